@@ -1,0 +1,17 @@
+FetchContent_MakeAvailable(benchmark CLI11 glm)
+find_package(Threads REQUIRED)
+
+add_executable(lodkit_bench main.cpp race.cpp include_time.cpp selection.cpp)
+target_include_directories(lodkit_bench PRIVATE . ../tests)
+target_link_libraries(lodkit_bench PRIVATE lodkit_strict benchmark::benchmark CLI11::CLI11 glm::glm Threads::Threads)
+set_source_files_properties(include_time.cpp PROPERTIES COMPILE_DEFINITIONS
+                            "COMPILER=\"${CMAKE_CXX_COMPILER}\";INCLUDE_DIR=\"${PROJECT_SOURCE_DIR}/include\"")
+
+find_package(OpenSceneGraph QUIET)
+if(OPENSCENEGRAPH_FOUND)
+  target_sources(lodkit_bench PRIVATE selection_osg.cpp)
+  target_include_directories(lodkit_bench SYSTEM PRIVATE ${OPENSCENEGRAPH_INCLUDE_DIRS})
+  target_link_libraries(lodkit_bench PRIVATE ${OPENSCENEGRAPH_LIBRARIES})
+else()
+  message(NOTICE "OpenSceneGraph is not installed, so its benchmark rows are left out")
+endif()

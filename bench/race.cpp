@@ -1,0 +1,82 @@
+#include "race.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+
+namespace bench {
+namespace {
+
+template <class... Arguments>
+std::string format(const char* pattern, Arguments... arguments) {
+  char text[64];
+  std::snprintf(text, sizeof text, pattern, arguments...);
+  return text;
+}
+
+std::string duration(double seconds) {
+  if (seconds < 1e-6) return format("%.1f ns", seconds * 1e9);
+  return seconds < 1e-2 ? format("%.2f us", seconds * 1e6) : format("%.1f ms", seconds * 1e3);
+}
+
+void print_row(const std::string& name, const std::string& ours, const std::string& baseline, const std::string& ratio,
+               const std::string& target) {
+  std::printf("| %-48s | %12s | %-34s | %9s | %-15s |\n", name.c_str(), ours.c_str(), baseline.c_str(), ratio.c_str(),
+              target.c_str());
+  std::fflush(stdout);
+}
+
+}  // namespace
+
+bool workload(const std::string& name, const std::function<void(benchmark::State&)>& run) {
+  benchmark::RegisterBenchmark(name.c_str(), run)->Iterations(1);
+  return true;
+}
+
+std::vector<Timing> race(benchmark::State& state, Round round, const std::vector<Side>& sides,
+                         const std::function<bool()>& agree) {
+  using Clock = std::chrono::steady_clock;
+  std::vector<Timing> timings(sides.size());
+  const int frames = round.laps * round.frames_a_lap;
+  const bool timed_by_library = state.iterations() == 0 && state.KeepRunning();
+  for (int first = 0; first < settings.rounds * frames; first += frames) {
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+      std::chrono::duration<double> total{}, worst{};
+      auto start = Clock::now();
+      for (int lap = 0; lap < round.laps; ++lap) {
+        sides[side].run(first + lap * round.frames_a_lap, round.frames_a_lap);
+        const auto end = Clock::now();
+        total += end - start;
+        worst = std::max<decltype(worst)>(worst, end - start);
+        start = end;
+      }
+      timings[side].mean = std::min(timings[side].mean, total.count() / frames);
+      timings[side].worst = std::min(timings[side].worst, worst.count() / round.frames_a_lap);
+    }
+    if (!agree()) {
+      std::fputs("lodkit_bench: the sides of the next row gave different answers\n", stderr);
+      std::exit(1);
+    }
+  }
+  if (timed_by_library) state.KeepRunning();
+  return timings;
+}
+
+void report(const std::string& name, double ours, const std::string& baseline_name, double baseline, double target) {
+  const double ratio = baseline / ours;
+  print_row(name, duration(ours), duration(baseline) + ", " + baseline_name,
+            format(ratio < 100 ? "%.2fx" : "%.0fx", ratio),
+            target == no_target ? "" : format("%.4gx%s", target, ratio < target ? " MISSED" : ""));
+}
+
+void report_limit(const std::string& name, double value, const std::string& unit, double limit) {
+  print_row(name, format("%.3g ", value) + unit, "", "", format("<= %g%s", limit, value > limit ? " MISSED" : ""));
+}
+
+void print_header() {
+  print_row("workload", "ours", "baseline", "ratio", "target");
+  print_row("---", "---:", "---", "---:", "---");
+}
+
+}  // namespace bench

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <benchmark/benchmark.h>
+
+namespace bench {
+
+struct Settings {
+  std::uint64_t seed = 1;
+  double scale = 1;  ///< Multiplies the size of every large workload.
+  int rounds = 5;
+};
+inline Settings settings;
+
+inline std::size_t scaled(std::size_t size) {
+  return std::max<std::size_t>(1, static_cast<std::size_t>(static_cast<double>(size) * settings.scale));
+}
+
+/// Adds a workload to the table. Call it at namespace scope.
+bool workload(const std::string& name, const std::function<void(benchmark::State&)>& run);
+
+/// Seconds for one frame. Each figure is from the round in which it was least.
+struct Timing {
+  double mean = 1e30;
+  double worst = 1e30;  ///< Of one lap: a single frame, unless frames are too short for the clock.
+};
+
+/// One competitor. It is called with consecutive frame numbers.
+class Side {
+ public:
+  template <class Frame>
+  Side(Frame frame)
+      : run_([frame](int first, int count) mutable {
+          for (int number = first; number < first + count; ++number) {
+            frame(number);
+            benchmark::ClobberMemory();
+          }
+        }) {}
+
+  void run(int first, int count) const { run_(first, count); }
+
+ private:
+  std::function<void(int, int)> run_;
+};
+
+struct Round {
+  int laps = 300;
+  int frames_a_lap = 1;  ///< The clock is read once a lap.
+
+  /// Laps long enough for the clock, when a frame handles `items` at about a nanosecond each.
+  static Round for_items(std::size_t items, int laps = 200) { return {laps, static_cast<int>(1 + 50'000 / items)}; }
+};
+
+/// The sides take turns, a round each. The program stops if they disagree after any round.
+std::vector<Timing> race(benchmark::State& state, Round round, const std::vector<Side>& sides,
+                         const std::function<bool()>& agree);
+
+inline constexpr double no_target = 0;
+
+/// A row whose ratio is `baseline / ours`, and should reach `target`.
+void report(const std::string& name, double ours, const std::string& baseline_name, double baseline, double target);
+
+/// A row whose value should stay at or under `limit`.
+void report_limit(const std::string& name, double value, const std::string& unit, double limit);
+
+void print_header();
+
+}  // namespace bench

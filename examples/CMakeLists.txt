@@ -1,0 +1,17 @@
+FetchContent_MakeAvailable(CLI11 glm nlohmann_json)
+
+add_library(canvas STATIC common/canvas.cpp)
+target_include_directories(canvas PUBLIC .)
+target_link_libraries(canvas PUBLIC lodkit_strict glm::glm)
+lodkit_use_stb(canvas)
+
+include(flyover/Maps.cmake)
+
+add_library(flyover_parts STATIC flyover/app.cpp flyover/city.cpp flyover/flight.cpp flyover/picture.cpp
+                                 flyover/report.cpp flyover/simulation.cpp)
+target_link_libraries(flyover_parts PUBLIC canvas flyover_maps nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
+
+add_executable(flyover flyover/main.cpp)
+target_link_libraries(flyover PRIVATE flyover_parts)
+
+add_custom_target(demo COMMAND flyover WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} USES_TERMINAL)

@@ -1,0 +1,70 @@
+#include "flyover/app.hpp"
+
+#include <CLI/CLI.hpp>
+#include <lodkit/view.hpp>
+
+#include "flyover/city.hpp"
+#include "flyover/flight.hpp"
+#include "flyover/picture.hpp"
+#include "flyover/report.hpp"
+#include "flyover/ymap.hpp"
+
+namespace flyover {
+namespace {
+
+struct Options {
+  std::vector<std::filesystem::path> paths;
+  std::vector<float> eye;
+  std::size_t frames = 2000;
+  std::string picture;
+  bool json = false;
+};
+
+void declare(CLI::App& app, Options& options) {
+  app.add_option("paths", options.paths, ".ymap.xml files, or folders of them; with none, a generated city");
+  CLI::Option* eye = app.add_option("--eye", options.eye, "Evaluate one frame at X,Y,Z instead of a flight; Z is up");
+  eye->delimiter(',')->expected(3)->allow_extra_args(false);
+  app.add_option("--frames", options.frames, "Frames in the flight's one lap")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1'000'000))
+      ->excludes(eye);
+  app.add_option("--picture", options.picture, "Where to write the PNG; flyover.png, or none with --json");
+  app.add_flag("--json", options.json, "Print one object about the last frame, and nothing else");
+}
+
+void fly(const Options& options, std::ostream& out, std::ostream& progress) {
+  std::vector<glm::vec3> eyes;
+  if (!options.eye.empty()) {
+    eyes.emplace_back(options.eye.at(0), options.eye.at(1), options.eye.at(2));
+    if (!lodkit::orthographic(eyes[0], 1).is_valid()) throw std::runtime_error("--eye needs three finite numbers");
+  }
+  const Scene scene = options.paths.empty() ? generate_city() : read_maps(options.paths, progress);
+  if (eyes.empty()) eyes = plan_flight(scene.entities, options.frames);
+
+  const Outcome outcome = simulate(scene.entities, eyes);
+  const std::string picture = options.picture.empty() && !options.json ? "flyover.png" : options.picture;
+  if (!picture.empty()) draw_picture(scene, outcome, eyes).save_png(picture);
+  if (options.json) return print_json(out, scene, outcome);
+  print_summary(out, scene, outcome);
+  out << "\nThe picture is in " << picture << '\n';
+}
+
+}  // namespace
+
+int run(std::span<const char* const> arguments, std::ostream& out, std::ostream& errors) {
+  CLI::App app("Flies a camera over a city and decides every entity's level of detail.", "flyover");
+  Options options;
+  declare(app, options);
+  try {
+    app.parse(static_cast<int>(arguments.size()), arguments.data());
+    fly(options, out, errors);
+    return 0;
+  } catch (const CLI::ParseError& fault) {
+    return app.exit(fault, out, errors);
+  } catch (const std::exception& fault) {
+    errors << "flyover: " << fault.what() << '\n';
+    return 1;
+  }
+}
+
+}  // namespace flyover

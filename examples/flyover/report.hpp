@@ -1,0 +1,12 @@
+#pragma once
+
+#include <ostream>
+
+#include "flyover/simulation.hpp"
+
+namespace flyover {
+
+void print_summary(std::ostream& out, const Scene& scene, const Outcome& outcome);
+void print_json(std::ostream& out, const Scene& scene, const Outcome& outcome);
+
+}  // namespace flyover

@@ -1,0 +1,114 @@
+#include "flyover/ymap.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <chrono>
+#include <cmath>
+#include <set>
+#include <stdexcept>
+#include <string_view>
+
+#include <pugixml.hpp>
+
+namespace flyover {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view extension = ".ymap.xml";
+
+std::string lower_case(std::string text) {
+  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
+}
+
+std::vector<fs::path> maps_in(const fs::path& path) {
+  if (!fs::exists(path)) throw std::runtime_error(path.string() + ": no such file or folder");
+  if (!fs::is_directory(path)) return {path};
+  std::vector<fs::path> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
+    const std::string name = lower_case(entry.path().filename().string());
+    // macOS leaves a hidden "._" twin beside each file that it copies.
+    if (name.ends_with(extension) && !name.starts_with('.') && !entry.is_directory()) files.push_back(entry.path());
+  }
+  if (files.empty()) throw std::runtime_error(path.string() + ": this folder has no .ymap.xml files");
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+template <class Number>
+Number read_number(pugi::xml_node field, const char* attribute) {
+  const std::string_view written = field.attribute(attribute).value();
+  const std::string_view text = written.substr(written.starts_with('+') ? 1 : 0);
+  Number value{};
+  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (fault == std::errc() && end == text.data() + text.size() && std::isfinite(value)) return value;
+  const char* cause = fault == std::errc::result_out_of_range ? "is out of range" : "is not a number";
+  throw std::runtime_error(std::string(field.name()) + ": " + attribute + "=\"" + std::string(written) + "\" " + cause);
+}
+
+template <class Number>
+Number read_value(pugi::xml_node parent, const char* name, Number if_absent) {
+  const pugi::xml_node field = parent.child(name);
+  return field ? read_number<Number>(field, "value") : if_absent;
+}
+
+glm::vec3 read_vector(pugi::xml_node parent, const char* name) {
+  const pugi::xml_node field = parent.child(name);
+  if (!field) throw std::runtime_error(std::string(name) + " is missing");
+  return {read_number<float>(field, "x"), read_number<float>(field, "y"), read_number<float>(field, "z")};
+}
+
+/// Runs `read`, and puts `place` in front of whatever it throws.
+auto within(const std::string& place, const auto& read) {
+  try {
+    return read();
+  } catch (const std::runtime_error& fault) {
+    throw std::runtime_error(place + ": " + fault.what());
+  }
+}
+
+Entity read_entity(pugi::xml_node item) {
+  return {.position = read_vector(item, "position"), .lod_dist = read_value(item, "lodDist", 0.0f)};
+}
+
+void read_map(const fs::path& file, Scene& scene) {
+  pugi::xml_document document;
+  const unsigned options = pugi::parse_default | pugi::parse_trim_pcdata | pugi::parse_wnorm_attribute;
+  if (const pugi::xml_parse_result parsed = document.load_file(file.c_str(), options); !parsed) {
+    throw std::runtime_error(std::string("cannot be read as XML: ") + parsed.description() + " at offset " +
+                             std::to_string(parsed.offset));
+  }
+  const pugi::xml_node map = document.child("CMapData");
+  if (!map) throw std::runtime_error("is not a CodeWalker map: it has no CMapData element");
+  std::size_t index = 0;
+  for (const pugi::xml_node item : map.child("entities").children("Item")) {
+    scene.entities.push_back(within("entity " + std::to_string(index++), [&] { return read_entity(item); }));
+  }
+}
+
+}  // namespace
+
+Scene read_maps(std::span<const fs::path> paths, std::ostream& progress) {
+  std::vector<fs::path> files;
+  std::set<fs::path> seen;
+  for (const fs::path& path : paths) {
+    for (const fs::path& file : maps_in(path)) {
+      if (seen.insert(fs::weakly_canonical(file)).second) files.push_back(file);
+    }
+  }
+
+  Scene scene{.name = std::to_string(files.size()) + (files.size() == 1 ? " map" : " maps"), .entities = {}};
+  auto last_report = std::chrono::steady_clock::now();
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    within(files[i].string(), [&] { read_map(files[i], scene); });
+    if (const auto now = std::chrono::steady_clock::now(); now - last_report > std::chrono::milliseconds(500)) {
+      progress << "read " << i + 1 << " of " << files.size() << " maps" << std::endl;
+      last_report = now;
+    }
+  }
+  return scene;
+}
+
+}  // namespace flyover

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <span>
+
+#include "../level.hpp"
+#include "key.hpp"
+
+namespace lodkit::detail {
+
+/// A stretch of ratios with one level. It ends where the next run starts.
+struct Run {
+  float start;
+  Key start_key;
+  Key hold_from, hold_until;  ///< The run widened by hysteresis, as `[from, until)`.
+  Level level;
+};
+
+/// The run that decides: one of the previous level that still holds, else the plain one.
+LODKIT_INLINE const Run& find_run(std::span<const Run> runs, bool has_hysteresis, Key key, Level previous) {
+  std::size_t index = 0;
+  for (std::size_t next = 1; next < runs.size(); ++next) index += key >= runs[next].start_key ? 1U : 0U;
+  if (has_hysteresis && runs[index].level != previous) {
+    for (const Run& run : runs) {
+      if (run.level == previous && key >= run.hold_from && key < run.hold_until) return run;
+    }
+  }
+  return runs[index];
+}
+
+/// Disjoint, non-empty runs from 0 to infinitely far. Range and screen policies are both one of these.
+class BandTable {
+ public:
+  /// Each extent adds at most two edges; so do `hide` and `unload` together.
+  static constexpr std::size_t max_runs = 2 * max_levels + 4;
+
+  explicit BandTable(Level everywhere, float hysteresis) : hysteresis_(hysteresis) { append(0, everywhere); }
+
+  /// Gives `[from, until)` to `level`, over whatever was there.
+  void paint(Level level, float from, float until) {
+    if (key_of(from) < key_of(until)) repaint(level, from, &until);
+  }
+  /// The same for everything from `from` on, infinitely far included.
+  void paint_beyond(Level level, float from) { repaint(level, from, nullptr); }
+
+  [[nodiscard]] std::span<const Run> runs() const { return {runs_, count_}; }
+  [[nodiscard]] float hysteresis() const { return hysteresis_; }
+  [[nodiscard]] Level level_at(Key key, Level previous) const {
+    return find_run(runs(), hysteresis_ > 0, key, previous).level;
+  }
+
+ private:
+  void repaint(Level level, float from, const float* until) {
+    const BandTable old = *this;
+    count_ = 0;
+    for (const Run& run : old.runs()) {
+      if (run.start_key < key_of(from)) append(run.start, run.level);
+    }
+    append(from, level);
+    if (until == nullptr) return;
+    append(*until, old.level_at(key_of(*until), no_level));
+    for (const Run& run : old.runs()) {
+      if (run.start_key > key_of(*until)) append(run.start, run.level);
+    }
+  }
+
+  void append(float start, Level level) {
+    if (count_ > 0) {
+      Run& last = runs_[count_ - 1];
+      last.hold_until = last.level == level ? infinitely_far : key_of(start * (1.0 + hysteresis_));
+      if (last.level == level) return;
+    }
+    runs_[count_++] = {start, key_of(start), key_of(start * (1.0 - hysteresis_)), infinitely_far, level};
+  }
+
+  float hysteresis_;
+  std::size_t count_ = 0;
+  Run runs_[max_runs]{};
+};
+
+}  // namespace lodkit::detail

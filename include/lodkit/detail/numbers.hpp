@@ -1,0 +1,69 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <type_traits>
+
+#include "config.hpp"
+
+// Numbers are classified by their bits, because -ffast-math folds std::isnan and std::isfinite to constants.
+
+namespace lodkit::detail {
+
+inline constexpr float largest_float = 0x1.fffffep127f;
+inline constexpr std::int32_t infinity_bits = 0x7f800000;
+inline constexpr float infinity = std::bit_cast<float>(infinity_bits);
+
+/// Floats that are not negative have the same order as their bits.
+LODKIT_INLINE constexpr std::int32_t bits(float x) { return std::bit_cast<std::int32_t>(x); }
+LODKIT_INLINE constexpr std::int64_t bits(double x) { return std::bit_cast<std::int64_t>(x); }
+
+LODKIT_INLINE constexpr bool is_finite(float x) { return (bits(x) & INT32_MAX) < infinity_bits; }
+LODKIT_INLINE constexpr bool is_finite(double x) { return (bits(x) & INT64_MAX) < 0x7ff0000000000000; }
+LODKIT_INLINE constexpr bool is_nan(float x) { return (bits(x) & INT32_MAX) > infinity_bits; }
+LODKIT_INLINE constexpr bool is_nan(double x) { return (bits(x) & INT64_MAX) > 0x7ff0000000000000; }
+
+/// False for NaN; true for +infinity.
+LODKIT_INLINE constexpr bool is_positive(auto x) { return bits(x) > 0 && !is_nan(x); }
+LODKIT_INLINE constexpr bool is_finite_positive(auto x) { return bits(x) > 0 && is_finite(x); }
+
+template <class T>
+concept Number = std::is_arithmetic_v<T>;
+
+// Not called min and max, which windows.h defines as macros.
+template <Number T>
+LODKIT_INLINE constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+template <Number T>
+LODKIT_INLINE constexpr T greater(T a, T b) {
+  return a < b ? b : a;
+}
+template <Number T>
+LODKIT_INLINE constexpr T clamped(T x, T low, T high) {
+  return lesser(greater(x, low), high);
+}
+template <Number T>
+LODKIT_INLINE constexpr T magnitude(T x) {
+  return greater(x, -x);
+}
+
+/// Rounds to a float. A finite number stays finite, and a positive one positive.
+LODKIT_INLINE constexpr float narrowed(double x) {
+  if (!is_finite(x)) return static_cast<float>(x);
+  const auto rounded = static_cast<float>(clamped<double>(x, -largest_float, largest_float));
+  return x > 0 ? greater(rounded, 0x1p-126f) : rounded;
+}
+
+/// The positions of a word's set bits, lowest first, for a range-based `for`.
+struct SetBits {
+  std::uint64_t word;
+
+  [[nodiscard]] LODKIT_INLINE constexpr SetBits begin() const { return *this; }
+  [[nodiscard]] LODKIT_INLINE static constexpr SetBits end() { return {0}; }
+  LODKIT_INLINE constexpr unsigned operator*() const { return static_cast<unsigned>(std::countr_zero(word)); }
+  LODKIT_INLINE constexpr void operator++() { word &= word - 1; }
+  LODKIT_INLINE constexpr bool operator!=(const SetBits& other) const { return word != other.word; }
+};
+
+}  // namespace lodkit::detail

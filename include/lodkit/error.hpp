@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace lodkit {
+
+enum class ErrorCode : std::uint8_t {
+  not_a_number,
+  not_finite,
+  negative,
+  not_positive,
+  not_ascending,
+  not_descending,
+  near_beyond_far,
+  above_one,
+  not_below_one,
+  bad_angle,
+  empty,
+  too_many_levels,
+};
+
+/// The cause in words, as the end of a sentence whose subject is the field.
+[[nodiscard]] constexpr const char* describe(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::not_a_number: return "is NaN";
+    case ErrorCode::not_finite: return "is not finite";
+    case ErrorCode::negative: return "is negative";
+    case ErrorCode::not_positive: return "must be above 0";
+    case ErrorCode::not_ascending: return "is out of order: the entries must ascend";
+    case ErrorCode::not_descending: return "is out of order: the entries must descend";
+    case ErrorCode::near_beyond_far: return "is out of order: its near distance is beyond its far one";
+    case ErrorCode::above_one: return "is above 1";
+    case ErrorCode::not_below_one: return "must be below 1";
+    case ErrorCode::bad_angle: return "must lie between 0 and 180 degrees";
+    case ErrorCode::empty: return "is empty";
+    case ErrorCode::too_many_levels: return "is past the limit of 32 levels";
+  }
+  return "is not valid";
+}
+
+/// Why an input was refused, and where.
+struct Error {
+  static constexpr std::size_t no_position = ~std::size_t{0};
+
+  ErrorCode code{};
+  const char* field = "";              ///< The argument or option at fault; a string literal.
+  std::size_t position = no_position;  ///< The entry, if `field` is a list.
+
+  /// Such as "switches[2] is NaN".
+  [[nodiscard]] std::string message() const {
+    std::string text = field;
+    if (position != no_position) text.append("[").append(std::to_string(position)).append("]");
+    return text.append(" ").append(describe(code));
+  }
+};
+
+}  // namespace lodkit

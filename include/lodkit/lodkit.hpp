@@ -1,0 +1,10 @@
+#pragma once
+
+// Everything. Each header also compiles alone.
+
+#include "batch.hpp"
+#include "bounds.hpp"
+#include "range.hpp"
+#include "screen.hpp"
+#include "thresholds.hpp"
+#include "version.hpp"

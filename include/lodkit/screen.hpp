@@ -1,0 +1,53 @@
+#pragma once
+
+#include <initializer_list>
+
+#include "policy.hpp"
+#include "result.hpp"
+
+namespace lodkit {
+
+struct ScreenOptions {
+  float hysteresis = 0;  ///< The previous level holds for this share of 1 / proportion past each end. Below 1.
+  float hide = off;      ///< At or below this proportion the level is `hidden`.
+  float unload = off;    ///< At or below this proportion the level is `unloaded`, even if `hide` is smaller.
+};
+
+/// Levels by screen proportion: the bounding sphere's diameter over the screen's height, times both details.
+/// An object with radius 0 gets level 0, and so does one whose bound holds a perspective eye.
+class ScreenLod : public Policy {
+ public:
+  /// n proportions, from 1 down to 0, give n + 1 levels: the first whose proportion is exceeded, else the last.
+  /// A proportion that is `off` skips the level after it.
+  template <detail::Numbers List = std::initializer_list<float>>
+  static Result<ScreenLod> from_proportions(const List& proportions, const ScreenOptions& options = {}) {
+    const auto steps = detail::Steps::read(proportions, "proportions", ErrorCode::not_descending);
+    if (!steps) return steps.error();
+    for (std::size_t i = 0; i < steps->count; ++i) {
+      if (const auto valid = check_proportion(steps->values[i], "proportions", i); !valid) return valid.error();
+    }
+    const auto valid =
+        detail::first_error({detail::check_hysteresis(options.hysteresis), check_proportion(options.hide, "hide"),
+                             check_proportion(options.unload, "unload")});
+    if (!valid) return valid.error();
+
+    ScreenLod policy(steps->count + 1, options.hysteresis);
+    policy.add_steps(*steps, options.hide, options.unload);
+    return policy;
+  }
+
+  /// The level at a proportion, for tests of one's own settings.
+  [[nodiscard]] Level level_at(float proportion, Level previous = no_level) const {
+    return table_.level_at(detail::key_of(ratio_of(proportion)), previous);
+  }
+
+ private:
+  ScreenLod(std::size_t levels, float hysteresis) : Policy({detail::Measure::on_screen, 1}, levels, 0, hysteresis) {}
+
+  static Result<> check_proportion(float value, const char* field, std::size_t position = Error::no_position) {
+    if (!detail::is_nan(value) && value > 1) return Error{ErrorCode::above_one, field, position};
+    return detail::check_step(value, field, position);
+  }
+};
+
+}  // namespace lodkit

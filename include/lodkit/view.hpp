@@ -1,0 +1,153 @@
+#pragma once
+
+#include <cmath>
+#include <span>
+
+#include "assert.hpp"
+#include "vector.hpp"
+
+namespace lodkit {
+
+/// Made by `degrees` or `radians`, so that the unit is never in doubt.
+class Angle {
+ public:
+  static constexpr double half_turn = 3.14159265358979323846;
+
+  constexpr Angle() = default;
+  [[nodiscard]] constexpr double in_radians() const { return radians_; }
+
+ private:
+  friend constexpr Angle radians(double value);
+  double radians_ = 0;
+};
+
+[[nodiscard]] constexpr Angle radians(double value) {
+  Angle angle;
+  angle.radians_ = value;
+  return angle;
+}
+
+[[nodiscard]] constexpr Angle degrees(double value) { return radians(value / 180 * Angle::half_turn); }
+
+/// A projection. The default one is not valid.
+class Lens {
+ public:
+  /// Valid between 0 and 180 degrees, exclusive.
+  [[nodiscard]] static Lens perspective(Angle vertical_fov) {
+    const double fov = vertical_fov.in_radians();
+    if (!detail::is_finite_positive(fov) || fov >= Angle::half_turn) return {};
+    // In double and rounded once, because float tan differs between platforms.
+    return {detail::narrowed(std::tan(fov / 2)), false};
+  }
+
+  /// Valid for a finite positive height, in world units.
+  [[nodiscard]] static constexpr Lens orthographic(double height) {
+    return {detail::is_finite_positive(height) ? detail::narrowed(height / 2) : 0, true};
+  }
+
+  constexpr Lens() = default;
+  [[nodiscard]] constexpr bool is_valid() const { return half_height_ > 0; }
+  [[nodiscard]] constexpr bool is_orthographic() const { return orthographic_; }
+  /// Half of the screen's height in world units; for a perspective lens, at a distance of 1.
+  [[nodiscard]] constexpr float half_height() const { return half_height_; }
+
+  friend constexpr bool operator==(const Lens&, const Lens&) = default;
+
+ private:
+  constexpr Lens(float half, bool flat) : half_height_(half), orthographic_(flat) {}
+
+  float half_height_ = 0;
+  bool orthographic_ = false;
+};
+
+/// Where a camera is and how much it magnifies. It has no direction: turning never changes a level.
+template <class V>
+struct View {
+  using Scalar = detail::Scalar<V>;
+
+  V eye{};
+  Lens lens{};
+  float detail = 1;  ///< The quality slider. It multiplies every distance, so larger keeps more detail.
+
+  [[nodiscard]] constexpr bool is_valid() const {
+    return lodkit::detail::is_finite(lodkit::detail::point_of(eye)) && lodkit::detail::is_finite_positive(detail) &&
+           lens.is_valid();
+  }
+};
+
+template <class V>
+[[nodiscard]] View<detail::Stored<V>> perspective(const V& eye, Angle vertical_fov) {
+  return {eye, Lens::perspective(vertical_fov)};
+}
+
+/// `height` is that of the view, in world units.
+template <class V>
+[[nodiscard]] View<detail::Stored<V>> orthographic(const V& eye, double height) {
+  return {eye, Lens::orthographic(height)};
+}
+
+/// One object in world space.
+template <class V>
+struct Instance {
+  using Scalar = detail::Scalar<V>;
+
+  V center{};
+  Scalar radius = 0;  ///< Of the bounding sphere. 0 means "no bound yet"; a negative one counts by its size.
+  float detail = 1;   ///< Multiplies every distance for this object.
+};
+
+template <class V>
+Instance(V, detail::Scalar<V> = 0, float = 1) -> Instance<detail::Stored<V>>;
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_view = false;
+template <class V>
+inline constexpr bool is_view<View<V>> = true;
+
+template <class T>
+inline constexpr bool is_instance = false;
+template <class V>
+inline constexpr bool is_instance<Instance<V>> = true;
+
+template <class List>
+using Element = std::remove_cvref_t<decltype(*std::begin(std::declval<List&>()))>;
+
+}  // namespace detail
+
+/// One View, or a span, array or vector of them. An object's level comes from the view in which it is nearest.
+template <class T>
+concept Views = detail::is_view<T> || detail::is_view<detail::Element<const T>>;
+
+namespace detail {
+
+template <Views T>
+LODKIT_INLINE constexpr auto span_of(const T& views) {
+  if constexpr (is_view<T>) {
+    return std::span<const T>(&views, 1);
+  } else {
+    return std::span<const Element<const T>>(views);
+  }
+}
+
+/// Trips the assert hook unless every view is valid.
+template <class V>
+LODKIT_INLINE bool expect_valid(std::span<const View<V>> views) {
+  bool valid = true;
+  for (const View<V>& view : views) valid = valid && view.is_valid();
+  return LODKIT_EXPECT(valid, "a view needs a finite eye, a finite positive detail, and a valid fov or height");
+}
+
+/// A bare position is an Instance with no bound.
+template <class T>
+LODKIT_INLINE constexpr auto instance_of(const T& object) {
+  if constexpr (is_instance<T>) {
+    return Instance<Point<typename T::Scalar>>{point_of(object.center), object.radius, object.detail};
+  } else {
+    return Instance<Point<Scalar<T>>>{point_of(object)};
+  }
+}
+
+}  // namespace detail
+}  // namespace lodkit

@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.21)
+project(consumer CXX)
+
+if(WAY STREQUAL "FetchContent")
+  include(FetchContent)
+  FetchContent_Declare(lodkit GIT_REPOSITORY ${LODKIT_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(lodkit)
+elseif(WAY STREQUAL "add_subdirectory")
+  add_subdirectory(${LODKIT_SOURCE} lodkit)
+else()
+  find_package(lodkit 0.1 REQUIRED)
+endif()
+
+add_executable(consumer main.cpp)
+target_link_libraries(consumer PRIVATE lodkit::lodkit)

@@ -1,0 +1,145 @@
+#include "support/testing.hpp"
+
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include <nlohmann/json.hpp>
+
+#include "flyover/app.hpp"
+#include "flyover/flight.hpp"
+
+using namespace testing;
+namespace fs = std::filesystem;
+
+namespace {
+
+struct Run {
+  int exit_code;
+  std::string out, errors;
+
+  [[nodiscard]] nlohmann::json json() const {
+    REQUIRE(errors.find("flyover:") == std::string::npos);
+    return nlohmann::json::parse(out);
+  }
+  [[nodiscard]] bool failed_with(const std::string& words) const {
+    UNSCOPED_INFO(errors);
+    return exit_code != 0 && out.empty() && errors.find(words) != std::string::npos;
+  }
+};
+
+Run fly(const std::vector<std::string>& arguments) {
+  std::vector<const char*> pointers{"flyover"};
+  for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
+  std::ostringstream out, errors;
+  const int exit_code = flyover::run(pointers, out, errors);
+  return {exit_code, out.str(), errors.str()};
+}
+
+/// An empty folder that goes away with the test.
+struct Folder {
+  fs::path path = fs::temp_directory_path() / ("lodkit-" + std::to_string(std::random_device()()));
+
+  Folder() { fs::create_directory(path); }
+  ~Folder() { fs::remove_all(path); }
+
+  std::string write(const std::string& name, const std::string& bytes) {
+    std::ofstream(path / name, std::ios::binary) << bytes;
+    return (path / name).string();
+  }
+};
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+const std::string three_entities = R"(<?xml version="1.0"?>
+<CMapData>
+ <entities>
+  <Item type="CEntityDef"><position x="10" y="0" z="0" /><lodDist value="50" /><tint value="?" /></Item>
+  <Item type="CMloInstanceDef"><position x="0" y="99" z="0" /><lodDist value="-1" /></Item>
+  <Item type="CEntityDef"><position x="30" y="0" z="40" /><lodDist value="5E+1" /></Item>
+ </entities>
+ <carGenerators><Item><position x="0" y="0" z="0" /></Item></carGenerators>
+</CMapData>
+)";
+
+}  // namespace
+
+TEST_CASE("an entity is in range short of its own distance, or of 100") {
+  Folder folder;
+  const std::string file = folder.write("a.ymap.xml", three_entities);
+  const auto json = fly({"--eye=0,0,0", file, folder.path.string(), "--json"}).json();
+  CHECK(json["entities"] == 3);
+  CHECK(json["in_range"] == 2);
+  CHECK(json["mesh_levels"] == nlohmann::json{1, 0, 0, 1});
+}
+
+TEST_CASE("files as people save them read like clean ones") {
+  std::string utf16 = "\xFF\xFE";
+  for (const char letter : three_entities) utf16 += {letter, '\0'};
+  const auto read = [](const std::string& name, const std::string& bytes) {
+    Folder folder;
+    folder.write(name, bytes);
+    return fly({folder.path.string(), "--eye=-1,0,0", "--json"}).json();
+  };
+  const auto clean = read("a.ymap.xml", three_entities);
+  CHECK(read("A.YMAP.XML", three_entities) == clean);
+  for (const std::string& bytes :
+       {"\xEF\xBB\xBF" + three_entities, replaced(three_entities, "\n", "\r\n"), utf16,
+        replaced(three_entities, "<Item", "<!-- <Item> --><Item"), replaced(three_entities, "\"10\"", "\" +10 \"")}) {
+    CHECK(read("a.ymap.xml", bytes) == clean);
+  }
+}
+
+TEST_CASE("bad input names the file, the entity and the field") {
+  Folder folder;
+  const auto read = [&](const std::string& bytes) { return fly({folder.write("bad.ymap.xml", bytes), "--json"}); };
+  CHECK(fly({folder.path.string()}).failed_with("has no .ymap.xml files"));
+  CHECK(fly({(folder.path / "gone").string()}).failed_with("gone: no such file or folder"));
+  CHECK(read(three_entities.substr(0, 200)).failed_with("bad.ymap.xml: cannot be read as XML"));
+  CHECK(read("<html/>").failed_with("bad.ymap.xml: is not a CodeWalker map"));
+  for (const std::string value : {"tall", "9,5", "", "NaN", "1e99"}) {
+    CHECK(read(replaced(three_entities, "99", value)).failed_with("bad.ymap.xml: entity 1: position: y=\"" + value));
+  }
+  CHECK(read(replaced(three_entities, "5E+1", "far")).failed_with("entity 2: lodDist"));
+  CHECK(
+      read(replaced(three_entities, "<position x=\"10\"", "<p x=\"10\"")).failed_with("entity 0: position is missing"));
+  CHECK(fly({"--eye=1,2"}).failed_with("--eye"));
+  CHECK(fly({"--eye=1,2,nan"}).failed_with("--eye"));
+}
+
+TEST_CASE("a flight prints a summary and writes a picture") {
+  Folder folder;
+  const std::string picture = (folder.path / "out.png").string();
+  const Run run = fly({"--frames=3", "--picture", picture});
+  CHECK(run.exit_code == 0);
+  CHECK(run.out.find("a generated city, 3 frames") != std::string::npos);
+  CHECK(fs::file_size(picture) > 10'000);
+  CHECK(fly({folder.write("empty.ymap.xml", "<CMapData/>"), "--json", "--picture", picture}).json()["entities"] == 0);
+  CHECK(fly({folder.path.string(), "--picture", picture + "/x.png"}).failed_with("cannot write"));
+}
+
+TEST_CASE("the flight ignores strays") {
+  Random random(1);
+  std::vector<flyover::Entity> entities(1000);
+  for (flyover::Entity& entity : entities) entity.position = random.point<glm::vec3>(100);
+  entities[0].position = at(9000);
+  const std::vector<glm::vec3> eyes = flyover::plan_flight(entities, 100);
+  CHECK(glm::distance(eyes[0], eyes[50]) > 50);
+  for (const glm::vec3& eye : eyes) REQUIRE(glm::length(eye) < 200);
+}
+
+TEST_CASE("real maps give the known answers") {
+  const auto data = real_data("");
+  if (!data) return;
+  const auto town = fly({*data + "town", "--eye=1850,3700,35", "--json"}).json();
+  CHECK(town["entities"] == 13921);
+  CHECK(town["in_range"] == 1741);
+  const auto forest = fly({*data + "forest", "--eye=0,3000,80", "--json"}).json();
+  CHECK(forest["entities"] == 23365);
+  CHECK(forest["in_range"] == 177);
+}

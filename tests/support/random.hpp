@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <random>
+
+namespace testing {
+
+/// The same numbers from every standard library, which std::uniform_real_distribution does not promise.
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : engine_(seed) {}
+
+  double unit() { return static_cast<double>(engine_() >> 11) * 0x1p-53; }
+  float between(double low, double high) { return static_cast<float>(low + (high - low) * unit()); }
+  std::size_t below(std::size_t count) { return static_cast<std::size_t>(engine_() % count); }
+  bool chance(double share) { return unit() < share; }
+
+  template <class T>
+  T one_of(std::initializer_list<T> choices) {
+    return choices.begin()[below(choices.size())];
+  }
+
+  /// In a cube that reaches `reach` each way from the origin.
+  template <class V>
+  V point(double reach) {
+    return V{between(-reach, reach), between(-reach, reach), between(-reach, reach)};
+  }
+
+ private:
+  std::mt19937_64 engine_;
+};
+
+}  // namespace testing

@@ -1,0 +1,78 @@
+#pragma once
+
+// Include this first: it replaces the assert hook.
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <limits>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "support/catch.hpp"
+
+namespace testing {
+
+/// Set while a test expects the hook to trip.
+inline int* expected_trips = nullptr;
+
+inline void trip(const char* message) {
+  if (expected_trips == nullptr) FAIL_CHECK("the assert hook tripped: " << message);
+  if (expected_trips != nullptr) ++*expected_trips;
+}
+
+}  // namespace testing
+
+#define LODKIT_ASSERT(condition, message) ((condition) ? void() : testing::trip(message))
+
+#include <glm/geometric.hpp>
+#include <glm/vec3.hpp>
+#include <lodkit/executor.hpp>
+#include <lodkit/level.hpp>
+#include <lodkit/view.hpp>
+
+#include "support/random.hpp"
+
+namespace testing {
+
+inline constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
+inline constexpr float inf = std::numeric_limits<float>::infinity();
+inline constexpr float huge = std::numeric_limits<float>::max();
+
+/// Whether `action` trips the assert hook.
+bool trips(const auto& action) {
+  int count = 0;
+  expected_trips = &count;
+  action();
+  expected_trips = nullptr;
+  return count > 0;
+}
+
+std::string refusal(const auto& result) { return result ? "accepted" : result.error().message(); }
+
+inline glm::vec3 at(float distance) { return {distance, 0, 0}; }
+
+inline lodkit::View<glm::vec3> view_from(glm::vec3 eye = {}, double fov = 60) {
+  return lodkit::perspective(eye, lodkit::degrees(fov));
+}
+
+inline std::vector<lodkit::VectorPath> vector_paths() {
+  std::vector<lodkit::VectorPath> paths;
+  for (const auto path : {lodkit::VectorPath::scalar, lodkit::VectorPath::simd128, lodkit::VectorPath::avx2}) {
+    if (lodkit::vector_path(path) == path) paths.push_back(path);
+  }
+  return paths;
+}
+
+/// A path under LODKIT_DATA_DIR. Without that, CTest shows the test as skipped.
+inline std::optional<std::string> real_data(const std::string& name) {
+  if (const char* folder = std::getenv("LODKIT_DATA_DIR")) return folder + ("/" + name);
+  std::puts("lodkit-skipped: LODKIT_DATA_DIR is not set");
+  return std::nullopt;
+}
+
+}  // namespace testing
