@@ -34,8 +34,9 @@ void require_same_as_select(const auto& policy, const auto& views, const auto& o
   for (const VectorPath path : vector_paths()) {
     std::vector<Level> levels = before;
     select_all(policy, views, objects, levels, {.widest_path = path});
+    const auto first_difference = std::mismatch(levels.begin(), levels.end(), expected.begin()).first - levels.begin();
     INFO(name_of(path));
-    REQUIRE(levels == expected);
+    REQUIRE(first_difference == std::ssize(levels));
   }
 }
 

@@ -43,10 +43,8 @@ template <Number T>
 LODKIT_INLINE constexpr T clamped(T x, T low, T high) {
   return lesser(greater(x, low), high);
 }
-template <Number T>
-LODKIT_INLINE constexpr T magnitude(T x) {
-  return greater(x, -x);
-}
+LODKIT_INLINE constexpr float magnitude(float x) { return std::bit_cast<float>(bits(x) & INT32_MAX); }
+LODKIT_INLINE constexpr double magnitude(double x) { return std::bit_cast<double>(bits(x) & INT64_MAX); }
 
 /// Rounds to a float. A finite number stays finite, and a positive one positive.
 LODKIT_INLINE constexpr float narrowed(double x) {
