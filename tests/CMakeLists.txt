@@ -20,6 +20,7 @@ lodkit_test(vocabulary)
 lodkit_test(range)
 lodkit_test(screen)
 lodkit_test(batch)
+lodkit_test(tracker tracker_life_test.cpp)
 
 if(TARGET flyover_parts)
   lodkit_test(flyover)

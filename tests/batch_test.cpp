@@ -16,17 +16,6 @@ Level random_level(Random& random) {
   return static_cast<Level>(random.chance(0.2) ? 250 + random.below(6) : random.below(random.chance(0.7) ? 5 : 40));
 }
 
-/// Moves an object to within rounding of a threshold, where a fused or reordered sum would change its level.
-template <class Eye, class V>
-void move_to_an_edge(Instance<V>& object, const PolicyModel& model, const View<Eye>& view, Random& random) {
-  const std::vector<double> edges = model.edges();
-  const double edge =
-      edges[random.below(edges.size())] * (1 + random.one_of({-1.0, 0.0, 1.0}) * model.options.hysteresis);
-  const double stretch = edge / model.ratio(view, object);
-  if (stretch < 1e3)
-    object.center = glm::dvec3(view.eye) + (glm::dvec3(object.center) - glm::dvec3(view.eye)) * stretch;
-}
-
 void require_same_as_select(const auto& policy, const auto& views, const auto& objects,
                             const std::vector<Level>& before) {
   std::vector<Level> expected;
@@ -42,7 +31,7 @@ void require_same_as_select(const auto& policy, const auto& views, const auto& o
 
 template <class Eye, class V>
 void require_agreement(double offset) {
-  for (std::uint64_t seed = 0; seed < 400; ++seed) {
+  for (std::uint64_t seed = 0; seed < seeds(400); ++seed) {
     INFO("seed " << seed);
     Random random(seed);
     const PolicyModel model = random_policy(random);
@@ -115,7 +104,7 @@ TEST_CASE("projections may be lambdas or members, over any random-access list") 
   std::deque<Prop> props(100, {1, "", at(20)});
   props[70].position = at(300);
   std::vector<Level> levels(100, no_level);
-  select_all(*ScreenLod::from_proportions({0.25, 0.10, 0.02}), view_from(), props, levels, &Prop::bound);
+  select_all(*ScreenLod::from_proportions({0.25f, 0.10f, 0.02f}), view_from(), props, levels, &Prop::bound);
   CHECK((levels[69] == 2 && levels[70] == 3));
   select_all(*RangeLod::from_switches({50}), view_from(), props, levels, &Prop::position);
   CHECK((levels[69] == 0 && levels[70] == 1));

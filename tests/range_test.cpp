@@ -99,7 +99,7 @@ TEST_CASE("doubles are subtracted before they are rounded, and any size is resol
   CHECK(usual().select(view, glm::dvec3(1e12 + 49.99, 0, 0)) == 0);
   CHECK(usual().select(view, glm::dvec3(1e12 + 50.01, 0, 0)) == 1);
   CHECK(usual().select(view, glm::dvec3(1e300, 0, 0)) == 3);
-  CHECK(levels_at(*RangeLod::from_switches({1e18, 1e21, 1e30}), {9e17f, 9e20f, 1e21f, 2e30f}) ==
+  CHECK(levels_at(*RangeLod::from_switches({1e18f, 1e21f, 1e30f}), {9e17f, 9e20f, 1e21f, 2e30f}) ==
         std::vector{0, 1, 2, 3});
 }
 

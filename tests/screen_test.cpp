@@ -10,7 +10,9 @@ using namespace testing;
 
 namespace {
 
-ScreenLod usual(const ScreenOptions& options = {}) { return *ScreenLod::from_proportions({0.25, 0.10, 0.02}, options); }
+ScreenLod usual(const ScreenOptions& options = {}) {
+  return *ScreenLod::from_proportions({0.25f, 0.10f, 0.02f}, options);
+}
 
 }  // namespace
 
@@ -63,8 +65,9 @@ TEST_CASE("an eye inside the bound, or no bound yet, gives level 0") {
 
 TEST_CASE("bad proportions are refused with the entry and the cause") {
   CHECK(refusal(ScreenLod::from_proportions({25, 10})) == "proportions[0] is above 1");
-  CHECK(refusal(ScreenLod::from_proportions({0.1, 0.2})) == "proportions[1] is out of order: the entries must descend");
-  CHECK(refusal(ScreenLod::from_proportions({0.1, -0.2})) == "proportions[1] is negative");
+  CHECK(refusal(ScreenLod::from_proportions({0.1f, 0.2f})) ==
+        "proportions[1] is out of order: the entries must descend");
+  CHECK(refusal(ScreenLod::from_proportions({0.1f, -0.2f})) == "proportions[1] is negative");
   CHECK(refusal(ScreenLod::from_proportions({not_a_number})) == "proportions[0] is NaN");
   CHECK(refusal(ScreenLod::from_proportions({}, {.hide = 400})) == "hide is above 1");
 }

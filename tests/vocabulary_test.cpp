@@ -48,7 +48,7 @@ static_assert(std::is_same_v<decltype(perspective(glm::vec3(), degrees(1))), dec
 static_assert(LODKIT_VERSION >= 100);
 
 TEST_CASE("every style of vector is read in full") {
-  const auto range = *RangeLod::from_switches({6.9, 7, 7.1});
+  const auto range = *RangeLod::from_switches({6.9f, 7, 7.1f});
   const auto level_of = [&](const auto& position) {
     std::vector<Level> levels(40, no_level);
     select_all(range, view_from(), std::vector(40, position), levels);

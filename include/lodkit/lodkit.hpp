@@ -7,4 +7,5 @@
 #include "range.hpp"
 #include "screen.hpp"
 #include "thresholds.hpp"
+#include "tracker.hpp"
 #include "version.hpp"

@@ -148,4 +148,16 @@ lodkit::Instance<V> random_instance(Random& random, V middle, double odd_share) 
   return object;
 }
 
+/// Moves an object to within rounding of a threshold, where a fused or reordered sum would change its level.
+template <class Eye, class V>
+void move_to_an_edge(lodkit::Instance<V>& object, const PolicyModel& model, const lodkit::View<Eye>& view,
+                     Random& random) {
+  const std::vector<double> edges = model.edges();
+  const double edge =
+      edges[random.below(edges.size())] * (1 + random.one_of({-1.0, 0.0, 1.0}) * model.options.hysteresis);
+  const double stretch = edge / model.ratio(view, object);
+  if (stretch < 1e3)
+    object.center = glm::dvec3(view.eye) + (glm::dvec3(object.center) - glm::dvec3(view.eye)) * stretch;
+}
+
 }  // namespace testing

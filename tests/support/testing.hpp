@@ -68,6 +68,12 @@ inline std::vector<lodkit::VectorPath> vector_paths() {
   return paths;
 }
 
+/// How many seeds a property test tries. LODKIT_SEEDS multiplies it, for longer runs.
+inline std::uint64_t seeds(std::uint64_t usual) {
+  const char* factor = std::getenv("LODKIT_SEEDS");
+  return factor == nullptr ? usual : usual * std::stoull(factor);
+}
+
 /// A path under LODKIT_DATA_DIR. Without that, CTest shows the test as skipped.
 inline std::optional<std::string> real_data(const std::string& name) {
   if (const char* folder = std::getenv("LODKIT_DATA_DIR")) return folder + ("/" + name);

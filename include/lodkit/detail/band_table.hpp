@@ -16,11 +16,12 @@ struct Run {
 };
 
 /// The run that decides: one of the previous level that still holds, else the plain one.
-LODKIT_INLINE const Run& find_run(std::span<const Run> runs, bool has_hysteresis, Key key, Level previous) {
+template <class R>
+LODKIT_INLINE const R& find_run(std::span<const R> runs, bool has_hysteresis, Key key, Level previous) {
   std::size_t index = 0;
   for (std::size_t next = 1; next < runs.size(); ++next) index += key >= runs[next].start_key ? 1U : 0U;
   if (has_hysteresis && runs[index].level != previous) {
-    for (const Run& run : runs) {
+    for (const R& run : runs) {
       if (run.level == previous && key >= run.hold_from && key < run.hold_until) return run;
     }
   }

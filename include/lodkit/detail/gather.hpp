@@ -51,6 +51,13 @@ LODKIT_INLINE Lanes<float, Width> mix(const Lanes<float, Width>& a, const Lanes<
   }
 }
 
+template <int First, int Width>
+LODKIT_INLINE Lanes<float, Width> every_other(const Lanes<float, Width>& a, const Lanes<float, Width>& b) {
+  const Lanes<float, Width> mixed = mix<First, First + 2, First, First + 2>(a, b);
+  if constexpr (Width == 8) return __builtin_shufflevector(mixed.v, mixed.v, 0, 1, 4, 5, 2, 3, 6, 7);
+  return mixed;
+}
+
 /// Reads `Width` objects as `Fields` numbers each: x, y, z and perhaps the radius.
 template <int Width, int Fields, class Object, class Eye>
 class Gather {
@@ -149,6 +156,39 @@ LODKIT_INLINE Sighting<Floats<Width>> gather(Iterator items, const Projection& p
   return Gather < Width, is_instance<Given> ? 4 : 3, Object, Eye > (objects, eye).sighting();
 }
 
+#else
+
+// Never called: without lanes, every kernel runs at width 1.
+template <int Width>
+void gather();
+template <int First>
+void every_other();
+
 #endif
+
+template <class F>
+struct Pairs {
+  F first, second;
+};
+
+/// Reads `Width` structs of two floats.
+template <int Width, class Pair>
+LODKIT_INLINE Pairs<Floats<Width>> load_pairs(const Pair* pairs) {
+  static_assert(sizeof(Pair) == 2 * sizeof(float));
+  const auto a = load<Floats<Width>>(pairs), b = load<Floats<Width>>(pairs + Width / 2);
+  return {every_other<0>(a, b), every_other<1>(a, b)};
+}
+
+/// Reads `Width` coordinates, subtracts the eye's in their own precision, and rounds.
+template <int Width, class S>
+LODKIT_INLINE Floats<Width> load_offsets(const S* values, S eye) {
+  if constexpr (std::is_same_v<S, float>) {
+    return load<Floats<Width>>(values) - eye;
+  } else {
+    float offsets[Width];
+    for (int lane = 0; lane < Width; ++lane) offsets[lane] = static_cast<float>(values[lane] - eye);
+    return load<Floats<Width>>(offsets);
+  }
+}
 
 }  // namespace lodkit::detail

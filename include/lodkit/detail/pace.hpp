@@ -1,0 +1,50 @@
+#pragma once
+
+#include "band_test.hpp"
+
+namespace lodkit::detail {
+
+/// The least reach of `from` that holds `to`. Both have the same number of eyes.
+template <class S>
+LODKIT_INLINE Reach drift(const Eye<S>* from, std::span<const Eye<S>> to) {
+  const auto zoom = [](float a, float b) { return a == b ? 0 : magnitude(a - b) / greater(lesser(a, b), 0x1p-100f); };
+  Reach most;
+  for (const Eye<S>& eye : to) {
+    const Point<float> step = eye.at - from->at;
+    most.distance = greater(most.distance, length(step));
+    most.zoom = greater(greater(most.zoom, zoom(eye.depth, from->depth)),
+                        greater(zoom(eye.weight[0], from->weight[0]), zoom(eye.weight[1], from->weight[1])));
+    ++from;
+  }
+  return most;
+}
+
+/// Guesses how far the eyes will stray on each coming frame. Only speed depends on the guess.
+class Pace {
+ public:
+  void note(Reach step) {
+    // The lesser of two steps ignores a teleport. Zoom often comes in bursts, so a little of each is remembered.
+    const float remembered = greater(zoom_memory_ * 0.95f, lesser(step.zoom, 0.004f));
+    zoom_memory_ = remembered < 1e-6f ? 0 : remembered;
+    per_frame_ = {clamped(lesser(step.distance, last_step_.distance), crawl, 1e18f),
+                  clamped(lesser(step.zoom, last_step_.zoom), zoom_memory_, 1e6f)};
+    last_step_ = step;
+  }
+
+  [[nodiscard]] Reach per_frame() const { return per_frame_; }
+
+  /// How long it would take to use up `reach`.
+  [[nodiscard]] float frames_within(Reach reach) const {
+    const float frames = reach.distance / per_frame_.distance;
+    return per_frame_.zoom > 0 ? lesser(frames, reach.zoom / per_frame_.zoom) : frames;
+  }
+
+ private:
+  /// Stands in for no motion, so that a still eye gets lists that allow for some.
+  static constexpr float crawl = 1e-9f;
+
+  Reach per_frame_{crawl, 0}, last_step_;
+  float zoom_memory_ = 0;
+};
+
+}  // namespace lodkit::detail

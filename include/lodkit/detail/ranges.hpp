@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <iterator>
+
+namespace lodkit::detail {
+
+/// A sized forward range of values that are made on demand, from a small `Cursor` with `get()`, `advance()` and `==`.
+/// Clang 14 cannot compile libstdc++ 12's std::views, and <ranges> is slow to include.
+template <class Cursor>
+class CursorRange {
+ public:
+  class Iterator {
+   public:
+    using reference = decltype(std::declval<const Cursor&>().get());
+    using value_type = std::remove_cvref_t<reference>;
+    using difference_type = std::ptrdiff_t;
+    using pointer = void;
+    using iterator_category = std::forward_iterator_tag;
+
+    Iterator() = default;
+    explicit Iterator(const Cursor& cursor) : cursor_(cursor) {}
+
+    reference operator*() const { return cursor_.get(); }
+    Iterator& operator++() {
+      cursor_.advance();
+      return *this;
+    }
+    Iterator operator++(int) {
+      const Iterator before = *this;
+      ++*this;
+      return before;
+    }
+    bool operator==(const Iterator&) const = default;
+
+   private:
+    Cursor cursor_{};
+  };
+
+  CursorRange() = default;
+  CursorRange(const Cursor& first, const Cursor& last, std::size_t count) : first_(first), last_(last), size_(count) {}
+
+  [[nodiscard]] Iterator begin() const { return Iterator(first_); }
+  [[nodiscard]] Iterator end() const { return Iterator(last_); }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+
+ private:
+  Cursor first_{}, last_{};
+  std::size_t size_ = 0;
+};
+
+}  // namespace lodkit::detail
