@@ -105,7 +105,9 @@ void drive(benchmark::State& state, const Scene& scene) {
       scene.row("memory an object"),
       static_cast<double>(pair.ours.tracker.counters().bytes - change_list) / static_cast<double>(sorted.size()), "B",
       64);
-  const auto start = race(state, {.laps = 1}, {[&](int /*frame*/) { Ours(scene.props, pair.eye(0)); }}, agree);
+  std::optional<Ours> fresh;
+  const auto start = race(state, {.laps = 1}, {[&](int /*frame*/) { fresh.emplace(scene.props, pair.eye(0)); }},
+                          [&] { return std::exchange(fresh, std::nullopt)->tracker.size() == scene.props.size(); });
   report_limit(scene.row("adding all, first update"), start[0].mean / still[1].mean, "sweeps", 40);
 }
 
@@ -141,7 +143,9 @@ void swarm(benchmark::State& state, const Scene& scene) {
     const std::vector<Vec3>& to = places[frame % 2];
     for (std::size_t i = 0; i < to.size(); ++i) pair.sweep.objects[i].at = to[i];
   };
-  const auto move_all = [&](Ours& ours, int frame) { ours.tracker.move(ours.handles, places[frame % 2]); };
+  const auto move_all = [&](Ours& ours, int frame) {
+    ours.tracker.move(ours.handles, places[frame % 2], ours.options);
+  };
   const auto move_each = [&](int frame) {
     const std::vector<Vec3>& to = places[frame % 2];
     for (std::size_t i = 0; i < to.size(); ++i) pair.ours.tracker.move(pair.ours.handles[i], to[i]);
@@ -159,34 +163,39 @@ void swarm(benchmark::State& state, const Scene& scene) {
 /// For each frame, a fresh random share of the objects, with a new place for each.
 class Picks {
  public:
+  struct Pick {
+    std::uint32_t id;
+    Vec3 position;
+  };
+
   Picks(const Scene& scene, double share, double stray)
       : each_(1 + static_cast<std::size_t>(share * static_cast<double>(scene.props.size()))) {
     testing::Random random(settings.seed + 1);
     while (picks_.size() < frames * each_) {
       Prop prop = scene.props[random.below(scene.props.size())];
       prop.position.x += random.between(-stray, stray);
-      picks_.push_back(prop);
+      picks_.push_back({static_cast<std::uint32_t>(prop.id), prop.position});
     }
   }
 
-  std::span<const Prop> operator()(int frame) const {
+  std::span<const Pick> operator()(int frame) const {
     return std::span(picks_).subspan(static_cast<std::size_t>(frame) % frames * each_, each_);
   }
 
  private:
   static constexpr std::size_t frames = 200;
   std::size_t each_;
-  std::vector<Prop> picks_;
+  std::vector<Pick> picks_;
 };
 
 void crowd(benchmark::State& state, const Scene& scene) {
   const Picks picks(scene, 0.01, 1);
   Pair pair(scene, 0.5);
   const auto move = [&](int frame) {
-    for (const Prop& prop : picks(frame)) pair.ours.tracker.move(pair.ours.handles[prop.id], prop.position);
+    for (const auto& prop : picks(frame)) pair.ours.tracker.move(pair.ours.handles[prop.id], prop.position);
   };
   const auto write = [&](int frame) {
-    for (const Prop& prop : picks(frame)) pair.sweep.objects[prop.id].at = prop.position;
+    for (const auto& prop : picks(frame)) pair.sweep.objects[prop.id].at = prop.position;
   };
   report_against_sweep(scene.row("crowd"), pair.run(state, {}, move, write, full_detail), 3);
 }
@@ -195,14 +204,14 @@ void churn(benchmark::State& state, const Scene& scene) {
   const Picks picks(scene, 0.001, 100);
   Pair pair(scene, 0.5);
   const auto replace = [&](int frame) {
-    for (const Prop& prop : picks(frame)) {
+    for (const auto& prop : picks(frame)) {
       pair.ours.tracker.remove(pair.ours.handles[prop.id]);
-      pair.ours.handles[prop.id] = pair.ours.add(prop);
+      pair.ours.handles[prop.id] = pair.ours.add({prop.id, prop.position, 1, {}});
     }
   };
   const auto write = [&](int frame) {
-    for (const Prop& prop : picks(frame)) {
-      pair.sweep.objects[prop.id] = {prop.position, prop.radius};
+    for (const auto& prop : picks(frame)) {
+      pair.sweep.objects[prop.id] = {prop.position, 1};
       pair.sweep.levels[prop.id] = lodkit::no_level;
     }
   };

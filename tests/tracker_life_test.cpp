@@ -119,11 +119,16 @@ class Life {
         break;
       default: {
         std::vector<Handle> handles;
+        if (random_.chance(0.7)) {
+          std::sort(objects_.begin(), objects_.end(),
+                    [](const Object& a, const Object& b) { return a.handle.index < b.handle.index; });
+        }
         for (Object& object : objects_) {
           object.instance.center.x += 0.5f;
           handles.push_back(object.handle);
         }
-        tracker_.move(handles, objects_, [](const Object& object) { return object.instance.center; });
+        const auto center = [](const Object& object) { return object.instance.center; };
+        REQUIRE(tracker_.move(handles, objects_, center, options_) == handles.size());
       }
     }
   }

@@ -109,6 +109,32 @@ TEST_CASE_METHOD(Scene, "a stale handle changes nothing") {
   CHECK((tracker.entity(fresh) == 2 && tracker.instance(fresh)->center.x == 20));
 }
 
+TEST_CASE_METHOD(Scene, "an object that was not finite is followed to any finite place") {
+  tracker.replace_policy(policy, *RangeLod::from_extents({{0, huge}}));
+  const Handle handle = add(1, not_a_number);
+  add(2, 10);
+  CHECK(update() == "1:new>253 2:new>0");
+  tracker.move(handle, at(1e30f));
+  CHECK(update() == "1:253>0");
+  tracker.move(handle, at(inf));
+  CHECK(update() == "1:0>253");
+}
+
+TEST_CASE_METHOD(Scene, "a bulk move through an executor ends as a loop would, in any order") {
+  std::vector<Handle> handles;
+  while (handles.size() < 140'000) handles.push_back(add(0, 10));
+  std::vector positions(handles.size(), at(300));
+  Threads threads;
+  CHECK(tracker.move(handles, positions, {.executor = threads}) == handles.size());
+  handles[70'000] = handles[5];
+  positions[70'000] = at(75);
+  handles[9] = {};
+  CHECK(tracker.move(handles, positions, {.executor = threads}) == handles.size() - 1);
+  CHECK(threads.calls == 2);
+  update();
+  CHECK((tracker.level(handles[5]) == 1 && tracker.level(handles.back()) == 3));
+}
+
 TEST_CASE("a slot whose generations run out is retired") {
   detail::HandlePool<Handle, std::uint8_t> pool({});
   std::vector<Handle> old;

@@ -29,9 +29,12 @@ void print_summary(std::ostream& out, const Scene& scene, const Outcome& outcome
     text << "  level " << int{level} << std::setw(11) << outcome.count(level) << "  of " << mesh_triangles[level]
          << " triangles\n";
   }
-  text << "\nEach frame, on the " << lodkit::name_of(lodkit::vector_path()) << " path:\n";
-  if (outcome.frames > 1) text << "  changes   " << std::setw(10) << outcome.changes_a_frame << '\n';
-  text << "  select_all" << std::setw(10) << outcome.seconds_a_frame * 1e6 << " us\n";
+  if (outcome.frames > 1) {
+    text << "\nEach frame, on the " << lodkit::name_of(lodkit::vector_path()) << " path:\n"
+         << "  changes   " << std::setw(10) << outcome.changes << '\n'
+         << "  Tracker   " << std::setw(10) << outcome.tracker_seconds * 1e6 << " us\n"
+         << "  select_all" << std::setw(10) << outcome.select_all_seconds * 1e6 << " us, for the same levels\n";
+  }
   out << text.str();
 }
 

@@ -16,8 +16,9 @@ inline constexpr std::array<std::size_t, 4> mesh_triangles{4000, 1000, 250, 60};
 struct Outcome {
   std::vector<lodkit::Level> levels;  ///< Of each entity, on the last frame.
   std::size_t frames = 0;
-  double changes_a_frame = 0;  ///< Leaving out the first frame, on which everything changes.
-  double seconds_a_frame = 0;
+
+  // Averages that leave out the first frame, on which everything changes.
+  double changes = 0, tracker_seconds = 0, select_all_seconds = 0;
 
   [[nodiscard]] std::size_t count(lodkit::Level level) const;
   [[nodiscard]] std::size_t in_range() const { return levels.size() - count(lodkit::hidden); }

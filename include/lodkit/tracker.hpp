@@ -5,6 +5,7 @@
 
 #include "allocator.hpp"
 #include "counters.hpp"
+#include "detail/bulk_move.hpp"
 #include "detail/ranges.hpp"
 #include "detail/tracked_object.hpp"
 #include "detail/watch.hpp"
@@ -100,15 +101,22 @@ class Tracker {
     return true;
   }
 
-  /// Moves `handles[i]` to `projection(items[i])` and returns how many were not stale. Lists of different lengths trip
-  /// the assert hook, and nothing moves.
-  template <class Items, class Projection = detail::Identity>
-  std::size_t move(std::span<const Handle> handles, const Items& items, const Projection& projection = {}) {
+  /// Moves `handles[i]` to `projection(items[i])` and returns how many were not stale. It is quickest, and can use the
+  /// executor, when the handles are in order of index, as they are from a fresh tracker. Lists of different lengths
+  /// trip the assert hook, and nothing moves.
+  template <class Items, class Projection>
+  requires(!std::is_same_v<Projection, RunOptions>) std::size_t
+      move(std::span<const Handle> handles, const Items& items, const Projection& projection,
+           const RunOptions& options = {}) {
     if (!LODKIT_EXPECT(std::size(items) == handles.size(), "move needs one position for each handle")) return 0;
-    std::size_t moved = 0;
-    auto item = std::begin(items);
-    for (const Handle handle : handles) moved += move(handle, detail::project(projection, *item++)) ? 1U : 0U;
-    return moved;
+    return detail::BulkMove<Scalar, decltype(std::begin(items)), Projection>{handles_, watch_, handles,
+                                                                             std::begin(items), projection}
+        .run(options.executor);
+  }
+
+  template <class Positions>
+  std::size_t move(std::span<const Handle> handles, const Positions& positions, const RunOptions& options = {}) {
+    return move(handles, positions, detail::Identity(), options);
   }
 
   /// Changes the centre, radius and detail together.

@@ -24,8 +24,6 @@ struct Band {
   /// Holds for every reading, even NaN.
   static constexpr Band always() { return {}; }
   static constexpr Band never() { return {0, -1}; }
-  /// Holds while the centre is not finite.
-  static constexpr Band while_not_finite() { return {infinity}; }
   /// Holds only for a finite centre. Neither end is negative.
   static constexpr Band between(float from, float to, bool follows_lens = false) {
     return {follows_lens ? -from : from, lesser(to, largest_float)};

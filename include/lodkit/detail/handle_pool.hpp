@@ -11,12 +11,16 @@ class HandlePool {
  public:
   explicit HandlePool(Allocator allocator) : generations_(allocator), free_(allocator) {}
 
+  [[nodiscard]] LODKIT_INLINE static bool is_current(H handle, Generation generation) {
+    return handle.generation == generation && generation % 2 == 1;
+  }
   [[nodiscard]] LODKIT_INLINE bool contains(H handle) const {
-    return handle.index < *end_ && generations_[handle.index] == handle.generation && handle.generation % 2 == 1;
+    return handle.index < *end_ && is_current(handle, generations_[handle.index]);
   }
   [[nodiscard]] LODKIT_INLINE bool in_use(Slot slot) const { return generations_[slot] % 2 == 1; }
   [[nodiscard]] LODKIT_INLINE H handle_at(Slot slot) const { return {slot, generations_[slot]}; }
-  [[nodiscard]] LODKIT_INLINE const void* address_of(Slot slot) const { return &generations_[slot]; }
+  /// Generations are adjacent within a page.
+  [[nodiscard]] LODKIT_INLINE const Generation* address_of(Slot slot) const { return &generations_[slot]; }
 
   /// No slot from here on has been used.
   [[nodiscard]] Slot end() const { return *end_; }

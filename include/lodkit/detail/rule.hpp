@@ -101,7 +101,7 @@ class Rule {
     const float scale = on_screen ? object.detail * radius : object.detail;
     if (key == infinitely_far || !optics.moderate || !is_moderate(scale, 30) || !is_moderate(object.detail, 30))
         [[unlikely]] {
-      return {run.level, odd_band(key, optics, object)};
+      return {run.level, odd_band(optics, object)};
     }
     if (on_screen) {
       // An eye inside the bound means level 0. At this reading or more, no eye can be inside.
@@ -136,10 +136,9 @@ class Rule {
   }
 
   template <class S>
-  LODKIT_OUTLINE Band odd_band(Key key, const Optics& optics, const Instance<Point<S>>& object) const {
-    if (is_nan(object.radius) || !is_positive(object.detail)) return Band::always();
+  LODKIT_OUTLINE Band odd_band(const Optics& optics, const Instance<Point<S>>& object) const {
+    if (!is_finite(object.center) || is_nan(object.radius) || !is_positive(object.detail)) return Band::always();
     if (!optics.moderate) return Band::never();
-    if (key == infinitely_far) return Band::while_not_finite();
     const bool no_bound = metric_.measure == Measure::on_screen && object.radius == 0;
     return no_bound ? Band::between(0, largest_float, true) : Band::never();
   }

@@ -30,23 +30,23 @@ class Watch {
   }
 
   LODKIT_INLINE void set(Slot slot, const Point<S>& at, Band band) {
-    WatchChunk<S>& chunk = chunks_[slot >> page_bits];
+    WatchChunk<S>& chunk = chunk_of(slot);
     chunk.used = greater<std::size_t>(chunk.used, slot % page_size + 1);
+    chunk.move(slot % page_size, at);
     chunk.bands[slot % page_size] = band;
-    move(slot, at);
+    chunk.any_not_finite = chunk.any_not_finite || !is_finite(at);
   }
 
-  LODKIT_INLINE void move(Slot slot, const Point<S>& at) {
-    WatchChunk<S>& chunk = chunks_[slot >> page_bits];
-    chunk.centers[slot % page_size] = at;
-    chunk.note_change(slot % page_size);
-  }
+  LODKIT_INLINE void move(Slot slot, const Point<S>& at) { chunk_of(slot).move(slot % page_size, at); }
+
+  /// For moving many slots of one chunk. Different chunks may be moved at once.
+  [[nodiscard]] LODKIT_INLINE WatchChunk<S>& chunk_of(Slot slot) { return chunks_[slot >> page_bits]; }
 
   /// The slot wakes at the next `find`.
   void disturb(Slot slot) { set(slot, center(slot), Band::never()); }
 
   /// The slot need not wake again. A copy of it may still wake it once.
-  void retire(Slot slot) { chunks_[slot >> page_bits].bands[slot % page_size] = Band::always(); }
+  void retire(Slot slot) { chunk_of(slot).bands[slot % page_size] = Band::always(); }
 
   void shift_origin(const Point<S>& origin) {
     for (WatchChunk<S>& chunk : chunks_) {
@@ -103,7 +103,8 @@ class Watch {
     Band* const bands = chunks_[chunk].bands.data();
     for (std::size_t i = 0; i < list.size(); ++i) {
       if (i + look_ahead < list.size()) prefetch_slot(chunk, list[i + look_ahead], prefetch);
-      bands[list[i]] = decide(first + list[i], centers[list[i]]);
+      const Band band = bands[list[i]] = decide(first + list[i], centers[list[i]]);
+      if (!is_finite(band.high) && !is_finite(centers[list[i]])) chunks_[chunk].any_not_finite = true;
     }
   }
 

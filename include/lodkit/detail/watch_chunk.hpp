@@ -21,6 +21,7 @@ class WatchChunk {
   Array<Band> bands;
   std::size_t used = 0;  ///< Slots from here on are asleep and need no test.
   std::size_t examined = 0;
+  bool any_not_finite = false;  ///< Whether such a centre has ever been put to sleep. Until then, a move need not read.
 
   /// `capacity` is a multiple of 64.
   void grow(std::size_t capacity) {
@@ -33,8 +34,13 @@ class WatchChunk {
     grow_to(changed_, capacity / 16);
   }
 
-  LODKIT_INLINE void note_change(Slot slot) {
-    if (changed_count_ < changed_.size()) changed_[changed_count_++] = static_cast<std::uint16_t>(slot);
+  /// A centre that was not finite wakes, whatever its band: its readings were no different from a huge one's.
+  LODKIT_INLINE void move(Slot slot, const Point<S>& at) {
+    if (any_not_finite && !is_finite(centers[slot])) [[unlikely]]
+      bands[slot] = Band::never();
+    centers[slot] = at;
+    if (changed_count_ == changed_.size()) return;
+    changed_[changed_count_++] = static_cast<std::uint16_t>(slot);
   }
   void note_all_changed() { changed_count_ = changed_.size(); }
 
