@@ -23,6 +23,14 @@ inline std::size_t scaled(std::size_t size) {
 /// Adds a workload to the table. Call it at namespace scope.
 bool workload(const std::string& name, const std::function<void(benchmark::State&)>& run);
 
+/// The same for a workload that runs at 1,000 items and at a large size.
+inline bool at_two_sizes(const std::string& name, void (*run)(benchmark::State&, std::size_t), std::size_t large) {
+  return workload(name, [=](benchmark::State& state) {
+    run(state, 1000);
+    run(state, scaled(large));
+  });
+}
+
 /// Seconds for one frame. Each figure is from the round in which it was least.
 struct Timing {
   double mean = 1e30;

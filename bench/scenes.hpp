@@ -16,6 +16,11 @@ struct Vec3 {
   float x, y, z;
 };
 
+inline float distance(Vec3 a, Vec3 b) {
+  const float x = a.x - b.x, y = a.y - b.y, z = a.z - b.z;
+  return std::sqrt(x * x + y * y + z * z);
+}
+
 /// A typical engine record, 32 bytes wide.
 struct Prop {
   std::uint64_t id;

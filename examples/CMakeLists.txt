@@ -1,6 +1,6 @@
 FetchContent_MakeAvailable(CLI11 glm nlohmann_json)
 
-add_library(canvas STATIC common/canvas.cpp)
+add_library(canvas STATIC common/canvas.cpp common/plot.cpp)
 target_include_directories(canvas PUBLIC .)
 target_link_libraries(canvas PUBLIC lodkit_strict glm::glm)
 lodkit_use_stb(canvas)
@@ -13,5 +13,8 @@ target_link_libraries(flyover_parts PUBLIC canvas flyover_maps nlohmann_json::nl
 
 add_executable(flyover flyover/main.cpp)
 target_link_libraries(flyover PRIVATE flyover_parts)
+
+add_executable(street street/main.cpp)
+target_link_libraries(street PRIVATE canvas)
 
 add_custom_target(demo COMMAND flyover WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} USES_TERMINAL)

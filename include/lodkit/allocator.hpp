@@ -8,9 +8,12 @@
 
 namespace lodkit {
 
+class Allocator;
+
 /// Shaped like std::pmr::memory_resource.
 template <class R>
-concept MemorySource = requires(R& source, void* block, std::size_t size) {
+concept MemorySource =
+    !std::is_same_v<std::remove_const_t<R>, Allocator> && requires(R & source, void* block, std::size_t size) {
   block = source.allocate(size, size);
   source.deallocate(block, size, size);
 };
@@ -25,7 +28,7 @@ class Allocator {
   Allocator(R* source) : source_(source), call_(source == nullptr ? nullptr : &call<R>) {}
 
   template <MemorySource R>
-  requires(!std::is_same_v<std::remove_const_t<R>, Allocator>) Allocator(R& source) : Allocator(&source) {}
+  Allocator(R& source) : Allocator(&source) {}
 
   [[nodiscard]] void* allocate(std::size_t size, std::size_t alignment) const {
     void* const block = call_ != nullptr ? call_(source_, nullptr, size, alignment)

@@ -19,6 +19,9 @@ enum class ErrorCode : std::uint8_t {
   bad_angle,
   empty,
   too_many_levels,
+  out_of_range,
+  missing_for_child,
+  below_least,
 };
 
 /// The cause in words, as the end of a sentence whose subject is the field.
@@ -36,6 +39,9 @@ enum class ErrorCode : std::uint8_t {
     case ErrorCode::bad_angle: return "must lie between 0 and 180 degrees";
     case ErrorCode::empty: return "is empty";
     case ErrorCode::too_many_levels: return "is past the limit of 32 levels";
+    case ErrorCode::out_of_range: return "is out of range";
+    case ErrorCode::missing_for_child: return "is missing: there are too few for the children";
+    case ErrorCode::below_least: return "is below least";
   }
   return "is not valid";
 }

@@ -24,9 +24,7 @@ class Job {
 };
 
 template <class F>
-concept ParallelFor = requires(F& parallel_for, std::size_t count, Job job) {
-  parallel_for(count, job);
-};
+concept ParallelFor = std::is_invocable_v<F&, std::size_t, Job> && !std::is_reference_v<F>;
 
 /// The caller's job system: any callable `(count, job)` that runs `job(i)` once for each i below `count`, on any
 /// threads and in any order, and returns when all have finished. The default runs them on the calling thread.
@@ -36,13 +34,11 @@ class Executor {
 
   /// Refers to a named callable, which must outlive the Executor.
   template <ParallelFor F>
-  requires(!std::is_same_v<std::remove_const_t<F>, Executor>) Executor(F& parallel_for)
-      : Executor([&parallel_for](std::size_t count, Job job) { parallel_for(count, job); }) {}
+  Executor(F& parallel_for) : Executor([&parallel_for](std::size_t count, Job job) { parallel_for(count, job); }) {}
 
   /// Copies a temporary one, such as a lambda that captures a few references.
   template <ParallelFor F>
-  requires(!std::is_reference_v<F> && !std::is_same_v<std::remove_const_t<F>, Executor>)
-      Executor(F&& parallel_for) {  // NOLINT(bugprone-forwarding-reference-overload): constrained above
+  Executor(F&& parallel_for) {  // NOLINT(bugprone-forwarding-reference-overload): an Executor is no ParallelFor
     static_assert(std::is_trivially_copyable_v<F> && sizeof(F) <= sizeof storage_ && alignof(F) <= alignof(void*),
                   "this executor is too large to copy: keep it in a variable, and pass that");
     ::new (static_cast<void*>(storage_)) F(parallel_for);

@@ -4,8 +4,12 @@
 
 #include "batch.hpp"
 #include "bounds.hpp"
+#include "effects.hpp"
+#include "fader.hpp"
+#include "lodfi.hpp"
 #include "range.hpp"
 #include "screen.hpp"
+#include "switch_node.hpp"
 #include "thresholds.hpp"
 #include "tracker.hpp"
 #include "version.hpp"

@@ -7,6 +7,9 @@
 #include "view.hpp"
 
 namespace lodkit {
+namespace detail {
+struct PolicyTools;
+}
 
 /// What RangeLod and ScreenLod share: a checked table of levels. Either one converts to it with nothing lost.
 /// A policy is an immutable value that owns no memory, so threads may share it.
@@ -15,10 +18,9 @@ class Policy {
   /// Never fails. A non-finite centre, a NaN radius or a detail that is not above 0 is infinitely far, and so is
   /// everything in an invalid view, which also trips the assert hook.
   template <Views T, class V>
-  [[nodiscard]] Level select(const T& views, const Instance<V>& instance, Level previous = no_level) const {
-    const auto list = detail::span_of(views);
-    if (!detail::expect_valid(list)) return table_.level_at(detail::infinitely_far, previous);
-    return table_.level_at(detail::key_of(metric_, list, detail::instance_of(instance)), previous);
+  [[nodiscard]] LODKIT_INLINE Level select(const T& views, const Instance<V>& instance,
+                                           Level previous = no_level) const {
+    return table_.level_at(detail::checked_key_of(metric_, views, instance), previous);
   }
 
   /// Real levels lie below this, though some may be turned off.
@@ -41,14 +43,29 @@ class Policy {
   [[nodiscard]] const detail::Metric& metric() const { return metric_; }
 
  protected:
-  Policy(detail::Metric measured_by, std::size_t levels, Level everywhere, float hysteresis)
-      : metric_(measured_by), level_count_(levels), table_(everywhere, hysteresis) {
+  friend detail::PolicyTools;
+
+  /// Where each level was said to start, before later ones covered any. Multipliers may uncover them.
+  struct Starts {
+    float ratios[detail::BandTable::max_runs]{};
+    Level levels[detail::BandTable::max_runs]{};
+    std::size_t count = 0;
+  };
+
+  Policy(detail::Metric measured_by, std::size_t levels, float hysteresis)
+      : metric_(measured_by), level_count_(levels), table_(0, hysteresis) {
     for (Level level = 0; level < max_levels; ++level) coarseness_[level] = level;
   }
 
-  /// Starts `level` at a distance or a proportion. Later calls win.
+  /// Gives `level` everything from `ratio` on. Later calls win.
+  void start_level(Level level, float ratio) {
+    starts_.ratios[starts_.count] = ratio;
+    starts_.levels[starts_.count++] = level;
+    table_.paint_beyond(level, ratio);
+  }
+
   void add_step(Level level, float step) {
-    if (!detail::is_off(step)) table_.paint_beyond(level, ratio_of(step));
+    if (!detail::is_off(step)) start_level(level, ratio_of(step));
   }
 
   void add_steps(const detail::Steps& steps, float hide, float unload) {
@@ -68,6 +85,10 @@ class Policy {
   std::size_t level_count_;
   detail::BandTable table_;
   std::uint8_t coarseness_[max_levels]{};
+  Starts starts_;
 };
+
+template <class P>
+concept AnyPolicy = std::is_base_of_v<Policy, P>;
 
 }  // namespace lodkit

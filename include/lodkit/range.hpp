@@ -31,7 +31,7 @@ class RangeLod : public Policy {
     if (!steps) return steps.error();
     if (const auto valid = check_options(options); !valid) return valid.error();
 
-    RangeLod policy(steps->count + 1, 0, options);
+    RangeLod policy(steps->count + 1, options);
     policy.add_steps(*steps, options.hide, options.unload);
     return policy;
   }
@@ -43,11 +43,13 @@ class RangeLod : public Policy {
       return valid.error();
     }
 
-    RangeLod policy(extents.size(), hidden, options);
+    RangeLod policy(extents.size(), options);
+    detail::BandTable painted(hidden, 0);
     for (Level child = 0; child < extents.size(); ++child) {
-      policy.table_.paint(child, extents[child].near_distance, extents[child].far_distance);
+      painted.paint(child, extents[child].near_distance, extents[child].far_distance);
       policy.coarseness_[child] = count_finer(extents, child);
     }
+    for (const detail::Run& run : painted.runs()) policy.start_level(run.level, run.start);
     policy.add_steps({}, options.hide, options.unload);
     return policy;
   }
@@ -68,10 +70,10 @@ class RangeLod : public Policy {
   }
 
  private:
-  RangeLod(std::size_t levels, Level everywhere, const RangeOptions& options)
+  RangeLod(std::size_t levels, const RangeOptions& options)
       : Policy({options.to_surface ? detail::Measure::to_surface : detail::Measure::to_center,
                 Lens::perspective(options.reference_fov).half_height()},
-               levels, everywhere, options.hysteresis) {}
+               levels, options.hysteresis) {}
 
   static Result<> check_options(const RangeOptions& options) {
     const bool has_reference = detail::bits(options.reference_fov.in_radians()) != 0;

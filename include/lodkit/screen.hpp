@@ -24,11 +24,11 @@ class ScreenLod : public Policy {
     const auto steps = detail::Steps::read(proportions, "proportions", ErrorCode::not_descending);
     if (!steps) return steps.error();
     for (std::size_t i = 0; i < steps->count; ++i) {
-      if (const auto valid = check_proportion(steps->values[i], "proportions", i); !valid) return valid.error();
+      if (const auto valid = detail::check_proportion(steps->values[i], "proportions", i); !valid) return valid.error();
     }
-    const auto valid =
-        detail::first_error({detail::check_hysteresis(options.hysteresis), check_proportion(options.hide, "hide"),
-                             check_proportion(options.unload, "unload")});
+    const auto valid = detail::first_error({detail::check_hysteresis(options.hysteresis),
+                                            detail::check_proportion(options.hide, "hide"),
+                                            detail::check_proportion(options.unload, "unload")});
     if (!valid) return valid.error();
 
     ScreenLod policy(steps->count + 1, options.hysteresis);
@@ -42,12 +42,7 @@ class ScreenLod : public Policy {
   }
 
  private:
-  ScreenLod(std::size_t levels, float hysteresis) : Policy({detail::Measure::on_screen, 1}, levels, 0, hysteresis) {}
-
-  static Result<> check_proportion(float value, const char* field, std::size_t position = Error::no_position) {
-    if (!detail::is_nan(value) && value > 1) return Error{ErrorCode::above_one, field, position};
-    return detail::check_step(value, field, position);
-  }
+  ScreenLod(std::size_t levels, float hysteresis) : Policy({detail::Measure::on_screen, 1}, levels, hysteresis) {}
 };
 
 }  // namespace lodkit

@@ -104,10 +104,9 @@ class Tracker {
   /// Moves `handles[i]` to `projection(items[i])` and returns how many were not stale. It is quickest, and can use the
   /// executor, when the handles are in order of index, as they are from a fresh tracker. Lists of different lengths
   /// trip the assert hook, and nothing moves.
-  template <class Items, class Projection>
-  requires(!std::is_same_v<Projection, RunOptions>) std::size_t
-      move(std::span<const Handle> handles, const Items& items, const Projection& projection,
-           const RunOptions& options = {}) {
+  template <class Items, detail::NotOptions Projection>
+  std::size_t move(std::span<const Handle> handles, const Items& items, const Projection& projection,
+                   const RunOptions& options = {}) {
     if (!LODKIT_EXPECT(std::size(items) == handles.size(), "move needs one position for each handle")) return 0;
     return detail::BulkMove<Scalar, decltype(std::begin(items)), Projection>{handles_, watch_, handles,
                                                                              std::begin(items), projection}

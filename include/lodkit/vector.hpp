@@ -80,20 +80,23 @@ struct Point {
 
 namespace detail {
 
-/// Gives a type that does not fit one error line, and then stands in for it so that no others follow.
+/// A type that does not fit counts as float, so that it gets one error line and no others follow.
 template <class V>
-struct VectorInfo {
-  static_assert(Vector<V>, "lodkit cannot read this type as three floats or doubles: specialise lodkit::vector_traits");
-  using Scalar = std::conditional_t<Vector<V>, scalar_of<V>, float>;
-};
+using Scalar = std::conditional_t<Vector<std::remove_cvref_t<V>>, scalar_of<V>, float>;
 
 template <class V>
-using Scalar = typename VectorInfo<std::remove_cvref_t<V>>::Scalar;
+void reject() {
+  static_assert(Vector<V>, "lodkit cannot read this type as three floats or doubles: specialise lodkit::vector_traits");
+}
 
 template <class V>
 LODKIT_INLINE constexpr Point<Scalar<V>> point_of(const V& v) {
-  if constexpr (Vector<V>) return v;
-  return {};
+  if constexpr (Vector<V>) {
+    return v;
+  } else {
+    if (!std::is_constant_evaluated()) reject<V>();
+    return {};
+  }
 }
 
 template <class V>

@@ -36,12 +36,22 @@ class BandTable {
 
   explicit BandTable(Level everywhere, float hysteresis) : hysteresis_(hysteresis) { append(0, everywhere); }
 
-  /// Gives `[from, until)` to `level`, over whatever was there.
-  void paint(Level level, float from, float until) {
-    if (key_of(from) < key_of(until)) repaint(level, from, &until);
+  /// Gives `level` everything from `from` on, infinitely far included.
+  void paint_beyond(Level level, float from) {
+    while (count_ > 0 && runs_[count_ - 1].start_key >= key_of(from)) --count_;
+    append(from, level);
   }
-  /// The same for everything from `from` on, infinitely far included.
-  void paint_beyond(Level level, float from) { repaint(level, from, nullptr); }
+
+  /// Gives `level` only `[from, until)`.
+  void paint(Level level, float from, float until) {
+    if (key_of(from) >= key_of(until)) return;
+    const BandTable old = *this;
+    paint_beyond(level, from);
+    append(until, old.level_at(key_of(until), no_level));
+    for (const Run& run : old.runs()) {
+      if (run.start_key > key_of(until)) append(run.start, run.level);
+    }
+  }
 
   [[nodiscard]] std::span<const Run> runs() const { return {runs_, count_}; }
   [[nodiscard]] float hysteresis() const { return hysteresis_; }
@@ -50,20 +60,6 @@ class BandTable {
   }
 
  private:
-  void repaint(Level level, float from, const float* until) {
-    const BandTable old = *this;
-    count_ = 0;
-    for (const Run& run : old.runs()) {
-      if (run.start_key < key_of(from)) append(run.start, run.level);
-    }
-    append(from, level);
-    if (until == nullptr) return;
-    append(*until, old.level_at(key_of(*until), no_level));
-    for (const Run& run : old.runs()) {
-      if (run.start_key > key_of(*until)) append(run.start, run.level);
-    }
-  }
-
   void append(float start, Level level) {
     if (count_ > 0) {
       Run& last = runs_[count_ - 1];

@@ -35,6 +35,11 @@ constexpr Result<> check_step(float value, const char* field, std::size_t positi
   return is_off(value) ? Result<>() : check_not_negative(value, field, position);
 }
 
+constexpr Result<> check_proportion(float value, const char* field, std::size_t position = Error::no_position) {
+  if (!is_nan(value) && value > 1) return Error{ErrorCode::above_one, field, position};
+  return check_step(value, field, position);
+}
+
 constexpr Result<> check_hysteresis(float value) {
   if (!is_nan(value) && value >= 1) return Error{ErrorCode::not_below_one, "hysteresis"};
   return check_not_negative(value, "hysteresis");

@@ -1,62 +1,14 @@
 #pragma once
 
 #include "measure.hpp"
+#include "rows.hpp"
 
 // From the caller's own objects to lanes. Numbers are read in rows of four, in the order in which they usually lie in
 // memory, so that the compiler can merge each row into one load. Any other layout is slower, and just as right.
 
 namespace lodkit::detail {
 
-/// Calls a projection, which may be a pointer to a member.
-template <class Projection, class Item>
-LODKIT_INLINE constexpr decltype(auto) project(const Projection& projection, const Item& item) {
-  if constexpr (std::is_member_function_pointer_v<Projection>) {
-    return (item.*projection)();
-  } else if constexpr (std::is_member_object_pointer_v<Projection>) {
-    return (item.*projection);
-  } else {
-    return projection(item);
-  }
-}
-
-struct Identity {
-  template <class T>
-  LODKIT_INLINE constexpr const T& operator()(const T& item) const {
-    return item;
-  }
-};
-
-template <class Iterator, class Projection>
-using Projected = std::remove_cvref_t<decltype(project(std::declval<const Projection&>(), *std::declval<Iterator>()))>;
-
-/// Asks for the memory that lies a few blocks on. Items wider than a cache line are left to the processor.
-template <std::size_t Count, class Iterator>
-LODKIT_INLINE void prefetch_block(Iterator first) {
-  constexpr std::size_t line = 64, ahead = 4096;
-  if constexpr (std::contiguous_iterator<Iterator> && sizeof(*first) <= line) {
-    LODKIT_UNROLL
-    for (std::size_t at = 0; at < Count * sizeof(*first); at += line) isa::prefetch(std::to_address(first), ahead + at);
-  }
-}
-
 #ifdef LODKIT_LANES
-
-/// Takes two lanes from `a` and then two from `b`, within each group of four.
-template <int A0, int A1, int B0, int B1, int Width>
-LODKIT_INLINE Lanes<float, Width> mix(const Lanes<float, Width>& a, const Lanes<float, Width>& b) {
-  if constexpr (Width == 4) {
-    return __builtin_shufflevector(a.v, b.v, A0, A1, B0 + 4, B1 + 4);
-  } else {
-    return __builtin_shufflevector(a.v, b.v, A0, A1, B0 + 8, B1 + 8, A0 + 4, A1 + 4, B0 + 12, B1 + 12);
-  }
-}
-
-template <int First, int Width>
-LODKIT_INLINE Lanes<float, Width> every_other(const Lanes<float, Width>& a, const Lanes<float, Width>& b) {
-  const Lanes<float, Width> mixed = mix<First, First + 2, First, First + 2>(a, b);
-  if constexpr (Width == 8) return __builtin_shufflevector(mixed.v, mixed.v, 0, 1, 4, 5, 2, 3, 6, 7);
-  return mixed;
-}
 
 /// Reads `Width` objects as `Fields` numbers each: x, y, z and perhaps the radius.
 template <int Width, int Fields, class Object, class Eye>
@@ -71,11 +23,8 @@ class Gather {
       const F xy = mix<2, 3, 1, 2>(b, c), yz = mix<1, 2, 0, 1>(a, b);
       return {mix<0, 3, 0, 2>(a, xy), mix<0, 2, 1, 3>(yz, xy), mix<1, 3, 0, 3>(yz, c), 0, 1};
     } else {
-      const F d = row<12>();
-      const F xy_ab = mix<0, 1, 0, 1>(a, b), zr_ab = mix<2, 3, 2, 3>(a, b);
-      const F xy_cd = mix<0, 1, 0, 1>(c, d), zr_cd = mix<2, 3, 2, 3>(c, d);
-      return {mix<0, 2, 0, 2>(xy_ab, xy_cd), mix<1, 3, 1, 3>(xy_ab, xy_cd), mix<0, 2, 0, 2>(zr_ab, zr_cd),
-              mix<1, 3, 1, 3>(zr_ab, zr_cd), details(std::make_index_sequence<Width>())};
+      const auto [x, y, z, radius] = transposed(a, b, c, row<12>());
+      return {x, y, z, radius, details(std::make_index_sequence<Width>())};
     }
   }
 
@@ -122,10 +71,6 @@ class Gather {
     return __builtin_convertvector(pair - eye, isa::Native<float, 2>);
   }
 
-  LODKIT_INLINE static Floats<Width> join(const Floats<4>& low, const Floats<4>& high) {
-    return __builtin_shufflevector(low.v, high.v, 0, 1, 2, 3, 4, 5, 6, 7);
-  }
-
   /// Four numbers of the first four objects, less the eye; then the same of the next four.
   template <int At>
   LODKIT_INLINE Floats<Width> row() const {
@@ -153,7 +98,8 @@ LODKIT_INLINE Sighting<Floats<Width>> gather(Iterator items, const Projection& p
   using Given = Projected<Iterator, Projection>;
   using Object = decltype(instance_of(std::declval<Given>()));
   const Object objects[]{instance_of(project(projection, items[Lane]))...};
-  return Gather < Width, is_instance<Given> ? 4 : 3, Object, Eye > (objects, eye).sighting();
+  constexpr int fields = is_instance<Given> ? 4 : 3;
+  return Gather<Width, fields, Object, Eye>(objects, eye).sighting();
 }
 
 #else
@@ -161,34 +107,7 @@ LODKIT_INLINE Sighting<Floats<Width>> gather(Iterator items, const Projection& p
 // Never called: without lanes, every kernel runs at width 1.
 template <int Width>
 void gather();
-template <int First>
-void every_other();
 
 #endif
-
-template <class F>
-struct Pairs {
-  F first, second;
-};
-
-/// Reads `Width` structs of two floats.
-template <int Width, class Pair>
-LODKIT_INLINE Pairs<Floats<Width>> load_pairs(const Pair* pairs) {
-  static_assert(sizeof(Pair) == 2 * sizeof(float));
-  const auto a = load<Floats<Width>>(pairs), b = load<Floats<Width>>(pairs + Width / 2);
-  return {every_other<0>(a, b), every_other<1>(a, b)};
-}
-
-/// Reads `Width` coordinates, subtracts the eye's in their own precision, and rounds.
-template <int Width, class S>
-LODKIT_INLINE Floats<Width> load_offsets(const S* values, S eye) {
-  if constexpr (std::is_same_v<S, float>) {
-    return load<Floats<Width>>(values) - eye;
-  } else {
-    float offsets[Width];
-    for (int lane = 0; lane < Width; ++lane) offsets[lane] = static_cast<float>(values[lane] - eye);
-    return load<Floats<Width>>(offsets);
-  }
-}
 
 }  // namespace lodkit::detail

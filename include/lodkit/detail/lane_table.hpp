@@ -56,7 +56,7 @@ class LaneTable {
         chosen[i] = pick(holds(page, keys[i], previous), previous, chosen[i]);
       }
     }
-    isa::store_bytes(levels, chosen[0].v, chosen[1].v, chosen[2].v, chosen[3].v);
+    store_bytes(levels, chosen);
   }
 #endif
 

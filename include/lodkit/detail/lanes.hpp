@@ -21,15 +21,19 @@ template <int Width>
 using Ints = std::conditional_t<Width == 1, std::int32_t, Lanes<std::int32_t, Width>>;
 
 template <Number T>
-LODKIT_INLINE T pick(bool mask, T if_set, T if_clear) {
+LODKIT_INLINE constexpr T pick(bool mask, T if_set, T if_clear) {
   return mask ? if_set : if_clear;
 }
+LODKIT_INLINE constexpr bool either(bool a, bool b) { return a || b; }
 LODKIT_INLINE unsigned lane_bits(bool mask) { return mask ? 1 : 0; }
+LODKIT_INLINE constexpr float from_bits(std::int32_t x) { return std::bit_cast<float>(x); }
+/// For values below 2^31.
+LODKIT_INLINE constexpr float to_float(std::uint32_t x) { return static_cast<float>(static_cast<std::int32_t>(x)); }
 
 /// The same value, rounded here and now, so that every path and every compiler computes the same bits from it.
 template <Number T>
-LODKIT_INLINE T pinned(T x) {
-  isa::pin(x);
+LODKIT_INLINE constexpr T pinned(T x) {
+  if (!std::is_constant_evaluated()) isa::pin(x);
   return x;
 }
 
@@ -77,6 +81,9 @@ struct Lanes {
   LODKIT_INLINE friend Lanes operator*(const Lanes& a, const Lanes& b) { return a.v * b.v; }
   LODKIT_INLINE friend Lanes operator&(const Lanes& a, const Lanes& b) { return a.v & b.v; }
   LODKIT_INLINE friend Lanes operator|(const Lanes& a, const Lanes& b) { return a.v | b.v; }
+  LODKIT_INLINE friend Lanes operator^(const Lanes& a, const Lanes& b) { return a.v ^ b.v; }
+  LODKIT_INLINE friend Lanes operator>>(const Lanes& a, int shift) { return a.v >> shift; }
+  LODKIT_INLINE friend Lanes either(const Lanes& a, const Lanes& b) { return a.v | b.v; }
   LODKIT_INLINE friend Lanes operator!(const Lanes& mask) { return ~mask.v; }
   LODKIT_INLINE friend Mask operator<(const Lanes& a, const Lanes& b) { return typename Mask::Native(a.v < b.v); }
   LODKIT_INLINE friend Mask operator==(const Lanes& a, const Lanes& b) { return typename Mask::Native(a.v == b.v); }
@@ -109,6 +116,16 @@ struct Lanes {
   }
   LODKIT_INLINE friend Lanes magnitude(const Lanes& x) { return Native((bits(x) & INT32_MAX).v); }
   LODKIT_INLINE friend Mask bits(const Lanes& x) { return typename Mask::Native(x.v); }
+  LODKIT_INLINE friend Lanes<std::uint32_t, Width> unsigned_bits(const Lanes& x) {
+    return isa::Native<std::uint32_t, Width>(x.v);
+  }
+  LODKIT_INLINE friend Lanes<float, Width> from_bits(const Lanes& x) { return isa::Native<float, Width>(x.v); }
+  LODKIT_INLINE friend Lanes<float, Width> to_float(const Lanes& x) {
+    return __builtin_convertvector(typename Mask::Native(x.v), isa::Native<float, Width>);
+  }
+  LODKIT_INLINE friend void store_bytes(std::uint8_t* bytes, const Lanes (&lanes)[4]) {
+    isa::store_bytes(bytes, lanes[0].v, lanes[1].v, lanes[2].v, lanes[3].v);
+  }
   LODKIT_INLINE friend unsigned lane_bits(const Lanes& mask) { return isa::signs(mask.v); }
 };
 
@@ -157,6 +174,15 @@ void run_on_lanes([[maybe_unused]] VectorPath limit, Kernel&& kernel) {
   if (limit != VectorPath::scalar) return run_at_width<4>(kernel);
 #endif
   run_at_width<1>(kernel);
+}
+
+/// Calls `work(first, count)` on slices that cover `total` items: one without an executor, and otherwise enough for
+/// about 10 microseconds each, since less would not repay a job system's overhead.
+void run_in_slices(std::size_t total, const Executor& executor, const auto& work) {
+  constexpr std::size_t slice = 32768;
+  if (!executor) return work(std::size_t{0}, total);
+  executor.run((total + slice - 1) / slice,
+               [&](std::size_t job) { work(job * slice, lesser(slice, total - job * slice)); });
 }
 
 }  // namespace lodkit::detail

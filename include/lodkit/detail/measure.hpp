@@ -78,7 +78,7 @@ struct Measured {
 
 /// `Bounded` is false for bare positions, which have no radius or detail to doubt.
 template <bool Bounded = true, class F>
-LODKIT_INLINE Measured<F> measure(Measure how, const Gauge& gauge, const Sighting<F>& seen) {
+LODKIT_INLINE Measured<F> measure_ratio(Measure how, const Gauge& gauge, const Sighting<F>& seen) {
   const F squared_distance = squared_length(seen.x, seen.y, seen.z);
   F span = squared_distance;
   F scale = seen.detail * F(gauge.scale);
@@ -112,7 +112,8 @@ LODKIT_OUTLINE double careful_ratio(const Metric& metric, const View<V>& view, c
   if (!is_finite(object.center) || is_nan(object.radius) || !is_positive(object.detail)) return infinity;
   if (metric.measure == Measure::on_screen && object.radius == 0) return 0;
   if (!is_finite(object.detail) || (metric.measure != Measure::to_center && !is_finite(object.radius))) return 0;
-  const double ratio = root(measure(metric.measure, Gauge(metric, view), sight<double>(view, object)).squared_ratio);
+  const double ratio =
+      root(measure_ratio(metric.measure, Gauge(metric, view), sight<double>(view, object)).squared_ratio);
   return is_finite(ratio) ? ratio : largest_float;
 }
 
@@ -121,10 +122,17 @@ template <class V, class S>
 LODKIT_INLINE Key key_of(const Metric& metric, std::span<const View<V>> views, const Instance<Point<S>>& object) {
   Key nearest = infinitely_far;
   for (const View<V>& view : views) {
-    const auto [ratio, doubt] = measure(metric.measure, Gauge(metric, view), sight<float>(view, object));
+    const auto [ratio, doubt] = measure_ratio(metric.measure, Gauge(metric, view), sight<float>(view, object));
     nearest = lesser(nearest, doubt.lanes() == 0 ? bits(ratio) : key_of(careful_ratio(metric, view, object)));
   }
   return nearest;
+}
+
+/// The same for any views and any kind of object. An invalid view trips the assert hook.
+template <Views T, class Object>
+LODKIT_INLINE Key checked_key_of(const Metric& metric, const T& views, const Object& object) {
+  const auto list = span_of(views);
+  return expect_valid(list) ? key_of(metric, list, instance_of(object)) : infinitely_far;
 }
 
 }  // namespace lodkit::detail

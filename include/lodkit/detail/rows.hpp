@@ -1,0 +1,135 @@
+#pragma once
+
+#include <iterator>
+#include <utility>
+
+#include "lanes.hpp"
+
+// Reading arrays of structs, and turning their rows into a vector for each field.
+
+namespace lodkit::detail {
+
+/// Calls a projection, which may be a pointer to a member.
+template <class Projection, class Item>
+LODKIT_INLINE constexpr decltype(auto) project(const Projection& projection, const Item& item) {
+  if constexpr (std::is_member_function_pointer_v<Projection>) {
+    return (item.*projection)();
+  } else if constexpr (std::is_member_object_pointer_v<Projection>) {
+    return (item.*projection);
+  } else {
+    return projection(item);
+  }
+}
+
+struct Identity {
+  template <class T>
+  LODKIT_INLINE constexpr const T& operator()(const T& item) const {
+    return item;
+  }
+};
+
+template <class Iterator, class Projection>
+using Projected = std::remove_cvref_t<decltype(project(std::declval<const Projection&>(), *std::declval<Iterator>()))>;
+
+/// Asks for the memory that lies a few blocks on. Items wider than a cache line are left to the processor.
+template <std::size_t Count, class Iterator>
+LODKIT_INLINE void prefetch_block(Iterator first) {
+  constexpr std::size_t line = 64, ahead = 4096;
+  if constexpr (std::contiguous_iterator<Iterator> && sizeof(*first) <= line) {
+    LODKIT_UNROLL
+    for (std::size_t at = 0; at < Count * sizeof(*first); at += line) isa::prefetch(std::to_address(first), ahead + at);
+  }
+}
+
+/// Tells a projection from the options that may stand in its place.
+template <class T>
+concept NotOptions = !std::is_same_v<T, RunOptions>;
+
+template <class F>
+struct Quads {
+  F first, second, third, fourth;
+};
+
+#ifdef LODKIT_LANES
+
+/// Takes two lanes from `a` and then two from `b`, within each group of four.
+template <int A0, int A1, int B0, int B1, int Width>
+LODKIT_INLINE Lanes<float, Width> mix(const Lanes<float, Width>& a, const Lanes<float, Width>& b) {
+  if constexpr (Width == 4) {
+    return __builtin_shufflevector(a.v, b.v, A0, A1, B0 + 4, B1 + 4);
+  } else {
+    return __builtin_shufflevector(a.v, b.v, A0, A1, B0 + 8, B1 + 8, A0 + 4, A1 + 4, B0 + 12, B1 + 12);
+  }
+}
+
+template <int First, int Width>
+LODKIT_INLINE Lanes<float, Width> every_other(const Lanes<float, Width>& a, const Lanes<float, Width>& b) {
+  const Lanes<float, Width> mixed = mix<First, First + 2, First, First + 2>(a, b);
+  if constexpr (Width == 8) return __builtin_shufflevector(mixed.v, mixed.v, 0, 1, 4, 5, 2, 3, 6, 7);
+  return mixed;
+}
+
+template <int Width>
+LODKIT_INLINE Lanes<float, 2 * Width> join(const Lanes<float, Width>& low, const Lanes<float, Width>& high) {
+  return __builtin_shufflevector(low.v, high.v, 0, 1, 2, 3, 4, 5, 6, 7);
+}
+
+/// Within each group of four lanes.
+template <class F>
+LODKIT_INLINE Quads<F> transposed(const F& a, const F& b, const F& c, const F& d) {
+  const F front_ab = mix<0, 1, 0, 1>(a, b), back_ab = mix<2, 3, 2, 3>(a, b);
+  const F front_cd = mix<0, 1, 0, 1>(c, d), back_cd = mix<2, 3, 2, 3>(c, d);
+  return {mix<0, 2, 0, 2>(front_ab, front_cd), mix<1, 3, 1, 3>(front_ab, front_cd), mix<0, 2, 0, 2>(back_ab, back_cd),
+          mix<1, 3, 1, 3>(back_ab, back_cd)};
+}
+
+#else
+
+// Never called: without lanes, every kernel runs at width 1.
+template <int First>
+void every_other();
+
+#endif
+
+/// Reads `Width` structs of four 32-bit words.
+template <int Width, class Quad>
+LODKIT_INLINE Quads<Floats<Width>> load_quads(const Quad* quads) {
+  static_assert(sizeof(Quad) == 4 * sizeof(float));
+  Floats<Width> rows[4];
+  LODKIT_UNROLL
+  for (int row = 0; row < 4; ++row) {
+    if constexpr (Width == 4) {
+      rows[row] = load<Floats<Width>>(quads + row);
+    } else {
+      rows[row] = join(load<Floats<Width / 2>>(quads + row), load<Floats<Width / 2>>(quads + row + 4));
+    }
+  }
+  return transposed(rows[0], rows[1], rows[2], rows[3]);
+}
+
+template <class F>
+struct Pairs {
+  F first, second;
+};
+
+/// Reads `Width` structs of two floats.
+template <int Width, class Pair>
+LODKIT_INLINE Pairs<Floats<Width>> load_pairs(const Pair* pairs) {
+  static_assert(sizeof(Pair) == 2 * sizeof(float));
+  const auto a = load<Floats<Width>>(pairs), b = load<Floats<Width>>(pairs + Width / 2);
+  return {every_other<0>(a, b), every_other<1>(a, b)};
+}
+
+/// Reads `Width` coordinates, subtracts the eye's in their own precision, and rounds.
+template <int Width, class S>
+LODKIT_INLINE Floats<Width> load_offsets(const S* values, S eye) {
+  if constexpr (std::is_same_v<S, float>) {
+    return load<Floats<Width>>(values) - eye;
+  } else {
+    float offsets[Width];
+    for (int lane = 0; lane < Width; ++lane) offsets[lane] = static_cast<float>(values[lane] - eye);
+    return load<Floats<Width>>(offsets);
+  }
+}
+
+}  // namespace lodkit::detail

@@ -1,0 +1,12 @@
+#pragma once
+
+// The distance effects of the Multi LOD add-on for Godot 3. Each is a checked value that owns no memory, and a function
+// of one number: a distance or a screen proportion, from `measure` or `measure_all`.
+
+#include "effects/fade.hpp"
+#include "effects/instance_count.hpp"
+#include "effects/light.hpp"
+#include "effects/multipliers.hpp"
+#include "effects/object.hpp"
+#include "effects/probe.hpp"
+#include "effects/tick.hpp"

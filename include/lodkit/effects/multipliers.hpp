@@ -1,0 +1,88 @@
+#pragma once
+
+#include <array>
+
+#include "../detail/policy_tools.hpp"
+#include "instance_count.hpp"
+#include "object.hpp"
+#include "probe.hpp"
+
+namespace lodkit {
+
+/// Factors on distances, for a graphics menu. `scaled` turns a policy or an effect into another, to be made again from
+/// the original whenever these change. An object opts out by keeping the original. Fade ranges are not scaled.
+struct Multipliers {
+  float global = 1;  ///< Times each of the others.
+  float hide = 1;
+  float unload = 1;
+  float shadow = 1;
+  /// On the distance at which each level starts.
+  std::array<float, max_levels> level = [] {
+    std::array<float, max_levels> ones{};
+    for (float& one : ones) one = 1;
+    return ones;
+  }();
+};
+
+namespace detail {
+
+inline Result<> check_multipliers(const Multipliers& by) {
+  for (std::size_t level = 0; level < max_levels; ++level) {
+    if (const auto valid = check_finite_positive(by.level[level], "level", level); !valid) return valid;
+  }
+  return first_error({check_finite_positive(by.global, "global"), check_finite_positive(by.hide, "hide"),
+                      check_finite_positive(by.unload, "unload"), check_finite_positive(by.shadow, "shadow")});
+}
+
+/// Moves a distance or a proportion `factor` times as far away.
+inline void push_out(float& value, Unit unit, double factor) {
+  if (!is_off(value))
+    value = unit == Unit::distance ? narrowed(value * factor) : lesser(narrowed(value / factor), 1.0f);
+}
+
+template <class Effect>
+Result<Effect> rescaled(const Effect& effect, const Multipliers& by, const auto& change) {
+  if (const auto valid = check_multipliers(by); !valid) return valid.error();
+  auto settings = effect.settings();
+  change(settings, double{by.global});
+  return Effect::make(settings);
+}
+
+}  // namespace detail
+
+/// If a level comes to start before a finer one, it wins from there on.
+template <AnyPolicy P>
+Result<P> scaled(P policy, const Multipliers& by) {
+  if (const auto valid = detail::check_multipliers(by); !valid) return valid.error();
+  detail::PolicyTools::scale(policy, [&](Level level) {
+    return double{by.global} * (level == hidden ? by.hide : level == unloaded ? by.unload : by.level[level]);
+  });
+  return policy;
+}
+
+inline Result<ObjectLod> scaled(const ObjectLod& object, const Multipliers& by) {
+  const Result<Policy> policy = scaled(object.policy(), by);
+  return policy ? ObjectLod::make(*policy, object.settings()) : policy.error();
+}
+
+inline Result<LightLod> scaled(const LightLod& light, const Multipliers& by) {
+  return detail::rescaled(light, by, [&](LightSettings& settings, double global) {
+    detail::push_out(settings.shadow, settings.unit, global * by.shadow);
+    detail::push_out(settings.hide, settings.unit, global * by.hide);
+  });
+}
+
+inline Result<ProbeLod> scaled(const ProbeLod& probe, const Multipliers& by) {
+  return detail::rescaled(probe, by, [&](ProbeSettings& settings, double global) {
+    detail::push_out(settings.hide, settings.unit, global * by.hide);
+  });
+}
+
+inline Result<InstanceCountLod> scaled(const InstanceCountLod& counts, const Multipliers& by) {
+  return detail::rescaled(counts, by, [](InstanceCountSettings& settings, double global) {
+    detail::push_out(settings.near_value, settings.unit, global);
+    detail::push_out(settings.far_value, settings.unit, global);
+  });
+}
+
+}  // namespace lodkit
