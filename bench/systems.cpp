@@ -70,14 +70,13 @@ void switch_nodes(benchmark::State& state, std::size_t count) {
   const Flight eye(1000, 0.5);
   const std::vector<lodkit::Extent> extents{{500, 1e8f}, {300, 500}, {0, 300}};
   const lodkit::SwitchNode shared = *lodkit::SwitchNode::from_extents(3, extents);
-  std::vector<lodkit::SwitchNode> nodes(count, shared);
   std::vector<PlainNode> plain(count, {extents});
-  std::vector<lodkit::Level> levels(count, lodkit::no_level), before;
+  std::vector<lodkit::Level> levels(count, lodkit::no_level), each = levels, before;
   std::size_t controllers = 0;
   const auto update_each = [&](int frame) {
     const auto view = view_at(eye(frame));
     for (const Prop& prop : props)
-      controllers += nodes[prop.id].update(view, lodkit::Instance{prop.position}).update_controllers;
+      controllers += shared.update(view, lodkit::Instance{prop.position}, each[prop.id]).update_controllers;
   };
   const auto update_together = [&](int frame) {
     before = levels;
@@ -92,8 +91,7 @@ void switch_nodes(benchmark::State& state, std::size_t count) {
     for (const Prop& prop : props) controllers += plain[prop.id].update(at, prop.position);
   };
   const auto times = race(state, Round::for_items(count), {update_each, update_together, update_plain}, [&] {
-    std::vector<lodkit::Level> each, theirs;
-    for (const auto& node : nodes) each.push_back(node.active());
+    std::vector<lodkit::Level> theirs;
     for (const auto& node : plain) theirs.push_back(node.active);
     return each == levels && nearly_same(levels, theirs);
   });

@@ -26,7 +26,8 @@ bool model_loads(Lodfi lodfi, float detail, LodfiRoll roll) {
 std::vector<LodfiObject> random_objects(std::size_t count) {
   Random random(1);
   const auto bound = [&] {
-    return random.chance(0.5) ? random.between(0, 1) : random.one_of({-1.0f, 0.0f, 0.5f, 1.0f, 6.0f, not_a_number});
+    return random.chance(0.5) ? random.between(0, 1)
+                              : random.one_of({-1.0f, 0.0f, 0.5f, 1.0f, 6.0f, not_a_number, inf, -inf});
   };
   std::vector<LodfiObject> objects(count);
   for (LodfiObject& object : objects) object = {random.below(SIZE_MAX), {bound(), bound()}};

@@ -31,7 +31,8 @@ struct SwitchStep {
   }
 };
 
-/// Gamebryo's NiLODNode: one active child at a time. A value that owns no memory.
+/// Gamebryo's NiLODNode: one active child at a time. Like a policy, it is an immutable value that every placed copy of
+/// the node can share. Each copy keeps one Level as its state, which starts at `no_level`.
 class SwitchNode {
  public:
   /// One extent for each child. Surplus ones, which real files have, are dropped.
@@ -59,21 +60,19 @@ class SwitchNode {
     return make(ScreenLod::from_proportions(all.first(child_count - 1), {.hysteresis = options.hysteresis}), options);
   }
 
-  [[nodiscard]] Level active() const { return active_; }
   [[nodiscard]] std::size_t child_count() const { return policy_.level_count(); }
+  [[nodiscard]] Level active(Level state) const { return state == no_level ? default_index_ : state; }
 
   /// `instance` is the LOD centre, or the world bound for screen data.
   template <Views T, class V>
-  LODKIT_INLINE SwitchStep update(const T& views, const Instance<V>& instance) {
-    const SwitchStep result = step(decided_, policy_.select(views, instance, decided_));
-    active_ = decided_ = result.active;
-    return result;
+  LODKIT_INLINE SwitchStep update(const T& views, const Instance<V>& instance, Level& state) const {
+    const Level before = state;
+    return step(before, state = policy_.select(views, instance, before));
   }
 
-  /// For many copies of one node: give `policy()` to `select_all` or a Tracker, and pass each change of level here.
-  /// `from` is `no_level` on a copy's first update.
+  /// For many copies: give `policy()` to `select_all` or a Tracker, and pass each change of level here.
   [[nodiscard]] LODKIT_INLINE SwitchStep step(Level from, Level to) const {
-    const Level previous = from == no_level ? default_index_ : from;
+    const Level previous = active(from);
     const std::uint32_t child = to < max_levels ? 1U << to : 0;
     return {previous, to, previous != to && (child & with_controllers_) != 0, child | always_updated_};
   }
@@ -82,7 +81,6 @@ class SwitchNode {
  private:
   SwitchNode(const Policy& table, const SwitchOptions& options)
       : default_index_(static_cast<Level>(options.default_index)),
-        active_(default_index_),
         with_controllers_((options.flags & SwitchFlags::update_controllers) != 0 ? ~options.controller_opt_outs : 0),
         always_updated_((options.flags & SwitchFlags::update_only_active_child) != 0
                             ? 0
@@ -103,7 +101,7 @@ class SwitchNode {
     return {};
   }
 
-  Level default_index_, active_, decided_ = no_level;
+  Level default_index_;
   std::uint32_t with_controllers_, always_updated_;  ///< A bit for each child.
   Policy policy_;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <iterator>
+#include <span>
 #include <utility>
 
 #include "lanes.hpp"
@@ -35,9 +35,10 @@ using Projected = std::remove_cvref_t<decltype(project(std::declval<const Projec
 template <std::size_t Count, class Iterator>
 LODKIT_INLINE void prefetch_block(Iterator first) {
   constexpr std::size_t line = 64, ahead = 4096;
-  if constexpr (std::contiguous_iterator<Iterator> && sizeof(*first) <= line) {
+  if constexpr (requires { std::span(first, 1); } && sizeof(*first) <= line) {
     LODKIT_UNROLL
-    for (std::size_t at = 0; at < Count * sizeof(*first); at += line) isa::prefetch(std::to_address(first), ahead + at);
+    for (std::size_t at = 0; at < Count * sizeof(*first); at += line)
+      isa::prefetch(std::span(first, 1).data(), ahead + at);
   }
 }
 
@@ -74,6 +75,11 @@ LODKIT_INLINE Lanes<float, 2 * Width> join(const Lanes<float, Width>& low, const
   return __builtin_shufflevector(low.v, high.v, 0, 1, 2, 3, 4, 5, 6, 7);
 }
 
+template <int Width>
+LODKIT_INLINE Lanes<float, Width> row_of(const auto& pair) {
+  return isa::Float4(isa::Native<double, 2>{std::bit_cast<double>(pair.first), std::bit_cast<double>(pair.second)});
+}
+
 /// Within each group of four lanes.
 template <class F>
 LODKIT_INLINE Quads<F> transposed(const F& a, const F& b, const F& c, const F& d) {
@@ -88,20 +94,26 @@ LODKIT_INLINE Quads<F> transposed(const F& a, const F& b, const F& c, const F& d
 // Never called: without lanes, every kernel runs at width 1.
 template <int First>
 void every_other();
+template <int Width>
+void row_of();
 
 #endif
 
-/// Reads `Width` structs of four 32-bit words.
-template <int Width, class Quad>
-LODKIT_INLINE Quads<Floats<Width>> load_quads(const Quad* quads) {
-  static_assert(sizeof(Quad) == 4 * sizeof(float));
+/// Two 64-bit fields of one item.
+struct WordPair {
+  std::uint64_t first, second;
+};
+
+/// Splits a WordPair for each lane into its four halves, low before high.
+template <int Width>
+LODKIT_INLINE Quads<Floats<Width>> split_words(const WordPair (&pairs)[Width]) {
   Floats<Width> rows[4];
   LODKIT_UNROLL
   for (int row = 0; row < 4; ++row) {
     if constexpr (Width == 4) {
-      rows[row] = load<Floats<Width>>(quads + row);
+      rows[row] = row_of<4>(pairs[row]);
     } else {
-      rows[row] = join(load<Floats<Width / 2>>(quads + row), load<Floats<Width / 2>>(quads + row + 4));
+      rows[row] = join(row_of<Width / 2>(pairs[row]), row_of<Width / 2>(pairs[row + 4]));
     }
   }
   return transposed(rows[0], rows[1], rows[2], rows[3]);

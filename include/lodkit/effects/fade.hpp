@@ -57,8 +57,8 @@ class CrossFade {
 
   /// The first level ever asked for shows at once. A third level waits while the stronger of the two finishes.
   LODKIT_INLINE constexpr void advance(Level target, float speed, float seconds) {
+    if ((target == from_ && target == to_) || target == no_level) return;
     if (from_ == no_level) from_ = to_ = target;
-    if (target == no_level) return;
     for (double travel = detail::fade_travel(speed, seconds); travel > 0 && (is_fading() || from_ != target);) {
       if (!is_fading()) to_ = target;
       const bool forward = target == to_ || (target != from_ && progress_ >= 0.5);

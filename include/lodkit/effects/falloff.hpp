@@ -25,7 +25,7 @@ class Falloff {
   [[nodiscard]] LODKIT_INLINE float at(float value) const {
     if (is_off_) return 1;
     if (range_ <= 0) return left(value) > 0 ? 1 : 0;
-    return greater(0.0f, lesser(1.0f, left(value) / range_));
+    return from_bits(clamped(bits(left(value) / range_), 0, bits(1.0f)));  // In integers, there is no branch.
   }
 
   [[nodiscard]] bool fades() const { return !is_off_; }

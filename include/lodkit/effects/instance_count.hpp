@@ -39,7 +39,9 @@ class InstanceCountLod {
     const std::uint32_t most = detail::lesser(most_, total), least = detail::lesser(least_, most);
     if (!thins_) return most;
     const double left = detail::is_nan(value) ? 0 : (double{settings_.far_value} - value) * sign_;
-    const double t = detail::clamped(left * steepness_, 0.0, 1.0);
+    const double t = left * steepness_;
+    if (t <= 0) return least;
+    if (t >= 1) return most;
     const double share = settings_.exponent == 1 ? t : std::pow(t, double{settings_.exponent});
     // The nudge keeps a count that should be whole from rounding down, and hides differences between platforms' pow.
     return least + static_cast<std::uint32_t>((most - least) * (share * (1 + 1e-12)));

@@ -52,10 +52,13 @@ struct LodfiKernel {
 
   template <int Width>
   LODKIT_INLINE Ints<Width> decide(std::size_t first, RollKeys keys) const {
-    LodfiObject objects[Width];
+    WordPair objects[Width];
     LODKIT_UNROLL
-    for (std::size_t lane = 0; lane < Width; ++lane) objects[lane] = at(first + lane);
-    const auto [id_low, id_high, lower, upper] = load_quads<Width>(objects);
+    for (std::size_t lane = 0; lane < Width; ++lane) {
+      const LodfiObject object = at(first + lane);
+      objects[lane] = {object.id, std::bit_cast<std::uint64_t>(object.lodfi)};
+    }
+    const auto [id_low, id_high, lower, upper] = split_words(objects);
     const auto share = roll_share(roll_bits(unsigned_bits(id_low), unsigned_bits(id_high), keys));
     return lodfi_loads(lower, upper, share, Floats<Width>(slider));
   }

@@ -50,16 +50,16 @@ LODKIT_INLINE constexpr auto roll_share(const U& roll) {
   return (to_float(roll) + 0.5f) * 0x1p-23f;
 }
 
-/// Also tames infinities, whose difference would be NaN.
 template <class F>
 LODKIT_INLINE constexpr F lodfi_bound(const F& bound) {
-  return pick(infinity_bits < bits(magnitude(bound)), F(-1), lesser(greater(bound, F(-1e30f)), F(1e30f)));
+  return pick(infinity_bits < bits(magnitude(bound)), F(-1), bound);
 }
 
 constexpr float slider_position(float object_detail) {
   return is_nan(object_detail) ? most_object_detail : clamped(object_detail, least_object_detail, most_object_detail);
 }
 
+/// NaN if `lower` is minus infinity, and no slider is below that.
 template <class F>
 LODKIT_INLINE constexpr F lodfi_draw(const F& lower, const F& upper, const F& share) {
   return lesser(lower + pinned(pinned(upper - lower) * share), upper);
@@ -104,9 +104,9 @@ class LodfiRoll {
 [[nodiscard]] constexpr float appears_at(Lodfi lodfi, LodfiRoll roll) {
   const float lower = detail::lodfi_bound(lodfi.lower), upper = detail::lodfi_bound(lodfi.upper);
   if (upper <= 0) return least_object_detail;
-  const float just_above_upper = std::bit_cast<float>(detail::bits(upper) + 1);
-  return detail::greater(lower > upper ? just_above_upper : detail::lodfi_draw(lower, upper, roll.share()),
-                         least_object_detail);
+  const float just_above_upper = detail::from_bits(detail::bits(upper) + 1);
+  const float start = lower > upper ? just_above_upper : detail::lodfi_draw(lower, upper, roll.share());
+  return detail::is_positive(start) ? detail::greater(start, least_object_detail) : least_object_detail;
 }
 
 enum class LodfiClass : std::uint8_t {
