@@ -92,6 +92,7 @@ void switch_nodes(benchmark::State& state, std::size_t count) {
   };
   const auto times = race(state, Round::for_items(count), {update_each, update_together, update_plain}, [&] {
     std::vector<lodkit::Level> theirs;
+    theirs.reserve(count);
     for (const auto& node : plain) theirs.push_back(node.active);
     return each == levels && nearly_same(levels, theirs);
   });

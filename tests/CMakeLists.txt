@@ -24,6 +24,7 @@ lodkit_test(tracker tracker_life_test.cpp)
 lodkit_test(lodfi)
 lodkit_test(switch_node)
 lodkit_test(effects fade_test.cpp)
+lodkit_test(world world_life_test.cpp world_stages_test.cpp)
 
 if(TARGET flyover_parts)
   lodkit_test(flyover)

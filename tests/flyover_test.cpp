@@ -139,7 +139,55 @@ TEST_CASE("real maps give the known answers") {
   const auto town = fly({*data + "town", "--eye=1850,3700,35", "--json"}).json();
   CHECK(town["entities"] == 13921);
   CHECK(town["in_range"] == 1741);
+  CHECK(town["shown"] == 1939);
+  CHECK(town["shown_by_level"] == nlohmann::json{{"HD", 989}, {"ORPHANHD", 291}, {"LOD", 586}, {"SLOD1", 73}});
+  CHECK(town["triangles"] == 672'710);
+  CHECK(fly({*data + "town", "--eye=1850,3700,35", "--json", "--priority", "medium"}).json()["shown"] == 1936);
   const auto forest = fly({*data + "forest", "--eye=0,3000,80", "--json"}).json();
   CHECK(forest["entities"] == 23365);
   CHECK(forest["in_range"] == 177);
+  CHECK(forest["shown"] == 177);
+}
+
+TEST_CASE("validation finds the real town's known faults") {
+  const auto town = real_data("town");
+  if (!town) return;
+  const std::vector<std::string> faults = fly({*town, "--validate", "--json"}).json()["faults"];
+  const auto count = [&](const std::string& words) {
+    return std::count_if(faults.begin(), faults.end(),
+                         [&](const std::string& f) { return f.find(words) != std::string::npos; });
+  };
+  CHECK(count("has only some of the children") == 3);
+  for (const std::string index : {"195", "206", "207"})
+    CHECK(count("lr_cs4_12.ymap.xml, entity " + index + " has only some") == 1);
+  CHECK(count("has none of the children") == 331);
+  CHECK(count("has more children") == 17);
+  CHECK(count("names a parent") == 1085);
+  CHECK(count("has no positive distance") == 2574);
+}
+
+TEST_CASE("maps link by the hash of their file names") {
+  Folder folder;
+  folder.write("Far.ymap.xml", R"(<CMapData><name>wrong</name><entities>
+    <Item><position x="0" y="0" z="0"/><lodDist value="900"/><childLodDist value="50"/><numChildren value="1"/>
+      <lodLevel>LODTYPES_DEPTH_SLOD1</lodLevel></Item></entities></CMapData>)");
+  const std::string near_map = R"(<CMapData><parent>far</parent><entities>
+    <Item><position x="0" y="0" z="0"/><lodDist value="50"/><parentIndex value="1"/>
+      <lodLevel>LODTYPES_DEPTH_HD</lodLevel><priorityLevel>PRI_OPTIONAL_HIGH</priorityLevel></Item>
+    <Item><position x="0" y="0" z="0"/><lodDist value="200"/><childLodDist value="50"/><parentIndex value="0"/>
+      <numChildren value="1"/><lodLevel>lod</lodLevel></Item></entities></CMapData>)";
+  folder.write("near.ymap.xml", near_map);
+  const auto shown = [&](const std::string& eye, const std::string& cap) {
+    return fly({folder.path.string(), "--eye=0,0," + eye, "--priority=" + cap, "--json"})
+        .json()["shown_by_level"]
+        .dump();
+  };
+  CHECK(shown("500", "low") == R"({"SLOD1":1})");
+  CHECK(shown("100", "low") == R"({"LOD":1})");
+  CHECK(shown("10", "high") == R"({"HD":1})");
+  CHECK(shown("10", "required") == "{}");
+  CHECK(fly({folder.path.string(), "--validate"}).out == "0 faults in 2 maps\n");
+  CHECK(fly({"--priority=urgent"}).failed_with("--priority"));
+  CHECK(fly({folder.write("near.ymap.xml", replaced(near_map, ">lod<", ">ultra<"))}).failed_with("entity 1: lodLevel"));
+  CHECK(fly({folder.write("far.ymap.xml", near_map)}).failed_with("would be its own ancestor"));
 }

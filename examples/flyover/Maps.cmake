@@ -1,7 +1,8 @@
-# The map reader, which the benchmarks use too.
+# The map reader and the generated city, which the benchmarks use too.
 include_guard(GLOBAL)
 FetchContent_MakeAvailable(glm pugixml)
 
-add_library(flyover_maps STATIC ${CMAKE_CURRENT_LIST_DIR}/ymap.cpp)
+add_library(flyover_maps STATIC ${CMAKE_CURRENT_LIST_DIR}/city.cpp ${CMAKE_CURRENT_LIST_DIR}/scene.cpp
+                                ${CMAKE_CURRENT_LIST_DIR}/ymap.cpp)
 target_include_directories(flyover_maps PUBLIC ${CMAKE_CURRENT_LIST_DIR}/..)
 target_link_libraries(flyover_maps PUBLIC lodkit_strict glm::glm PRIVATE pugixml::pugixml)

@@ -7,6 +7,7 @@
 #include "flyover/flight.hpp"
 #include "flyover/picture.hpp"
 #include "flyover/report.hpp"
+#include "flyover/validation.hpp"
 #include "flyover/ymap.hpp"
 
 namespace flyover {
@@ -17,8 +18,11 @@ struct Options {
   std::vector<float> eye;
   std::size_t frames = 2000;
   std::string picture;
-  bool json = false;
+  std::string priority = "low";
+  bool json = false, validate = false;
 };
+
+const std::vector<std::string> priorities{"required", "high", "medium", "low"};
 
 void declare(CLI::App& app, Options& options) {
   app.add_option("paths", options.paths, ".ymap.xml files, or folders of them; with none, a generated city");
@@ -29,6 +33,10 @@ void declare(CLI::App& app, Options& options) {
       ->check(CLI::Range(1, 1'000'000))
       ->excludes(eye);
   app.add_option("--picture", options.picture, "Where to write the PNG; flyover.png, or none with --json");
+  app.add_option("--priority", options.priority, "The least important entities to show")
+      ->capture_default_str()
+      ->transform(CLI::IsMember(priorities, CLI::ignore_case));
+  app.add_flag("--validate", options.validate, "List the maps' faults instead of flying");
   app.add_flag("--json", options.json, "Print one object about the last frame, and nothing else");
 }
 
@@ -39,9 +47,11 @@ void fly(const Options& options, std::ostream& out, std::ostream& progress) {
     if (!lodkit::orthographic(eyes[0], 1).is_valid()) throw std::runtime_error("--eye needs three finite numbers");
   }
   const Scene scene = options.paths.empty() ? generate_city() : read_maps(options.paths, progress);
+  if (options.validate) return print_faults(out, scene, options.json);
   if (eyes.empty()) eyes = plan_flight(scene.entities, options.frames);
 
-  const Outcome outcome = simulate(scene.entities, eyes);
+  const auto cap = std::find(priorities.begin(), priorities.end(), options.priority) - priorities.begin();
+  const Outcome outcome = simulate(scene, eyes, static_cast<lodkit::Priority>(cap));
   const std::string picture = options.picture.empty() && !options.json ? "flyover.png" : options.picture;
   if (!picture.empty()) draw_picture(scene, outcome, eyes).save_png(picture);
   if (options.json) return print_json(out, scene, outcome);

@@ -1,6 +1,7 @@
 #include "flyover/picture.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <glm/common.hpp>
 
@@ -12,7 +13,34 @@ namespace {
 using namespace example;
 
 constexpr int side = 840, legend_height = 44;
-constexpr Colour level_colours[]{colours::yellow, colours::orange, colours::red, colours::blue};
+
+Colour colour_of(lodkit::WorldLevel level) {
+  constexpr Colour by_stored_value[]{colours::yellow, colours::orange, colours::red, colours::purple,
+                                     colours::blue,   colours::green,  colours::teal};
+  return by_stored_value[static_cast<std::size_t>(level)];
+}
+
+Colour dimmed(Colour colour) {
+  const auto dim = [](std::uint8_t channel) { return static_cast<std::uint8_t>(channel * 3 / 5); };
+  return {dim(colour.red), dim(colour.green), dim(colour.blue)};
+}
+
+/// For each entity, the ancestor that is shown in its place, itself if it is shown, or `no_parent`.
+std::vector<std::uint32_t> find_stand_ins(const Scene& scene, const Outcome& outcome) {
+  std::vector<std::uint32_t> above = scene.parents();
+  for (std::uint32_t i = 0; i < above.size(); ++i) {
+    if (lodkit::is_drawn(outcome.meshes[i])) above[i] = i;
+  }
+  // Each pass halves the distance to the top.
+  for (bool moved = true; std::exchange(moved, false);) {
+    for (std::uint32_t& next : above) {
+      if (next == Scene::no_parent || above[next] == next) continue;
+      next = above[next];
+      moved = true;
+    }
+  }
+  return above;
+}
 
 /// Maps the world to pixels, with north up. It fits the flight and all but the outermost entities.
 class Frame {
@@ -36,18 +64,17 @@ class Frame {
   double scale_ = 1;
 };
 
-void draw_legend(Canvas& canvas) {
+void draw_legend(Canvas& canvas, const Outcome& outcome) {
   canvas.fill({0, side}, {side, legend_height}, colours::background);
   glm::vec2 at{20, side + legend_height / 2};
   const auto entry = [&](const std::string& name, Colour colour) {
     canvas.dot(at, 14, colour);
     canvas.text(at + glm::vec2(14, -7), name, colours::white);
-    at.x += 48 + 11 * static_cast<float>(name.size());
+    at.x += 34 + 12 * static_cast<float>(name.size());
   };
-  for (std::size_t level = 0; level < mesh_triangles.size(); ++level) {
-    entry("level " + std::to_string(level), level_colours[level]);
+  for (const lodkit::WorldLevel level : finest_first) {
+    if (outcome.shown_by_level.at(static_cast<std::size_t>(level)) > 0) entry(lodkit::name_of(level), colour_of(level));
   }
-  entry("hidden", colours::faint);
   entry("camera", colours::white);
 }
 
@@ -57,16 +84,21 @@ Canvas draw_picture(const Scene& scene, const Outcome& outcome, std::span<const 
   Canvas canvas(side, side + legend_height);
   const Frame to_pixel(scene.entities, eyes);
   const float dot_size = scene.entities.size() > 100'000 ? 1 : 2;
-  for (const lodkit::Level level : std::initializer_list<lodkit::Level>{lodkit::hidden, 3, 2, 1, 0}) {
-    const Colour colour = lodkit::is_drawn(level) ? level_colours[level] : colours::faint;
-    for (std::size_t i = 0; i < scene.entities.size(); ++i) {
-      if (outcome.levels[i] == level) canvas.dot(to_pixel(scene.entities[i].position), dot_size, colour);
-    }
+  const std::vector<std::uint32_t> stand_ins = find_stand_ins(scene, outcome);
+  for (const Entity& entity : scene.entities) {
+    const std::uint32_t stand_in = stand_ins[entity.entity];
+    const Colour colour =
+        stand_in == Scene::no_parent ? colours::faint : dimmed(colour_of(scene.entities[stand_in].level));
+    canvas.dot(to_pixel(entity.position), dot_size, colour);
+  }
+  for (const Entity& entity : scene.entities) {
+    const float size = dot_size + 1.5f * static_cast<float>(lodkit::coarseness(entity.level));
+    if (stand_ins[entity.entity] == entity.entity) canvas.dot(to_pixel(entity.position), size, colour_of(entity.level));
   }
   for (std::size_t i = 1; i < eyes.size(); ++i) canvas.line(to_pixel(eyes[i - 1]), to_pixel(eyes[i]), colours::white);
   canvas.dot(to_pixel(eyes.back()), 14, colours::background);
   canvas.dot(to_pixel(eyes.back()), 10, colours::white);
-  draw_legend(canvas);
+  draw_legend(canvas, outcome);
   return canvas;
 }
 

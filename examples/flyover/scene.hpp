@@ -1,24 +1,43 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
 #include <glm/vec3.hpp>
+#include <lodkit/world/placement.hpp>
 
 namespace flyover {
 
-/// One placed object. Z is up.
-struct Entity {
-  glm::vec3 position{};
-  float lod_dist = 0;
+/// Z is up. Its `entity` is its index in the scene.
+using Entity = lodkit::Placement<glm::vec3, std::uint32_t>;
 
-  /// How far away it is drawn. Maps leave that to the archetype when it is not positive, and carry no archetypes.
-  [[nodiscard]] float reach() const { return lod_dist > 0 ? lod_dist : 100; }
+inline constexpr lodkit::WorldLevel finest_first[]{
+    lodkit::WorldLevel::hd,    lodkit::WorldLevel::orphan_hd, lodkit::WorldLevel::lod,  lodkit::WorldLevel::slod1,
+    lodkit::WorldLevel::slod2, lodkit::WorldLevel::slod3,     lodkit::WorldLevel::slod4};
+
+struct Map {
+  std::string name;
+  lodkit::MapHeader header;
+  std::size_t first = 0, count = 0;
 };
 
 struct Scene {
+  static constexpr std::uint32_t no_parent = ~std::uint32_t{0};
+
   std::string name;
-  std::vector<Entity> entities;
+  std::vector<Map> maps{};
+  std::vector<Entity> entities{};
+
+  /// Entities that are added from now on belong to this map.
+  void begin_map(const std::string& map_name, const std::string& parent_name);
+  Entity& add(const Entity& entity);
+
+  [[nodiscard]] std::span<const Entity> entities_of(const Map& map) const {
+    return std::span(entities).subspan(map.first, map.count);
+  }
+  /// Each entity's parent, or `no_parent`.
+  [[nodiscard]] std::vector<std::uint32_t> parents() const;
 };
 
 }  // namespace flyover

@@ -7,52 +7,98 @@
 #include <lodkit/batch.hpp>
 #include <lodkit/range.hpp>
 #include <lodkit/tracker.hpp>
+#include <lodkit/world.hpp>
 
 namespace flyover {
 namespace {
 
-double later_frames(std::span<const glm::vec3> eyes) { return std::max(1.0, static_cast<double>(eyes.size() - 1)); }
+using View = lodkit::View<glm::vec3>;
 
-/// Calls `frame(view)` for each eye, and returns the mean seconds of all but the first.
-double fly(std::span<const glm::vec3> eyes, const auto& frame) {
-  auto view = lodkit::perspective(eyes[0], lodkit::degrees(60));
-  frame(view);
+// One table serves every entity: it is in units of the entity's own distance, which goes in as its detail.
+constexpr float mesh_switches[]{0.25f, 0.5f, 0.75f};
+constexpr auto instance_of = [](const Entity& entity) {
+  return lodkit::Instance{entity.position, 0, lodkit::own_distance(entity)};
+};
+
+double seconds_for(const auto& work) {
   const auto start = std::chrono::steady_clock::now();
-  for (const glm::vec3& eye : eyes.subspan(1)) {
-    view.eye = eye;
-    frame(view);
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+class Engine {
+ public:
+  Engine(const Scene& scene, lodkit::Priority cap) : scene_(scene), handles_(scene.entities.size()) {
+    for (const Map& map : scene.maps) {
+      const auto added = world_.add_map(map.header, scene.entities_of(map));
+      if (!added) throw std::runtime_error(map.name + ": " + added.error().message());
+    }
+    world_.set_priority_cap(cap);
   }
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / later_frames(eyes);
+
+  /// Adds the frame's changes and times to `totals`.
+  void run_frame(const View& view, Outcome& totals) {
+    lodkit::WorldDelta<std::uint32_t> delta;
+    totals.world_seconds += seconds_for([&] { delta = world_.update(view); });
+    totals.tracker_seconds += seconds_for([&] {
+      for (const std::uint32_t entity : delta.hidden) tracker_.remove(handles_[entity]);
+      for (const std::uint32_t entity : delta.shown) {
+        handles_[entity] = tracker_.add(entity, meshes_, instance_of(scene_.entities[entity]));
+      }
+      totals.mesh_changes += static_cast<double>(tracker_.update(view).size());
+    });
+    totals.cut_changes += static_cast<double>(world_.counters().changes);
+  }
+
+  void count_shown(Outcome& outcome) const {
+    outcome.meshes.assign(scene_.entities.size(), lodkit::hidden);
+    outcome.shown = world_.visible().size();
+    for (const std::uint32_t entity : world_.visible()) {
+      const lodkit::Level mesh = outcome.meshes[entity] = tracker_.level(handles_[entity]);
+      ++outcome.shown_by_level.at(static_cast<std::size_t>(scene_.entities[entity].level));
+      ++outcome.shown_by_mesh.at(mesh);
+      outcome.triangles += mesh_triangles.at(mesh);
+    }
+  }
+
+ private:
+  const Scene& scene_;
+  lodkit::World<glm::vec3, std::uint32_t> world_;
+  lodkit::Tracker<glm::vec3, std::uint32_t> tracker_;
+  // It never hides: the cut alone decides what is shown, and it shows some entities beyond their own distance.
+  lodkit::PolicyId meshes_ = tracker_.add_policy(*lodkit::RangeLod::from_switches(mesh_switches));
+  std::vector<lodkit::Handle> handles_;
+};
+
+/// Tests every entity against its own distance, with no hierarchy. Each frame costs the same, so a few suffice.
+void sweep(const Scene& scene, const View& view, Outcome& outcome) {
+  constexpr int frames = 20;
+  const auto ranges = *lodkit::RangeLod::from_switches(mesh_switches, {.hide = 1});
+  std::vector<lodkit::Level> levels(scene.entities.size(), lodkit::no_level);
+  for (int frame = 0; frame < frames; ++frame) {
+    outcome.select_all_seconds +=
+        seconds_for([&] { lodkit::select_all(ranges, view, scene.entities, levels, instance_of); }) / frames;
+  }
+  outcome.in_range = static_cast<std::size_t>(std::count_if(levels.begin(), levels.end(), lodkit::is_drawn));
 }
 
 }  // namespace
 
-std::size_t Outcome::count(lodkit::Level level) const {
-  return static_cast<std::size_t>(std::count(levels.begin(), levels.end(), level));
-}
-
-Outcome simulate(std::span<const Entity> entities, std::span<const glm::vec3> eyes) {
-  // One table serves every entity: it is in units of the entity's reach, which goes in as its detail.
-  const auto meshes = *lodkit::RangeLod::from_switches({0.25f, 0.5f, 0.75f}, {.hide = 1});
-  const auto instance_of = [](const Entity& entity) { return lodkit::Instance{entity.position, 0, entity.reach()}; };
-
-  lodkit::Tracker<glm::vec3, std::uint32_t> tracker;
-  const lodkit::PolicyId policy = tracker.add_policy(meshes);
-  for (std::uint32_t i = 0; i < entities.size(); ++i) tracker.add(i, policy, instance_of(entities[i]));
-
-  Outcome outcome{.levels = std::vector(entities.size(), lodkit::no_level), .frames = eyes.size()};
-  outcome.tracker_seconds = fly(eyes, [&](const auto& view) {
-    for (const auto& change : tracker.update(view)) {
-      outcome.levels[change.entity] = change.to;
-      if (change.from != lodkit::no_level) ++outcome.changes;
-    }
-  });
-  outcome.changes /= later_frames(eyes);
-
-  std::vector<lodkit::Level> swept(entities.size(), lodkit::no_level);
-  outcome.select_all_seconds =
-      fly(eyes, [&](const auto& view) { lodkit::select_all(meshes, view, entities, swept, instance_of); });
-  if (swept != outcome.levels) throw std::logic_error("the tracker and select_all disagree");
+Outcome simulate(const Scene& scene, std::span<const glm::vec3> eyes, lodkit::Priority cap) {
+  Engine engine(scene, cap);
+  View view = lodkit::perspective(eyes[0], lodkit::degrees(60));
+  Outcome first_frame, outcome{.frames = eyes.size()};
+  engine.run_frame(view, first_frame);
+  for (const glm::vec3& eye : eyes.subspan(1)) {
+    view.eye = eye;
+    engine.run_frame(view, outcome);
+  }
+  for (double* total :
+       {&outcome.cut_changes, &outcome.mesh_changes, &outcome.world_seconds, &outcome.tracker_seconds}) {
+    *total /= std::max(1.0, static_cast<double>(eyes.size() - 1));
+  }
+  engine.count_shown(outcome);
+  sweep(scene, view, outcome);
   return outcome;
 }
 

@@ -10,21 +10,25 @@
 
 namespace flyover {
 
-/// Maps carry no meshes, so every entity is taken to have these four. They switch at 1/4, 1/2 and 3/4 of its reach.
+/// Maps carry no meshes, so every entity is taken to have these four. They switch at 1/4, 1/2 and 3/4 of its distance.
 inline constexpr std::array<std::size_t, 4> mesh_triangles{4000, 1000, 250, 60};
 
 struct Outcome {
-  std::vector<lodkit::Level> levels;  ///< Of each entity, on the last frame.
   std::size_t frames = 0;
 
-  // Averages that leave out the first frame, on which everything changes.
-  double changes = 0, tracker_seconds = 0, select_all_seconds = 0;
+  // On the last frame.
+  std::vector<lodkit::Level> meshes{};  ///< Of each entity; `hidden` for those outside the cut.
+  std::size_t in_range = 0, shown = 0, triangles = 0;
+  std::array<std::size_t, lodkit::world_level_count> shown_by_level{};
+  std::array<std::size_t, mesh_triangles.size()> shown_by_mesh{};
 
-  [[nodiscard]] std::size_t count(lodkit::Level level) const;
-  [[nodiscard]] std::size_t in_range() const { return levels.size() - count(lodkit::hidden); }
+  // Averages that leave out the first frame, on which everything changes.
+  double cut_changes = 0, mesh_changes = 0;
+  double world_seconds = 0, tracker_seconds = 0, select_all_seconds = 0;
 };
 
-/// Decides every entity's level from each eye in turn.
-Outcome simulate(std::span<const Entity> entities, std::span<const glm::vec3> eyes);
+/// From each eye in turn, a World decides what is shown and a Tracker which mesh each of those has.
+/// Throws if the world refuses a map.
+Outcome simulate(const Scene& scene, std::span<const glm::vec3> eyes, lodkit::Priority cap);
 
 }  // namespace flyover

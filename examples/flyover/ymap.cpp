@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <string_view>
 
+#include <lodkit/world/map_files.hpp>
 #include <pugixml.hpp>
 
 namespace flyover {
@@ -44,7 +45,9 @@ Number read_number(pugi::xml_node field, const char* attribute) {
   Number value{};
   const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (fault == std::errc() && end == text.data() + text.size() && std::isfinite(value)) return value;
-  const char* cause = fault == std::errc::result_out_of_range ? "is out of range" : "is not a number";
+  const char* cause = fault == std::errc::result_out_of_range ? "is out of range"
+                      : std::is_integral_v<Number>            ? "is not a whole number"
+                                                              : "is not a number";
   throw std::runtime_error(std::string(field.name()) + ": " + attribute + "=\"" + std::string(written) + "\" " + cause);
 }
 
@@ -69,8 +72,35 @@ auto within(const std::string& place, const auto& read) {
   }
 }
 
+/// One of `names`, with or without `prefix` and in either letter case, as its index.
+template <class Enum>
+Enum read_enum(pugi::xml_node parent, const char* name, const std::string& prefix,
+               std::initializer_list<std::string> names) {
+  const pugi::xml_node field = parent.child(name);
+  if (!field) return Enum();
+  const std::string text = lower_case(field.text().get());
+  const auto found = std::find_if(names.begin(), names.end(),
+                                  [&](const std::string& each) { return text == each || text == prefix + each; });
+  if (found == names.end())
+    throw std::runtime_error(std::string(name) + ": \"" + field.text().get() + "\" is not a known value");
+  return static_cast<Enum>(found - names.begin());
+}
+
 Entity read_entity(pugi::xml_node item) {
-  return {.position = read_vector(item, "position"), .lod_dist = read_value(item, "lodDist", 0.0f)};
+  return {.position = read_vector(item, "position"),
+          .lod_dist = read_value(item, "lodDist", 0.0f),
+          .child_lod_dist = read_value(item, "childLodDist", -1.0f),
+          .parent_index = read_value<std::int32_t>(item, "parentIndex", -1),
+          .num_children = static_cast<std::uint32_t>(std::max(0, read_value<std::int32_t>(item, "numChildren", 0))),
+          .level = read_enum<lodkit::WorldLevel>(item, "lodLevel", "lodtypes_depth_",
+                                                 {"hd", "lod", "slod1", "slod2", "slod3", "orphanhd", "slod4"}),
+          .priority = read_enum<lodkit::Priority>(item, "priorityLevel", "pri_",
+                                                  {"required", "optional_high", "optional_medium", "optional_low"})};
+}
+
+/// Exporters write flags both signed and unsigned.
+std::uint32_t read_flags(pugi::xml_node parent, const char* name) {
+  return static_cast<std::uint32_t>(read_value<std::int64_t>(parent, name, 0));
 }
 
 void read_map(const fs::path& file, Scene& scene) {
@@ -82,9 +112,18 @@ void read_map(const fs::path& file, Scene& scene) {
   }
   const pugi::xml_node map = document.child("CMapData");
   if (!map) throw std::runtime_error("is not a CodeWalker map: it has no CMapData element");
-  std::size_t index = 0;
+  scene.begin_map(file.filename().string(), map.child("parent").text().get());
+  scene.maps.back().header.content_flags = read_flags(map, "contentFlags");
+  std::vector<std::uint32_t> flags;
   for (const pugi::xml_node item : map.child("entities").children("Item")) {
-    scene.entities.push_back(within("entity " + std::to_string(index++), [&] { return read_entity(item); }));
+    within("entity " + std::to_string(flags.size()), [&] {
+      scene.add(read_entity(item));
+      flags.push_back(read_flags(item, "flags"));
+    });
+  }
+  const std::span<Entity> entities = std::span(scene.entities).last(flags.size());
+  for (std::size_t i = 0; i < entities.size(); ++i) {
+    entities[i].parent_in_same_map = lodkit::links_within_file(entities[i], flags[i], entities);
   }
 }
 
@@ -99,7 +138,7 @@ Scene read_maps(std::span<const fs::path> paths, std::ostream& progress) {
     }
   }
 
-  Scene scene{.name = std::to_string(files.size()) + (files.size() == 1 ? " map" : " maps"), .entities = {}};
+  Scene scene{.name = std::to_string(files.size()) + (files.size() == 1 ? " map" : " maps")};
   auto last_report = std::chrono::steady_clock::now();
   for (std::size_t i = 0; i < files.size(); ++i) {
     within(files[i].string(), [&] { read_map(files[i], scene); });

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace lodkit {
@@ -22,6 +23,10 @@ enum class ErrorCode : std::uint8_t {
   out_of_range,
   missing_for_child,
   below_least,
+  too_many_entries,
+  duplicate,
+  own_ancestor,
+  leads_back,
 };
 
 /// The cause in words, as the end of a sentence whose subject is the field.
@@ -42,6 +47,10 @@ enum class ErrorCode : std::uint8_t {
     case ErrorCode::out_of_range: return "is out of range";
     case ErrorCode::missing_for_child: return "is missing: there are too few for the children";
     case ErrorCode::below_least: return "is below least";
+    case ErrorCode::too_many_entries: return "has more than 2^31 - 1 entries";
+    case ErrorCode::duplicate: return "is already in use";
+    case ErrorCode::own_ancestor: return "would be its own ancestor";
+    case ErrorCode::leads_back: return "leads back to this map, which would be its own ancestor";
   }
   return "is not valid";
 }
@@ -53,11 +62,18 @@ struct Error {
   ErrorCode code{};
   const char* field = "";              ///< The argument or option at fault; a string literal.
   std::size_t position = no_position;  ///< The entry, if `field` is a list.
+  const char* member = nullptr;        ///< The part of that entry, if it has several.
+  std::optional<std::uint64_t> map{};  ///< The id of the map that was refused.
 
-  /// Such as "switches[2] is NaN".
+  [[nodiscard]] constexpr Error in_map(std::uint64_t id) const { return {code, field, position, member, id}; }
+
+  /// Such as "switches[2] is NaN" or "map 7: placements[3].level is out of range".
   [[nodiscard]] std::string message() const {
-    std::string text = field;
+    std::string text;
+    if (map) text.append("map ").append(std::to_string(*map)).append(": ");
+    text.append(field);
     if (position != no_position) text.append("[").append(std::to_string(position)).append("]");
+    if (member != nullptr) text.append(".").append(member);
     return text.append(" ").append(describe(code));
   }
 };

@@ -13,3 +13,4 @@
 #include "thresholds.hpp"
 #include "tracker.hpp"
 #include "version.hpp"
+#include "world.hpp"

@@ -179,9 +179,7 @@ class Tracker {
   /// changes nothing.
   template <Views T>
   std::span<const Change> update(const T& views, const RunOptions& options = {}) {
-    const auto list = detail::span_of(views);
-    static_assert(sizeof(typename decltype(list)::value_type::Scalar) <= sizeof(Scalar),
-                  "a tracker of float vectors needs views of float vectors");
+    const auto list = detail::span_for<Scalar>(views);
     changes_.clear();
     counters_ = {};
     if (!detail::expect_valid(list)) return {};

@@ -131,6 +131,14 @@ LODKIT_INLINE constexpr auto span_of(const T& views) {
   }
 }
 
+/// The same for a class that keeps its positions as `S`.
+template <class S, Views T>
+LODKIT_INLINE constexpr auto span_for(const T& views) {
+  static_assert(sizeof(typename decltype(span_of(views))::value_type::Scalar) <= sizeof(S),
+                "this object holds float vectors, so it needs views of float vectors");
+  return span_of(views);
+}
+
 /// Trips the assert hook unless every view is valid.
 template <class V>
 LODKIT_INLINE bool expect_valid(std::span<const View<V>> views) {

@@ -7,7 +7,7 @@ namespace lodkit::detail {
 /// Holds a centre and a band for each slot, and finds the slots that may have left theirs, at a cost that follows how
 /// many are near an edge. It knows nothing of what a band means.
 ///
-/// Each frame: `find`; give the woken slots new bands through `rearm` or `set`; then `settle`.
+/// Each frame: `find`; give the woken slots new bands through `rearm` or `set_woken`; then `settle`.
 template <class S>
 class Watch {
  public:
@@ -33,11 +33,18 @@ class Watch {
     WatchChunk<S>& chunk = chunk_of(slot);
     chunk.used = greater<std::size_t>(chunk.used, slot % page_size + 1);
     chunk.move(slot % page_size, at);
-    chunk.bands[slot % page_size] = band;
-    chunk.any_not_finite = chunk.any_not_finite || !is_finite(at);
+    set_woken(slot, at, band);
   }
 
   LODKIT_INLINE void move(Slot slot, const Point<S>& at) { chunk_of(slot).move(slot % page_size, at); }
+
+  /// Cheaper than `set`, but only for a slot that the last `find` woke, and before `settle`.
+  LODKIT_INLINE void set_woken(Slot slot, const Point<S>& at, Band band) {
+    WatchChunk<S>& chunk = chunk_of(slot);
+    chunk.centers[slot % page_size] = at;
+    chunk.bands[slot % page_size] = band;
+    chunk.any_not_finite = chunk.any_not_finite || !is_finite(at);
+  }
 
   /// For moving many slots of one chunk. Different chunks may be moved at once.
   [[nodiscard]] LODKIT_INLINE WatchChunk<S>& chunk_of(Slot slot) { return chunks_[slot >> page_bits]; }

@@ -105,7 +105,8 @@ class LodfiRoll {
   const float lower = detail::lodfi_bound(lodfi.lower), upper = detail::lodfi_bound(lodfi.upper);
   if (upper <= 0) return least_object_detail;
   const float just_above_upper = detail::from_bits(detail::bits(upper) + 1);
-  const float start = lower > upper ? just_above_upper : detail::lodfi_draw(lower, upper, roll.share());
+  const float start =
+      lower > upper ? just_above_upper : detail::greater(lower, detail::lodfi_draw(lower, upper, roll.share()));
   return detail::is_positive(start) ? detail::greater(start, least_object_detail) : least_object_detail;
 }
 

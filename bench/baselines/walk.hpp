@@ -1,0 +1,65 @@
+#pragma once
+
+#include "flyover/scene.hpp"
+
+namespace bench {
+
+/// The hierarchy in one array, with siblings adjacent, walked from each root in reach to list the cut.
+class Walk {
+ public:
+  std::vector<std::uint32_t> cut;
+
+  explicit Walk(const flyover::Scene& scene) {
+    const std::vector<std::uint32_t> parents = scene.parents();
+    std::vector<std::vector<std::uint32_t>> children(parents.size());
+    for (std::uint32_t i = 0; i < parents.size(); ++i) {
+      (parents[i] == flyover::Scene::no_parent ? entities_ : children[parents[i]]).push_back(i);
+    }
+    root_count_ = static_cast<int>(entities_.size());
+    for (std::size_t i = 0; i < entities_.size(); ++i) {
+      const flyover::Entity& entity = scene.entities[entities_[i]];
+      const std::vector<std::uint32_t>& own = children[entities_[i]];
+      tree_.push_back({entity.position, lodkit::own_distance(entity), lodkit::child_distance(entity),
+                       static_cast<int>(entities_.size()),
+                       own.size() >= entity.num_children ? static_cast<int>(own.size()) : 0});
+      entities_.insert(entities_.end(), own.begin(), own.end());
+    }
+  }
+
+  [[gnu::noinline]] void update(glm::vec3 eye) {
+    cut.clear();
+    const Node* const nodes = tree_.data();
+    for (int root = 0, count = root_count_; root < count; ++root) {
+      if (within(nodes[root].at, eye, nodes[root].lod)) walk(root, eye);
+    }
+  }
+
+  [[nodiscard]] std::uint32_t entity_of(std::uint32_t node) const { return entities_[node]; }
+
+ private:
+  struct Node {
+    glm::vec3 at;
+    float lod, child;
+    int first, count;
+  };
+
+  static bool within(glm::vec3 a, glm::vec3 eye, float r) {
+    const float x = a.x - eye.x, y = a.y - eye.y, z = a.z - eye.z;
+    return x * x + y * y + z * z < r * r;
+  }
+
+  void walk(int i, glm::vec3 eye) {
+    const Node* const nodes = tree_.data();
+    const Node& n = nodes[i];
+    bool descend = n.count != 0 && within(n.at, eye, n.child);
+    for (int k = 0; k < n.count && !descend; ++k) descend = within(nodes[n.first + k].at, eye, nodes[n.first + k].lod);
+    if (!descend) return cut.push_back(static_cast<std::uint32_t>(i));
+    for (int k = 0; k < n.count; ++k) walk(n.first + k, eye);
+  }
+
+  std::vector<Node> tree_;
+  std::vector<std::uint32_t> entities_;
+  int root_count_ = 0;
+};
+
+}  // namespace bench

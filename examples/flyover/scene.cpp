@@ -1,0 +1,35 @@
+#include "flyover/scene.hpp"
+
+#include <unordered_map>
+
+#include <lodkit/world/map_files.hpp>
+
+namespace flyover {
+
+void Scene::begin_map(const std::string& map_name, const std::string& parent_name) {
+  maps.push_back({map_name, {lodkit::map_name_hash(map_name)}, entities.size()});
+  if (!parent_name.empty()) maps.back().header.parent = lodkit::map_name_hash(parent_name);
+}
+
+Entity& Scene::add(const Entity& entity) {
+  ++maps.back().count;
+  entities.push_back(entity);
+  entities.back().entity = static_cast<std::uint32_t>(entities.size() - 1);
+  return entities.back();
+}
+
+std::vector<std::uint32_t> Scene::parents() const {
+  std::unordered_map<std::optional<std::uint64_t>, std::span<const Entity>> by_id;
+  for (const Map& map : maps) by_id[map.header.id] = entities_of(map);
+  std::vector<std::uint32_t> found;
+  for (const Map& map : maps) {
+    for (const Entity& entity : entities_of(map)) {
+      const std::span<const Entity> list = entity.parent_in_same_map ? entities_of(map) : by_id[map.header.parent];
+      const auto index = static_cast<std::size_t>(entity.parent_index);
+      found.push_back(index < list.size() ? list[index].entity : no_parent);
+    }
+  }
+  return found;
+}
+
+}  // namespace flyover

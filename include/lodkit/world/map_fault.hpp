@@ -1,0 +1,79 @@
+#pragma once
+
+#include <string>
+
+#include "placement.hpp"
+
+namespace lodkit {
+
+enum class MapFaultKind : std::uint8_t {
+  duplicate_map,
+  map_cycle,
+  bad_enum,
+  bad_position,
+  no_distance,
+  parent_map_missing,
+  parent_out_of_range,
+  cycle,
+  parent_finer_than_child,
+  no_children,
+  too_few_children,
+  too_many_children,
+  gap_inside_parent,
+  gap_beyond_root,
+  never_shown,
+  unused_child_distance,
+};
+
+/// The mistake, and what the player would see.
+[[nodiscard]] constexpr const char* describe(MapFaultKind kind) {
+  switch (kind) {
+    case MapFaultKind::duplicate_map: return "has the id of another map, so only one of the two can be loaded";
+    case MapFaultKind::map_cycle: return "is its own ancestor, so one map of that loop is refused and never appears";
+    case MapFaultKind::bad_enum: return "has a level or priority that does not exist, so its whole map is refused";
+    case MapFaultKind::bad_position: return "has a position that is not finite, so it is never in range";
+    case MapFaultKind::no_distance:
+      return "has no positive distance, so it gets the default and may pop in late or linger";
+    case MapFaultKind::parent_map_missing:
+      return "names a parent in a map that is not there, so it vanishes at its own distance with nothing in its place";
+    case MapFaultKind::parent_out_of_range:
+      return "names a parent past the end of that map, so it vanishes at its own distance with nothing in its place";
+    case MapFaultKind::cycle: return "is its own ancestor, so its whole map is refused and never appears";
+    case MapFaultKind::parent_finer_than_child:
+      return "is coarser than its parent, so the picture gets worse as the player comes closer";
+    case MapFaultKind::no_children: return "has none of the children that it declares, so it stays coarse up close";
+    case MapFaultKind::too_few_children:
+      return "has only some of the children that it declares, so it stays coarse up close and they never appear";
+    case MapFaultKind::too_many_children:
+      return "has more children than it declares, so it can give way before all are loaded and leave a hole";
+    case MapFaultKind::gap_inside_parent:
+      return "has a distance short of its parent's child distance, so an engine that culls by it shows a gap between "
+             "them";
+    case MapFaultKind::gap_beyond_root:
+      return "has a distance beyond that of its parent, a root, so it vanishes with that parent while still in range";
+    case MapFaultKind::never_shown:
+      return "is a root whose child distance reaches its own, so it is never seen and its children pop in from nothing";
+    case MapFaultKind::unused_child_distance:
+      return "has a child distance but no children, so that distance does nothing";
+  }
+  return "is at fault";
+}
+
+struct MapFault {
+  static constexpr std::size_t whole_map = ~std::size_t{0};
+
+  MapFaultKind kind{};
+  PlacementId where{};  ///< Its index is `whole_map` for a fault of the map itself.
+  std::uint32_t declared_children = 0, attached_children = 0;
+
+  /// Names the map by `map_name`, or else by its id.
+  [[nodiscard]] std::string message(const std::string& map_name = {}) const {
+    std::string text = map_name.empty() ? "map " + std::to_string(where.map) : map_name;
+    if (where.index != whole_map) text.append(", entity ").append(std::to_string(where.index));
+    text.append(" ").append(describe(kind));
+    if (kind < MapFaultKind::no_children || kind > MapFaultKind::too_many_children) return text;
+    return text + " (" + std::to_string(attached_children) + " for " + std::to_string(declared_children) + " declared)";
+  }
+};
+
+}  // namespace lodkit
