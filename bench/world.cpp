@@ -104,7 +104,7 @@ void swap_a_map(benchmark::State& state) {
     World world;
     for (std::uint64_t id = 0; id < map_count; ++id) {
       const auto far_off = [&](flyover::Entity entity) {
-        entity.position.x += 20'000 * static_cast<float>(id / 2);
+        entity.position.x += 10'000 * static_cast<float>(id - id % 2);
         return entity;
       };
       if (!world.add_map({id, id % 2 == 1 ? std::optional(id - 1) : std::nullopt}, id % 2 == 1 ? block.first(144) : top,

@@ -17,4 +17,7 @@ target_link_libraries(flyover PRIVATE flyover_parts)
 add_executable(street street/main.cpp)
 target_link_libraries(street PRIVATE canvas)
 
+add_executable(bubble_walk bubble_walk/main.cpp)
+target_link_libraries(bubble_walk PRIVATE canvas)
+
 add_custom_target(demo COMMAND flyover WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} USES_TERMINAL)

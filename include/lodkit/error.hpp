@@ -27,6 +27,12 @@ enum class ErrorCode : std::uint8_t {
   duplicate,
   own_ancestor,
   leads_back,
+  too_many_radii,
+  above_max_radius,
+  past_32_bits,
+  differs_while_held,
+  stale,
+  below_threshold,
 };
 
 /// The cause in words, as the end of a sentence whose subject is the field.
@@ -51,6 +57,12 @@ enum class ErrorCode : std::uint8_t {
     case ErrorCode::duplicate: return "is already in use";
     case ErrorCode::own_ancestor: return "would be its own ancestor";
     case ErrorCode::leads_back: return "leads back to this map, which would be its own ancestor";
+    case ErrorCode::too_many_radii: return "is past the limit of 8 levels";
+    case ErrorCode::above_max_radius: return "is past the limit of 128 cubes";
+    case ErrorCode::past_32_bits: return "puts cubes past the 32-bit range";
+    case ErrorCode::differs_while_held: return "differs from that of the cubes held: leave first";
+    case ErrorCode::stale: return "is stale: what it named has been removed";
+    case ErrorCode::below_threshold: return "is below the threshold";
   }
   return "is not valid";
 }

@@ -4,9 +4,11 @@
 
 #include "batch.hpp"
 #include "bounds.hpp"
+#include "bubble.hpp"
 #include "effects.hpp"
 #include "fader.hpp"
 #include "lodfi.hpp"
+#include "proximity.hpp"
 #include "range.hpp"
 #include "screen.hpp"
 #include "switch_node.hpp"

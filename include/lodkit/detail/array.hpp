@@ -52,6 +52,7 @@ void grow_to(Array<T>& array, std::size_t count, const T& value = {}) {
 
 /// Numbers one of a stateful class's objects.
 using Slot = std::uint32_t;
+inline constexpr Slot none = ~Slot{0};
 
 inline constexpr int page_bits = 16;
 inline constexpr Slot page_size = Slot{1} << page_bits;

@@ -4,15 +4,9 @@
 #include <utility>
 
 #include "array.hpp"
+#include "hash.hpp"
 
 namespace lodkit::detail {
-
-/// Spreads every bit of a key over the whole word.
-constexpr std::uint64_t scattered(std::uint64_t key) {
-  key = (key ^ key >> 32) * 0xd6e8feb86659fd93;
-  key = (key ^ key >> 32) * 0xd6e8feb86659fd93;
-  return key ^ key >> 32;
-}
 
 /// A hash table by linear probing, in one allocation from the caller's allocator. Keys need `scattered(key)`.
 /// Pointers to values last until the next insertion or erasure.

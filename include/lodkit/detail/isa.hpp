@@ -27,6 +27,16 @@ namespace lodkit::detail::isa {
 LODKIT_INLINE void pin(float& x) { LODKIT_PIN(x); }
 LODKIT_INLINE void pin(double& x) { LODKIT_PIN(x); }
 
+/// Pins both at once, so that no reciprocal can be shared or hoisted.
+LODKIT_INLINE double quotient(double x, double by) {
+#ifdef LODKIT_X86
+  __asm__("" : "+x"(x), "+x"(by));
+#elif defined(LODKIT_NEON)
+  __asm__("" : "+w"(x), "+w"(by));
+#endif
+  return x / by;
+}
+
 /// The address need not be valid.
 LODKIT_INLINE void prefetch([[maybe_unused]] const void* base, [[maybe_unused]] std::size_t offset = 0) {
 #ifdef __GNUC__

@@ -4,8 +4,6 @@
 
 namespace lodkit::detail {
 
-inline constexpr std::uint32_t none = ~std::uint32_t{0};
-
 /// Calls `visit(i)` once for each loop among `count` items, with an item that lies on it. `parent_of(i)` is an item or
 /// `none`. It takes linear time and no recursion.
 void for_each_cycle(std::size_t count, Allocator allocator, const auto& parent_of, const auto& visit) {

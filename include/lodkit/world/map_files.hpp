@@ -41,7 +41,7 @@ struct ContentFlags {
   const auto lower = [](char c) { return static_cast<unsigned char>(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c); };
   const auto has_at = [&](std::size_t at, std::string_view word) {
     for (const char letter : word) {
-      if (at >= name.size() || lower(name[at++]) != letter) return false;
+      if (at >= name.size() || lower(name[at++]) != lower(letter)) return false;
     }
     return true;
   };

@@ -1,0 +1,160 @@
+#pragma once
+
+#include "delta.hpp"
+#include "tables.hpp"
+
+namespace lodkit {
+
+/// Carries a Bubble about, and says what each move changes. It keeps no set of cubes. An arrival, a step to a
+/// neighbouring cube and a teleport take constant time and allocate nothing; a leap between those works out its lists
+/// in time and memory that grow with the square of the radius.
+///
+/// A call that is refused changes nothing.
+class Observer {
+ public:
+  explicit Observer(const Bubble& shape, Allocator allocator = {})
+      : bubble_(shape), gained_(allocator), lost_(allocator) {}
+
+  /// The first move is an arrival from nowhere. A position that is not finite, or whose bubble would pass the 32-bit
+  /// range, is refused.
+  template <class V = Point<double>>
+  LODKIT_INLINE Result<BubbleDelta> move_to(const V& position) {
+    const Point<double> at = detail::point_of(position), in_cubes = bubble_.in_cubes(at);
+    const bool stays = in_cubes.x >= home_low_.x && in_cubes.x < home_high_.x && in_cubes.y >= home_low_.y &&
+                       in_cubes.y < home_high_.y && in_cubes.z >= home_low_.z && in_cubes.z < home_high_.z;
+    if (stays && detail::is_finite(at)) return BubbleDelta();
+    const Result<Cube> cube = bubble_.cube_at(at);
+    return cube ? move_to_cube(*cube) : cube.error();
+  }
+
+  /// The margin plays no part.
+  Result<BubbleDelta> move_to_cube(Cube cube) {
+    const Cube to = settings().center_for(cube);
+    if (!settings().fits(to)) return Error{ErrorCode::past_32_bits, "position"};
+    const std::optional<Cube> from = center();
+    settle(cube);
+    if (!from) return BubbleDelta(whole(to), {});
+    if (*from == to) return BubbleDelta();
+
+    const detail::BubbleTables& tables = bubble_.tables();
+    const Cube by = offset(*from, to), back{-by.x, -by.y, -by.z}, reach = settings().extent();
+    if (CubeBox{{-1, -1, -1}, {1, 1, 1}}.contains(by))
+      return BubbleDelta(placed(tables.step(by), to), placed(tables.step(back), *from));
+    const CubeBox meeting{{-2 * reach.x, -2 * reach.y, -2 * reach.z}, {2 * reach.x, 2 * reach.y, 2 * reach.z}};
+    return meeting.contains(by) ? work_out(bubble_, *from, to) : BubbleDelta(whole(to), whole(*from));
+  }
+
+  /// Changes the bubble in place, as when a player moves the view-distance slider. Another cube size is refused until
+  /// the observer has left, since cubes of the two sizes cannot be compared.
+  Result<BubbleDelta> set_bubble(const Bubble& shape) {
+    if (cube_ && shape.settings().options.cube_size != settings().options.cube_size) {
+      return Error{ErrorCode::differs_while_held, "cube_size"};
+    }
+    if (cube_ && !shape.settings().fits(shape.settings().center_for(*cube_)))
+      return Error{ErrorCode::past_32_bits, "position"};
+    const std::optional<Cube> from = center();
+    const Bubble old = std::exchange(bubble_, shape);
+    if (!from) return BubbleDelta();
+    settle(*cube_);
+    return work_out(old, *from, *center());
+  }
+
+  /// Removes everything. The next move is an arrival.
+  BubbleDelta leave() {
+    const BubbleDelta all({}, cube_ ? whole(*center()) : detail::PlacedGains());
+    cube_.reset();
+    home_low_ = home_high_;
+    return all;
+  }
+
+  /// Adds everything again, for a client that has dropped all that it held, as when the world changes under it.
+  [[nodiscard]] BubbleDelta reset() const { return {cube_ ? whole(*center()) : detail::PlacedGains(), {}}; }
+
+  [[nodiscard]] const Bubble& bubble() const { return bubble_; }
+
+  /// None before the first move, and after leaving.
+  [[nodiscard]] std::optional<Cube> center() const {
+    return cube_ ? std::optional(settings().center_for(*cube_)) : std::nullopt;
+  }
+
+  /// `no_level` for a cube that is not held.
+  [[nodiscard]] Level level_of(Cube cube) const { return cube_ ? settings().level_of(*center(), cube) : no_level; }
+
+  /// Every held cube, finest level first; or those of one level.
+  [[nodiscard]] CubeRange held() const {
+    return cube_ ? whole(*center()).range(detail::outside, 0, detail::outside) : CubeRange();
+  }
+  [[nodiscard]] CubeRange held(std::size_t level) const { return reset().added(level); }
+
+  /// Held from the allocator, which is nothing until the first leap or change of bubble.
+  [[nodiscard]] std::size_t bytes() const { return gained_.bytes() + lost_.bytes(); }
+
+ private:
+  [[nodiscard]] const BubbleSettings& settings() const { return bubble_.settings(); }
+
+  /// Cut down to `nowhere`'s distance.
+  static Cube offset(Cube from, Cube to) {
+    const auto along = [](std::int32_t a, std::int32_t b) {
+      return static_cast<std::int32_t>(
+          detail::clamped<std::int64_t>(std::int64_t{b} - a, -detail::nowhere.x, detail::nowhere.x));
+    };
+    return {along(from.x, to.x), along(from.y, to.y), along(from.z, to.z)};
+  }
+
+  void settle(Cube cube) {
+    cube_ = cube;
+    const double margin = settings().options.margin / settings().options.cube_size;
+    home_low_ = {cube.x - margin, cube.y - margin, cube.z - margin};
+    home_high_ = {cube.x + 1.0 + margin, cube.y + 1.0 + margin, cube.z + 1.0 + margin};
+    if (settings().options.shape != Shape::disc) return;
+    constexpr double Point<double>::*axes[]{&Point<double>::x, &Point<double>::y, &Point<double>::z};
+    home_low_.*axes[static_cast<std::size_t>(settings().options.up)] = -detail::largest_float;
+    home_high_.*axes[static_cast<std::size_t>(settings().options.up)] = detail::largest_float;
+  }
+
+  [[nodiscard]] detail::PlacedGains placed(const detail::Gains& table, Cube at) const {
+    const CubeBox& bounds = settings().options.bounds;
+    const Cube reach = settings().extent();
+    const bool clear = bounds.contains({at.x - reach.x, at.y - reach.y, at.z - reach.z}) &&
+                       bounds.contains({at.x + reach.x, at.y + reach.y, at.z + reach.z});
+    return {&table, at, clear ? nullptr : &bounds};
+  }
+
+  [[nodiscard]] detail::PlacedGains whole(Cube at) const { return placed(bubble_.tables().arrival(), at); }
+
+  BubbleDelta work_out(const Bubble& old, Cube from, Cube to) {
+    find_gains(gained_, bubble_, to, old, from);
+    find_gains(lost_, old, from, bubble_, to);
+    if (settings().options.nearest_first) gained_.split_runs(true);
+    return {{&gained_, to}, {&lost_, from}};
+  }
+
+  /// Where the bounds differ, the fine bubble's are cut into the part that the coarse one's share and up to six more.
+  static void find_gains(detail::Gains& gains, const Bubble& fine, Cube at, const Bubble& coarse, Cube coarse_at) {
+    CubeBox rest = detail::relative_to(at, fine.settings().options.bounds);
+    const CubeBox other = detail::relative_to(at, coarse.settings().options.bounds);
+    detail::Gains::Part parts[7];
+    std::size_t count = 0;
+    const auto keep = [&](const CubeBox& box, Cube shift) {
+      if (!box.empty()) parts[count++] = {box, shift};
+    };
+    for (std::int32_t Cube::*axis : {&Cube::x, &Cube::y, &Cube::z}) {
+      CubeBox below = rest, above = rest;
+      below.high.*axis = detail::lesser(rest.high.*axis, other.low.*axis - 1);
+      above.low.*axis = detail::greater(rest.low.*axis, other.high.*axis + 1);
+      keep(below, detail::nowhere);
+      keep(above, detail::nowhere);
+      rest.low.*axis = detail::greater(rest.low.*axis, other.low.*axis);
+      rest.high.*axis = detail::lesser(rest.high.*axis, other.high.*axis);
+    }
+    keep(rest, offset(at, coarse_at));
+    gains.find(fine.tables().columns, coarse.tables().columns, {parts, count});
+  }
+
+  Bubble bubble_;
+  std::optional<Cube> cube_;
+  Point<double> home_low_, home_high_;  ///< In cubes: where the observer may be without a change.
+  detail::Gains gained_, lost_;
+};
+
+}  // namespace lodkit

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>  // Declares std::hash, at a fraction of the cost of <functional>.
+
+#include "detail/hash.hpp"
+#include "vector.hpp"
+
+namespace lodkit {
+
+template <class V>
+concept IntegerVector = std::is_integral_v<scalar_of<V>>;
+
+/// A cell of the world's grid.
+struct Cube {
+  std::int32_t x = 0, y = 0, z = 0;
+
+  /// From the caller's own integer vector.
+  template <IntegerVector V>
+  static constexpr Cube from(const V& v) {
+    return {static_cast<std::int32_t>(detail::component<0>(v)), static_cast<std::int32_t>(detail::component<1>(v)),
+            static_cast<std::int32_t>(detail::component<2>(v))};
+  }
+
+  /// As the caller's own integer vector.
+  template <class V>
+  [[nodiscard]] LODKIT_INLINE constexpr V as() const {
+    using S = scalar_of<V>;
+    return V{static_cast<S>(x), static_cast<S>(y), static_cast<S>(z)};
+  }
+
+  friend constexpr bool operator==(const Cube&, const Cube&) = default;
+};
+
+/// The cubes from `low` to `high`, inclusive. By default, all of them.
+struct CubeBox {
+  Cube low{INT32_MIN, INT32_MIN, INT32_MIN};
+  Cube high{INT32_MAX, INT32_MAX, INT32_MAX};
+
+  [[nodiscard]] constexpr bool contains(Cube c) const {
+    return c.x >= low.x && c.x <= high.x && c.y >= low.y && c.y <= high.y && c.z >= low.z && c.z <= high.z;
+  }
+  [[nodiscard]] constexpr bool empty() const { return low.x > high.x || low.y > high.y || low.z > high.z; }
+
+  friend constexpr bool operator==(const CubeBox&, const CubeBox&) = default;
+};
+
+}  // namespace lodkit
+
+template <>
+struct std::hash<lodkit::Cube> {
+  constexpr std::size_t operator()(const lodkit::Cube& cube) const noexcept {
+    const auto wide = [](std::int32_t value) { return std::uint64_t{static_cast<std::uint32_t>(value)}; };
+    return static_cast<std::size_t>(
+        lodkit::detail::scattered((wide(cube.x) << 32 | wide(cube.y)) + wide(cube.z) * 0x9e3779b97f4a7c15));
+  }
+};

@@ -1,0 +1,187 @@
+#pragma once
+
+#include <optional>
+
+#include "../detail/checks.hpp"
+#include "../detail/handle_pool.hpp"
+#include "../detail/ranges.hpp"
+#include "../detail/sphere_grid.hpp"
+
+namespace lodkit {
+
+using BodyId = BasicHandle<struct BodyTag>;
+
+struct Body {
+  Point<double> position{};
+  double threshold = 0;          ///< A visitor enters at this distance or less, once it has entered the parent.
+  double leave_threshold = off;  ///< If set, a visitor stays up to this larger distance.
+  std::optional<BodyId> parent{};
+  bool relative = false;  ///< The position is from the parent's, so the body moves with it.
+};
+
+template <class Entity>
+class Visitor;
+
+/// Bodies nested to any depth, shared by any number of visitors. Calls take constant time unless they say otherwise.
+/// A call with a stale id returns false or an error, and one that is refused changes nothing.
+template <class Entity>
+class Catalogue {
+  using Slot = detail::Slot;
+  struct ChildCursor;
+
+ public:
+  struct Item {
+    Entity entity;
+    BodyId id;
+  };
+
+  Catalogue() : Catalogue(Allocator()) {}
+  explicit Catalogue(Allocator allocator) : ids_(allocator), records_(allocator), grid_(allocator) {}
+
+  /// A position that is not finite, a negative or NaN threshold and a stale parent are refused.
+  Result<BodyId> add(Entity entity, const Body& body) {
+    if (const auto valid = check_body(body.position, body.threshold, body.leave_threshold); !valid)
+      return valid.error();
+    if (body.parent && !contains(*body.parent)) return Error{ErrorCode::stale, "parent"};
+    if (ids_.next() >= INT32_MAX) return Error{ErrorCode::too_many_entries, "catalogue"};
+    if (ids_.next() == records_.capacity()) records_.grow(detail::next_capacity(records_.capacity()));
+    const BodyId id = ids_.acquire();
+    Record& record = records_[id.index];
+    record.entity.emplace(std::move(entity));
+    record.parent = body.parent ? body.parent->index : detail::none;
+    record.relative = body.relative && body.parent;
+    record.children = {};
+    if (size() == 1) roots_ = {};
+    Children& family = children_of(record.parent);
+    ++family.count;
+    record.previous = detail::none;
+    record.next = std::exchange(family.first, id.index);
+    if (record.next != detail::none) records_[record.next].previous = id.index;
+    file(id.index, body.position, body.threshold, body.leave_threshold);
+    return id;
+  }
+
+  /// Removes its descendants too, in time that follows their number. Visitors leave them at their next move.
+  bool remove(BodyId id) {
+    if (!contains(id)) return false;
+    for (Slot slot = id.index; contains(id);) {
+      while (records_[slot].children.first != detail::none) slot = records_[slot].children.first;
+      remove_leaf(std::exchange(slot, records_[slot].parent));
+    }
+    return true;
+  }
+
+  Result<> move(BodyId id, const Point<double>& position) {
+    if (!contains(id)) return Error{ErrorCode::stale, "id"};
+    return refile(id.index, position, records_[id.index].threshold, records_[id.index].leave_threshold);
+  }
+
+  Result<> set_thresholds(BodyId id, double threshold, double leave_threshold = off) {
+    if (!contains(id)) return Error{ErrorCode::stale, "id"};
+    return refile(id.index, records_[id.index].position, threshold, leave_threshold);
+  }
+
+  [[nodiscard]] bool contains(BodyId id) const { return ids_.contains(id); }
+  [[nodiscard]] std::size_t size() const { return ids_.size(); }
+
+  /// An Item for each child, newest first: what to send on entering a body. It lasts until the next `add` or `remove`.
+  [[nodiscard]] detail::CursorRange<ChildCursor> children(BodyId id) const {
+    const Children family = contains(id) ? records_[id.index].children : Children();
+    return {{this, family.first}, {this, detail::none}, family.count};
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return ids_.bytes() + records_.bytes() + grid_.bytes(); }
+
+ private:
+  friend Visitor<Entity>;
+
+  struct Children {
+    detail::SphereGrid::Sizes sizes{};
+    Slot first = detail::none;
+    std::uint32_t count = 0;
+    bool any_absolute = false, any_relative = false;
+  };
+
+  struct Record {
+    Point<double> position;
+    double threshold = 0, leave_threshold = 0;
+    Slot parent = detail::none, previous = detail::none, next = detail::none;
+    bool relative = false;
+    Children children;
+    std::optional<Entity> entity;
+  };
+
+  struct ChildCursor {
+    const Catalogue* catalogue = nullptr;
+    Slot slot = detail::none;
+
+    [[nodiscard]] Item get() const { return catalogue->item_at(slot); }
+    void advance() { slot = catalogue->records_[slot].next; }
+    bool operator==(const ChildCursor&) const = default;
+  };
+
+  static Result<> check_body(const Point<double>& position, double threshold, double leave_threshold) {
+    if (!detail::is_finite(position)) return Error{ErrorCode::not_finite, "position"};
+    const auto valid = detail::first_error({detail::check_not_negative(detail::narrowed(threshold), "threshold"),
+                                            detail::check_step(detail::narrowed(leave_threshold), "leave_threshold")});
+    if (valid && leave_threshold >= 0 && leave_threshold < threshold)
+      return Error{ErrorCode::below_threshold, "leave_threshold"};
+    return valid;
+  }
+
+  static std::uint64_t space_of(Slot parent, bool relative) { return std::uint64_t{parent} << 1 | (relative ? 1 : 0); }
+
+  [[nodiscard]] Item item_at(Slot slot) const { return {*records_[slot].entity, ids_.handle_at(slot)}; }
+  Children& children_of(Slot parent) { return parent == detail::none ? roots_ : records_[parent].children; }
+
+  void file(Slot slot, const Point<double>& position, double threshold, double leave_threshold) {
+    Record& record = records_[slot];
+    record.position = position;
+    record.threshold = threshold;
+    record.leave_threshold = detail::greater(threshold, leave_threshold);
+    Children& family = children_of(record.parent);
+    (record.relative ? family.any_relative : family.any_absolute) = true;
+    grid_.insert(slot, space_of(record.parent, record.relative), family.sizes, position, threshold);
+  }
+
+  Result<> refile(Slot slot, const Point<double>& position, double threshold, double leave_threshold) {
+    if (const auto valid = check_body(position, threshold, leave_threshold); !valid) return valid;
+    grid_.erase(slot);
+    file(slot, position, threshold, leave_threshold);
+    return {};
+  }
+
+  void remove_leaf(Slot slot) {
+    Record& record = records_[slot];
+    Children& family = children_of(record.parent);
+    (record.previous != detail::none ? records_[record.previous].next : family.first) = record.next;
+    if (record.next != detail::none) records_[record.next].previous = record.previous;
+    if (--family.count == 0) family = {};
+    grid_.erase(slot);
+    record.entity.reset();
+    ids_.release(slot);
+  }
+
+  /// Calls `visit(slot)` for each child that may hold a visitor who is at `at`, and at `from_parent` from the parent.
+  void for_each_candidate(Slot parent, const Point<double>& at, const Point<double>& from_parent,
+                          const auto& visit) const {
+    if (size() == 0) return;
+    const Children& family = parent == detail::none ? roots_ : records_[parent].children;
+    if (family.count <= 16) {
+      for (Slot slot = family.first; slot != detail::none; slot = records_[slot].next) visit(slot);
+      return;
+    }
+    const auto if_child = [&](Slot slot) {
+      if (records_[slot].parent == parent) visit(slot);
+    };
+    if (family.any_absolute) grid_.for_each_near(space_of(parent, false), family.sizes, at, if_child);
+    if (family.any_relative) grid_.for_each_near(space_of(parent, true), family.sizes, from_parent, if_child);
+  }
+
+  detail::HandlePool<BodyId> ids_;
+  detail::Paged<Record> records_;
+  detail::SphereGrid grid_;
+  Children roots_;
+};
+
+}  // namespace lodkit

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <span>
+
+#include "../detail/flat_map.hpp"
+#include "../detail/measure.hpp"
+#include "catalogue.hpp"
+
+namespace lodkit {
+
+/// One observer of a Catalogue. It holds only the bodies that it has entered, and a move costs in proportion to those
+/// and their neighbours. Visitors may move at once on different threads while the catalogue is left alone.
+template <class Entity>
+class Visitor {
+ public:
+  using Item = typename Catalogue<Entity>::Item;
+
+  /// Apply `left`, in which children come before their parents, and then `entered`, in which they come after.
+  /// The lists last until the next move.
+  struct Delta {
+    std::span<const Item> left, entered;
+  };
+
+  Visitor() : Visitor(Allocator()) {}
+  explicit Visitor(Allocator allocator)
+      : inside_(allocator), places_(allocator), place_of_(allocator), left_(allocator) {}
+
+  /// Pass the same catalogue each time, and call it when bodies have changed too. A position that is not finite is
+  /// refused, and changes nothing.
+  Result<Delta> move_to(const Catalogue<Entity>& catalogue, const Point<double>& position) {
+    if (!detail::is_finite(position)) return Error{ErrorCode::not_finite, "position"};
+    leave_unless([&](std::size_t i) {
+      if (!catalogue.contains(inside_[i].id)) return false;
+      const auto& body = catalogue.records_[inside_[i].id.index];
+      places_[i].offset = (body.relative ? places_[places_[i].parent].offset : position) - body.position;
+      return is_within(places_[i].offset, body.leave_threshold);
+    });
+    const std::size_t kept = inside_.size();
+    enter_children(catalogue, position, detail::none);
+    for (std::uint32_t i = 0; i < inside_.size(); ++i) enter_children(catalogue, position, i);
+    return Delta{left_, inside().subspan(kept)};
+  }
+
+  /// Leaves everything.
+  Delta leave() {
+    leave_unless([](std::size_t /*place*/) { return false; });
+    return {left_, {}};
+  }
+
+  /// Every body that it has entered, parents first.
+  [[nodiscard]] std::span<const Item> inside() const { return inside_; }
+
+  [[nodiscard]] bool is_inside(BodyId id) const {
+    const std::uint32_t* const place = place_of_.find(id.index);
+    return place != nullptr && inside_[*place].id == id;
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(inside_, places_, left_) + place_of_.bytes(); }
+
+ private:
+  struct Place {
+    Point<double> offset;  ///< Of the visitor from the body. Subtracting level by level keeps a moon's metres.
+    std::uint32_t parent;
+    std::uint32_t next_place = 0;  ///< Where it goes when those that leave are taken out, or `none` if it is one.
+  };
+
+  static bool is_within(const Point<double>& offset, double distance) {
+    return detail::squared_length(offset.x, offset.y, offset.z) <= detail::squared(distance);
+  }
+
+  void leave_unless(const auto& stays) {
+    left_.clear();
+    std::uint32_t kept = 0;
+    for (std::size_t i = 0; i < places_.size(); ++i) {
+      const std::uint32_t parent = places_[i].parent;
+      const bool parent_stays = parent == detail::none || places_[parent].next_place != detail::none;
+      places_[i].next_place = parent_stays && stays(i) ? kept++ : detail::none;
+    }
+    if (kept == places_.size()) return;
+
+    for (std::size_t i = places_.size(); i-- > 0;) {
+      if (places_[i].next_place == detail::none) {
+        left_.push_back(inside_[i]);
+        place_of_.erase(inside_[i].id.index);
+      } else if (places_[i].parent != detail::none) {
+        places_[i].parent = places_[places_[i].parent].next_place;
+      }
+    }
+    for (std::size_t i = 0; i < places_.size(); ++i) {
+      const std::uint32_t to = places_[i].next_place;
+      if (to == detail::none || to == i) continue;
+      *place_of_.find(inside_[i].id.index) = to;
+      inside_[to] = std::move(inside_[i]);
+      places_[to] = places_[i];
+    }
+    inside_.erase(inside_.begin() + kept, inside_.end());
+    places_.erase(places_.begin() + kept, places_.end());
+  }
+
+  void enter_children(const Catalogue<Entity>& catalogue, const Point<double>& position, std::uint32_t place) {
+    const Point<double> from_parent = place == detail::none ? position : places_[place].offset;
+    const detail::Slot parent = place == detail::none ? detail::none : inside_[place].id.index;
+    catalogue.for_each_candidate(parent, position, from_parent, [&](detail::Slot slot) {
+      const auto& body = catalogue.records_[slot];
+      const Point<double> offset = (body.relative ? from_parent : position) - body.position;
+      if (!is_within(offset, body.threshold) || place_of_.find(slot) != nullptr) return;
+      place_of_[slot] = static_cast<std::uint32_t>(inside_.size());
+      inside_.push_back(catalogue.item_at(slot));
+      places_.push_back({offset, place});
+    });
+  }
+
+  detail::Array<Item> inside_;
+  detail::Array<Place> places_;                             ///< Beside `inside_`.
+  detail::FlatMap<std::uint64_t, std::uint32_t> place_of_;  ///< By the body's slot.
+  detail::Array<Item> left_;
+};
+
+}  // namespace lodkit

@@ -1,0 +1,142 @@
+#include "support/testing.hpp"
+
+#include <map>
+#include <set>
+
+#include <lodkit/proximity.hpp>
+
+#include "support/counting_memory.hpp"
+
+using namespace lodkit;
+using namespace testing;
+
+namespace {
+
+constexpr double light_year = 9.46e15;
+
+struct System {
+  Catalogue<char> catalogue;
+  Visitor<char> visitor;
+  BodyId star =
+      *catalogue.add('S', {.position = {1e18, 0, 0}, .threshold = light_year, .leave_threshold = 2 * light_year});
+  BodyId planet = *catalogue.add('p', {.position = {0, 1e11, 0}, .threshold = 1e9, .parent = star, .relative = true});
+  BodyId moon = *catalogue.add('m', {.position = {10, 0, 0}, .threshold = 10, .parent = planet, .relative = true});
+
+  /// Such as "-m +p".
+  std::string visit(Point<double> position) {
+    const auto [left, entered] = *visitor.move_to(catalogue, position);
+    std::string text;
+    for (const auto& item : left) text += {'-', item.entity};
+    for (const auto& item : entered) text += {'+', item.entity};
+    return text;
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(System, "parents enter first and leave last, and thresholds are inclusive") {
+  CHECK(visit({1e18, 1.01 * light_year, 0}).empty());
+  CHECK(visit({1e18, light_year, 0}) == "+S");
+  CHECK(visit({1e18, 1e11, 0}) == "+p+m");
+  CHECK(visit({1e18, 1e11, 1}) == "-m");
+  CHECK(visit({1e18, 2 * light_year, 0}) == "-p");
+  CHECK(visit({1e18, 1e11, 0}) == "+p+m");
+  CHECK((visitor.is_inside(moon) && visitor.inside().size() == 3 && (*catalogue.children(star).begin()).id == planet));
+  CHECK(visit({}) == "-m-p-S");
+}
+
+TEST_CASE_METHOD(System, "relative bodies move with their parent, and removed ones are left") {
+  CHECK(visit({1e18, 1e11, 0}) == "+S+p+m");
+  REQUIRE(catalogue.move(star, {1e18, -1e11, 0}));
+  CHECK(visit({1e18, 0, 0}).empty());
+  CHECK((catalogue.remove(planet) && !catalogue.contains(moon) && catalogue.size() == 1));
+  REQUIRE(catalogue.add('q', {.threshold = inf}));
+  CHECK(visit({1e18, 0, 0}) == "-m-p+q");
+  CHECK(visitor.leave().left.size() == 2);
+}
+
+TEST_CASE_METHOD(System, "bad input is refused and changes nothing") {
+  CHECK(visit({1e18, 1e11, 0}) == "+S+p+m");
+  CHECK(refusal(catalogue.add('x', {.position = {inf, 0, 0}})) == "position is not finite");
+  CHECK(refusal(catalogue.add('x', {.threshold = -1})) == "threshold is negative");
+  CHECK(refusal(catalogue.add('x', {.threshold = 2, .leave_threshold = 1})) ==
+        "leave_threshold is below the threshold");
+  CHECK(refusal(catalogue.add('x', {.parent = BodyId()})).starts_with("parent is stale"));
+  CHECK(refusal(catalogue.set_thresholds(star, not_a_number)) == "threshold is NaN");
+  CHECK(refusal(catalogue.move(star, {0, not_a_number, 0})) == "position is not finite");
+  CHECK_FALSE((catalogue.move({}, {}) || catalogue.remove({}) || visitor.move_to(catalogue, {0, 0, inf})));
+  CHECK((catalogue.size() == 3 && visit({1e18, 1e11, 0}).empty()));
+}
+
+TEST_CASE("depth is no limit, and memory is the caller's") {
+  CountingMemory memory;
+  Catalogue<int> catalogue(memory);
+  Visitor<int> visitor(memory);
+  const BodyId top = *catalogue.add(0, {.threshold = 1});
+  for (BodyId last = top; catalogue.size() < 100'000;) last = *catalogue.add(0, {.threshold = 1, .parent = last});
+  CHECK(visitor.move_to(catalogue, {})->entered.size() == 100'000);
+  CHECK((catalogue.remove(top) && visitor.move_to(catalogue, {})->left.size() == 100'000));
+  CHECK(memory.bytes == catalogue.bytes() + visitor.bytes());
+}
+
+TEST_CASE("visitors hold what testing every body gives") {
+  struct Known {
+    BodyId id;
+    Body body;
+    int parent;
+  };
+  for (std::uint64_t seed = 0; seed < seeds(20); ++seed) {
+    Random random(seed);
+    const double unit = random.one_of({1e-6, 1.0, light_year});
+    const auto place = [&](double reach) { return Point<double>(random.point<glm::dvec3>(reach) * unit); };
+    Catalogue<int> catalogue;
+    std::map<int, Known> known;  // Parents have lower numbers.
+    const auto any = [&] {
+      return std::next(known.begin(), static_cast<std::ptrdiff_t>(random.below(random.chance(0.5) ? 2 : known.size())));
+    };
+    int count = 0;
+    const auto add = [&] {
+      const int parent = known.size() > 2 && random.chance(0.7) ? any()->first : -1;
+      Body body{
+          place(50), unit * random.between(0, random.one_of({0.0, 10.0, 40.0, 200.0})), off, {}, random.chance(0.5)};
+      if (random.chance(0.5)) body.leave_threshold = 1.3 * body.threshold;
+      if (parent >= 0) body.parent = known[parent].id;
+      known[count] = {*catalogue.add(count, body), body, parent};
+      ++count;
+    };
+
+    std::array<Visitor<int>, 2> visitors;
+    std::array<std::set<int>, 2> clients;
+    std::array<Point<double>, 2> positions;
+    for (int step = 0; step < 200; ++step) {
+      while (known.size() < 300) add();
+      Known& edited = any()->second;
+      if (random.chance(0.5)) REQUIRE(catalogue.move(edited.id, edited.body.position = place(50)));
+      if (random.chance(0.2))
+        REQUIRE(
+            catalogue.set_thresholds(edited.id, edited.body.threshold = 90 * unit, edited.body.leave_threshold = off));
+      if (random.chance(0.1)) catalogue.remove(edited.id);
+      std::erase_if(known, [&](const auto& each) { return !catalogue.contains(each.second.id); });
+
+      const std::size_t who = random.below(2);
+      const Point<double> position = positions[who] = random.chance(0.1) ? place(60) : positions[who] + place(3);
+      std::map<int, Point<double>> inside;
+      for (const auto& [number, each] : known) {
+        if (each.parent >= 0 && !inside.contains(each.parent)) continue;
+        const Point<double> d =
+            (each.parent >= 0 && each.body.relative ? inside[each.parent] : position) - each.body.position;
+        const double limit =
+            std::max(each.body.threshold, clients[who].contains(number) ? each.body.leave_threshold : 0);
+        if (std::hypot(d.x, d.y, d.z) <= limit) inside[number] = d;
+      }
+      const auto [left, entered] = *visitors[who].move_to(catalogue, position);
+      for (const auto& item : left) REQUIRE((clients[who].erase(item.entity) == 1 && !inside.contains(item.entity)));
+      for (const auto& item : entered) {
+        const int parent = known.at(item.entity).parent;
+        REQUIRE(((parent < 0 || clients[who].contains(parent)) && clients[who].insert(item.entity).second));
+      }
+      REQUIRE(std::equal(clients[who].begin(), clients[who].end(), inside.begin(), inside.end(),
+                         [](int number, const auto& each) { return number == each.first; }));
+    }
+  }
+}
