@@ -71,14 +71,14 @@ void moves(benchmark::State& state, const std::vector<int>& radii) {
   });
   report("bubble step" + size, hashed[0].mean, "hash sets", hashed[1].mean, 200);
 
-  const auto leap = compare(Path([](auto& random) { return Cube{random.one_of({-3, 3}), 0, 0}; }), {}, by_columns);
-  report("bubble leap along x" + size, leap[0].mean, "columns", leap[1].mean, 2);
+  const auto leap = compare(Path([](auto& /*random*/) { return Cube{3, 0, 0}; }), {}, by_columns);
+  report("bubble leap, 3 along x each time" + size, leap[0].mean, "columns", leap[1].mean, 2);
   const auto any_leap =
       compare(Path([](auto& random) {
                 return Cube{random.one_of({-3, 2}), random.one_of({-2, 0, 1, 3}), random.one_of({-3, -1, 0, 2})};
               }),
               {}, by_columns);
-  report("bubble leap anywhere" + size, any_leap[0].mean, "columns", any_leap[1].mean, no_target);
+  report("bubble leap, a new one each time" + size, any_leap[0].mean, "columns", any_leap[1].mean, no_target);
 
   lodkit::Observer still(bubble);
   const lodkit::CubeRange ball = still.move_to_cube({}) ? still.held() : lodkit::CubeRange();

@@ -148,9 +148,11 @@ TEST_CASE("a client that only applies deltas always holds exactly the bubble") {
     Random random(seed);
     Observer observer(random_bubble(random));
     CubeLevels client;
-    Cube cube;
+    Cube cube, by;
     for (int move = 0; move < 30; ++move) {
-      cube = random_cube(random, random.one_of({0, 1, 1, 1, 3, 10, 20}), random.chance(0.2) ? Cube() : cube);
+      if (random.chance(0.7)) by = random_cube(random, random.one_of({0, 1, 1, 1, 3, 10, 20}));
+      if (random.chance(0.3)) by = {-by.x, -by.y, -by.z};
+      cube = random.chance(0.2) ? by : Cube{cube.x + by.x, cube.y + by.y, cube.z + by.z};
       const std::size_t action = random.below(12);
       if (action == 0) client.clear();
       apply(action == 0   ? observer.reset()

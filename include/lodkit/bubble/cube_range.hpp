@@ -8,10 +8,25 @@
 namespace lodkit {
 namespace detail {
 
-/// Cubes from `z` to `last_z`, as offsets from a centre.
-struct CubeRun {
-  std::int16_t x, y, z, last_z;
-};
+/// A cube within 128 of a centre, as three 10-bit fields that start at -128. Their order is by x, then y, then z.
+using Offset = std::uint32_t;
+
+LODKIT_INLINE constexpr Offset packed(int x, int y, int z) {
+  return static_cast<Offset>((x + 128) * (1 << 20) + (y + 128) * (1 << 10) + (z + 128));
+}
+
+LODKIT_INLINE constexpr Cube unpacked(Offset offset, Cube center = {}) {
+  // Unsigned, because 128 short of a centre may be past the 32-bit range although the cube is not.
+  const auto along = [](std::int32_t from, Offset field) {
+    return static_cast<std::int32_t>(static_cast<Offset>(from) - 128 + field);
+  };
+  return {along(center.x, offset >> 20), along(center.y, offset >> 10 & 1023), along(center.z, offset & 1023)};
+}
+
+LODKIT_INLINE constexpr int squared_length(Offset offset) {
+  const auto [x, y, z] = unpacked(offset);
+  return x * x + y * y + z * z;
+}
 
 /// A box as offsets from a centre, cut down to what a bubble can reach and a cube more.
 constexpr CubeBox relative_to(Cube center, const CubeBox& box) {
@@ -22,59 +37,50 @@ constexpr CubeBox relative_to(Cube center, const CubeBox& box) {
           {offset(box.high.x, center.x), offset(box.high.y, center.y), offset(box.high.z, center.z)}};
 }
 
-/// The part of a run inside a box of offsets. It is empty if `z > last_z`.
-LODKIT_INLINE constexpr CubeRun clipped(CubeRun run, const CubeBox& box) {
-  const bool in_column = run.x >= box.low.x && run.x <= box.high.x && run.y >= box.low.y && run.y <= box.high.y;
-  return {run.x, run.y, static_cast<std::int16_t>(greater<int>(run.z, box.low.z)),
-          static_cast<std::int16_t>(in_column ? lesser<int>(run.last_z, box.high.z) : INT16_MIN)};
-}
+/// A box of offsets that tests all three fields at once, through the spare bit above each.
+class Clip {
+ public:
+  Clip() = default;
+  constexpr Clip(Cube center, const CubeBox& bounds) {
+    const auto [low, high] = relative_to(center, bounds);
+    low_ = packed(greater(low.x, -128), greater(low.y, -128), greater(low.z, -128));
+    high_ = guards + packed(high.x, high.y, high.z);
+  }
 
-/// Runs round a centre. One more run than these is always readable.
-struct CubeList {
-  std::span<const CubeRun> runs;
-  std::size_t count = 0;  ///< Of cubes, after clipping.
-  Cube center;
-  bool clips = false;
-  CubeBox clip;
+  [[nodiscard]] LODKIT_INLINE constexpr bool is_set() const { return high_ != 0; }
+  [[nodiscard]] LODKIT_INLINE constexpr bool contains(Offset offset) const {
+    return (((offset | guards) - low_) & (high_ - offset) & guards) == guards;
+  }
+
+ private:
+  static constexpr Offset guards = 1 << 29 | 1 << 19 | 1 << 9;
+  Offset low_ = 0, high_ = 0;
 };
 
+/// Walks one unclipped stretch at a time, so that the usual cube costs a single comparison.
 template <class V>
 struct CubeCursor {
-  const CubeRun* next = nullptr;
-  std::size_t left = 0;
+  const Offset *at = nullptr, *stretch_end = nullptr, *end = nullptr;
   Cube center;
-  int x = 0, y = 0, z = 0, last_z = 0;
-  bool clips = false;
-  CubeBox clip;
+  Clip clip;
 
-  CubeCursor() = default;
-  LODKIT_INLINE explicit CubeCursor(const CubeList& list)
-      : next(list.runs.data()), left(list.count), center(list.center), clips(list.clips), clip(list.clip) {
-    if (left > 0) enter();
-  }
-
-  [[nodiscard]] LODKIT_INLINE V get() const { return Cube{center.x + x, center.y + y, center.z + z}.as<V>(); }
+  [[nodiscard]] LODKIT_INLINE V get() const { return unpacked(*at, center).template as<V>(); }
 
   LODKIT_INLINE void advance() {
-    --left;
-    z == last_z ? enter() : static_cast<void>(++z);
+    if (++at == stretch_end) [[unlikely]]
+      find_stretch();
   }
 
-  LODKIT_INLINE void enter() {
-    take(*next++);
-    if (!clips || left == 0) [[likely]]
-      return;
-    for (take(clipped(next[-1], clip)); z > last_z;) take(clipped(*next++, clip));
+  LODKIT_INLINE void find_stretch() {
+    stretch_end = end;
+    if (!clip.is_set()) return;
+    while (at != end && !clip.contains(*at)) ++at;
+    for (stretch_end = at; stretch_end != end && clip.contains(*stretch_end);) ++stretch_end;
   }
 
-  LODKIT_INLINE void take(const CubeRun& run) {
-    x = run.x;
-    y = run.y;
-    z = run.z;
-    last_z = run.last_z;
+  LODKIT_INLINE bool operator==(const CubeCursor& other) const {
+    return other.at == other.stretch_end ? at == stretch_end : at == other.at;
   }
-
-  LODKIT_INLINE bool operator==(const CubeCursor& other) const { return left == other.left; }
 };
 
 }  // namespace detail
@@ -83,17 +89,29 @@ struct CubeCursor {
 class CubeRange : public detail::CursorRange<detail::CubeCursor<Cube>> {
  public:
   CubeRange() = default;
-  LODKIT_INLINE explicit CubeRange(const detail::CubeList& list)
-      : CursorRange(detail::CubeCursor<Cube>(list), {}, list.count), list_(list) {}
+  LODKIT_INLINE CubeRange(std::span<const detail::Offset> offsets, Cube center, detail::Clip clip)
+      : CursorRange(make<Cube>({offsets.data(), nullptr, offsets.data() + offsets.size(), center, clip},
+                               clip.is_set() ? count_within(offsets, clip) : offsets.size())) {}
 
   /// The same cubes as the caller's own integer vector.
   template <class V>
   [[nodiscard]] detail::CursorRange<detail::CubeCursor<V>> as() const {
-    return {detail::CubeCursor<V>(list_), {}, size()};
+    return make<V>({first().at, nullptr, first().end, first().center, first().clip}, size());
   }
 
  private:
-  detail::CubeList list_;
+  template <class V>
+  LODKIT_INLINE static detail::CursorRange<detail::CubeCursor<V>> make(detail::CubeCursor<V> cursor,
+                                                                       std::size_t count) {
+    cursor.find_stretch();
+    return {cursor, {}, count};
+  }
+
+  LODKIT_OUTLINE static std::size_t count_within(std::span<const detail::Offset> offsets, detail::Clip clip) {
+    std::size_t count = 0;
+    for (const detail::Offset offset : offsets) count += clip.contains(offset) ? 1U : 0U;
+    return count;
+  }
 };
 
 }  // namespace lodkit

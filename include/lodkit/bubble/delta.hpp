@@ -9,21 +9,10 @@ namespace detail {
 struct PlacedGains {
   const Gains* gains = nullptr;
   Cube center{};
-  const CubeBox* bounds = nullptr;  ///< If the table reaches past them.
+  Clip clip{};  ///< Set if the table reaches past the bounds.
 
   [[nodiscard]] LODKIT_INLINE CubeRange range(std::size_t from, std::size_t first_to, std::size_t end_to) const {
-    if (gains == nullptr) return {};
-    const CubeList list = gains->list(from, first_to, end_to, center);
-    return CubeRange(bounds == nullptr ? list : within_bounds(list));
-  }
-
-  [[nodiscard]] LODKIT_OUTLINE CubeList within_bounds(CubeList list) const {
-    list = {list.runs, 0, center, true, relative_to(center, *bounds)};
-    for (const CubeRun& whole : list.runs) {
-      const CubeRun run = clipped(whole, list.clip);
-      list.count += static_cast<std::size_t>(greater(run.last_z - run.z + 1, 0));
-    }
-    return list;
+    return {gains == nullptr ? std::span<const Offset>() : gains->list(from, first_to, end_to), center, clip};
   }
 };
 
@@ -44,8 +33,11 @@ class BubbleDelta {
   /// `no_level` at either end means not held. A level that the bubble does not have gives an empty range.
   [[nodiscard]] LODKIT_INLINE CubeRange changed(std::size_t from, std::size_t to) const {
     const std::size_t fine = detail::lesser(from, to), coarse = detail::greater(from, to);
-    if (fine == coarse || fine >= detail::outside || (coarse >= detail::outside && coarse != no_level)) return {};
-    return (to < from ? gained_ : lost_).range(detail::lesser(coarse, detail::outside), fine, fine + 1);
+    const bool exists = fine != coarse && fine < detail::outside && (coarse < detail::outside || coarse == no_level);
+    return (!exists     ? detail::PlacedGains()
+            : to < from ? gained_
+                        : lost_)
+        .range(detail::lesser(coarse, detail::outside), fine, fine + 1);
   }
 
   /// Calls `visit(from, to, cubes)` for each list that is not empty: removals and downgrades first.

@@ -66,7 +66,7 @@ inline constexpr Cube nowhere{1000, 0, 0};
 /// A list for each pair of a coarse level, or `outside`, and a finer one, as offsets from the finer bubble's centre.
 class Gains {
  public:
-  explicit Gains(Allocator allocator) : runs_(allocator), starts_(allocator) {}
+  explicit Gains(Allocator allocator) : offsets_(allocator), starts_(allocator) {}
 
   /// A box of offsets, within which the coarse bubble is centred on `shift`.
   struct Part {
@@ -76,104 +76,123 @@ class Gains {
 
   void find(const Columns& fine, const Columns& coarse, std::span<const Part> parts) {
     starts_.resize(pair_count + 1);
-    Start end;
+    std::uint32_t end = 0;
     for (std::size_t from = 1; from <= outside; ++from) {
       for (std::size_t to = 0; to < from; ++to) {
         starts_[index_of(from, to)] = end;
         if (to >= fine.settings.level_count || (from != outside && from >= coarse.settings.level_count)) continue;
-        for (const Part& part : parts) append(fine, to, coarse, from, part, end);
+        for (const Part& part : parts) end = append(fine, to, coarse, from, part, end);
       }
     }
     starts_.back() = end;
-    runs_.resize(greater<std::size_t>(runs_.size(), end.run + 1));
   }
 
-  /// Gives each cube a run of its own. Short runs of mixed length read slower than that, and cannot be sorted.
-  void split_runs(bool nearest_first) {
-    runs_.resize(greater<std::size_t>(runs_.size(), starts_.back().cube + 1));
-    for (std::size_t from = starts_.back().run, to = starts_.back().cube; from-- > 0;) {
-      const CubeRun run = runs_[from];
-      for (std::int16_t z = run.last_z; z >= run.z; --z) runs_[--to] = {run.x, run.y, z, z};
+  /// Every shape is symmetric about its centre, so the opposite move gains the opposite offsets.
+  void find_opposite_of(const Gains& other) {
+    starts_.assign(other.starts_.begin(), other.starts_.end());
+    make_space(starts_.back());
+    for (std::size_t pair = 0; pair < pair_count; ++pair) {
+      const Offset* __restrict from = other.offsets_.data() + starts_[pair + 1];
+      Offset* __restrict to = offsets_.data() + starts_[pair];
+      // In whole blocks, which vectorise.
+      std::size_t left = starts_[pair + 1] - starts_[pair];
+      for (; left >= block; left -= block, from -= block, to += block) {
+        for (std::size_t i = 0; i < block; ++i) to[i] = packed(128, 128, 128) - (from - block)[block - 1 - i];
+      }
+      while (left-- > 0) *to++ = packed(128, 128, 128) - *--from;
     }
-    for (Start& start : starts_) start.run = start.cube;
-    for (std::size_t pair = 0; nearest_first && pair < pair_count; ++pair) {
-      std::sort(runs_.begin() + starts_[pair].run, runs_.begin() + starts_[pair + 1].run,
-                [](CubeRun a, CubeRun b) { return order_of(a) < order_of(b); });
+  }
+
+  void sort_nearest_first() {
+    for (std::size_t pair = 0; pair < pair_count; ++pair) {
+      std::sort(offsets_.begin() + starts_[pair], offsets_.begin() + starts_[pair + 1],
+                [](Offset a, Offset b) { return std::pair(squared_length(a), a) < std::pair(squared_length(b), b); });
     }
   }
 
   /// For a table that will not be filled again.
   void trim() {
-    runs_.resize(starts_.back().run + 1);
-    runs_.shrink_to_fit();
+    offsets_.resize(starts_.back());
+    offsets_.shrink_to_fit();
   }
 
   /// The cubes that go from `from` to any of the levels `[first_to, end_to)`.
-  [[nodiscard]] LODKIT_INLINE CubeList list(std::size_t from, std::size_t first_to, std::size_t end_to,
-                                            Cube center) const {
-    const Start first = starts_[index_of(from, first_to)], end = starts_[index_of(from, end_to)];
-    return {{runs_.data() + first.run, end.run - first.run}, end.cube - first.cube, center, false, {}};
+  [[nodiscard]] LODKIT_INLINE std::span<const Offset> list(std::size_t from, std::size_t first_to,
+                                                           std::size_t end_to) const {
+    return {offsets_.data() + starts_[index_of(from, first_to)], offsets_.data() + starts_[index_of(from, end_to)]};
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(runs_, starts_); }
+  /// Whether it has never been filled.
+  [[nodiscard]] bool empty() const { return starts_.empty(); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(offsets_, starts_); }
 
  private:
   static constexpr std::size_t pair_count = outside * (outside + 1) / 2;
-
-  struct Start {
-    std::uint32_t run = 0, cube = 0;
-  };
-
-  struct Span {
-    int low, high;
-  };
+  /// Offsets are written this many at a time, whether or not all are needed.
+  static constexpr std::size_t block = 8;
 
   static constexpr std::size_t index_of(std::size_t from, std::size_t to) { return from * (from - 1) / 2 + to; }
 
-  /// Distance, and then column order.
-  static std::uint64_t order_of(CubeRun run) {
-    const auto squared = static_cast<std::uint64_t>(run.x * run.x + run.y * run.y + run.z * run.z);
-    return squared << 27 | static_cast<std::uint64_t>((run.x + 128) << 18 | (run.y + 128) << 9 | (run.z + 128));
+  void make_space(std::size_t count) {
+    if (offsets_.size() < count) offsets_.resize(count);
+  }
+
+  /// Writes a stretch of one column, which may be empty, and returns the new end.
+  LODKIT_INLINE static Offset* write(Offset* out, Offset column, int low, int high) {
+    const int count = greater(high - low + 1, 0);
+    int done = 0;
+    do {
+      const Offset first = column + static_cast<Offset>(low + done);
+      for (Offset i = 0; i < block; ++i) (out + done)[i] = first + i;
+    } while ((done += int{block}) < count);
+    return out + count;
+  }
+
+  /// The same, less what lies within `hollow` of `middle`.
+  LODKIT_INLINE static Offset* write_around(Offset* out, Offset column, int low, int high, int middle, int hollow) {
+    if (hollow < 0) return write(out, column, low, high);
+    out = write(out, column, low, lesser(high, middle - hollow - 1));
+    return write(out, column, greater(low, middle + hollow + 1), high);
   }
 
   /// In each column, a level is an outer stretch less an inner one: two pieces, which meet two of the other's.
-  void append(const Columns& fine, std::size_t to, const Columns& coarse, std::size_t from, Part part, Start& end) {
-    const Cube reach = fine.settings.extent(to), shift = part.shift;
-    const Span ys{greater(part.box.low.y, -reach.y), lesser(part.box.high.y, reach.y)};
-    for (int x = greater(part.box.low.x, -reach.x); x <= lesser(part.box.high.x, reach.x); ++x) {
+  std::uint32_t append(const Columns& fine, std::size_t to, const Columns& coarse, std::size_t from, Part part,
+                       std::uint32_t end) {
+    const Cube reach = fine.settings.extent(to), shift = part.shift, low = part.box.low, high = part.box.high;
+    for (int x = greater(low.x, -reach.x); x <= lesser(high.x, reach.x); ++x) {
       const Columns::Row outer = fine.row(to, x), inner = fine.row(to - 1, x), other_outer = coarse.row(from, x, shift);
       const Columns::Row other_inner = coarse.row(lesser(from, coarse.settings.level_count) - 1, x, shift);
       if (from != outside && other_outer.count == 0) continue;
-      if (const std::size_t most = end.run + 4 * outer.count + 1; runs_.size() < most) runs_.resize(most + most / 4);
+      int width = reach.y;
+      while (outer[width] < 0) --width;
+      make_space(end + static_cast<std::size_t>((2 * width + 1) * (2 * outer[0] + 1)) + block);
 
-      CubeRun* out = &runs_[end.run];
-      std::uint32_t cubes = 0;
-      for (int y = ys.low; y <= ys.high; ++y) {
-        const int height = outer[y], hollow = inner[y];
-        if (height < 0) continue;
-        const int other_height = from == outside ? 2000 : other_outer[y], other_hollow = other_inner[y];
-        const Span whole{greater(greater(-height, shift.z - other_height), part.box.low.z),
-                         lesser(lesser(height, shift.z + other_height), part.box.high.z)};
-        const auto keep = [&](int low, int high) {
-          *out = {static_cast<std::int16_t>(x), static_cast<std::int16_t>(y), static_cast<std::int16_t>(low),
-                  static_cast<std::int16_t>(high)};
-          out += low <= high ? 1 : 0;
-          cubes += static_cast<std::uint32_t>(greater(high - low + 1, 0));
-        };
-        const auto keep_outside_other = [&](int low, int high) {
-          if (other_hollow < 0) return keep(low, high);
-          keep(low, lesser(high, shift.z - other_hollow - 1));
-          keep(greater(low, shift.z + other_hollow + 1), high);
-        };
-        keep_outside_other(whole.low, hollow < 0 ? whole.high : lesser(whole.high, -hollow - 1));
-        if (hollow >= 0) keep_outside_other(greater(whole.low, hollow + 1), whole.high);
+      Offset* out = &offsets_[end];
+      const int first_y = greater(low.y, -width), last_y = lesser(high.y, width);
+      if (from == outside && inner[0] < 0) {
+        // Most rows: solid, and against everything that the other does not hold.
+        for (int y = first_y; y <= last_y; ++y) {
+          out = write_around(out, packed(x, y, 0), greater(-outer[y], low.z), lesser(outer[y], high.z), shift.z,
+                             other_inner[y]);
+        }
+      } else {
+        for (int y = first_y; y <= last_y; ++y) {
+          const int hollow = inner[y], other_height = from == outside ? 2 * nowhere.x : other_outer[y];
+          const int bottom = greater(greater(-outer[y], shift.z - other_height), low.z);
+          const int top = lesser(lesser(outer[y], shift.z + other_height), high.z);
+          out = write_around(out, packed(x, y, 0), bottom, hollow < 0 ? top : lesser(top, -hollow - 1), shift.z,
+                             other_inner[y]);
+          if (hollow >= 0)
+            out = write_around(out, packed(x, y, 0), greater(bottom, hollow + 1), top, shift.z, other_inner[y]);
+        }
       }
-      end = {static_cast<std::uint32_t>(out - runs_.data()), end.cube + cubes};
+      end = static_cast<std::uint32_t>(out - offsets_.data());
     }
+    return end;
   }
 
-  Array<CubeRun> runs_;
-  Array<Start> starts_;
+  Array<Offset> offsets_;
+  Array<std::uint32_t> starts_;
 };
 
 }  // namespace lodkit::detail

@@ -7,7 +7,7 @@ namespace lodkit {
 
 /// Carries a Bubble about, and says what each move changes. It keeps no set of cubes. An arrival, a step to a
 /// neighbouring cube and a teleport take constant time and allocate nothing; a leap between those works out its lists
-/// in time and memory that grow with the square of the radius.
+/// in time and memory that follow their size.
 ///
 /// A call that is refused changes nothing.
 class Observer {
@@ -41,7 +41,7 @@ class Observer {
     if (CubeBox{{-1, -1, -1}, {1, 1, 1}}.contains(by))
       return BubbleDelta(placed(tables.step(by), to), placed(tables.step(back), *from));
     const CubeBox meeting{{-2 * reach.x, -2 * reach.y, -2 * reach.z}, {2 * reach.x, 2 * reach.y, 2 * reach.z}};
-    return meeting.contains(by) ? work_out(bubble_, *from, to) : BubbleDelta(whole(to), whole(*from));
+    return meeting.contains(by) ? leap(*from, to) : BubbleDelta(whole(to), whole(*from));
   }
 
   /// Changes the bubble in place, as when a player moves the view-distance slider. Another cube size is refused until
@@ -54,9 +54,13 @@ class Observer {
       return Error{ErrorCode::past_32_bits, "position"};
     const std::optional<Cube> from = center();
     const Bubble old = std::exchange(bubble_, shape);
+    last_leap_ = {};
     if (!from) return BubbleDelta();
     settle(*cube_);
-    return work_out(old, *from, *center());
+    find_gains(gained_, bubble_, *center(), old, *from);
+    find_gains(lost_, old, *from, bubble_, *center());
+    if (settings().options.nearest_first) gained_.sort_nearest_first();
+    return BubbleDelta({&gained_, *center()}, {&lost_, *from});
   }
 
   /// Removes everything. The next move is an arrival.
@@ -117,16 +121,23 @@ class Observer {
     const Cube reach = settings().extent();
     const bool clear = bounds.contains({at.x - reach.x, at.y - reach.y, at.z - reach.z}) &&
                        bounds.contains({at.x + reach.x, at.y + reach.y, at.z + reach.z});
-    return {&table, at, clear ? nullptr : &bounds};
+    return {&table, at, clear ? detail::Clip() : detail::Clip(at, bounds)};
   }
 
   [[nodiscard]] detail::PlacedGains whole(Cube at) const { return placed(bubble_.tables().arrival(), at); }
 
-  BubbleDelta work_out(const Bubble& old, Cube from, Cube to) {
-    find_gains(gained_, bubble_, to, old, from);
-    find_gains(lost_, old, from, bubble_, to);
-    if (settings().options.nearest_first) gained_.split_runs(true);
-    return {{&gained_, to}, {&lost_, from}};
+  BubbleDelta leap(Cube from, Cube to) {
+    // A steady speed repeats its leap, and a patrol reverses it.
+    const Cube back = offset(to, from), last = std::exchange(last_leap_, back);
+    if (last == offset(from, to) && !gained_.empty() && !settings().options.nearest_first) {
+      std::swap(gained_, lost_);
+    } else if (last != back || gained_.empty()) {
+      const detail::Gains::Part all{detail::relative_to({}, {}), back};
+      gained_.find(bubble_.tables().columns, bubble_.tables().columns, {&all, 1});
+      lost_.find_opposite_of(gained_);
+      if (settings().options.nearest_first) gained_.sort_nearest_first();
+    }
+    return {placed(gained_, to), placed(lost_, from)};
   }
 
   /// Where the bounds differ, the fine bubble's are cut into the part that the coarse one's share and up to six more.
@@ -155,6 +166,7 @@ class Observer {
   std::optional<Cube> cube_;
   Point<double> home_low_, home_high_;  ///< In cubes: where the observer may be without a change.
   detail::Gains gained_, lost_;
+  Cube last_leap_;  ///< What those two hold, or 0.
 };
 
 }  // namespace lodkit

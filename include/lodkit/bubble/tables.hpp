@@ -17,11 +17,10 @@ struct BubbleTables {
     moves.reserve(27);
     for (int i = 0; i < 27; ++i) {
       const Cube back{1 - i / 9, 1 - i / 3 % 3, 1 - i % 3};
-      const bool arrives = back == Cube();
+      const Gains::Part all{relative_to({}, {}), back == Cube() ? nowhere : back};
       Gains& gains = moves.emplace_back(allocator);
-      const Gains::Part all{relative_to({}, {}), arrives ? nowhere : back};
       gains.find(columns, columns, {&all, settings.center_for(back) == back ? 1U : 0U});
-      if (!arrives || settings.options.nearest_first) gains.split_runs(settings.options.nearest_first);
+      if (settings.options.nearest_first) gains.sort_nearest_first();
       gains.trim();
     }
   }
@@ -38,8 +37,8 @@ struct BubbleTables {
 /// A Bubble is a cheap handle to immutable tables, which any number of observers and threads may share.
 class Bubble {
  public:
-  /// Up to 8 radii, in cubes, from 0 to 128 and strictly ascending. Time and memory grow with the square of the radius,
-  /// or with its cube for `nearest_first`.
+  /// Up to 8 radii, in cubes, from 0 to 128 and strictly ascending. The tables take 4 bytes for each cube of the
+  /// bubble and of its 26 steps.
   template <class Radii = std::initializer_list<int>>
   static Result<Bubble> make(const Radii& radii, const BubbleOptions& options = {}, Allocator allocator = {}) {
     const auto checked = BubbleSettings::make(radii, options);
@@ -56,11 +55,9 @@ class Bubble {
 
   /// The cubes of one level, or of all, away from any bounds.
   [[nodiscard]] std::size_t size(std::size_t level) const {
-    return level < level_count() ? tables_->arrival().list(detail::outside, level, level + 1, {}).count : 0;
+    return level < level_count() ? tables_->arrival().list(detail::outside, level, level + 1).size() : 0;
   }
-  [[nodiscard]] std::size_t size() const {
-    return tables_->arrival().list(detail::outside, 0, detail::outside, {}).count;
-  }
+  [[nodiscard]] std::size_t size() const { return tables_->arrival().list(detail::outside, 0, detail::outside).size(); }
 
   /// `floor(position / cube_size)`. A position that is not finite, or is past the 32-bit range, is refused.
   template <class V>

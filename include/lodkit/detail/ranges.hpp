@@ -45,6 +45,9 @@ class CursorRange {
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
 
+ protected:
+  [[nodiscard]] const Cursor& first() const { return first_; }
+
  private:
   Cursor first_{}, last_{};
   std::size_t size_ = 0;
