@@ -71,7 +71,8 @@ void report(const std::string& name, double ours, const std::string& baseline_na
 }
 
 void report_limit(const std::string& name, double value, const std::string& unit, double limit) {
-  print_row(name, format("%.3g ", value) + unit, "", "", format("<= %g%s", limit, value > limit ? " MISSED" : ""));
+  print_row(name, format("%.3g ", value) + unit, "", "",
+            limit == no_target ? "" : format("<= %g%s", limit, value > limit ? " MISSED" : ""));
 }
 
 void print_header() {

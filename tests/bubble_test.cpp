@@ -84,6 +84,8 @@ TEST_CASE("a bubble changes in place") {
   Observer disc = arrived(Bubble::make({10}, {.shape = Shape::disc}));
   CHECK(disc.set_bubble(*Bubble::make({20}, {.shape = Shape::disc}))->added(0).size() == 940);
   CHECK(disc.move_to(glm::dvec3(0, 1e30, 0))->empty());
+  CHECK_FALSE(disc.set_bubble(ball.bubble()));
+  CHECK((disc.move_to(glm::dvec3(0, 50.5, 0)) && disc.set_bubble(ball.bubble()) && disc.center() == Cube{0, 50, 0}));
 
   const Bubble coarser = *Bubble::make({4}, {.cube_size = 2});
   CHECK(refusal(ball.set_bubble(coarser)) == "cube_size differs from that of the cubes held: leave first");

@@ -68,6 +68,17 @@ TEST_CASE_METHOD(System, "bad input is refused and changes nothing") {
   CHECK((catalogue.size() == 3 && visit({1e18, 1e11, 0}).empty()));
 }
 
+TEST_CASE("bodies are found at any scale") {
+  Catalogue<int> catalogue;
+  Visitor<int> visitor;
+  REQUIRE(catalogue.add(-1, {.position = {1e200, 0, 0}, .threshold = 1e160}));
+  for (int i = 0; i < 100; ++i) REQUIRE(catalogue.add(i, {.position = {1e18 + 128.0 * i, 0, 0}, .threshold = 50}));
+  for (int i = 0; i < 100; ++i) {
+    REQUIRE(visitor.move_to(catalogue, {1e18 + 128.0 * i, 0, 0}));
+    REQUIRE((visitor.inside().size() == 1 && visitor.inside()[0].entity == i));
+  }
+}
+
 TEST_CASE("depth is no limit, and memory is the caller's") {
   CountingMemory memory;
   Catalogue<int> catalogue(memory);

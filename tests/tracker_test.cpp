@@ -89,6 +89,22 @@ TEST_CASE_METHOD(Scene, "a forced level holds until it is released") {
   CHECK(trips([&] { CHECK_FALSE(tracker.force(handle, 4)); }));
   tracker.release(handle);
   CHECK(update() == "1:0>3");
+  tracker.force(handle, 3);
+  tracker.replace_policy(policy, *RangeLod::from_switches({5}));
+  CHECK(update() == "1:3>1");
+}
+
+TEST_CASE("a range of levels skips what was removed since it was made, and entities need not be assignable") {
+  struct Entity {
+    const int number;
+  };
+  Tracker<glm::vec3, Entity> tracker;
+  const Handle first = tracker.add({1}, tracker.add_policy(usual), at(0));
+  tracker.add({2}, tracker.add_policy(usual), at(0));
+  tracker.update(view_from());
+  const auto levels = tracker.levels();
+  tracker.remove(first);
+  CHECK((levels.begin()->entity.number == 2 && std::distance(levels.begin(), levels.end()) == 1));
 }
 
 TEST_CASE_METHOD(Scene, "a stale handle changes nothing") {

@@ -65,6 +65,11 @@ TEST_CASE("a parent and its children cross-fade, and each says when it is gone")
   REQUIRE(world.add_map({}, {{.entity = 'w'}, {.entity = 'x'}}));
   run(10, 10);
   CHECK((sorted(gone) == "abcd" && drawn['x'] == 1));
+
+  world.remove_map(0);
+  REQUIRE(world.add_map({}, {{.entity = 'w'}, {.entity = 'x'}}));
+  run(10, 10);
+  CHECK((drawn['w'] == 1 && drawn['x'] == 1 && sorted(gone) == "wx"));
   CHECK(refusal(WorldFader<char>::make(0)) == "speed must be above 0");
 }
 

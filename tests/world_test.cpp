@@ -180,6 +180,34 @@ TEST_CASE_METHOD(Scene, "depth and breadth are no limit") {
   CHECK_FALSE(world.add_map({0, count}, {}));
 }
 
+TEST_CASE_METHOD(Scene, "a map that joins a parent of many costs what that map costs") {
+  add({}, {{.entity = 'P', .lod_dist = 1000, .child_lod_dist = 10}});
+  std::size_t examined = 0;
+  for (std::uint64_t id = 1; id <= 4000; ++id) {
+    add({id, 0}, {{.entity = 'c', .position = at(id == 1 ? 0 : -500), .parent_index = 0}});
+    world.update(view_from(at(50)));
+    examined += world.counters().examined;
+  }
+  CHECK((world.visible().size() == 4000 && examined < 20'000));
+}
+
+TEST_CASE("records may be made on demand, and entities may be of any type") {
+  using Flag = Placement<glm::vec3, bool>;
+  struct Generated {
+    struct Iterator {
+      std::ptrdiff_t index = 0;
+      Iterator operator+(std::ptrdiff_t by) const { return {index + by}; }
+      Flag operator*() const { return {.entity = index == 1, .lod_dist = 100 * static_cast<float>(index + 1)}; }
+    };
+    [[nodiscard]] Iterator begin() const { return {}; }
+    [[nodiscard]] std::size_t size() const { return 2; }
+  };
+  World<glm::vec3, bool> world;
+  REQUIRE(world.add_map({}, Generated()));
+  const auto shown = world.update(view_from(at(150))).shown;
+  CHECK((shown.size() == 1 && *shown.begin() && shown.ids().begin()->index == 1));
+}
+
 TEST_CASE("memory comes from the caller's allocator, stays within 96 bytes an entity, and is returned") {
   CountingMemory memory;
   {

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <optional>  // Declares std::hash, at a fraction of the cost of <functional>.
 
 #include "detail/hash.hpp"
+#include "level.hpp"
 #include "vector.hpp"
 
 namespace lodkit {
@@ -30,7 +32,7 @@ struct Cube {
     return V{static_cast<S>(x), static_cast<S>(y), static_cast<S>(z)};
   }
 
-  friend constexpr bool operator==(const Cube&, const Cube&) = default;
+  friend constexpr auto operator<=>(const Cube&, const Cube&) = default;
 };
 
 /// The cubes from `low` to `high`, inclusive. By default, all of them.
@@ -46,13 +48,29 @@ struct CubeBox {
   friend constexpr bool operator==(const CubeBox&, const CubeBox&) = default;
 };
 
+/// A cube and its level before and after. `no_level` means not held, or not needed.
+struct CubeChange {
+  Cube cube;
+  Level from = no_level, to = no_level;
+
+  friend constexpr bool operator==(const CubeChange&, const CubeChange&) = default;
+};
+
+namespace detail {
+
+constexpr std::uint64_t scattered(Cube cube) {
+  const auto wide = [](std::int32_t value) { return std::uint64_t{static_cast<std::uint32_t>(value)}; };
+  return scattered((wide(cube.x) << 32 | wide(cube.y)) + wide(cube.z) * 0x9e3779b97f4a7c15);
+}
+
+struct CubeHash {
+  constexpr std::size_t operator()(const Cube& cube) const noexcept {
+    return static_cast<std::size_t>(scattered(cube));
+  }
+};
+
+}  // namespace detail
 }  // namespace lodkit
 
 template <>
-struct std::hash<lodkit::Cube> {
-  constexpr std::size_t operator()(const lodkit::Cube& cube) const noexcept {
-    const auto wide = [](std::int32_t value) { return std::uint64_t{static_cast<std::uint32_t>(value)}; };
-    return static_cast<std::size_t>(
-        lodkit::detail::scattered((wide(cube.x) << 32 | wide(cube.y)) + wide(cube.z) * 0x9e3779b97f4a7c15));
-  }
-};
+struct std::hash<lodkit::Cube> : lodkit::detail::CubeHash {};

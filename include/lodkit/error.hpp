@@ -33,6 +33,18 @@ enum class ErrorCode : std::uint8_t {
   differs_while_held,
   stale,
   below_threshold,
+  differs_from_others,
+  too_many_observers,
+  too_small,
+  truncated,
+  oversized,
+  unknown_version,
+  corrupt,
+  malformed,
+  inconsistent,
+  gap,
+  repeat,
+  before_reset,
 };
 
 /// The cause in words, as the end of a sentence whose subject is the field.
@@ -63,6 +75,18 @@ enum class ErrorCode : std::uint8_t {
     case ErrorCode::differs_while_held: return "differs from that of the cubes held: leave first";
     case ErrorCode::stale: return "is stale: what it named has been removed";
     case ErrorCode::below_threshold: return "is below the threshold";
+    case ErrorCode::differs_from_others: return "differs from that of the other observers";
+    case ErrorCode::too_many_observers: return "is past the limit of 65,535 observers";
+    case ErrorCode::too_small: return "is needed, and the buffer ends before it";
+    case ErrorCode::truncated: return "is cut short";
+    case ErrorCode::oversized: return "is larger than the limit";
+    case ErrorCode::unknown_version: return "has a version that this release does not know";
+    case ErrorCode::corrupt: return "does not match its length or checksum";
+    case ErrorCode::malformed: return "is not valid in this format";
+    case ErrorCode::inconsistent: return "contradicts what the mirror holds";
+    case ErrorCode::gap: return "follows one that never arrived";
+    case ErrorCode::repeat: return "has been applied already";
+    case ErrorCode::before_reset: return "is from before the last fresh start";
   }
   return "is not valid";
 }

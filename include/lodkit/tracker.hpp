@@ -140,11 +140,10 @@ class Tracker {
   }
 
   /// Pins the object to one of its policy's levels, `hidden` or `unloaded`. Any other level trips the assert hook.
+  /// The pin has no effect under a later policy that lacks the level.
   bool force(Handle handle, Level level) {
     if (!contains(handle)) return false;
-    const bool known =
-        level == hidden || level == unloaded || level < rules_[objects_[handle.index].rule].level_count();
-    return LODKIT_EXPECT(known, "the policy has no such level") &&
+    return LODKIT_EXPECT(has_level(objects_[handle.index], level), "the policy has no such level") &&
            edit(handle, [&](Object& object) { object.forced = level; });
   }
 
@@ -232,7 +231,7 @@ class Tracker {
     Slot slot = 0, end = 0;
 
     Cursor() = default;
-    Cursor(const Tracker* owner, Slot first) : tracker(owner), slot(first), end(owner->handles_.end()) { skip_free(); }
+    Cursor(const Tracker* owner, Slot first) : tracker(owner), slot(first), end(owner->handles_.end()) {}
 
     [[nodiscard]] Item get() const {
       const Object& object = tracker->objects_[slot];
@@ -240,9 +239,9 @@ class Tracker {
     }
     void advance() {
       ++slot;
-      skip_free();
+      skip_removed();
     }
-    void skip_free() {
+    void skip_removed() {
       while (slot < end && !tracker->objects_[slot].is_alive()) ++slot;
     }
     bool operator==(const Cursor& other) const { return slot == other.slot; }
@@ -266,8 +265,9 @@ class Tracker {
     counters_.decided = watch_.find(rules_.eyes(), rules_.kinds(), options);
     detail::make_room(changes_, counters_.decided, size());
     // Copying any other kind of entity might not be safe on another thread.
-    if (std::is_trivially_copyable_v<Entity> && options.executor && counters_.decided > 4096) {
-      decide_in_jobs(options.executor);
+    constexpr bool plain_entity = std::is_trivially_copyable_v<Entity> && std::is_copy_assignable_v<Entity>;
+    if (plain_entity && options.executor && counters_.decided > 4096) {
+      if constexpr (plain_entity) decide_in_jobs(options.executor);
     } else if (counters_.decided > 0) {
       watch_.prefetch_woken([this](Slot slot) { prefetch(slot); });
       for (std::size_t chunk = 0; chunk < watch_.chunk_count(); ++chunk) decide(chunk, changes_);
@@ -291,6 +291,10 @@ class Tracker {
     for (const auto& list : chunk_changes_) changes_.insert(changes_.end(), list.begin(), list.end());
   }
 
+  [[nodiscard]] LODKIT_INLINE bool has_level(const Object& object, Level level) const {
+    return level != no_level && (!is_drawn(level) || level < rules_[object.rule].level_count());
+  }
+
   LODKIT_INLINE void prefetch(Slot slot) const {
     detail::isa::prefetch(&objects_[slot]);
     detail::isa::prefetch(handles_.address_of(slot));
@@ -300,7 +304,7 @@ class Tracker {
     const auto decide_one = [&](Slot slot, const Point<Scalar>& center) {
       Object& object = objects_[slot];
       if (!object.is_alive()) return detail::Band::always();
-      const auto [level, band] = object.forced != no_level
+      const auto [level, band] = has_level(object, object.forced)
                                      ? detail::Rule::Decision{object.forced, detail::Band::always()}
                                      : rules_.decide(object.rule, {center, object.radius, object.detail}, object.level);
       if (level != object.level) changes.push_back({object.entity, handles_.handle_at(slot), object.level, level});

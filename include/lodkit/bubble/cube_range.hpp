@@ -17,10 +17,10 @@ LODKIT_INLINE constexpr Offset packed(int x, int y, int z) {
 
 LODKIT_INLINE constexpr Cube unpacked(Offset offset, Cube center = {}) {
   // Unsigned, because 128 short of a centre may be past the 32-bit range although the cube is not.
-  const auto along = [](std::int32_t from, Offset field) {
+  const auto on_axis = [](std::int32_t from, Offset field) {
     return static_cast<std::int32_t>(static_cast<Offset>(from) - 128 + field);
   };
-  return {along(center.x, offset >> 20), along(center.y, offset >> 10 & 1023), along(center.z, offset & 1023)};
+  return {on_axis(center.x, offset >> 20), on_axis(center.y, offset >> 10 & 1023), on_axis(center.z, offset & 1023)};
 }
 
 LODKIT_INLINE constexpr int squared_length(Offset offset) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <algorithm>
+#include <utility>
 
 #include "../detail/array.hpp"
 #include "cube_range.hpp"
@@ -11,8 +11,8 @@
 
 namespace lodkit::detail {
 
-/// Stands for "not held" among a bubble's levels.
-inline constexpr std::size_t outside = BubbleSettings::max_levels;
+/// Comes after a bubble's levels.
+inline constexpr std::size_t not_held = BubbleSettings::max_levels;
 
 /// Every shape is symmetric along z, so a level is a half height for each column, or -1.
 class Columns {
@@ -63,10 +63,11 @@ class Columns {
 /// Where the other bubble's centre lies. Any farther than this, the two cannot meet.
 inline constexpr Cube nowhere{1000, 0, 0};
 
-/// A list for each pair of a coarse level, or `outside`, and a finer one, as offsets from the finer bubble's centre.
+/// A list for each pair of a coarse level, or `not_held`, and a finer one, as offsets from the finer bubble's centre.
 class Gains {
  public:
-  explicit Gains(Allocator allocator) : offsets_(allocator), starts_(allocator) {}
+  explicit Gains(Allocator allocator)
+      : offsets_(allocator), starts_(allocator), unsorted_(allocator), places_(allocator) {}
 
   /// A box of offsets, within which the coarse bubble is centred on `shift`.
   struct Part {
@@ -77,10 +78,10 @@ class Gains {
   void find(const Columns& fine, const Columns& coarse, std::span<const Part> parts) {
     starts_.resize(pair_count + 1);
     std::uint32_t end = 0;
-    for (std::size_t from = 1; from <= outside; ++from) {
+    for (std::size_t from = 1; from <= not_held; ++from) {
       for (std::size_t to = 0; to < from; ++to) {
         starts_[index_of(from, to)] = end;
-        if (to >= fine.settings.level_count || (from != outside && from >= coarse.settings.level_count)) continue;
+        if (to >= fine.settings.level_count || (from != not_held && from >= coarse.settings.level_count)) continue;
         for (const Part& part : parts) end = append(fine, to, coarse, from, part, end);
       }
     }
@@ -103,17 +104,28 @@ class Gains {
     }
   }
 
+  /// By counting, so cubes at one distance keep their order.
   void sort_nearest_first() {
     for (std::size_t pair = 0; pair < pair_count; ++pair) {
-      std::sort(offsets_.begin() + starts_[pair], offsets_.begin() + starts_[pair + 1],
-                [](Offset a, Offset b) { return std::pair(squared_length(a), a) < std::pair(squared_length(b), b); });
+      unsorted_.assign(offsets_.begin() + starts_[pair], offsets_.begin() + starts_[pair + 1]);
+      const auto distance = [](Offset offset) { return static_cast<std::size_t>(squared_length(offset)); };
+      places_.clear();
+      for (const Offset offset : unsorted_) {
+        if (distance(offset) >= places_.size()) places_.resize(distance(offset) + 1);
+        ++places_[distance(offset)];
+      }
+      std::uint32_t next = starts_[pair];
+      for (std::uint32_t& place : places_) place = std::exchange(next, next + place);
+      for (const Offset offset : unsorted_) offsets_[places_[distance(offset)]++] = offset;
     }
   }
 
   /// For a table that will not be filled again.
   void trim() {
     offsets_.resize(starts_.back());
-    offsets_.shrink_to_fit();
+    unsorted_.clear();
+    places_.clear();
+    for (Array<std::uint32_t>* array : {&offsets_, &unsorted_, &places_}) Array<std::uint32_t>(*array).swap(*array);
   }
 
   /// The cubes that go from `from` to any of the levels `[first_to, end_to)`.
@@ -124,10 +136,10 @@ class Gains {
 
   /// Whether it has never been filled.
   [[nodiscard]] bool empty() const { return starts_.empty(); }
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(offsets_, starts_); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(offsets_, starts_, unsorted_, places_); }
 
  private:
-  static constexpr std::size_t pair_count = outside * (outside + 1) / 2;
+  static constexpr std::size_t pair_count = not_held * (not_held + 1) / 2;
   /// Offsets are written this many at a time, whether or not all are needed.
   static constexpr std::size_t block = 8;
 
@@ -162,14 +174,14 @@ class Gains {
     for (int x = greater(low.x, -reach.x); x <= lesser(high.x, reach.x); ++x) {
       const Columns::Row outer = fine.row(to, x), inner = fine.row(to - 1, x), other_outer = coarse.row(from, x, shift);
       const Columns::Row other_inner = coarse.row(lesser(from, coarse.settings.level_count) - 1, x, shift);
-      if (from != outside && other_outer.count == 0) continue;
+      if (from != not_held && other_outer.count == 0) continue;
       int width = reach.y;
       while (outer[width] < 0) --width;
       make_space(end + static_cast<std::size_t>((2 * width + 1) * (2 * outer[0] + 1)) + block);
 
       Offset* out = &offsets_[end];
       const int first_y = greater(low.y, -width), last_y = lesser(high.y, width);
-      if (from == outside && inner[0] < 0) {
+      if (from == not_held && inner[0] < 0) {
         // Most rows: solid, and against everything that the other does not hold.
         for (int y = first_y; y <= last_y; ++y) {
           out = write_around(out, packed(x, y, 0), greater(-outer[y], low.z), lesser(outer[y], high.z), shift.z,
@@ -177,7 +189,7 @@ class Gains {
         }
       } else {
         for (int y = first_y; y <= last_y; ++y) {
-          const int hollow = inner[y], other_height = from == outside ? 2 * nowhere.x : other_outer[y];
+          const int hollow = inner[y], other_height = from == not_held ? 2 * nowhere.x : other_outer[y];
           const int bottom = greater(greater(-outer[y], shift.z - other_height), low.z);
           const int top = lesser(lesser(outer[y], shift.z + other_height), high.z);
           out = write_around(out, packed(x, y, 0), bottom, hollow < 0 ? top : lesser(top, -hollow - 1), shift.z,
@@ -193,6 +205,8 @@ class Gains {
 
   Array<Offset> offsets_;
   Array<std::uint32_t> starts_;
+  Array<Offset> unsorted_;  ///< This and the next are scratch for sorting.
+  Array<std::uint32_t> places_;
 };
 
 }  // namespace lodkit::detail

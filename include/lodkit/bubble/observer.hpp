@@ -22,7 +22,10 @@ class Observer {
     const Point<double> at = detail::point_of(position), in_cubes = bubble_.in_cubes(at);
     const bool stays = in_cubes.x >= home_low_.x && in_cubes.x < home_high_.x && in_cubes.y >= home_low_.y &&
                        in_cubes.y < home_high_.y && in_cubes.z >= home_low_.z && in_cubes.z < home_high_.z;
-    if (stays && detail::is_finite(at)) return BubbleDelta();
+    if (stays && detail::is_finite(at)) {
+      last_stay_ = in_cubes;
+      return BubbleDelta();
+    }
     const Result<Cube> cube = bubble_.cube_at(at);
     return cube ? move_to_cube(*cube) : cube.error();
   }
@@ -50,13 +53,13 @@ class Observer {
     if (cube_ && shape.settings().options.cube_size != settings().options.cube_size) {
       return Error{ErrorCode::differs_while_held, "cube_size"};
     }
-    if (cube_ && !shape.settings().fits(shape.settings().center_for(*cube_)))
-      return Error{ErrorCode::past_32_bits, "position"};
+    const Cube cube = cube_ ? true_cube() : Cube();
+    if (!shape.settings().fits(shape.settings().center_for(cube))) return Error{ErrorCode::past_32_bits, "position"};
     const std::optional<Cube> from = center();
     const Bubble old = std::exchange(bubble_, shape);
     last_leap_ = {};
     if (!from) return BubbleDelta();
-    settle(*cube_);
+    settle(cube);
     find_gains(gained_, bubble_, *center(), old, *from);
     find_gains(lost_, old, *from, bubble_, *center());
     if (settings().options.nearest_first) gained_.sort_nearest_first();
@@ -86,7 +89,7 @@ class Observer {
 
   /// Every held cube, finest level first; or those of one level.
   [[nodiscard]] CubeRange held() const {
-    return cube_ ? whole(*center()).range(detail::outside, 0, detail::outside) : CubeRange();
+    return cube_ ? whole(*center()).range(detail::not_held, 0, detail::not_held) : CubeRange();
   }
   [[nodiscard]] CubeRange held(std::size_t level) const { return reset().added(level); }
 
@@ -98,22 +101,32 @@ class Observer {
 
   /// Cut down to `nowhere`'s distance.
   static Cube offset(Cube from, Cube to) {
-    const auto along = [](std::int32_t a, std::int32_t b) {
+    const auto on_axis = [](std::int32_t a, std::int32_t b) {
       return static_cast<std::int32_t>(
           detail::clamped<std::int64_t>(std::int64_t{b} - a, -detail::nowhere.x, detail::nowhere.x));
     };
-    return {along(from.x, to.x), along(from.y, to.y), along(from.z, to.z)};
+    return {on_axis(from.x, to.x), on_axis(from.y, to.y), on_axis(from.z, to.z)};
+  }
+
+  /// A disc does not count a change of height as a move, so its cube may be out of date along `up`.
+  [[nodiscard]] Cube true_cube() const {
+    Cube cube = *cube_;
+    const Axis up = settings().options.up;
+    if (settings().options.shape != Shape::disc) return cube;
+    detail::along(up, cube) = static_cast<std::int32_t>(
+        detail::clamped<double>(std::floor(detail::along(up, last_stay_)), INT32_MIN, INT32_MAX));
+    return cube;
   }
 
   void settle(Cube cube) {
     cube_ = cube;
+    last_stay_ = cube.as<Point<double>>();
     const double margin = settings().options.margin / settings().options.cube_size;
     home_low_ = {cube.x - margin, cube.y - margin, cube.z - margin};
     home_high_ = {cube.x + 1.0 + margin, cube.y + 1.0 + margin, cube.z + 1.0 + margin};
     if (settings().options.shape != Shape::disc) return;
-    constexpr double Point<double>::*axes[]{&Point<double>::x, &Point<double>::y, &Point<double>::z};
-    home_low_.*axes[static_cast<std::size_t>(settings().options.up)] = -detail::largest_float;
-    home_high_.*axes[static_cast<std::size_t>(settings().options.up)] = detail::largest_float;
+    detail::along(settings().options.up, home_low_) = -detail::largest_float;
+    detail::along(settings().options.up, home_high_) = detail::largest_float;
   }
 
   [[nodiscard]] detail::PlacedGains placed(const detail::Gains& table, Cube at) const {
@@ -165,6 +178,7 @@ class Observer {
   Bubble bubble_;
   std::optional<Cube> cube_;
   Point<double> home_low_, home_high_;  ///< In cubes: where the observer may be without a change.
+  Point<double> last_stay_;             ///< In cubes.
   detail::Gains gained_, lost_;
   Cube last_leap_;  ///< What those two hold, or 0.
 };

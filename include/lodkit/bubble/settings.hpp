@@ -16,6 +16,12 @@ enum class Shape : std::uint8_t {
 
 enum class Axis : std::uint8_t { x, y, z };
 
+namespace detail {
+constexpr auto& along(Axis axis, auto& vector) {
+  return axis == Axis::x ? vector.x : axis == Axis::y ? vector.y : vector.z;
+}
+}  // namespace detail
+
 struct BubbleOptions {
   double cube_size = 1;
   double margin =
@@ -70,11 +76,11 @@ struct BubbleSettings {
   [[nodiscard]] constexpr bool reaches(std::size_t level, std::int64_t x, std::int64_t y, std::int64_t z) const {
     const Cube most = extent(level);
     if (x < -most.x || x > most.x || y < -most.y || y > most.y || z < -most.z || z > most.z) return false;
-    const std::int64_t along = options.shape != Shape::cylinder ? 0
-                               : options.up == Axis::x          ? x
-                               : options.up == Axis::y          ? y
-                                                                : z;
-    return options.shape == Shape::box || x * x + y * y + z * z - along * along <= radii[level] * radii[level];
+    const std::int64_t height = options.shape != Shape::cylinder ? 0
+                                : options.up == Axis::x          ? x
+                                : options.up == Axis::y          ? y
+                                                                 : z;
+    return options.shape == Shape::box || x * x + y * y + z * z - height * height <= radii[level] * radii[level];
   }
 
   /// The first level that reaches `cube`, or `no_level`.
@@ -89,7 +95,7 @@ struct BubbleSettings {
 
   /// The centre for an observer in this cube, which for a disc lies in the disc's layer.
   [[nodiscard]] constexpr Cube center_for(Cube cube) const {
-    if (options.shape == Shape::disc) (options.up == Axis::x ? cube.x : options.up == Axis::y ? cube.y : cube.z) = 0;
+    if (options.shape == Shape::disc) detail::along(options.up, cube) = 0;
     return cube;
   }
 

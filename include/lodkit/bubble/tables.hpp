@@ -11,9 +11,11 @@ namespace detail {
 /// What a bubble works out once, for all of its observers.
 struct BubbleTables {
   Columns columns;
-  Array<Gains> moves;  ///< For each step, by `index_of`. The place of the step that goes nowhere holds an arrival.
+  Array<Gains> moves;   ///< For each step. The place of the step that goes nowhere holds an arrival.
+  Gains nearest_first;  ///< An arrival in the order in which send queues work.
 
-  BubbleTables(const BubbleSettings& settings, Allocator allocator) : columns(settings, allocator), moves(allocator) {
+  BubbleTables(const BubbleSettings& settings, Allocator allocator)
+      : columns(settings, allocator), moves(allocator), nearest_first(allocator) {
     moves.reserve(27);
     for (int i = 0; i < 27; ++i) {
       const Cube back{1 - i / 9, 1 - i / 3 % 3, 1 - i % 3};
@@ -23,6 +25,9 @@ struct BubbleTables {
       if (settings.options.nearest_first) gains.sort_nearest_first();
       gains.trim();
     }
+    nearest_first = arrival();
+    nearest_first.sort_nearest_first();
+    nearest_first.trim();
   }
 
   [[nodiscard]] const Gains& arrival() const { return step({}); }
@@ -37,8 +42,8 @@ struct BubbleTables {
 /// A Bubble is a cheap handle to immutable tables, which any number of observers and threads may share.
 class Bubble {
  public:
-  /// Up to 8 radii, in cubes, from 0 to 128 and strictly ascending. The tables take 4 bytes for each cube of the
-  /// bubble and of its 26 steps.
+  /// Up to 8 radii, in cubes, from 0 to 128 and strictly ascending. The tables take 8 bytes for each cube of the
+  /// bubble, and 4 for each of its 26 steps.
   template <class Radii = std::initializer_list<int>>
   static Result<Bubble> make(const Radii& radii, const BubbleOptions& options = {}, Allocator allocator = {}) {
     const auto checked = BubbleSettings::make(radii, options);
@@ -55,9 +60,11 @@ class Bubble {
 
   /// The cubes of one level, or of all, away from any bounds.
   [[nodiscard]] std::size_t size(std::size_t level) const {
-    return level < level_count() ? tables_->arrival().list(detail::outside, level, level + 1).size() : 0;
+    return level < level_count() ? tables_->arrival().list(detail::not_held, level, level + 1).size() : 0;
   }
-  [[nodiscard]] std::size_t size() const { return tables_->arrival().list(detail::outside, 0, detail::outside).size(); }
+  [[nodiscard]] std::size_t size() const {
+    return tables_->arrival().list(detail::not_held, 0, detail::not_held).size();
+  }
 
   /// `floor(position / cube_size)`. A position that is not finite, or is past the 32-bit range, is refused.
   template <class V>
@@ -75,7 +82,8 @@ class Bubble {
 
   /// Held by the tables.
   [[nodiscard]] std::size_t bytes() const {
-    std::size_t total = sizeof(detail::BubbleTables) + tables_->columns.bytes() + bytes_of(tables_->moves);
+    std::size_t total = sizeof(detail::BubbleTables) + tables_->columns.bytes() + bytes_of(tables_->moves) +
+                        tables_->nearest_first.bytes();
     for (const detail::Gains& gains : tables_->moves) total += gains.bytes();
     return total;
   }

@@ -63,22 +63,24 @@ constexpr std::size_t next_capacity(std::size_t capacity) {
 }
 
 /// An array in pages, so that growing copies at most one of them. New elements are value-initialised.
-template <class T>
+template <class T, int Bits = page_bits>
 class Paged {
+  static constexpr Slot each = Slot{1} << Bits;
+
  public:
   explicit Paged(Allocator allocator) : pages_(allocator) {}
 
-  LODKIT_INLINE T& operator[](Slot slot) { return pages_[slot >> page_bits][slot % page_size]; }
-  LODKIT_INLINE const T& operator[](Slot slot) const { return pages_[slot >> page_bits][slot % page_size]; }
+  LODKIT_INLINE T& operator[](Slot slot) { return pages_[slot >> Bits][slot % each]; }
+  LODKIT_INLINE const T& operator[](Slot slot) const { return pages_[slot >> Bits][slot % each]; }
 
   [[nodiscard]] std::size_t capacity() const {
-    return pages_.empty() ? 0 : (pages_.size() - 1) * page_size + pages_.back().size();
+    return pages_.empty() ? 0 : (pages_.size() - 1) * each + pages_.back().size();
   }
 
   void grow(std::size_t count) {
     while (capacity() < count) {
-      if (capacity() % page_size == 0) pages_.emplace_back(pages_.get_allocator());
-      const std::size_t size = lesser<std::size_t>(count - (pages_.size() - 1) * page_size, page_size);
+      if (capacity() % each == 0) pages_.emplace_back(pages_.get_allocator());
+      const std::size_t size = lesser<std::size_t>(count - (pages_.size() - 1) * each, each);
       pages_.back().reserve(size);
       pages_.back().resize(size);
     }

@@ -8,9 +8,13 @@
 
 namespace lodkit::detail {
 
-/// A hash table by linear probing, in one allocation from the caller's allocator. Keys need `scattered(key)`.
+struct NumberHash {
+  constexpr std::size_t operator()(std::uint64_t key) const { return static_cast<std::size_t>(scattered(key)); }
+};
+
+/// A hash table by linear probing, in one allocation from the caller's allocator.
 /// Pointers to values last until the next insertion or erasure.
-template <class Key, class Value>
+template <class Key, class Value, class Hash = NumberHash>
 class FlatMap {
  public:
   explicit FlatMap(Allocator allocator) : cells_(allocator) {}
@@ -56,7 +60,7 @@ class FlatMap {
   };
 
   [[nodiscard]] std::size_t mask() const { return cells_.size() - 1; }
-  [[nodiscard]] std::size_t home_of(const Key& key) const { return static_cast<std::size_t>(scattered(key)) & mask(); }
+  [[nodiscard]] std::size_t home_of(const Key& key) const { return Hash()(key) & mask(); }
 
   [[nodiscard]] std::size_t place_of(const Key& key) const {
     std::size_t place = home_of(key);

@@ -22,6 +22,13 @@ class CursorRange {
     explicit Iterator(const Cursor& cursor) : cursor_(cursor) {}
 
     reference operator*() const { return cursor_.get(); }
+    auto operator->() const {
+      struct Arrow {
+        reference value;
+        const value_type* operator->() const { return std::addressof(value); }
+      };
+      return Arrow{cursor_.get()};
+    }
     Iterator& operator++() {
       cursor_.advance();
       return *this;
@@ -40,7 +47,11 @@ class CursorRange {
   CursorRange() = default;
   CursorRange(const Cursor& first, const Cursor& last, std::size_t count) : first_(first), last_(last), size_(count) {}
 
-  [[nodiscard]] Iterator begin() const { return Iterator(first_); }
+  [[nodiscard]] Iterator begin() const {
+    Cursor cursor = first_;
+    if constexpr (requires { cursor.skip_removed(); }) cursor.skip_removed();
+    return Iterator(cursor);
+  }
   [[nodiscard]] Iterator end() const { return Iterator(last_); }
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }

@@ -46,9 +46,9 @@ class SphereGrid {
       if ((sizes.remainders >> (exponent & 63) & 1) == 0) continue;
       const Point<double> cell = in_cells(point, exponent);
       const auto around = [](double at, const auto& next) {
-        const double low = std::floor(at - 0.5), high = std::floor(at + 0.5);
-        next(low);
-        if (high != low) next(high);
+        const double own = std::floor(at), nearer = at - own < 0.5 ? own - 1 : own + 1;
+        next(own);
+        if (nearer != own) next(nearer);
       };
       around(cell.x, [&](double x) {
         around(cell.y, [&](double y) {

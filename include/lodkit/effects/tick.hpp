@@ -13,7 +13,7 @@ class Tick {
 
     /// That part of a contiguous list.
     template <class List>
-    [[nodiscard]] auto of(List& list) const {
+    [[nodiscard]] auto of(List&& list) const {
       return std::span(list).subspan(first, count);
     }
   };

@@ -4,7 +4,6 @@
 
 #include "../detail/checks.hpp"
 #include "../detail/handle_pool.hpp"
-#include "../detail/ranges.hpp"
 #include "../detail/sphere_grid.hpp"
 
 namespace lodkit {
@@ -27,7 +26,6 @@ class Visitor;
 template <class Entity>
 class Catalogue {
   using Slot = detail::Slot;
-  struct ChildCursor;
 
  public:
   struct Item {
@@ -36,7 +34,8 @@ class Catalogue {
   };
 
   Catalogue() : Catalogue(Allocator()) {}
-  explicit Catalogue(Allocator allocator) : ids_(allocator), records_(allocator), grid_(allocator) {}
+  explicit Catalogue(Allocator allocator)
+      : allocator_(allocator), ids_(allocator), records_(allocator), grid_(allocator) {}
 
   /// A position that is not finite, a negative or NaN threshold and a stale parent are refused.
   Result<BodyId> add(Entity entity, const Body& body) {
@@ -84,10 +83,14 @@ class Catalogue {
   [[nodiscard]] bool contains(BodyId id) const { return ids_.contains(id); }
   [[nodiscard]] std::size_t size() const { return ids_.size(); }
 
-  /// An Item for each child, newest first: what to send on entering a body. It lasts until the next `add` or `remove`.
-  [[nodiscard]] detail::CursorRange<ChildCursor> children(BodyId id) const {
-    const Children family = contains(id) ? records_[id.index].children : Children();
-    return {{this, family.first}, {this, detail::none}, family.count};
+  /// What to send on entering a body: its children, newest first. It is a copy, so later edits leave it alone.
+  [[nodiscard]] detail::Array<Item> children(BodyId id) const {
+    detail::Array<Item> items(allocator_);
+    if (!contains(id)) return items;
+    items.reserve(records_[id.index].children.count);
+    for (Slot slot = records_[id.index].children.first; slot != detail::none; slot = records_[slot].next)
+      items.push_back(item_at(slot));
+    return items;
   }
 
   [[nodiscard]] std::size_t bytes() const { return ids_.bytes() + records_.bytes() + grid_.bytes(); }
@@ -109,15 +112,6 @@ class Catalogue {
     bool relative = false;
     Children children;
     std::optional<Entity> entity;
-  };
-
-  struct ChildCursor {
-    const Catalogue* catalogue = nullptr;
-    Slot slot = detail::none;
-
-    [[nodiscard]] Item get() const { return catalogue->item_at(slot); }
-    void advance() { slot = catalogue->records_[slot].next; }
-    bool operator==(const ChildCursor&) const = default;
   };
 
   static Result<> check_body(const Point<double>& position, double threshold, double leave_threshold) {
@@ -178,6 +172,7 @@ class Catalogue {
     if (family.any_relative) grid_.for_each_near(space_of(parent, true), family.sizes, from_parent, if_child);
   }
 
+  Allocator allocator_;
   detail::HandlePool<BodyId> ids_;
   detail::Paged<Record> records_;
   detail::SphereGrid grid_;

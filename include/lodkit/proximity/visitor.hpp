@@ -65,7 +65,9 @@ class Visitor {
   };
 
   static bool is_within(const Point<double>& offset, double distance) {
-    return detail::squared_length(offset.x, offset.y, offset.z) <= detail::squared(distance);
+    const double scale = distance > 1e150 ? 0x1p-600 : 1;  // Or both squares could overflow.
+    return detail::squared_length(offset.x * scale, offset.y * scale, offset.z * scale) <=
+           detail::squared(distance * scale);
   }
 
   void leave_unless(const auto& stays) {

@@ -57,7 +57,9 @@ struct Cut {
       Family& family = map.families[node.family];
       out.reached = gives_way(ref, family, in.reached);
       out.visited = in.visited && hands_over(node.presence, family.brood, out.reached);
-      for (Group* group = family.groups; group != nullptr; group = group->next) hand_down(*group, out);
+      const bool differs = std::exchange(family.flow, out) != out;
+      for (Group* group = family.groups; group != nullptr && (differs || group->flow_is_stale); group = group->next)
+        hand_down(*group, out);
     }
     Word<Entity>& word = map.words[ref.node / 64];
     links.ledger.aim(word, std::uint64_t{1} << ref.node % 64, word.showable & all_if(in.visited && !out.visited),
@@ -89,7 +91,7 @@ struct Cut {
     const auto spots_of = [&](const Group& group) {
       return std::span<const Spot<S>>(&links.maps[group.map].spots[group.first], group.count);
     };
-    const Verdict<S> verdict = judge.family_verdict({map.spots[ref.node].at, node.child_reach}, family.groups, spots_of,
+    const Verdict<S> verdict = judge.family_verdict({map.spots[ref.node].at, node.child_reach}, family, spots_of,
                                                     family.last_side, options.widest_path, counters.examined);
     if (family.gate == none) family.gate = links.families.open(ref);
     links.families.arm(family.gate, verdict);
@@ -99,7 +101,6 @@ struct Cut {
 
   /// Leaves follow a word at a time, and parents wait their turn.
   void hand_down(Group& group, Flow flow) {
-    if (group.flow == flow && !group.flow_is_stale) return;
     group.flow = flow;
     group.flow_is_stale = false;
     const std::uint32_t end = group.first + group.count;

@@ -26,7 +26,7 @@ enum class Yield : std::uint8_t { entities, ids, items };
 template <class Entity, Yield What>
 struct SegmentCursor {
   const Segment<Entity>*segment = nullptr, *end = nullptr;
-  const Entity* entities = nullptr;
+  const Kept<Entity>* entities = nullptr;
   std::uint64_t bits = 0;  ///< 0 only at the end.
 
   SegmentCursor() = default;
@@ -37,12 +37,12 @@ struct SegmentCursor {
   [[nodiscard]] LODKIT_INLINE decltype(auto) get() const {
     const auto bit = static_cast<unsigned>(std::countr_zero(bits));
     if constexpr (What == Yield::entities) {
-      return entities[bit];
+      return (entities[bit].entity);
     } else if constexpr (What == Yield::ids) {
       return PlacementId{segment->word->map_id, segment->word->nodes[bit].index};
     } else {
       const Word<Entity>& word = *segment->word;
-      return WorldItem<Entity>{entities[bit], {word.map_id, word.nodes[bit].index}, word.first_serial + bit};
+      return WorldItem<Entity>{entities[bit].entity, {word.map_id, word.nodes[bit].index}, word.first_serial + bit};
     }
   }
 

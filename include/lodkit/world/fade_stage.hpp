@@ -26,10 +26,11 @@ class WorldFader {
   }
 
   /// Give it every delta, in order. It returns each entity that is fading or has just finished, until the next call.
+  /// If a map is reloaded, an old entity is reported gone before the new one with its id takes over its opacity.
   std::span<const Change> update(const WorldDelta<Entity>& delta, float seconds) {
+    changes_.clear();
     for (const WorldItem<Entity>& item : delta.hidden.items()) aim(item, 0);
     for (const WorldItem<Entity>& item : delta.shown.items()) aim(item, 1);
-    changes_.clear();
     for (std::size_t i = 0; i < fading_.size();) {
       Fading& each = fading_[i];
       const float opacity = each.fade.advance(each.target, speed_, seconds);
@@ -55,24 +56,26 @@ class WorldFader {
       : speed_(speed), fading_(allocator), places_(allocator), changes_(allocator) {}
 
   void aim(const WorldItem<Entity>& item, float target) {
-    if (const std::size_t* const place = places_.find(item.serial)) {
-      fading_[*place].target = target;
+    if (const std::size_t* const place = places_.find(item.id)) {
+      Fading& known = fading_[*place];
+      if (known.serial != item.serial) changes_.push_back({known.entity, known.id, 0, true});
+      known = {item.entity, item.id, item.serial, known.fade, target};
     } else {
-      places_[item.serial] = fading_.size();
+      places_[item.id] = fading_.size();
       fading_.push_back({item.entity, item.id, item.serial, Fade(1 - target), target});
     }
   }
 
   void forget(std::size_t place) {
-    *places_.find(fading_.back().serial) = place;
-    places_.erase(fading_[place].serial);
+    *places_.find(fading_.back().id) = place;
+    places_.erase(fading_[place].id);
     if (place + 1 < fading_.size()) fading_[place] = std::move(fading_.back());
     fading_.pop_back();
   }
 
   float speed_;
   detail::Array<Fading> fading_;
-  detail::FlatMap<std::uint64_t, std::size_t> places_;  ///< By serial.
+  detail::FlatMap<PlacementId, std::size_t, std::hash<PlacementId>> places_;
   detail::Array<Change> changes_;
 };
 

@@ -52,7 +52,13 @@ class World {
     if (contains(header.id)) return Error{ErrorCode::duplicate, "id"}.in_map(header.id);
     if (links_.maps.would_loop(header)) return Error{ErrorCode::leads_back, "parent"}.in_map(header.id);
     const auto read = [&](std::size_t i) -> decltype(auto) {
-      return detail::project(projection, std::begin(records)[static_cast<std::ptrdiff_t>(i)]);
+      const auto record = std::begin(records) + static_cast<std::ptrdiff_t>(i);
+      if constexpr (std::is_lvalue_reference_v<decltype(*record)>) {
+        return detail::project(projection, *record);
+      } else {
+        // The list made this record on demand, so a reference into it would dangle.
+        return detail::Projected<decltype(record), Projection>(detail::project(projection, *record));
+      }
     };
     detail::StoredMap<Scalar, Entity> map(links_.maps.allocator());
     map.header = header;
@@ -148,7 +154,7 @@ class World {
     requests_.clear();
     for (const auto& [distance, serial, ref] : std::span(by_distance_.begin(), last)) {
       const auto& map = links_.maps[ref.map];
-      requests_.push_back({map.entities[ref.node], {map.header.id, map.nodes[ref.node].index}, distance});
+      requests_.push_back({map.entities[ref.node].entity, {map.header.id, map.nodes[ref.node].index}, distance});
     }
     return requests_;
   }
@@ -164,7 +170,7 @@ class World {
   [[nodiscard]] std::optional<Entity> entity(PlacementId id) const {
     const detail::NodeRef ref = links_.maps.find(id);
     if (ref.map == detail::none) return std::nullopt;
-    return links_.maps[ref.map].entities[ref.node];
+    return links_.maps[ref.map].entities[ref.node].entity;
   }
 
   [[nodiscard]] std::optional<ContentFlags> content_flags(std::uint64_t map) const {

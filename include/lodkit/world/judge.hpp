@@ -31,8 +31,10 @@ struct NearestSpot {
     unsigned inside = 0;
     for (std::size_t first = 0; first < spots.size(); first += Width) {
       const Sighting<F> seen = sight_spots<Width>(&spots[first]);
-      const auto real = lanes < F(static_cast<float>(spots.size() - first));
       const F squared_distance = squared_length(seen.x, seen.y, seen.z);
+      // By its bits, because -ffast-math may let NaN pass any comparison.
+      const auto real = !either(!(lanes < F(static_cast<float>(spots.size() - first))),
+                                infinity_bits - 1 < bits(magnitude(squared_distance)));
       inside |= lane_bits(real) & lane_bits(is_within(squared_distance, seen.radius, scale));
       const F room = pick(real, seen.radius * F(stretch) - root(squared_distance) * F(eye.weight[0]), most);
       where = pick(most < room, F(static_cast<float>(first)), where);
@@ -92,6 +94,7 @@ class Judge {
   /// The distance to the nearest eye, after detail.
   [[nodiscard]] LODKIT_INLINE float reading(const Point<S>& at) const {
     float least = largest_float;
+    if (!is_finite(at)) return least;
     for (const Eye<S>& eye : eyes_) least = lesser(least, length(Point<float>(at - eye.at)) * eye.weight[0]);
     return least;
   }
@@ -106,16 +109,13 @@ class Judge {
   /// A parent gives way within its child distance, which is `own.reach`, or when some child is within its own.
   /// `spots_of(group)` gives a group's spots. An `outside` band holds only until the details or the number of views
   /// change.
-  LODKIT_INLINE Verdict<S> family_verdict(const Spot<S>& own, const Group* groups, const auto& spots_of, Side previous,
+  LODKIT_INLINE Verdict<S> family_verdict(const Spot<S>& own, const Family& family, const auto& spots_of, Side previous,
                                           VectorPath path, std::size_t& examined) const {
     if (holds_an_eye(own, stretch(previous))) return while_inside(own);
 
     const float widest = stretch(previous == Side::outside ? previous : Side::inside), own_reading = reading(own.at);
-    float beyond_all = own.reach * widest;
-    for (const Group* group = groups; group != nullptr; group = group->next) {
-      beyond_all = greater(beyond_all, group->longest_reach * widest + group->spread * most_weight_);
-    }
-    beyond_all *= 1.00001f;
+    const float beyond_all =
+        greater(own.reach * widest, family.longest_reach * widest + family.spread * most_weight_) * 1.00001f;
     if (own_reading > beyond_all && own_reading < largest_float) {
       return {Side::outside, own.at, Band::between(beyond_all, largest_float)};
     }
@@ -123,7 +123,7 @@ class Judge {
     bool any = false;
     float slack = own.reach * stretch(previous) - own_reading;
     const Spot<S>* best = &own;
-    for (const Group* group = groups; group != nullptr; group = group->next) {
+    for (const Group* group = family.groups; group != nullptr && !any; group = group->next) {
       for (std::size_t i = 0; i < eyes_.size(); ++i) {
         NearestSpot<S> search{spots_of(*group), eyes_[i], details_[i] * stretch(previous), stretch(previous)};
         run_on_lanes(path, search);

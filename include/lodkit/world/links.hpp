@@ -176,6 +176,7 @@ class Links {
     }
     end_roots(group);
     Family& family = family_of(parent);
+    if (family.groups == nullptr) family.spread = family.longest_reach = 0;
     group.previous = nullptr;
     group.next = std::exchange(family.groups, &group);
     if (group.next != nullptr) group.next->previous = &group;
@@ -197,17 +198,19 @@ class Links {
     Brood total;
     for (std::uint32_t node = group.first; node < group.first + group.count; ++node)
       total.replace({}, share_of({group.map, node}));
-    family_of(parent).gate_is_stale = true;
+    // More children cannot make a parent stop giving way.
+    if (!joining || family_of(parent).side != Side::inside) family_of(parent).gate_is_stale = true;
     change(parent, [&] { family_of(parent).brood.replace(joining ? Brood() : total, joining ? total : Brood()); });
   }
 
-  void measure_spread(Group& group) const {
+  void measure_spread(const Group& group) {
     const Point<S> middle = maps[group.parent.map].spots[group.parent.node].at;
-    group.spread = group.longest_reach = 0;
+    Family& family = family_of(group.parent);
     for (const Spot<S>& spot : std::span(maps[group.map].spots).subspan(group.first, group.count)) {
       if (!is_finite(spot.at)) continue;
-      group.spread = is_finite(middle) ? greater(group.spread, length(Point<float>(spot.at - middle))) : infinity;
-      group.longest_reach = greater(group.longest_reach, spot.reach);
+      family.spread =
+          is_finite(middle) ? greater(family.spread, length(Point<float>(spot.at - middle))) : largest_float;
+      family.longest_reach = greater(family.longest_reach, spot.reach);
     }
   }
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 
+#include "../detail/hash.hpp"
 #include "../vector.hpp"
 
 namespace lodkit {
@@ -61,7 +63,7 @@ struct PlacementId {
   std::uint64_t map = 0;
   std::size_t index = 0;  ///< Into the list that was given to `add_map`.
 
-  friend constexpr bool operator==(const PlacementId&, const PlacementId&) = default;
+  friend constexpr auto operator<=>(const PlacementId&, const PlacementId&) = default;
 };
 
 inline constexpr float default_lod_dist = 100;
@@ -82,3 +84,10 @@ template <class V, class Entity>
 }
 
 }  // namespace lodkit
+
+template <>
+struct std::hash<lodkit::PlacementId> {
+  constexpr std::size_t operator()(const lodkit::PlacementId& id) const noexcept {
+    return static_cast<std::size_t>(lodkit::detail::scattered(lodkit::detail::scattered(id.map) + id.index));
+  }
+};

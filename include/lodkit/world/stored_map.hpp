@@ -56,8 +56,6 @@ struct Group {
   bool in_same_map;
   bool flow_is_stale = false;
   Flow flow{};
-  float spread = 0;  ///< The farthest that a member lies from the parent.
-  float longest_reach = 0;
   NodeRef parent{};
   Group *previous = nullptr, *next = nullptr;  ///< Among the parent's groups.
 };
@@ -82,13 +80,21 @@ struct Brood {
 
 /// What a node gains with its first child.
 struct Family {
-  Group* groups = nullptr;
+  Group* groups = nullptr;      ///< Newest first.
   const Group* home = nullptr;  ///< The group of the node itself.
   Brood brood{};
-  std::uint64_t decided_on = 0;  ///< The last frame on which `side` was set; `last_side` is from before it.
-  std::uint32_t gate = none;     ///< It has one while it is reached and able to give way.
+  float spread = 0, longest_reach = 0;  ///< No child lies farther from the node, or has a longer distance.
+  Flow flow{};                          ///< What it last handed down.
+  std::uint64_t decided_on = 0;         ///< The last frame on which `side` was set; `last_side` is from before it.
+  std::uint32_t gate = none;            ///< It has one while it is reached and able to give way.
   Side side = Side::undecided, last_side = Side::undecided;
   bool gate_is_stale = false;
+};
+
+/// Keeps an entity of type bool out of std::vector<bool>.
+template <class Entity>
+struct Kept {
+  Entity entity;
 };
 
 /// A bit for each of 64 nodes, so that a whole family shows or hides in a few instructions.
@@ -100,7 +106,7 @@ struct Word {
   std::uint32_t place_in_visible = none, place_in_waiting = none;
   bool dirty = false;
   NodeRef first{};
-  const Entity* entities = nullptr;
+  const Kept<Entity>* entities = nullptr;
   const Node* nodes = nullptr;
   std::uint64_t map_id = 0, first_serial = 0;
 };
@@ -116,7 +122,7 @@ struct StoredMap {
 
   Array<Spot<S>> spots;  ///< With a vector's worth of padding.
   Array<Node> nodes;
-  Array<Entity> entities;
+  Array<Kept<Entity>> entities;
   Array<std::uint32_t> node_of_index;
   Array<Word<Entity>> words;
   Array<Group> groups;
@@ -157,7 +163,7 @@ struct StoredMap {
                            .level = placement.level,
                            .priority = placement.priority,
                            .mesh = placement.empty ? Mesh::empty : initial_mesh});
-      entities.push_back(placement.entity);
+      entities.push_back({placement.entity});
       calculated_content |= content_of(placement.level);
     }
     spots.resize(count + 8);

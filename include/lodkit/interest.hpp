@@ -1,0 +1,135 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "bubble.hpp"
+#include "detail/handle_pool.hpp"
+#include "detail/sphere_grid.hpp"
+#include "serving/cube_counts.hpp"
+
+namespace lodkit {
+
+using ObserverId = BasicHandle<struct ObserverTag>;
+
+/// Many observers over one world. It says when a cube is first needed, when the finest level needed of it changes, and
+/// when nobody needs it, so that each cube is generated once. A move costs in proportion to its delta.
+///
+/// A call with a stale id returns false, nothing or an error, and one that is refused changes nothing.
+class Interest {
+ public:
+  static constexpr std::size_t max_observers = 65535;
+
+  Interest() : Interest(Allocator()) {}
+  explicit Interest(Allocator allocator)
+      : allocator_(allocator),
+        ids_(allocator),
+        observers_(allocator),
+        counts_(allocator),
+        places_(allocator),
+        changes_(allocator) {}
+
+  /// The observer holds nothing until its first move. Bubbles may differ in all but their cube size.
+  Result<ObserverId> join(const Bubble& bubble) {
+    if (size() == max_observers) return Error{ErrorCode::too_many_observers, "join"};
+    if (size() > 0 && !has_cube_size(bubble)) return Error{ErrorCode::differs_from_others, "cube_size"};
+    if (size() == 0) sizes_ = {};
+    cube_size_ = bubble.settings().options.cube_size;
+    const ObserverId id = ids_.acquire();
+    observers_.grow((id.index / 64 + 1) * std::size_t{64});
+    observers_[id.index].emplace(bubble, allocator_);
+    return id;
+  }
+
+  bool leave(ObserverId id) {
+    if (!change(id, [](Observer& observer) { return Result<BubbleDelta>(observer.leave()); })) return false;
+    observers_[id.index].reset();
+    ids_.release(id.index);
+    return true;
+  }
+
+  /// These three are Observer's, and return that observer's own delta.
+  template <class V = Point<double>>
+  LODKIT_INLINE Result<BubbleDelta> move_to(ObserverId id, const V& position) {
+    return change(id, [&](Observer& observer) { return observer.move_to(position); });
+  }
+
+  Result<BubbleDelta> move_to_cube(ObserverId id, Cube cube) {
+    return change(id, [&](Observer& observer) { return observer.move_to_cube(cube); });
+  }
+
+  Result<BubbleDelta> set_bubble(ObserverId id, const Bubble& bubble) {
+    if (!has_cube_size(bubble)) return Error{ErrorCode::differs_from_others, "cube_size"};
+    return change(id, [&](Observer& observer) { return observer.set_bubble(bubble); });
+  }
+
+  /// The cubes whose finest needed level differs from that after the last update: `from` is `no_level` when one is
+  /// first needed, and `to` when nobody needs it. The list lasts until the next update, whatever else is called.
+  std::span<const CubeChange> update() {
+    counts_.flush(changes_);
+    return changes_;
+  }
+
+  /// The finest level at which anybody holds the cube now, or `no_level`.
+  [[nodiscard]] Level level_of(Cube cube) const { return counts_.finest(cube); }
+
+  /// Calls `visit(id, level)` for each observer that holds the cube, in time that follows the observers nearby.
+  /// `visit` must not change this object.
+  void for_each_observer_of(Cube cube, const auto& visit) const {
+    if (size() == 0) return;
+    places_.for_each_near(0, sizes_, cube.as<Point<double>>(), [&](detail::Slot slot) {
+      if (const Level level = observers_[slot]->level_of(cube); level != no_level) visit(ids_.handle_at(slot), level);
+    });
+  }
+
+  /// Null for a stale id. The observer stays where it is until it leaves.
+  [[nodiscard]] const Observer* observer(ObserverId id) const {
+    return ids_.contains(id) ? &*observers_[id.index] : nullptr;
+  }
+
+  [[nodiscard]] std::size_t size() const { return ids_.size(); }
+  /// How many cubes were needed as of the last update.
+  [[nodiscard]] std::size_t cube_count() const { return counts_.needed(); }
+
+  /// It takes one pass over the observers.
+  [[nodiscard]] std::size_t bytes() const {
+    std::size_t total = ids_.bytes() + observers_.bytes() + counts_.bytes() + places_.bytes() + bytes_of(changes_);
+    for (detail::Slot slot = 0; slot < ids_.end(); ++slot) total += observers_[slot] ? observers_[slot]->bytes() : 0;
+    return total;
+  }
+
+ private:
+  [[nodiscard]] bool has_cube_size(const Bubble& bubble) const {
+    return bubble.settings().options.cube_size == cube_size_;
+  }
+
+  LODKIT_INLINE Result<BubbleDelta> change(ObserverId id, const auto& action) {
+    if (!ids_.contains(id)) return Error{ErrorCode::stale, "id"};
+    const bool had_arrived = observers_[id.index]->center().has_value();
+    const Result<BubbleDelta> delta = action(*observers_[id.index]);
+    if (delta && !delta->is_stay()) take_in(id.index, *delta, had_arrived);
+    return delta;
+  }
+
+  void take_in(detail::Slot slot, const BubbleDelta& delta, bool had_arrived) {
+    delta.for_each_list([&](Level from, Level to, const CubeRange& cubes) { counts_.apply(from, to, cubes); });
+    if (had_arrived) places_.erase(slot);
+    if (const std::optional<Cube> center = observers_[slot]->center()) {
+      // The grid's cells are cubes, so the longest half side serves as a radius.
+      const Cube reach = observers_[slot]->bubble().settings().extent();
+      places_.insert(slot, 0, sizes_, center->as<Point<double>>(),
+                     detail::greater(detail::greater(reach.x, reach.y), detail::greater(reach.z, 1)));
+    }
+  }
+
+  Allocator allocator_;
+  detail::HandlePool<ObserverId> ids_;
+  detail::Paged<std::optional<Observer>, 6> observers_;
+  detail::CubeCounts counts_;
+  detail::SphereGrid places_;
+  detail::SphereGrid::Sizes sizes_;
+  detail::Array<CubeChange> changes_;
+  double cube_size_ = 0;
+};
+
+}  // namespace lodkit

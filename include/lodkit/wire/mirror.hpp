@@ -1,0 +1,152 @@
+#pragma once
+
+#include "replica.hpp"
+
+namespace lodkit {
+
+struct MirrorOptions {
+  std::size_t max_message_size = std::size_t{64} << 20;  ///< In bytes.
+  std::size_t max_bodies = std::size_t{1} << 20;
+};
+
+/// What one message did. The lists last until the next message, and their payloads as long as the message's bytes.
+struct Received {
+  bool fresh_start = false;  ///< Drop everything first.
+  std::span<const ReceivedCube> cubes;
+  std::span<const ReceivedBody> bodies;
+};
+
+/// The client's side: it applies an Encoder's messages, and knows which cubes and bodies it holds. Payloads are passed
+/// on, not kept. It trusts nothing in a message.
+class Mirror {
+ public:
+  Mirror() : Mirror(MirrorOptions()) {}
+  explicit Mirror(const MirrorOptions& options, Allocator allocator = {})
+      : options_(options), replica_(allocator), cubes_(allocator), bodies_(allocator) {}
+
+  /// Applies all of a message or none of it. One that is truncated, corrupt, oversized, of an unknown version, out of
+  /// sequence or at odds with what is held is refused with the cause.
+  Result<Received> apply(Bytes message) {
+    const Result<Received> received = try_to_apply(message);
+    wants_fresh_start_ = !received;
+    return received;
+  }
+
+  /// True from a refusal until a message is accepted. Pass it on to the server, for Encoder::restart.
+  [[nodiscard]] bool wants_fresh_start() const { return wants_fresh_start_; }
+
+  /// Forgets everything, for a new connection.
+  void clear() { *this = Mirror(options_, allocator()); }
+
+  /// It has no levels until the first message.
+  [[nodiscard]] const BubbleSettings& bubble() const { return replica_.stance.bubble; }
+  [[nodiscard]] std::optional<Cube> center() const { return replica_.stance.center; }
+
+  [[nodiscard]] Level level_of(Cube cube) const {
+    const bool in_window = *started_ && replica_.window.box.contains(cube);
+    return in_window ? replica_.cubes[replica_.window.cell_of(cube)] : no_level;
+  }
+  [[nodiscard]] std::size_t cube_count() const { return *cube_count_; }
+
+  /// Calls `visit(cube, level)` for each cube that is held.
+  void for_each_cube(const auto& visit) const {
+    for (std::uint32_t index = 0; *started_ && index < replica_.window.volume(); ++index) {
+      const Level level = replica_.cubes[replica_.window.cell_at(index)];
+      if (level != no_level) visit(replica_.window.cube_at(index), level);
+    }
+  }
+
+  [[nodiscard]] bool is_inside(std::uint64_t body) const { return replica_.bodies.find(body) != nullptr; }
+  [[nodiscard]] std::size_t body_count() const { return replica_.bodies.size(); }
+
+  [[nodiscard]] std::size_t bytes() const {
+    return replica_.cubes.bytes() + replica_.bodies.bytes() + bytes_of(cubes_, bodies_);
+  }
+
+ private:
+  struct Header {
+    std::uint8_t flags;
+    std::uint32_t epoch, sequence;
+  };
+
+  [[nodiscard]] Allocator allocator() const { return cubes_.get_allocator().source; }
+
+  Result<Received> try_to_apply(Bytes message) {
+    using namespace detail::wire;
+    const Result<Header> header = check_frame(message);
+    if (!header) return header.error();
+    if (const Result<> in_order = check_order(*header); !in_order) return in_order.error();
+    const bool fresh = (header->flags & fresh_start) != 0;
+
+    detail::ByteReader in{message.first(message.size() - checksum_size), header_size};
+    Stance next{replica_.stance.bubble};
+    if ((header->flags & has_bubble) != 0) {
+      const Result<BubbleSettings> bubble = read_bubble(in);
+      if (!bubble) return in.failed ? Error{ErrorCode::malformed, "message", header_size} : bubble.error();
+      next.bubble = *bubble;
+    }
+    if ((header->flags & has_center) != 0) next.center = read_cube(in);
+    if (in.failed || (next.center && !next.bubble.fits(*next.center)))
+      return Error{ErrorCode::malformed, "message", header_size};
+
+    cubes_.clear();
+    bodies_.clear();
+    Replica blank(allocator());
+    const Result<> applied = Transaction(fresh ? blank : replica_, next, cubes_, bodies_, options_.max_bodies).run(in);
+    if (!applied) return applied.error();
+
+    if (fresh) {
+      replica_ = std::move(blank);
+      *cube_count_ = 0;
+    }
+    for (const CubeChange& change : cubes_)
+      *cube_count_ += std::size_t{change.from == no_level} - (change.to == no_level ? 1U : 0U);
+    *started_ = true;
+    epoch_ = header->epoch;
+    next_sequence_ = header->sequence + 1;
+    return Received{fresh, cubes_, bodies_};
+  }
+
+  [[nodiscard]] Result<Header> check_frame(Bytes message) const {
+    using namespace detail::wire;
+    const auto refused = [](ErrorCode code) { return Error{code, "message"}; };
+    detail::ByteReader in{message};
+    if (!message.empty() && in.byte() != wire_version) return refused(ErrorCode::unknown_version);
+    if (message.size() < header_size + checksum_size) return refused(ErrorCode::truncated);
+    const std::uint8_t flags = in.byte();
+    const std::uint64_t length = in.fixed(4);
+    if (detail::greater<std::uint64_t>(length, message.size()) > options_.max_message_size)
+      return refused(ErrorCode::oversized);
+    if (length > message.size()) return refused(ErrorCode::truncated);
+    const std::size_t covered = message.size() - checksum_size;
+    if (length != message.size() ||
+        detail::ByteReader{message, covered}.fixed(4) != detail::crc32(message.first(covered))) {
+      return refused(ErrorCode::corrupt);
+    }
+    const bool starts_blind = (flags & (fresh_start | has_bubble)) == fresh_start;
+    if (flags > known_flags || starts_blind) return Error{ErrorCode::malformed, "message", 1};
+    return Header{flags, static_cast<std::uint32_t>(in.fixed(4)), static_cast<std::uint32_t>(in.fixed(4))};
+  }
+
+  /// Both counters wrap, so "later" means less than half way round ahead.
+  [[nodiscard]] Result<> check_order(const Header& header) const {
+    const auto epochs_ahead = *started_ ? static_cast<std::int32_t>(header.epoch - epoch_) : 1;
+    const auto messages_ahead = static_cast<std::int32_t>(header.sequence - next_sequence_);
+    const bool fresh = (header.flags & detail::wire::fresh_start) != 0;
+    if (epochs_ahead < 0) return Error{ErrorCode::before_reset, "message"};
+    if (epochs_ahead > 0) return fresh ? Result<>() : Error{ErrorCode::gap, "message"};
+    if (fresh || messages_ahead < 0) return Error{ErrorCode::repeat, "message"};
+    return messages_ahead == 0 ? Result<>() : Error{ErrorCode::gap, "message"};
+  }
+
+  MirrorOptions options_;
+  detail::wire::Replica replica_;
+  detail::Array<ReceivedCube> cubes_;
+  detail::Array<ReceivedBody> bodies_;
+  detail::Tally<> cube_count_;
+  detail::Tally<bool> started_;
+  std::uint32_t epoch_ = 0, next_sequence_ = 0;
+  bool wants_fresh_start_ = false;
+};
+
+}  // namespace lodkit

@@ -1,0 +1,276 @@
+#include "support/testing.hpp"
+
+#include <fstream>
+
+#include <lodkit/interest.hpp>
+#include <lodkit/send_queue.hpp>
+#include <lodkit/wire.hpp>
+
+#include "support/bubble_model.hpp"
+#include "support/wire_frames.hpp"
+
+using namespace lodkit;
+using namespace testing;
+
+namespace {
+
+Bytes bytes_of(std::string_view text) { return std::as_bytes(std::span(text)); }
+std::string text_of(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+
+Buffer finished(Encoder::Message& message) {
+  const Result<Bytes> bytes = message.finish();
+  REQUIRE(refusal(bytes) == "accepted");
+  return {bytes->begin(), bytes->end()};
+}
+
+/// One message of each kind: a fresh start, a step, an edit, a new bubble, a departure and a restart.
+std::vector<Buffer> tell_the_story() {
+  Observer observer(*Bubble::make({0, 1}, {.cube_size = 10, .margin = 0.5}));
+  Encoder encoder;
+  Buffer buffer(1000);
+  const auto name_fine = [](const CubeChange& change) { return bytes_of(change.to == 0 ? "fine" : ""); };
+  std::vector<Buffer> story;
+  const auto tell = [&](const BubbleDelta& delta, const auto& write) {
+    Encoder::Message message = encoder.begin(buffer, observer);
+    story.push_back(finished(write(message, delta)));
+  };
+  const auto plain = [](auto& message, const auto& delta) -> auto& { return message.cubes(delta); };
+  tell(
+      *observer.move_to_cube({-1, 2, 300}), [&](auto& m, const auto& delta) -> auto& {
+        return m.cubes(delta, name_fine).enter(7, bytes_of("sun"));
+      });
+  tell(
+      *observer.move_to_cube({0, 2, 300}), [&](auto& m, const auto& delta) -> auto& {
+        return m.cubes(delta, name_fine).enter(1ULL << 40);
+      });
+  tell(
+      {}, [&](auto& m, const auto&) -> auto& {
+        return m.cubes(std::array{CubeChange{{0, 2, 300}, 0, 0}}, name_fine).leave(1ULL << 40);
+      });
+  tell(*observer.set_bubble(*Bubble::make({6}, {.cube_size = 10,
+                                                .shape = Shape::cylinder,
+                                                .up = Axis::z,
+                                                .half_height = 9,
+                                                .bounds = {{0, 2, 300}, {9, 2, 300}}})),
+       plain);
+  tell(observer.leave(), plain);
+  encoder.restart();
+  tell(*observer.move_to_cube({15, 2, 300}), plain);
+  return story;
+}
+
+std::vector<Buffer> golden_story() {
+  std::vector<Buffer> story;
+  std::ifstream file(GOLDEN_DIR "/wire_v1.hex");
+  for (std::string line; std::getline(file, line);) {
+    Buffer& message = story.emplace_back();
+    for (std::size_t at = 0; at + 1 < line.size(); at += 2)
+      message.push_back(static_cast<std::byte>(std::stoi(line.substr(at, 2), nullptr, 16)));
+  }
+  REQUIRE(story.size() == 6);
+  return story;
+}
+
+CubeLevels held_by(const Mirror& mirror) {
+  CubeLevels cubes;
+  mirror.for_each_cube([&](Cube cube, Level level) { cubes[cube] = level; });
+  REQUIRE(cubes.size() == mirror.cube_count());
+  return cubes;
+}
+
+}  // namespace
+
+TEST_CASE("version 1 is written byte for byte as the golden messages") {
+  CHECK((tell_the_story() == golden_story()));
+  CHECK(lodkit::detail::crc32(bytes_of("123456789")) == 0xcbf43926);
+}
+
+TEST_CASE("the golden messages keep opening") {
+  const std::vector<Buffer> story = golden_story();
+  Mirror mirror;
+  const Received first = *mirror.apply(story[0]);
+  CHECK((first.fresh_start && first.cubes.size() == 7 && text_of(first.cubes[0].payload) == "fine"));
+  CHECK((first.bodies[0].body == 7 && text_of(first.bodies[0].payload) == "sun"));
+  CHECK(mirror.bubble() == *BubbleSettings::make({0, 1}, {.cube_size = 10, .margin = 0.5}));
+  CHECK((mirror.apply(story[1])->cubes.size() == 12 && held_by(mirror) == cubes_of(mirror.bubble(), {0, 2, 300})));
+  CHECK(mirror.is_inside(1ULL << 40));
+  CHECK((mirror.apply(story[2])->cubes[0] == CubeChange{{0, 2, 300}, 0, 0} && mirror.body_count() == 1));
+  CHECK((mirror.apply(story[3]) && mirror.cube_count() == 7 && mirror.level_of({6, 2, 300}) == 0));
+  CHECK((mirror.apply(story[4]) && mirror.cube_count() == 0 && !mirror.center()));
+  CHECK((mirror.apply(story[5])->fresh_start && mirror.cube_count() == 1 && mirror.body_count() == 0));
+}
+
+TEST_CASE("a gap, a repeat and a message from before a reset are refused, and ask for a fresh start") {
+  const std::vector<Buffer> story = golden_story();
+  Mirror mirror;
+  const auto refuses = [&](std::size_t index, ErrorCode code) {
+    const std::uint64_t before = fingerprint(mirror);
+    const auto result = mirror.apply(story[index]);
+    return !result && result.error().code == code && mirror.wants_fresh_start() && fingerprint(mirror) == before;
+  };
+  CHECK(refuses(1, ErrorCode::gap));
+  CHECK((mirror.apply(story[0]) && !mirror.wants_fresh_start()));
+  CHECK((refuses(0, ErrorCode::repeat) && refuses(2, ErrorCode::gap) && mirror.apply(story[1]) &&
+         refuses(1, ErrorCode::repeat)));
+  CHECK((mirror.apply(story[5]) && refuses(2, ErrorCode::before_reset) && refuses(0, ErrorCode::before_reset)));
+  mirror.clear();
+  CHECK(mirror.apply(story[0]));
+}
+
+TEST_CASE("damage of any kind is refused with the cause, and leaves the mirror as it was") {
+  const std::vector<Buffer> story = golden_story();
+  for (std::size_t next = 0; next < story.size(); ++next) {
+    const auto after = [&](const Buffer& damaged) {
+      Mirror mirror;
+      for (std::size_t i = 0; i < next; ++i) static_cast<void>(mirror.apply(story[i]));
+      const std::uint64_t before = fingerprint(mirror);
+      const auto result = mirror.apply(damaged);
+      if (!result) REQUIRE((fingerprint(mirror) == before && mirror.apply(story[next])));
+      return refusal(result);
+    };
+    const Buffer& whole = story[next];
+    for (std::size_t at = 0; at < whole.size(); ++at) {
+      Buffer cut(whole.begin(), whole.begin() + static_cast<std::ptrdiff_t>(at)), flipped = whole;
+      REQUIRE(after(cut) == "message is cut short");
+      flipped[at] ^= std::byte{0x11};
+      REQUIRE(after(flipped) != "accepted");
+      for (Buffer* damaged : {&cut, &flipped}) {
+        reseal(*damaged);
+        after(*damaged);
+      }
+    }
+  }
+  Buffer future = story[0];
+  future[0] = std::byte{2};
+  CHECK(refusal(Mirror().apply(future)) == "message has a version that this release does not know");
+  CHECK(refusal(Mirror({.max_message_size = 50}).apply(story[0])) == "message is larger than the limit");
+  CHECK(Mirror({.max_bodies = 0}).apply(story[0]).error().code == ErrorCode::oversized);
+}
+
+TEST_CASE("a message that would leave the mirror wrong is refused") {
+  Observer observer(*Bubble::make({2}));
+  Encoder encoder;
+  Mirror mirror;
+  Buffer buffer(1000);
+  const BubbleDelta arrival = *observer.move_to_cube({});
+  REQUIRE(mirror.apply(*encoder.begin(buffer, observer).cubes(arrival).finish()));
+  const auto refused = [&](const auto& write) {
+    Encoder copy = encoder;
+    Encoder::Message message = copy.begin(buffer, observer);
+    return refusal(mirror.apply(finished(write(message)))).ends_with("contradicts what the mirror holds");
+  };
+  CHECK(refused([&](auto& m) -> auto& { return m.cubes(arrival); }));
+  CHECK(refused([](auto& m) -> auto& { return m.cubes(std::array{CubeChange{{2, 2, 2}, 0, no_level}}); }));
+  CHECK(refused([](auto& m) -> auto& { return m.enter(1).enter(1); }));
+  CHECK(refused([](auto& m) -> auto& { return m.leave(1); }));
+  REQUIRE(observer.move_to_cube({1, 0, 0}));
+  CHECK(refused([](auto& m) -> auto& { return m; }));
+}
+
+TEST_CASE("a short buffer or a stray cube leaves the encoder as it was") {
+  Observer observer(*Bubble::make({4, 16}));
+  const BubbleDelta arrival = *observer.move_to_cube({});
+  Encoder encoder;
+  Buffer buffer(100);
+  Encoder::Message too_long = encoder.begin(buffer, observer);
+  CHECK(too_long.cubes(arrival).finish().error().code == ErrorCode::too_small);
+  buffer.resize(too_long.size());
+  CHECK(refusal(encoder.begin(buffer, observer).cubes(std::array{CubeChange{{17, 0, 0}, no_level, 0}}).finish()) ==
+        "cube is out of range");
+  CHECK(encoder.has_news(observer));
+  CHECK(Mirror().apply(*encoder.begin(buffer, observer).cubes(arrival).finish())->cubes.size() == 17077);
+  CHECK_FALSE(encoder.has_news(observer));
+}
+
+TEST_CASE("a step costs at most 2 bytes a cube, header and all") {
+  for (const bool nearest_first : {false, true}) {
+    Observer observer(*Bubble::make({4, 16}, {.nearest_first = nearest_first}));
+    SendQueue queue;
+    SendBatch batch;
+    Encoder encoder;
+    Buffer buffer(100'000);
+    for (int step = 0; step < 54; ++step) {
+      const int which = step / 2;
+      REQUIRE(observer.move_to_cube(step % 2 == 0 ? Cube() : Cube{which / 9 - 1, which / 3 % 3 - 1, which % 3 - 1}));
+      queue.tick(observer, 1e9, batch);
+      const std::size_t size = encoder.begin(buffer, observer).cubes(batch).finish()->size();
+      if (step > 0 && !batch.empty()) REQUIRE(size <= 2 * batch.size());
+    }
+  }
+}
+
+TEST_CASE("many clients with small budgets, teleports, losses and reconnections all end up right") {
+  struct Client {
+    ObserverId id;
+    SendQueue queue;
+    Encoder encoder;
+    Mirror mirror;
+    std::unordered_map<Cube, std::string> data;
+  };
+  for (std::uint64_t seed = 0; seed < seeds(4); ++seed) {
+    Random random(seed);
+    Interest interest;
+    std::unordered_map<Cube, std::string> world;  // Generated one tick after it is needed.
+    std::vector<Client> clients(12);
+    SendBatch batch;
+    Buffer buffer(1 << 20);
+    const auto cost_of = [&](Cube cube, Level) { return world.contains(cube) ? std::optional(1.0) : std::nullopt; };
+    const auto payload_of = [&](const CubeChange& change) {
+      return change.to > change.from ? Bytes() : bytes_of(world.at(change.cube));
+    };
+
+    for (int tick = 0; tick < 260; ++tick) {
+      const bool wild = tick < 200;
+      for (Client& client : clients) {
+        if (tick == 0 || (wild && random.chance(0.01))) {
+          interest.leave(client.id);
+          client = Client();
+          client.id = *interest.join(random_bubble(random));
+        }
+        const Observer& observer = *interest.observer(client.id);
+        if (wild && random.chance(0.02)) REQUIRE(interest.set_bubble(client.id, random_bubble(random)));
+        if (!observer.center() || (wild && random.chance(0.3))) {
+          const bool teleports = !observer.center() || random.chance(0.1);
+          REQUIRE(interest.move_to_cube(
+              client.id, teleports ? random_cube(random, 12) : random_cube(random, 1, *observer.center())));
+        }
+        if (client.mirror.wants_fresh_start()) {
+          client.encoder.restart();
+          client.queue.reset();
+        }
+        client.queue.tick(observer, wild ? 20 : 200, batch, cost_of);
+        const Bytes message = *client.encoder.begin(buffer, observer).cubes(batch, payload_of).finish();
+        if (wild && random.chance(0.01)) continue;
+        const auto received = client.mirror.apply(message);
+        if (!received) REQUIRE(received.error().code == ErrorCode::gap);
+        if (received && received->fresh_start) client.data.clear();
+        for (const ReceivedCube& change : received ? received->cubes : std::span<const ReceivedCube>()) {
+          if (change.to == no_level) client.data.erase(change.cube);
+          if (change.to <= change.from) client.data[change.cube] = text_of(change.payload);
+        }
+      }
+      for (const auto& [cube, from, to] : interest.update()) {
+        if (from == no_level && !world.emplace(cube, "new").second) FAIL("generated twice");
+        if (to == no_level) world.erase(cube);
+      }
+      if (const Cube cube = random_cube(random, 6); wild && world.contains(cube)) {
+        world[cube] = std::to_string(tick);
+        interest.for_each_observer_of(cube, [&](ObserverId id, Level) {
+          std::find_if(clients.begin(), clients.end(), [&](const Client& client) {
+            return client.id == id;
+          })->queue.mark_edited(cube);
+        });
+      }
+    }
+
+    for (const Client& client : clients) {
+      const Observer& observer = *interest.observer(client.id);
+      REQUIRE((held_by(client.mirror) == cubes_of(observer.bubble().settings(), *observer.center())));
+      REQUIRE(client.data.size() == client.mirror.cube_count());
+      REQUIRE(std::all_of(client.data.begin(), client.data.end(),
+                          [&](const auto& each) { return world.at(each.first) == each.second; }));
+      interest.leave(client.id);
+    }
+    CHECK((interest.update().size() == world.size() && interest.cube_count() == 0));
+  }
+}
