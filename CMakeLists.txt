@@ -7,7 +7,9 @@ project(lodkit VERSION ${version} DESCRIPTION "Level-of-detail decisions for gam
 
 option(LODKIT_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(LODKIT_BUILD_EXAMPLES "Build the examples" OFF)
+option(LODKIT_BUILD_STARMAP "Build the star map among the examples; it needs Boost" OFF)
 option(LODKIT_BUILD_TESTS "Build the tests" OFF)
+option(LODKIT_BUILD_FUZZERS "Build the libFuzzer targets among the tests; they need Clang" OFF)
 option(LODKIT_BUILD_BENCH "Build the benchmarks" OFF)
 
 add_library(lodkit INTERFACE)

@@ -20,4 +20,8 @@ target_link_libraries(street PRIVATE canvas)
 add_executable(bubble_walk bubble_walk/main.cpp)
 target_link_libraries(bubble_walk PRIVATE canvas)
 
+if(LODKIT_BUILD_STARMAP)
+  add_subdirectory(starmap)
+endif()
+
 add_custom_target(demo COMMAND flyover WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} USES_TERMINAL)

@@ -1,0 +1,132 @@
+// The camera: steered by keys and the mouse, or flown to a planet and home again.
+
+import { vec } from "./mirror.js";
+
+/** @typedef {import("./mirror.js").Vec} Vec */
+/** @typedef {import("./sky.js").Sky} Sky */
+/** @typedef {{to: Vec, facing: Vec, within: number}} Leg */
+
+/** @type {Vec} */
+const home = [25, 45, 85];
+
+/** @type {(a: Vec, b: Vec) => number} */
+export const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
+
+/** @type {<T extends {at: Vec}>(things: Iterable<T>, to: Vec) => T | undefined} */
+const nearest = (things, to) => {
+  let best;
+  for (const thing of things) if (!best || distance(thing.at, to) < distance(best.at, to)) best = thing;
+  return best;
+};
+
+export class Pilot {
+  /** @type {Vec} */
+  position = [...home];
+  yaw = Math.atan2(-home[0], -home[2]);
+  pitch = -0.62;
+  /** @type {Set<string>} */
+  keys = new Set();
+  /** @type {Generator<Leg | undefined, void> | undefined} */
+  #route;
+  /** @type {Leg | undefined} */
+  #leg;
+
+  /** @param {Sky} sky */
+  constructor(sky) {
+    this.sky = sky;
+  }
+
+  get touring() {
+    return this.#route !== undefined;
+  }
+
+  /** @returns {{right: Vec, up: Vec, forward: Vec}} */
+  get axes() {
+    const [sy, cy, sp, cp] = [Math.sin(this.yaw), Math.cos(this.yaw), Math.sin(this.pitch), Math.cos(this.pitch)];
+    return { right: [-cy, 0, sy], up: [-sy * sp, cp, -cy * sp], forward: [sy * cp, sp, cy * cp] };
+  }
+
+  /**
+   * @param {number} right In radians.
+   * @param {number} down
+   */
+  turn(right, down) {
+    this.yaw -= right;
+    this.pitch = Math.max(-1.5, Math.min(1.5, this.pitch - down));
+  }
+
+  visitPlanet() {
+    this.#follow(this.#routeToPlanet());
+  }
+
+  goHome() {
+    this.#follow(
+      (function* () {
+        yield { to: home, facing: /** @type {Vec} */ ([0, -18, 0]), within: 0.3 };
+      })(),
+    );
+  }
+
+  /** @param {number} seconds */
+  fly(seconds) {
+    const { right, up, forward } = this.axes;
+    /** @type {(more: string, less: string) => number} */
+    const axis = (more, less) => Number(this.keys.has(more)) - Number(this.keys.has(less));
+    const [x, y, z] = [axis("KeyD", "KeyA"), axis("KeyE", "KeyQ"), axis("KeyW", "KeyS")];
+    if (!x && !y && !z) return this.#tour(seconds);
+    this.#follow(undefined);
+    const step = seconds * this.#speed() * (this.keys.has("ShiftLeft") || this.keys.has("ShiftRight") ? 3 : 1);
+    const moved = vec((i) => this.position[i] + step * (x * right[i] + y * up[i] + z * forward[i]));
+    this.position = vec((i) => Math.max(-2000, Math.min(2000, moved[i])));
+  }
+
+  /** Slower inside a solar system, and slower still near its bodies. */
+  #speed() {
+    const orbs = [...this.sky.systems.values()].flatMap((system) => [system, ...system.children]);
+    const orb = nearest(orbs, this.position);
+    return orb ? Math.max(0.01, 2 * distance(orb.at, this.position)) : 25;
+  }
+
+  /** @param {Generator<Leg | undefined, void> | undefined} route */
+  #follow(route) {
+    this.#route = route;
+    this.#leg = undefined;
+  }
+
+  /** It yields nothing while it waits for the server. */
+  *#routeToPlanet() {
+    /** @type {import("./sky.js").Star | undefined} */
+    let star;
+    const stars = () => [...this.sky.cubes.values()].flat().filter((each) => Math.abs(each.at[1]) < 12);
+    while (!(star = nearest(stars(), this.position))) yield;
+    const { at } = star;
+    yield { to: vec((i) => at[i] + [0.4, 0.5, 0.9][i]), facing: at, within: 0.15 };
+
+    let system;
+    const suns = () => [...this.sky.systems.values()].filter((each) => !each.isPlanet);
+    while (!(system = nearest(suns(), at))) yield;
+    const planet = system.children[1].at;
+    const sun = system.at;
+    const out = vec((i) => (planet[i] - sun[i]) / distance(planet, sun));
+    const aside = [-0.25 * out[0] + out[2], 0.4, -0.25 * out[2] - out[0]];
+    yield { to: vec((i) => planet[i] + 0.048 * aside[i]), facing: planet, within: 0.002 };
+  }
+
+  /** @param {number} seconds */
+  #tour(seconds) {
+    if (this.#route && (!this.#leg || distance(this.position, this.#leg.to) < this.#leg.within)) {
+      const next = this.#route.next();
+      if (next.done) this.#follow(undefined);
+      else this.#leg = next.value;
+    }
+    if (!this.#leg) return;
+    const { to, facing } = this.#leg;
+    const ease = 1 - Math.exp(-2 * seconds);
+    this.position = vec((i) => this.position[i] + (to[i] - this.position[i]) * ease);
+    const [x, y, z] = vec((i) => facing[i] - this.position[i]);
+    const swing = Math.atan2(x, z) - this.yaw;
+    const quickEase = 1 - Math.exp(-5 * seconds);
+    this.yaw += Math.atan2(Math.sin(swing), Math.cos(swing)) * quickEase;
+    this.pitch += (Math.atan2(y, Math.hypot(x, z)) - this.pitch) * quickEase;
+  }
+}

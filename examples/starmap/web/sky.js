@@ -1,0 +1,104 @@
+// What the page holds: the payloads that galaxy.cpp writes, kept in step with the mirror.
+
+import { Mirror, Reader, noLevel, vec } from "./mirror.js";
+
+/** @typedef {import("./mirror.js").Vec} Vec */
+/** @typedef {{at: Vec, heat?: number}} Star A coarse one has no heat. */
+/** @typedef {{at: Vec, radius: number, tint: number}} Orb */
+/** @typedef {Orb & {isPlanet: boolean, sun: Vec, children: Orb[]}} System */
+
+const rawCoordinateBytes = 12;
+const bytesAStar = [7, 3];
+
+/**
+ * @param {import("./mirror.js").CubeChange} change
+ * @param {number} cubeSize
+ * @returns {Star[]}
+ */
+function readStars({ cube, to, payload }, cubeSize) {
+  const reader = new Reader(payload);
+  const stars = [];
+  while (!reader.done) {
+    const at = vec((axis) => (cube[axis] + (to === 0 ? reader.u16() / 65536 : (reader.u8() + 0.5) / 256)) * cubeSize);
+    stars.push(to === 0 ? { at, heat: reader.u8() } : { at });
+  }
+  return stars;
+}
+
+/**
+ * @param {Uint8Array} payload
+ * @returns {System}
+ */
+function readSystem(payload) {
+  const reader = new Reader(payload);
+  const isPlanet = reader.u8() === 1;
+  const middle = vec(reader.f64);
+  const sun = vec((axis) => middle[axis] - reader.f32());
+  const own = { at: middle, radius: reader.f32(), tint: reader.u8() };
+  const children = [];
+  while (!reader.done) {
+    children.push({ at: vec((axis) => middle[axis] + reader.f32()), radius: reader.f32(), tint: reader.u8() });
+  }
+  return { ...own, isPlanet, sun, children };
+}
+
+export class Sky {
+  mirror = new Mirror();
+  /** @type {Map<string, Star[]>} Only the cubes that have any. */
+  cubes = new Map();
+  /** @type {Map<bigint, System>} */
+  systems = new Map();
+  bytesReceived = 0;
+  /** What sending the whole bubble on each change of cube would have taken. */
+  bytesToResend = 0;
+  #resentBefore = 0;
+
+  /** @param {Uint8Array} message Throws if the mirror refuses it. */
+  apply(message) {
+    const before = String(this.mirror.center);
+    const { freshStart, cubes, bodies } = this.mirror.apply(message);
+    if (freshStart) {
+      this.cubes.clear();
+      this.systems.clear();
+    }
+    for (const change of cubes) this.#applyCube(change);
+    for (const { body, entered, payload } of bodies) {
+      if (entered) this.systems.set(body, readSystem(payload));
+      else this.systems.delete(body);
+    }
+    this.bytesReceived += message.length;
+    if (String(this.mirror.center) !== before) this.#resentBefore = this.bytesToResend;
+    this.bytesToResend = this.#resentBefore + this.#bubbleBytes();
+  }
+
+  /** @param {import("./mirror.js").CubeChange} change */
+  #applyCube(change) {
+    const key = change.cube.join();
+    const downgraded = change.to > change.from && change.to !== noLevel;
+    const stars = downgraded
+      ? (this.cubes.get(key) ?? []).map(({ at }) => ({ at }))
+      : readStars(change, this.mirror.bubble?.cubeSize ?? 0);
+    if (stars.length > 0) this.cubes.set(key, stars);
+    else this.cubes.delete(key);
+  }
+
+  #bubbleBytes() {
+    let bytes = rawCoordinateBytes * this.mirror.levels.size;
+    for (const stars of this.cubes.values()) bytes += stars.length * bytesAStar[stars[0].heat === undefined ? 1 : 0];
+    return bytes;
+  }
+
+  counts() {
+    const systems = [...this.systems.values()];
+    /** @param {boolean} isPlanet */
+    const children = (isPlanet) => systems.filter((s) => s.isPlanet === isPlanet).flatMap((s) => s.children).length;
+    const stars = [...this.cubes.values()].flat();
+    return {
+      cubes: this.mirror.levels.size,
+      stars: stars.length,
+      coloured: stars.filter((star) => star.heat !== undefined).length,
+      planets: children(false),
+      moons: children(true),
+    };
+  }
+}
