@@ -7,7 +7,7 @@ import { vec } from "./mirror.js";
 /** @typedef {{to: Vec, facing: Vec, within: number}} Leg */
 
 /** @type {Vec} */
-const home = [25, 45, 85];
+const home = [25, 23, 75];
 
 /** @type {(a: Vec, b: Vec) => number} */
 export const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
@@ -23,7 +23,7 @@ export class Pilot {
   /** @type {Vec} */
   position = [...home];
   yaw = Math.atan2(-home[0], -home[2]);
-  pitch = -0.62;
+  pitch = -0.4;
   /** @type {Set<string>} */
   keys = new Set();
   /** @type {Generator<Leg | undefined, void> | undefined} */
@@ -62,7 +62,7 @@ export class Pilot {
   goHome() {
     this.#follow(
       (function* () {
-        yield { to: home, facing: /** @type {Vec} */ ([0, -18, 0]), within: 0.3 };
+        yield { to: home, facing: /** @type {Vec} */ ([0, -10, 0]), within: 0.3 };
       })(),
     );
   }
