@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 include(../examples/flyover/Maps.cmake)
 
 add_executable(lodkit_bench main.cpp race.cpp include_time.cpp selection.cpp tracker.cpp systems.cpp effects.cpp
-                            world.cpp bubble.cpp serving.cpp)
+                            world.cpp bubble.cpp serving.cpp budget.cpp)
 target_include_directories(lodkit_bench PRIVATE . ../tests)
 target_link_libraries(lodkit_bench PRIVATE flyover_maps benchmark::benchmark CLI11::CLI11 glm::glm Threads::Threads)
 set_source_files_properties(include_time.cpp PROPERTIES COMPILE_DEFINITIONS

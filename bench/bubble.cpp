@@ -33,7 +33,7 @@ struct Path {
       const Cube last = cubes.back(), by = next_move(random);
       if (by != Cube()) cubes.push_back({last.x + by.x, last.y + by.y, last.z + by.z});
     }
-    for (std::size_t i = cubes.size() - 2; i > 0; --i) cubes.push_back(Cube(cubes[i]));
+    for (std::size_t i = cubes.size() - 2; i > 0; --i) cubes.push_back(cubes[i]);
   }
 
   Cube operator()(int frame) const { return cubes[static_cast<std::size_t>(frame) % cubes.size()]; }

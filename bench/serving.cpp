@@ -166,7 +166,7 @@ void parts(benchmark::State& state) {
   Crowd crowd(1, false);
   std::vector<Cube> path;
   for (; path.size() < 100; crowd.step()) path.push_back(crowd.cubes[0]);
-  for (std::size_t i = path.size() - 2; i > 0; --i) path.push_back(Cube(path[i]));
+  for (std::size_t i = path.size() - 2; i > 0; --i) path.push_back(path[i]);
   const auto at = [&](int frame) { return static_cast<std::size_t>(frame) % path.size(); };
 
   struct Step {

@@ -78,6 +78,23 @@ TEST_CASE("an entity is in range short of its own distance, or of 100") {
   CHECK(json["mesh_levels"] == nlohmann::json{1, 0, 0, 1});
 }
 
+TEST_CASE("a budget or a memory limit makes meshes coarser, and each is explained") {
+  Folder folder;
+  const std::string file = folder.write("a.ymap.xml", three_entities);
+  const auto with = [&](const std::string& option) {
+    return fly({file, "--eye=0,0,0", "--json", "--explain=0", "--load-delay=5", option});
+  };
+  const auto budgeted = with("--budget=1100").json(), squeezed = with("--memory=0.06").json();
+  CHECK(
+      (budgeted["triangles"] == 1060 && squeezed["triangles"] == 1060 && with("--budget=100").json()["excess"] == 20));
+  CHECK(budgeted["explanation"].get<std::string>().find("level 1 instead of at level 0, because the budget") !=
+        std::string::npos);
+  CHECK(squeezed["explanation"].get<std::string>().find("not resident") != std::string::npos);
+  CHECK(
+      (with("--budget=-1").failed_with("--budget: limit is negative") && with("--memory=nan").failed_with("--memory")));
+  CHECK(fly({file, "--explain=3"}).failed_with("no such entity"));
+}
+
 TEST_CASE("files as people save them read like clean ones") {
   std::string utf16 = "\xFF\xFE";
   for (const char letter : three_entities) utf16 += {letter, '\0'};
@@ -142,6 +159,8 @@ TEST_CASE("real maps give the known answers") {
   CHECK(town["shown"] == 1939);
   CHECK(town["shown_by_level"] == nlohmann::json{{"HD", 989}, {"ORPHANHD", 291}, {"LOD", 586}, {"SLOD1", 73}});
   CHECK(town["triangles"] == 672'710);
+  const int budgeted = fly({*data + "town", "--eye=1850,3700,35", "--json", "--budget", "300000"}).json()["triangles"];
+  CHECK((budgeted <= 300'000 && budgeted >= 285'000));
   CHECK(fly({*data + "town", "--eye=1850,3700,35", "--json", "--priority", "medium"}).json()["shown"] == 1936);
   const auto forest = fly({*data + "forest", "--eye=0,3000,80", "--json"}).json();
   CHECK(forest["entities"] == 23365);

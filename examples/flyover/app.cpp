@@ -20,6 +20,7 @@ struct Options {
   std::string picture;
   std::string priority = "low";
   bool json = false, validate = false;
+  Settings settings;
 };
 
 const std::vector<std::string> priorities{"required", "high", "medium", "low"};
@@ -36,6 +37,16 @@ void declare(CLI::App& app, Options& options) {
   app.add_option("--priority", options.priority, "The least important entities to show")
       ->capture_default_str()
       ->transform(CLI::IsMember(priorities, CLI::ignore_case));
+  Settings& settings = options.settings;
+  app.add_option_function<double>(
+      "--budget", [&](double value) { settings.triangle_limit = value; }, "A limit on triangles");
+  app.add_option_function<double>(
+      "--memory", [&](double value) { settings.megabyte_limit = value; }, "A limit on meshes in memory, in MB");
+  app.add_option("--load-delay", settings.load_delay, "Frames that each mesh takes to load")
+      ->check(CLI::Range(0, 1'000'000));
+  app.add_option_function<std::size_t>(
+      "--explain", [&](std::size_t value) { settings.explained = value; },
+      "Say why this entity, counted from 0 over all maps, has its level");
   app.add_flag("--validate", options.validate, "List the maps' faults instead of flying");
   app.add_flag("--json", options.json, "Print one object about the last frame, and nothing else");
 }
@@ -51,9 +62,11 @@ void fly(const Options& options, std::ostream& out, std::ostream& progress) {
   if (eyes.empty()) eyes = plan_flight(scene.entities, options.frames);
 
   const auto cap = std::find(priorities.begin(), priorities.end(), options.priority) - priorities.begin();
-  const Outcome outcome = simulate(scene, eyes, static_cast<lodkit::Priority>(cap));
+  Settings settings = options.settings;
+  settings.cap = static_cast<lodkit::Priority>(cap);
+  const Outcome outcome = simulate(scene, eyes, settings);
   const std::string picture = options.picture.empty() && !options.json ? "flyover.png" : options.picture;
-  if (!picture.empty()) draw_picture(scene, outcome, eyes).save_png(picture);
+  if (!picture.empty()) draw_picture(scene, settings, outcome, eyes).save_png(picture);
   if (options.json) return print_json(out, scene, outcome);
   print_summary(out, scene, outcome);
   out << "\nThe picture is in " << picture << '\n';

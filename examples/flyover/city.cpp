@@ -20,6 +20,8 @@ constexpr Tier tiers[]{{WorldLevel::slod3, district_side, 2, 3000},
                        {WorldLevel::lod, 64, 8, 400},
                        {WorldLevel::hd, 6.5f, 0, 0}};  // Less than an eighth of a block, which leaves streets.
 
+constexpr std::size_t archetype_count = 5000;
+
 class Builder {
  public:
   Scene scene{.name = "a generated city"};
@@ -36,7 +38,8 @@ class Builder {
                                   .parent_index = parent_index,
                                   .parent_in_same_map = in_same_map,
                                   .num_children = static_cast<std::uint32_t>(tier.split * tier.split),
-                                  .level = tier.level});
+                                  .level = tier.level},
+                                 static_cast<std::uint32_t>(scene.entities.size() * 7919 % archetype_count));
       if (tier.split > 0) continue;
       entity.position += glm::vec3(between(-2, 2), between(-2, 2), between(0, 10));
       if (cell % 4 == 0) entity.priority = static_cast<lodkit::Priority>(random_() % 4);

@@ -5,6 +5,7 @@
 
 #include <glm/common.hpp>
 
+#include "common/plot.hpp"
 #include "flyover/flight.hpp"
 
 namespace flyover {
@@ -12,7 +13,7 @@ namespace {
 
 using namespace example;
 
-constexpr int side = 840, legend_height = 44;
+constexpr int side = 840, legend_height = 44, plot_height = 240;
 
 Colour colour_of(lodkit::WorldLevel level) {
   constexpr Colour by_stored_value[]{colours::yellow, colours::orange, colours::red, colours::purple,
@@ -29,7 +30,7 @@ Colour dimmed(Colour colour) {
 std::vector<std::uint32_t> find_stand_ins(const Scene& scene, const Outcome& outcome) {
   std::vector<std::uint32_t> above = scene.parents();
   for (std::uint32_t i = 0; i < above.size(); ++i) {
-    if (lodkit::is_drawn(outcome.meshes[i])) above[i] = i;
+    if (outcome.meshes[i] != lodkit::hidden) above[i] = i;
   }
   // Each pass halves the distance to the top.
   for (bool moved = true; std::exchange(moved, false);) {
@@ -65,7 +66,7 @@ class Frame {
 };
 
 void draw_legend(Canvas& canvas, const Outcome& outcome) {
-  canvas.fill({0, side}, {side, legend_height}, colours::background);
+  canvas.fill({0, side}, {side, legend_height + plot_height}, colours::background);
   glm::vec2 at{20, side + legend_height / 2};
   const auto entry = [&](const std::string& name, Colour colour) {
     canvas.dot(at, 14, colour);
@@ -78,10 +79,27 @@ void draw_legend(Canvas& canvas, const Outcome& outcome) {
   entry("camera", colours::white);
 }
 
+void draw_history(Canvas& canvas, float left, const std::string& title, const std::vector<float>& history,
+                  std::optional<double> limit, float unit) {
+  const float top = std::max(
+      {*std::max_element(history.begin(), history.end()), static_cast<float>(std::min(limit.value_or(0), 1e30)), unit});
+  const float step = std::pow(10.0f, std::floor(std::log10(top / unit / 4)));
+  const auto at_frame = [&](float frame) {
+    return history[std::min(static_cast<std::size_t>(frame), history.size() - 1)] / unit;
+  };
+  Plot plot{
+      title, {history.size() + 1, 4 * step * std::ceil(top / unit / 4 / step)}, {{"used", colours::teal, at_frame}}};
+  if (limit)
+    plot.curves.push_back(
+        {"limit", colours::red, [&](float /*frame*/) { return std::min(static_cast<float>(*limit), top) / unit; }});
+  draw(canvas, plot, {left, side + legend_height}, {side / 2, plot_height});
+}
+
 }  // namespace
 
-Canvas draw_picture(const Scene& scene, const Outcome& outcome, std::span<const glm::vec3> eyes) {
-  Canvas canvas(side, side + legend_height);
+Canvas draw_picture(const Scene& scene, const Settings& settings, const Outcome& outcome,
+                    std::span<const glm::vec3> eyes) {
+  Canvas canvas(side, side + legend_height + (eyes.size() > 1 ? plot_height : 0));
   const Frame to_pixel(scene.entities, eyes);
   const float dot_size = scene.entities.size() > 100'000 ? 1 : 2;
   const std::vector<std::uint32_t> stand_ins = find_stand_ins(scene, outcome);
@@ -99,6 +117,9 @@ Canvas draw_picture(const Scene& scene, const Outcome& outcome, std::span<const 
   canvas.dot(to_pixel(eyes.back()), 14, colours::background);
   canvas.dot(to_pixel(eyes.back()), 10, colours::white);
   draw_legend(canvas, outcome);
+  if (eyes.size() == 1) return canvas;
+  draw_history(canvas, 0, "Triangles, in thousands", outcome.triangle_history, settings.triangle_limit, 1000);
+  draw_history(canvas, side / 2.0f, "Memory, in MB", outcome.megabyte_history, settings.megabyte_limit, 1);
   return canvas;
 }
 

@@ -38,10 +38,13 @@ void print_summary(std::ostream& out, const Scene& scene, const Outcome& outcome
         << " of " << mesh_triangles[mesh] << " triangles\n";
   }
   row("triangles", outcome.triangles) << '\n';
+  if (outcome.excess > 0) row("excess", outcome.excess) << " past the budget, with every entity at its coarsest\n";
+  if (!outcome.explanation.empty()) text << '\n' << outcome.explanation << '\n';
   if (outcome.frames > 1) {
     text << "\nEach frame, on the " << lodkit::name_of(lodkit::vector_path()) << " path:\n";
     row("World", outcome.world_seconds * 1e6) << " us, for " << outcome.cut_changes << " shown or hidden\n";
-    row("Tracker", outcome.tracker_seconds * 1e6) << " us, for " << outcome.mesh_changes << " changes of mesh\n";
+    row("Tracker", outcome.tracker_seconds * 1e6)
+        << " us, for " << outcome.mesh_changes << " changes of mesh, with its Budget\n";
     row("select_all", outcome.select_all_seconds * 1e6) << " us, to test every entity instead\n";
   }
   out << text.str();
@@ -53,13 +56,15 @@ void print_json(std::ostream& out, const Scene& scene, const Outcome& outcome) {
     const std::size_t count = outcome.shown_by_level.at(static_cast<std::size_t>(level));
     if (count > 0) by_level[lodkit::name_of(level)] = count;
   }
-  const nlohmann::ordered_json json{{"entities", scene.entities.size()},
-                                    {"in_range", outcome.in_range},
-                                    {"shown", outcome.shown},
-                                    {"shown_by_level", by_level},
-                                    {"mesh_levels", outcome.shown_by_mesh},
-                                    {"triangles", outcome.triangles},
-                                    {"vector_path", lodkit::name_of(lodkit::vector_path())}};
+  nlohmann::ordered_json json{{"entities", scene.entities.size()},
+                              {"in_range", outcome.in_range},
+                              {"shown", outcome.shown},
+                              {"shown_by_level", by_level},
+                              {"mesh_levels", outcome.shown_by_mesh},
+                              {"triangles", outcome.triangles},
+                              {"vector_path", lodkit::name_of(lodkit::vector_path())}};
+  if (outcome.excess > 0) json["excess"] = outcome.excess;
+  if (!outcome.explanation.empty()) json["explanation"] = outcome.explanation;
   out << json.dump(2) << '\n';
 }
 

@@ -1,5 +1,6 @@
 #include "flyover/scene.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include <lodkit/world/map_files.hpp>
@@ -11,11 +12,18 @@ void Scene::begin_map(const std::string& map_name, const std::string& parent_nam
   if (!parent_name.empty()) maps.back().header.parent = lodkit::map_name_hash(parent_name);
 }
 
-Entity& Scene::add(const Entity& entity) {
+Entity& Scene::add(const Entity& entity, std::uint32_t archetype) {
+  archetypes.push_back(archetype);
   ++maps.back().count;
   entities.push_back(entity);
   entities.back().entity = static_cast<std::uint32_t>(entities.size() - 1);
   return entities.back();
+}
+
+lodkit::PlacementId Scene::id_of(std::size_t entity) const {
+  const auto map =
+      std::partition_point(maps.begin(), maps.end(), [&](const Map& m) { return m.first + m.count <= entity; });
+  return {map->header.id, entity - map->first};
 }
 
 std::vector<std::uint32_t> Scene::parents() const {

@@ -28,14 +28,16 @@ struct Scene {
   std::string name;
   std::vector<Map> maps{};
   std::vector<Entity> entities{};
+  std::vector<std::uint32_t> archetypes{};  ///< Of each entity. Those with the same one share their meshes.
 
   /// Entities that are added from now on belong to this map.
   void begin_map(const std::string& map_name, const std::string& parent_name);
-  Entity& add(const Entity& entity);
+  Entity& add(const Entity& entity, std::uint32_t archetype);
 
   [[nodiscard]] std::span<const Entity> entities_of(const Map& map) const {
     return std::span(entities).subspan(map.first, map.count);
   }
+  [[nodiscard]] lodkit::PlacementId id_of(std::size_t entity) const;
   /// Each entity's parent, or `no_parent`.
   [[nodiscard]] std::vector<std::uint32_t> parents() const;
 };

@@ -117,7 +117,7 @@ void read_map(const fs::path& file, Scene& scene) {
   std::vector<std::uint32_t> flags;
   for (const pugi::xml_node item : map.child("entities").children("Item")) {
     within("entity " + std::to_string(flags.size()), [&] {
-      scene.add(read_entity(item));
+      scene.add(read_entity(item), lodkit::map_name_hash(item.child("archetypeName").text().get()));
       flags.push_back(read_flags(item, "flags"));
     });
   }

@@ -57,7 +57,7 @@ std::vector<Hub::Generated> Hub::tick() {
   return wanted;
 }
 
-void Hub::take(std::vector<Generated> generated) {
+void Hub::take(std::span<Generated> generated) {
   for (auto& [cube, data] : generated) {
     const auto stored = cubes_.find(cube);
     if (stored == cubes_.end() || stored->second.data) continue;  // No longer needed, or needed anew and made twice.

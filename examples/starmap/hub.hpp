@@ -64,7 +64,7 @@ class Hub {
 
   /// Moves and serves every client. Returns the cubes that nobody needed before: fill them in, and `take` them.
   std::vector<Generated> tick();
-  void take(std::vector<Generated> generated);
+  void take(std::span<Generated> generated);
 
   [[nodiscard]] std::size_t client_count() const { return clients_.size(); }
   [[nodiscard]] std::size_t cubes_needed() const { return interest_.cube_count(); }

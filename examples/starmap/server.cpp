@@ -78,8 +78,7 @@ class Server {
       const auto part = std::span(wanted).subspan(first, std::min(cubes_a_job, wanted.size() - first));
       asio::post(workers_, [this, job = std::vector(part.begin(), part.end())]() mutable {
         for (auto& [cube, data] : job) data = generate_cube(cube);
-        asio::post(events_,
-                   [this, done = std::move(job)]() mutable { timed([&] { site_.hub.take(std::move(done)); }); });
+        asio::post(events_, [this, done = std::move(job)]() mutable { timed([&] { site_.hub.take(done); }); });
       });
     }
   }

@@ -45,6 +45,7 @@ enum class ErrorCode : std::uint8_t {
   gap,
   repeat,
   before_reset,
+  not_one_a_level,
 };
 
 /// The cause in words, as the end of a sentence whose subject is the field.
@@ -87,6 +88,7 @@ enum class ErrorCode : std::uint8_t {
     case ErrorCode::gap: return "follows one that never arrived";
     case ErrorCode::repeat: return "has been applied already";
     case ErrorCode::before_reset: return "is from before the last fresh start";
+    case ErrorCode::not_one_a_level: return "must have one entry for each of the policy's levels";
   }
   return "is not valid";
 }

@@ -14,6 +14,9 @@
 #include "policy.hpp"
 
 namespace lodkit {
+namespace detail {
+struct TrackerExplainer;
+}
 
 /// Keeps the level of many objects and reports only what changed, at a cost that follows the change. After each
 /// update, every level is the one that `select` gives, bit for bit.
@@ -188,12 +191,15 @@ class Tracker {
         if (objects_[slot].is_alive() && is_outdated(objects_[slot].rule)) watch_.disturb(slot);
       }
     });
-    if (views_changed || watch_.has_changes()) run_frame(options);
+    idle_ = !views_changed && !watch_.has_changes();
+    if (!idle_) run_frame(options);
     return changes_;
   }
 
   [[nodiscard]] LODKIT_INLINE bool contains(Handle handle) const { return handles_.contains(handle); }
   [[nodiscard]] std::size_t size() const { return handles_.size(); }
+  /// Whether the last update had nothing to do, because no view or object had changed.
+  [[nodiscard]] bool was_idle() const { return idle_; }
 
   /// `no_level` before the object's first update, and for a stale handle.
   [[nodiscard]] Level level(Handle handle) const { return contains(handle) ? objects_[handle.index].level : no_level; }
@@ -224,6 +230,7 @@ class Tracker {
   }
 
  private:
+  friend detail::TrackerExplainer;
   using Object = detail::TrackedObject<Scalar, Entity>;
 
   struct Cursor {
@@ -322,6 +329,7 @@ class Tracker {
   detail::Array<Change> changes_;
   detail::Array<detail::Array<Change>> chunk_changes_;
   Counters counters_;
+  bool idle_ = true;
 };
 
 }  // namespace lodkit

@@ -31,9 +31,7 @@ struct BubbleTables {
   }
 
   [[nodiscard]] const Gains& arrival() const { return step({}); }
-  [[nodiscard]] const Gains& step(Cube by) const {
-    return moves[static_cast<std::size_t>(13 + 9 * by.x + 3 * by.y + by.z)];
-  }
+  [[nodiscard]] const Gains& step(Cube by) const { return *(moves.begin() + (13 + 9 * by.x + 3 * by.y + by.z)); }
 };
 
 }  // namespace detail

@@ -51,6 +51,11 @@ struct Optics {
 /// A policy as the tracker keeps it: only the runs that it has.
 class Rule {
  public:
+  /// A run with the ratios between which it holds.
+  struct Span : Run {
+    float low, high;
+  };
+
   struct Decision {
     Level level;
     Band band;
@@ -78,6 +83,11 @@ class Rule {
 
   [[nodiscard]] std::size_t level_count() const { return level_count_; }
 
+  [[nodiscard]] const Metric& metric() const { return metric_; }
+  [[nodiscard]] LODKIT_INLINE const Span& run_at(Key key, Level previous) const {
+    return find_run(std::span(runs_), has_hysteresis_, key, previous);
+  }
+
   /// The kinds of band that `decide` may give.
   [[nodiscard]] Kinds kinds() const {
     return metric_.measure == Measure::on_screen ? lens_bands : metric_.reference > 0 ? both_kinds : plain_bands;
@@ -95,7 +105,7 @@ class Rule {
   LODKIT_INLINE Decision decide(std::span<const View<Point<S>>> views, const Optics& optics, float weight_ceiling,
                                 const Instance<Point<S>>& object, Level previous) const {
     const Key key = key_of(metric_, views, object);
-    const Span& run = find_run(std::span(runs_), has_hysteresis_, key, previous);
+    const Span& run = run_at(key, previous);
     const float radius = magnitude(static_cast<float>(object.radius));
     const bool on_screen = metric_.measure == Measure::on_screen;
     const float scale = on_screen ? object.detail * radius : object.detail;
@@ -114,11 +124,6 @@ class Rule {
   [[nodiscard]] std::size_t bytes() const { return bytes_of(runs_); }
 
  private:
-  /// A run with the ratios between which it holds.
-  struct Span : Run {
-    float low, high;
-  };
-
   LODKIT_INLINE Band range_band(const Span& run, float scale, float radius, const Optics& optics) const {
     const bool follows_lens = metric_.reference > 0 && !optics.all_flat;
     if (follows_lens) {

@@ -76,6 +76,7 @@ class Rulebook {
     any_outdated_ = false;
   }
 
+  [[nodiscard]] std::span<const View<Point<S>>> views() const { return views_; }
   [[nodiscard]] std::span<const Eye<S>> eyes() const { return eyes_; }
   [[nodiscard]] Kinds kinds() const { return static_cast<Kinds>(kinds_); }
 

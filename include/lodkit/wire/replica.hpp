@@ -134,11 +134,12 @@ class Transaction {
   }
 
   Error undo(ErrorCode code, std::size_t position) {
-    for (auto body = bodies_.rbegin(); body != bodies_.rend(); ++body) set_body(body->body, !body->entered);
-    for (auto change = cubes_.rbegin(); change != cubes_.rend(); ++change) {
-      const bool was_removal = change->to == no_level;
+    for (; !bodies_.empty(); bodies_.pop_back()) set_body(bodies_.back().body, !bodies_.back().entered);
+    for (; !cubes_.empty(); cubes_.pop_back()) {
+      const CubeChange& change = cubes_.back();
+      const bool was_removal = change.to == no_level;
       if (was_removal || !regrids_)
-        replica_.cubes.set((was_removal ? replica_.window : window_).cell_of(change->cube), change->from);
+        replica_.cubes.set((was_removal ? replica_.window : window_).cell_of(change.cube), change.from);
     }
     return {code, "message", position};
   }

@@ -4,6 +4,10 @@
 #include "cut.hpp"
 
 namespace lodkit {
+namespace detail {
+template <class V, class Entity>
+class WorldExplainer;
+}
 
 struct WorldOptions {
   float hysteresis = 0;  ///< Each decision holds for this share of its distance past it. Below 1.
@@ -186,6 +190,8 @@ class World {
   }
 
  private:
+  friend detail::WorldExplainer<V, Entity>;
+
   struct Awaited {
     float distance;
     std::uint64_t serial;

@@ -1,0 +1,151 @@
+#pragma once
+
+#include <algorithm>
+
+#include "../detail/array.hpp"
+#include "../detail/key_kernel.hpp"
+
+namespace lodkit::detail {
+
+/// How much of what it wants an object has been given.
+enum class Grant : std::uint8_t { least, part, all };
+
+/// The objects that could be made cheaper, ranked by size on screen. Instead of sorting them, it sums their costs into
+/// bins of size, and sorts only the bin in which the money runs out.
+template <class S>
+class Ranking {
+ public:
+  Ranking(Allocator allocator, float hysteresis)
+      : probes_(allocator),
+        extras_(allocator),
+        grants_(allocator),
+        owners_(allocator),
+        keys_(allocator),
+        bins_(allocator),
+        marginal_(allocator),
+        step_(bits(squared(1 + hysteresis)) - bits(1.0f)) {}
+
+  /// Returns its place.
+  std::uint32_t add(Slot owner, const Instance<Point<S>>& probe, double extra, Grant grant) {
+    probes_.push_back(probe);
+    extras_.push_back(extra);
+    grants_.push_back(grant);
+    owners_.push_back(owner);
+    return static_cast<std::uint32_t>(owners_.size() - 1);
+  }
+
+  /// Returns the owner that now has that place, or the same one if it was the last.
+  Slot remove(std::uint32_t place) {
+    const Slot moved = owners_.back();
+    const auto take_last = [&](auto&... arrays) { (..., (arrays[place] = arrays.back(), arrays.pop_back())); };
+    take_last(probes_, extras_, grants_, owners_);
+    return moved;
+  }
+
+  [[nodiscard]] std::size_t size() const { return owners_.size(); }
+  [[nodiscard]] Grant grant(std::uint32_t place) const { return grants_[place]; }
+
+  void reserve(std::size_t count) {
+    const auto each = [&](auto&... arrays) { (..., make_room(arrays, count, count + count / 4)); };
+    each(probes_, extras_, grants_, owners_, keys_, marginal_);
+    grow_to(bins_, bin_count);
+  }
+
+  /// `granted(owner, grant)` hears of each change.
+  void grant_all(const auto& granted) {
+    for (std::uint32_t place = 0; place < size(); ++place) set(place, Grant::all, granted);
+  }
+
+  /// Shares out `room`, largest first. If the first that does not fit leaves more than `negligible`, it and later ones
+  /// get what they can: `offer(owner, room)` returns the extra that the owner takes.
+  template <class V>
+  void share_out(std::span<const View<V>> views, double room, double negligible, const RunOptions& options,
+                 const auto& granted, const auto& offer) {
+    keys_.resize(size());
+    find_all_keys<Measure::on_screen>(metric_of(Unit::proportion), views, probes_, Identity(), size(), KeySink{keys_},
+                                      options);
+    std::fill(bins_.begin(), bins_.end(), 0);
+    for (std::size_t place = 0; place < size(); ++place) {
+      // What is already granted counts as a little larger, so that two of a size do not keep trading places.
+      keys_[place] = greater(keys_[place] - static_cast<int>(grants_[place]) * step_ / 2, 0);
+      bins_[bin_of(keys_[place])] += extras_[place];
+    }
+    std::size_t last = 0;
+    for (; last < bin_count && bins_[last] <= room; ++last) room -= bins_[last];
+
+    collect([&](std::size_t place) { return bin_of(keys_[place]) == last; });
+    bool passed_one = false;
+    const auto serve_marginal = [&] {
+      for (const std::uint64_t entry : marginal_) {
+        const auto place = static_cast<std::uint32_t>(entry);
+        passed_one = passed_one || extras_[place] > room;
+        const double taken = passed_one && room <= negligible ? 0
+                             : extras_[place] <= room         ? extras_[place]
+                                                              : offer(owners_[place], room);
+        room -= taken;
+        set(place, taken == extras_[place] ? Grant::all : taken > 0 ? Grant::part : Grant::least, granted);
+      }
+    };
+    serve_marginal();
+    const bool goes_on = room > negligible;
+    if (goes_on) {
+      collect([&](std::size_t place) { return bin_of(keys_[place]) > last; });
+      serve_marginal();
+    }
+    for (std::uint32_t place = 0; place < size(); ++place) {
+      const std::size_t bin = bin_of(keys_[place]);
+      const auto due = static_cast<Grant>(bin < last ? 2 : 0);
+      if (grants_[place] != due && (bin < last || (bin > last && !goes_on))) [[unlikely]]
+        set(place, due, granted);
+    }
+  }
+
+  [[nodiscard]] std::size_t bytes() const {
+    return bytes_of(probes_, extras_, grants_, owners_, keys_, bins_, marginal_);
+  }
+
+ private:
+  static constexpr int bin_shift = 18;
+  static constexpr std::size_t bin_count = std::size_t{1} << (31 - bin_shift);
+  LODKIT_INLINE static std::size_t bin_of(Key key) { return static_cast<std::size_t>(key >> bin_shift); }
+
+  struct KeySink {
+    std::span<Key> keys;
+
+    void write(std::size_t index, Key key) const { keys[index] = key; }
+
+    template <int Width>
+    LODKIT_INLINE void write_blocks(std::size_t first, std::span<const Key> found) const {
+      std::copy(found.begin(), found.end(), &keys[first]);
+    }
+  };
+
+  /// A part may have changed in size, so it is always reported.
+  void set(std::uint32_t place, Grant grant, const auto& granted) {
+    if (std::exchange(grants_[place], grant) != grant || grant == Grant::part) granted(owners_[place]);
+  }
+
+  /// Lists some places, largest first. Of equals, the lower owner wins.
+  void collect(const auto& is_marginal) {
+    marginal_.clear();
+    for (std::size_t place = 0; place < size(); ++place) {
+      if (is_marginal(place)) [[unlikely]]
+        marginal_.push_back(static_cast<std::uint64_t>(keys_[place]) << 32 | place);
+    }
+    std::sort(marginal_.begin(), marginal_.end(), [&](std::uint64_t a, std::uint64_t b) {
+      return a >> 32 != b >> 32 ? a < b
+                                : owners_[static_cast<std::uint32_t>(a)] < owners_[static_cast<std::uint32_t>(b)];
+    });
+  }
+
+  Array<Instance<Point<S>>> probes_;
+  Array<double> extras_;
+  Array<Grant> grants_;
+  Array<Slot> owners_;
+  Array<Key> keys_;
+  Array<double> bins_;
+  Array<std::uint64_t> marginal_;  ///< A key, then a place.
+  Key step_;  ///< Keys are nearly logarithms, so subtracting this scales a size by about 1 + hysteresis.
+};
+
+}  // namespace lodkit::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+// "Why this level?" Each call works its answer out afresh, so nothing is kept or paid for unless it is made. Ask
+// between an update and the next edit. A stale handle or an unknown id gives Reason::unknown.
+
+#include "budget.hpp"
+#include "explain/placed.hpp"
+#include "explain/tracked.hpp"
+#include "residency.hpp"
+
+namespace lodkit {
+
+template <class V, class Entity>
+[[nodiscard]] Explanation explain(const Tracker<V, Entity>& tracker, Handle handle) {
+  return detail::TrackerExplainer::explain(tracker, handle);
+}
+
+template <class V, class Entity>
+[[nodiscard]] Explanation explain(const Budget<V, Entity>& budget, Handle handle) {
+  Explanation why = explain(budget.tracker(), handle);
+  if (std::exchange(why.level, budget.level(handle)) != why.level) why.reason = Reason::budget;
+  return why;
+}
+
+template <class V, class Entity>
+[[nodiscard]] Explanation explain(const World<V, Entity>& world, PlacementId id) {
+  return detail::WorldExplainer<V, Entity>(world).explain(id);
+}
+
+/// Adds the last stage to `why`, which explains the level that the object wants.
+template <class Entity>
+[[nodiscard]] Explanation explain(const Residency<Entity>& residency, Handle handle, Explanation why) {
+  if (!residency.contains(handle)) return {};
+  if (std::exchange(why.level, residency.shown(handle)) != why.level) why.reason = Reason::not_resident;
+  return why;
+}
+
+}  // namespace lodkit
