@@ -14,7 +14,7 @@ std::string label(float value) {
 }  // namespace
 
 void draw(Canvas& canvas, const Plot& plot, glm::vec2 corner, glm::vec2 size) {
-  const glm::vec2 origin = corner + glm::vec2(64, size.y - 36), span{size.x - 96, 108 - size.y};
+  const glm::vec2 origin = corner + glm::vec2(64, size.y - 36), span{size.x - 112, 108 - size.y};
   const auto pixel = [&](float x, float y) { return origin + span * glm::vec2(x, y) / plot.most; };
   canvas.text(corner + glm::vec2(64, 16), plot.title, colours::white);
   for (int step = 0; step <= 4; ++step) {

@@ -177,7 +177,9 @@ class Loader {
   void act_on(Slot index, std::uint64_t due, bool is_shown) {
     Asset& asset = stock.assets[index];
     if (asset.state == AssetState::loading && due == 0) {
-      cancels.push_back(request_for(index));
+      // The engine has not heard of a load from this same update.
+      const bool is_unannounced = !loads.empty() && asset.ticket >= loads.front().ticket;
+      is_unannounced ? static_cast<void>(std::erase(loads, request_for(index))) : cancels.push_back(request_for(index));
       stock.set_state(index, AssetState::absent);
     }
     if (asset.state == AssetState::resident) {
