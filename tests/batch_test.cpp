@@ -31,7 +31,7 @@ void require_same_as_select(const auto& policy, const auto& views, const auto& o
 
 template <class Eye, class V>
 void require_agreement(double offset) {
-  for (std::uint64_t seed = 0; seed < seeds(400); ++seed) {
+  for (const std::uint64_t seed : seeds(400)) {
     INFO("seed " << seed);
     Random random(seed);
     const PolicyModel model = random_policy(random);

@@ -144,8 +144,8 @@ TEST_CASE("the largest bubble works") {
   CHECK(observer.move_to_cube({0, 1, 256})->removed().size() == 257 * 257);
 }
 
-TEST_CASE("a client that only applies deltas always holds exactly the bubble") {
-  for (std::uint64_t seed = 0; seed < seeds(60); ++seed) {
+TEST_CASE("a client that only applies deltas always holds exactly the bubble", "[model]") {
+  for (const std::uint64_t seed : seeds(60)) {
     INFO("seed " << seed);
     Random random(seed);
     Observer observer(random_bubble(random));

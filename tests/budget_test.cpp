@@ -96,14 +96,14 @@ TEST_CASE_METHOD(Scene, "bad costs and limits are refused") {
          refusal(budget.set_limit(not_a_number)) == "limit is NaN"));
 }
 
-TEST_CASE("the limit holds on every frame, and is nearly used") {
+TEST_CASE("the limit holds on every frame, and is nearly used", "[model]") {
   struct Object {
     Handle handle;
     std::size_t policy = 0;
     Level level = no_level;
     bool seen = true, exempt = false;
   };
-  for (std::uint64_t seed = 0; seed < seeds(12); ++seed) {
+  for (const std::uint64_t seed : seeds(12)) {
     Random random(seed);
     RestlessCamera camera(random, at(0));
     Budget<glm::vec3, std::size_t> budget;

@@ -15,7 +15,7 @@ const RangeLod coarsest_first = *RangeLod::from_extents({{300, 400}, {200, 300},
 }  // namespace
 
 TEST_CASE("measure follows the rules, and measure_all follows measure") {
-  for (std::uint64_t seed = 0; seed < seeds(40); ++seed) {
+  for (const std::uint64_t seed : seeds(40)) {
     Random random(seed);
     const PolicyModel model{.screen = seed % 2 == 1};
     const Unit unit = model.screen ? Unit::proportion : Unit::distance;
@@ -155,7 +155,7 @@ TEST_CASE("multipliers turn one policy into another") {
 }
 
 TEST_CASE("multipliers of 1 change no table") {
-  for (std::uint64_t seed = 0; seed < seeds(200); ++seed) {
+  for (const std::uint64_t seed : seeds(200)) {
     Random random(seed);
     const Policy policy = random_policy(random).policy(), same = *scaled(policy, {});
     for (int i = 0; i < 50; ++i) {

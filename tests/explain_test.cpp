@@ -28,7 +28,7 @@ TEST_CASE("a tracked object's thresholds are given after every multiplier") {
 }
 
 TEST_CASE("the eye can move a little less than it says with no change, and a little more with one") {
-  for (std::uint64_t seed = 0; seed < seeds(400); ++seed) {
+  for (const std::uint64_t seed : seeds(400)) {
     INFO("seed " << seed);
     Random random(seed);
     const Policy policy = random_policy(random).policy();

@@ -111,7 +111,7 @@ TEST_CASE("the tick's slices visit every item once a period") {
   }
 }
 
-TEST_CASE("a Fader gives what fading each light on every frame gives") {
+TEST_CASE("a Fader gives what fading each light on every frame gives", "[model]") {
   struct Light {
     Handle handle;
     std::size_t policy;
@@ -119,7 +119,7 @@ TEST_CASE("a Fader gives what fading each light on every frame gives") {
     std::optional<LightFade> fade{};
     LightStrength target{};
   };
-  for (std::uint64_t seed = 0; seed < seeds(12); ++seed) {
+  for (const std::uint64_t seed : seeds(12)) {
     Random random(seed);
     RestlessCamera camera(random, at(0));
     Fader<glm::vec3, int> fader;

@@ -73,8 +73,8 @@ TEST_CASE("65535 observers may share a cube, and no more may join") {
   CHECK((interest.update().size() == 1 && interest.level_of({}) == 0));
 }
 
-TEST_CASE("interest follows the union of the bubbles") {
-  for (std::uint64_t seed = 0; seed < seeds(6); ++seed) {
+TEST_CASE("interest follows the union of the bubbles", "[model]") {
+  for (const std::uint64_t seed : seeds(6)) {
     Random random(seed);
     CountingMemory memory;
     Interest interest(memory);
@@ -164,8 +164,8 @@ TEST_CASE("a cube that is not ready holds up no other, an empty one is free, and
   CHECK(*client.batch.begin() == CubeChange{{2, 0, 0}, 0, 0});
 }
 
-TEST_CASE("a queue sends what sorting the whole bubble would") {
-  for (std::uint64_t seed = 0; seed < seeds(30); ++seed) {
+TEST_CASE("a queue sends what sorting the whole bubble would", "[model]") {
+  for (const std::uint64_t seed : seeds(30)) {
     INFO("seed " << seed);
     Random random(seed);
     Client client(random_bubble(random));

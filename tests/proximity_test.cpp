@@ -90,13 +90,13 @@ TEST_CASE("depth is no limit, and memory is the caller's") {
   CHECK(memory.bytes == catalogue.bytes() + visitor.bytes());
 }
 
-TEST_CASE("visitors hold what testing every body gives") {
+TEST_CASE("visitors hold what testing every body gives", "[model]") {
   struct Known {
     BodyId id;
     Body body;
     int parent;
   };
-  for (std::uint64_t seed = 0; seed < seeds(20); ++seed) {
+  for (const std::uint64_t seed : seeds(20)) {
     Random random(seed);
     const double unit = random.one_of({1e-6, 1.0, light_year});
     const auto place = [&](double reach) { return Point<double>(random.point<glm::dvec3>(reach) * unit); };

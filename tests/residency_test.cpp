@@ -176,8 +176,8 @@ TEST_CASE("nearness follows a policy's order, and bad models are refused") {
   CHECK(refusal(Residency<int>::make({.max_in_flight = 0})) == "max_in_flight must be above 0");
 }
 
-TEST_CASE("a slow, failing loader breaks no promise, and all settles once things are still") {
-  for (std::uint64_t seed = 0; seed < seeds(30); ++seed) {
+TEST_CASE("a slow, failing loader breaks no promise, and all settles once things are still", "[model]") {
+  for (const std::uint64_t seed : seeds(30)) {
     INFO("seed " << seed);
     Random random(seed);
     Engine engine{{random.one_of<std::uint64_t>({250, 1500, 6000, 100'000}), 1 + random.below(6), 1}};

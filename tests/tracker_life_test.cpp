@@ -170,7 +170,7 @@ class Life {
 template <class V>
 void live_many(double offset) {
   const std::vector<VectorPath> paths = vector_paths();
-  for (std::uint64_t seed = 0; seed < seeds(24); ++seed) {
+  for (const std::uint64_t seed : seeds(24)) {
     INFO("seed " << seed);
     Life<V>(seed, offset, seed % 4 == 0 ? 100 : 4000, {.widest_path = paths[seed % paths.size()]}).live(500);
   }
@@ -178,12 +178,12 @@ void live_many(double offset) {
 
 }  // namespace
 
-TEST_CASE("every level is select's, near the origin") { live_many<glm::vec3>(0); }
-TEST_CASE("every level is select's, at 1e7 in float") { live_many<glm::vec3>(1e7); }
-TEST_CASE("every level is select's, at 1e12 in double") { live_many<glm::dvec3>(1e12); }
+TEST_CASE("every level is select's, near the origin", "[model]") { live_many<glm::vec3>(0); }
+TEST_CASE("every level is select's, at 1e7 in float", "[model]") { live_many<glm::vec3>(1e7); }
+TEST_CASE("every level is select's, at 1e12 in double", "[model]") { live_many<glm::dvec3>(1e12); }
 
 TEST_CASE("an executor gives the same changes in the same order") {
-  for (std::uint64_t seed = 0; seed < seeds(2); ++seed) {
+  for (const std::uint64_t seed : seeds(2)) {
     Threads threads;
     const std::uint64_t alone = Life<glm::vec3>(seed, 0, 140'000, {}).live(60);
     CHECK(Life<glm::vec3>(seed, 0, 140'000, {.executor = threads}).live(60) == alone);
@@ -191,8 +191,8 @@ TEST_CASE("an executor gives the same changes in the same order") {
   }
 }
 
-TEST_CASE("objects within rounding of a threshold follow select as the eye creeps") {
-  for (std::uint64_t seed = 0; seed < seeds(60); ++seed) {
+TEST_CASE("objects within rounding of a threshold follow select as the eye creeps", "[model]") {
+  for (const std::uint64_t seed : seeds(60)) {
     Random random(seed);
     const PolicyModel model = random_policy(random);
     const Policy policy = model.policy();

@@ -207,7 +207,7 @@ TEST_CASE("many clients with small budgets, teleports, losses and reconnections 
     Mirror mirror;
     std::unordered_map<Cube, std::string> data;
   };
-  for (std::uint64_t seed = 0; seed < seeds(4); ++seed) {
+  for (const std::uint64_t seed : seeds(4)) {
     Random random(seed);
     Interest interest;
     std::unordered_map<Cube, std::string> world;  // Generated one tick after it is needed.

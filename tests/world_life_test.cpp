@@ -144,7 +144,7 @@ class Life {
 template <class V>
 void live_many(double offset) {
   const std::vector<VectorPath> paths = vector_paths();
-  for (std::uint64_t seed = 0; seed < seeds(24); ++seed) {
+  for (const std::uint64_t seed : seeds(24)) {
     INFO("seed " << seed);
     Life<V>(seed, offset, seed % 4 == 0 ? 900 : 60, {.widest_path = paths[seed % paths.size()]}).live(250);
   }
@@ -152,8 +152,8 @@ void live_many(double offset) {
 
 }  // namespace
 
-TEST_CASE("the cut follows the model on every frame, in float") { live_many<glm::vec3>(0); }
-TEST_CASE("the cut follows the model on every frame, at 1e12 in double") { live_many<glm::dvec3>(1e12); }
+TEST_CASE("the cut follows the model on every frame, in float", "[model]") { live_many<glm::vec3>(0); }
+TEST_CASE("the cut follows the model on every frame, at 1e12 in double", "[model]") { live_many<glm::dvec3>(1e12); }
 
 TEST_CASE("an executor gives the same deltas in the same order") {
   Random random(1);

@@ -73,8 +73,8 @@ TEST_CASE("a parent and its children cross-fade, and each says when it is gone")
   CHECK(refusal(WorldFader<char>::make(0)) == "speed must be above 0");
 }
 
-TEST_CASE("maps stream in round the eyes, with parents first in and last out") {
-  for (std::uint64_t seed = 0; seed < seeds(6); ++seed) {
+TEST_CASE("maps stream in round the eyes, with parents first in and last out", "[model]") {
+  for (const std::uint64_t seed : seeds(6)) {
     Random random(seed);
     RestlessCamera camera(random, at(0));
     const float margin = seed % 2 == 0 ? 0 : 20;

@@ -12,6 +12,7 @@
 #include "fader.hpp"
 #include "interest.hpp"
 #include "lodfi.hpp"
+#include "print.hpp"
 #include "proximity.hpp"
 #include "range.hpp"
 #include "residency.hpp"

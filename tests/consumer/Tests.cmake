@@ -1,4 +1,8 @@
-foreach(way IN ITEMS FetchContent add_subdirectory find_package)
+set(ways FetchContent add_subdirectory find_package archive)
+if(NOT MSVC)
+  list(APPEND ways copy pkg-config)
+endif()
+foreach(way IN LISTS ways)
   add_test(NAME "consumer: ${way}"
            COMMAND ${CMAKE_COMMAND} -DWAY=${way} -DROOT=${PROJECT_SOURCE_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
                    "-DGENERATOR=${CMAKE_GENERATOR}" -DWORK=${CMAKE_CURRENT_BINARY_DIR}/consumer-${way}
@@ -16,3 +20,22 @@ endforeach()
 target_link_libraries(headers_alone PRIVATE lodkit_strict)
 target_compile_options(headers_alone PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-fno-exceptions -fno-rtti>)
 set_target_properties(headers_alone PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+add_test(NAME "consumer: the five systems include none of one another"
+         COMMAND ${CMAKE_COMMAND} -DHEADERS=${PROJECT_SOURCE_DIR}/include/lodkit -P ${CMAKE_CURRENT_LIST_DIR}/Apart.cmake)
+set_tests_properties("consumer: the five systems include none of one another" PROPERTIES LABELS consumer)
+
+# The linker keeps the first copy of each inline function, so each order runs one file's flags in the other's code.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  add_library(debug_half OBJECT ${CMAKE_CURRENT_LIST_DIR}/debug_half.cpp)
+  target_compile_options(debug_half PRIVATE -O0 -UNDEBUG)
+  add_library(fast_half OBJECT ${CMAKE_CURRENT_LIST_DIR}/fast_half.cpp)
+  file(STRINGS /proc/cpuinfo has_avx2 REGEX avx2 LIMIT_COUNT 1)
+  target_compile_options(fast_half PRIVATE -fno-inline -DNDEBUG -ffast-math $<$<BOOL:${has_avx2}>:-mavx2>)
+  foreach(order IN ITEMS "debug;fast" "fast;debug")
+    list(POP_FRONT order first second)
+    target_link_libraries(${first}_half PUBLIC lodkit_strict)
+    add_executable(${first}_first $<TARGET_OBJECTS:${first}_half> $<TARGET_OBJECTS:${second}_half>)
+    lodkit_example_test(consumer ${first}_first)
+  endforeach()
+endif()

@@ -4,17 +4,21 @@
 #include <cstdint>
 #include <initializer_list>
 #include <random>
+#include <span>
 
 namespace testing {
+
+/// Set by the fuzzer. Each byte that is not 0 changes one draw, and so one call of a property test.
+inline std::span<const std::uint8_t> fuzz_input;
 
 /// The same numbers from every standard library, which std::uniform_real_distribution does not promise.
 class Random {
  public:
   explicit Random(std::uint64_t seed) : engine_(seed) {}
 
-  double unit() { return static_cast<double>(engine_() >> 11) * 0x1p-53; }
+  double unit() { return static_cast<double>(draw() >> 11) * 0x1p-53; }
   float between(double low, double high) { return static_cast<float>(low + (high - low) * unit()); }
-  std::size_t below(std::size_t count) { return static_cast<std::size_t>(engine_() % count); }
+  std::size_t below(std::size_t count) { return static_cast<std::size_t>(draw() % count); }
   bool chance(double share) { return unit() < share; }
 
   template <class T>
@@ -29,6 +33,12 @@ class Random {
   }
 
  private:
+  std::uint64_t draw() {
+    const std::uint64_t twist = drawn_ < fuzz_input.size() ? fuzz_input[drawn_++] : 0;
+    return engine_() ^ twist * 0x0101010101010101;
+  }
+
+  std::size_t drawn_ = 0;
   std::mt19937_64 engine_;
 };
 

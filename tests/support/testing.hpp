@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <limits>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <utility>
@@ -68,10 +69,13 @@ inline std::vector<lodkit::VectorPath> vector_paths() {
   return paths;
 }
 
-/// How many seeds a property test tries. LODKIT_SEEDS multiplies it, for longer runs.
-inline std::uint64_t seeds(std::uint64_t usual) {
+/// The seeds that a property test tries. LODKIT_SEEDS multiplies their number, for longer runs.
+inline std::vector<std::uint64_t> seeds(std::size_t usual) {
+  if (!fuzz_input.empty()) return {fuzz_input.front() % usual};
   const char* factor = std::getenv("LODKIT_SEEDS");
-  return factor == nullptr ? usual : usual * std::stoull(factor);
+  std::vector<std::uint64_t> all(factor == nullptr ? usual : usual * std::stoul(factor));
+  std::iota(all.begin(), all.end(), std::uint64_t{0});
+  return all;
 }
 
 /// A path under LODKIT_DATA_DIR. Without that, CTest shows the test as skipped.

@@ -107,7 +107,7 @@ class Gains {
   /// By counting, so cubes at one distance keep their order.
   void sort_nearest_first() {
     for (std::size_t pair = 0; pair < pair_count; ++pair) {
-      unsorted_.assign(offsets_.begin() + starts_[pair], offsets_.begin() + starts_[pair + 1]);
+      unsorted_.assign(offsets_.data() + starts_[pair], offsets_.data() + starts_[pair + 1]);
       const auto distance = [](Offset offset) { return static_cast<std::size_t>(squared_length(offset)); };
       places_.clear();
       for (const Offset offset : unsorted_) {

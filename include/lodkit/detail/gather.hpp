@@ -54,6 +54,21 @@ class Gather {
                                 field_of<(At + 2) % Fields>(eye_), field_of<(At + 3) % Fields>(eye_)};
   }
 
+#ifdef LODKIT_SSE2_INTRINSICS
+  template <int At>
+  LODKIT_INLINE Lanes<float, 4> offsets() const {
+    if constexpr (std::is_same_v<Wide, float>) {
+      return numbers<At>() - origin<At>();
+    } else {
+      return isa::Native<float, 4>{offset<At>(), offset<At + 1>(), offset<At + 2>(), offset<At + 3>()};
+    }
+  }
+
+  template <int At>
+  LODKIT_INLINE float offset() const {
+    return static_cast<float>(number<At>() - field_of<At % Fields>(eye_));
+  }
+#else
   template <int At>
   LODKIT_INLINE Lanes<float, 4> offsets() const {
     if constexpr (Width == 4 && std::is_same_v<Wide, double>) {
@@ -70,6 +85,7 @@ class Gather {
     const isa::Native<double, 2> eye{field_of<At % Fields>(eye_), field_of<(At + 1) % Fields>(eye_)};
     return __builtin_convertvector(pair - eye, isa::Native<float, 2>);
   }
+#endif
 
   /// Four numbers of the first four objects, less the eye; then the same of the next four.
   template <int At>

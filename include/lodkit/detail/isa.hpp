@@ -6,23 +6,13 @@
 
 #include "config.hpp"
 
-// Everything that names an instruction is here. Vectors go by reference, so that these functions have the same ABI
+// The instructions behind vector_lanes.hpp. Vectors go by reference, so that these functions have the same ABI
 // whichever instruction set their caller was built for.
 //
 // `pin` hides a value's origin from the optimiser, so that it cannot fuse or reorder the arithmetic on either side.
 // `divide` is a true division, which -ffast-math would replace with an estimate.
 
 namespace lodkit::detail::isa {
-
-#if defined(LODKIT_X86)
-#define LODKIT_PIN(value) __asm__("" : "+x"(value))
-#elif defined(LODKIT_NEON)
-#define LODKIT_PIN(value) __asm__("" : "+w"(value))
-#elif defined(__GNUC__) && !defined(__wasm__)
-#define LODKIT_PIN(value) __asm__("" : "+m"(value))
-#else
-#define LODKIT_PIN(value) static_cast<void>(value)
-#endif
 
 LODKIT_INLINE void pin(float& x) { LODKIT_PIN(x); }
 LODKIT_INLINE void pin(double& x) { LODKIT_PIN(x); }
@@ -45,7 +35,7 @@ LODKIT_INLINE void prefetch([[maybe_unused]] const void* base, [[maybe_unused]] 
 #endif
 }
 
-#ifdef LODKIT_LANES
+#if defined(LODKIT_X86) || defined(LODKIT_NEON)
 
 template <class T, int Width>
 struct NativeOf {

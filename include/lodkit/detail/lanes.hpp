@@ -2,10 +2,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "../executor.hpp"
 #include "isa.hpp"
 #include "numbers.hpp"
+
+#if defined(LODKIT_SSE2_INTRINSICS)
+#include "sse2_lanes.hpp"
+#elif defined(LODKIT_LANES)
+#include "vector_lanes.hpp"
+#endif
 
 // Each kernel is written once, over `Floats<Width>` and `Ints<Width>`. At width 1 those are plain numbers, and a mask
 // is a bool.
@@ -49,95 +56,13 @@ LODKIT_INLINE T greater_top_byte(T a, T b) {
   return static_cast<std::make_unsigned_t<T>>(a) < static_cast<std::make_unsigned_t<T>>(b) ? b : a;
 }
 
-#ifdef LODKIT_LANES
-
-template <class T, int Width>
-struct Lanes {
-  using Native = isa::Native<T, Width>;
-  using Mask = Lanes<std::int32_t, Width>;
-
-  Native v;
-
-  Lanes() = default;
-  // NOLINTBEGIN(modernize-use-equals-default,cert-oop54-cpp): GCC's own copy goes through the stack in halves.
-  LODKIT_INLINE Lanes(const Lanes& other) : v(other.v) {}
-  LODKIT_INLINE Lanes& operator=(const Lanes& other) {
-    v = other.v;
-    return *this;
-  }
-  // NOLINTEND(modernize-use-equals-default,cert-oop54-cpp)
-  LODKIT_INLINE Lanes(const Native& native) : v(native) {}
-  LODKIT_INLINE Lanes(T each) {
-    const isa::Native<T, 4> first{each};
-    if constexpr (Width == 4) {
-      v = __builtin_shufflevector(first, first, 0, 0, 0, 0);
-    } else {
-      v = __builtin_shufflevector(first, first, 0, 0, 0, 0, 0, 0, 0, 0);
-    }
-  }
-
-  LODKIT_INLINE friend Lanes operator+(const Lanes& a, const Lanes& b) { return a.v + b.v; }
-  LODKIT_INLINE friend Lanes operator-(const Lanes& a, const Lanes& b) { return a.v - b.v; }
-  LODKIT_INLINE friend Lanes operator*(const Lanes& a, const Lanes& b) { return a.v * b.v; }
-  LODKIT_INLINE friend Lanes operator&(const Lanes& a, const Lanes& b) { return a.v & b.v; }
-  LODKIT_INLINE friend Lanes operator|(const Lanes& a, const Lanes& b) { return a.v | b.v; }
-  LODKIT_INLINE friend Lanes operator^(const Lanes& a, const Lanes& b) { return a.v ^ b.v; }
-  LODKIT_INLINE friend Lanes operator>>(const Lanes& a, int shift) { return a.v >> shift; }
-  LODKIT_INLINE friend Lanes either(const Lanes& a, const Lanes& b) { return a.v | b.v; }
-  LODKIT_INLINE friend Lanes operator!(const Lanes& mask) { return ~mask.v; }
-  LODKIT_INLINE friend Mask operator<(const Lanes& a, const Lanes& b) { return typename Mask::Native(a.v < b.v); }
-  LODKIT_INLINE friend Mask operator==(const Lanes& a, const Lanes& b) { return typename Mask::Native(a.v == b.v); }
-
-  LODKIT_INLINE friend Lanes operator/(const Lanes& a, const Lanes& b) {
-    Native quotient = a.v;
-    isa::divide(quotient, b.v);
-    return quotient;
-  }
-  LODKIT_INLINE friend Lanes root(const Lanes& x) {
-    Native result = x.v;
-    isa::take_root(result);
-    return result;
-  }
-  LODKIT_INLINE friend Lanes pinned(const Lanes& x) {
-    Native result = x.v;
-    isa::pin(result);
-    return result;
-  }
-
-  LODKIT_INLINE friend Lanes pick(const Mask& mask, const Lanes& if_set, const Lanes& if_clear) {
-    if constexpr (Width == 8) return mask.v < 0 ? if_set.v : if_clear.v;
-    return Native(((mask & bits(if_set)) | ((!mask) & bits(if_clear))).v);
-  }
-  LODKIT_INLINE friend Lanes lesser(const Lanes& a, const Lanes& b) { return b.v < a.v ? b.v : a.v; }
-  LODKIT_INLINE friend Lanes greater(const Lanes& a, const Lanes& b) { return a.v < b.v ? b.v : a.v; }
-  LODKIT_INLINE friend Lanes greater_top_byte(const Lanes& a, const Lanes& b) {
-    using Bytes = isa::Native<std::uint8_t, 4 * Width>;
-    return Native(Bytes(a.v) < Bytes(b.v) ? Bytes(b.v) : Bytes(a.v));
-  }
-  LODKIT_INLINE friend Lanes magnitude(const Lanes& x) { return Native((bits(x) & INT32_MAX).v); }
-  LODKIT_INLINE friend Mask bits(const Lanes& x) { return typename Mask::Native(x.v); }
-  LODKIT_INLINE friend Lanes<std::uint32_t, Width> unsigned_bits(const Lanes& x) {
-    return isa::Native<std::uint32_t, Width>(x.v);
-  }
-  LODKIT_INLINE friend Lanes<float, Width> from_bits(const Lanes& x) { return isa::Native<float, Width>(x.v); }
-  LODKIT_INLINE friend Lanes<float, Width> to_float(const Lanes& x) {
-    return __builtin_convertvector(typename Mask::Native(x.v), isa::Native<float, Width>);
-  }
-  LODKIT_INLINE friend void store_bytes(std::uint8_t* bytes, const Lanes (&lanes)[4]) {
-    isa::store_bytes(bytes, lanes[0].v, lanes[1].v, lanes[2].v, lanes[3].v);
-  }
-  LODKIT_INLINE friend unsigned lane_bits(const Lanes& mask) { return isa::signs(mask.v); }
-};
-
-#endif
-
 template <class L, class T>
 LODKIT_INLINE L load(const T* values) {
   if constexpr (Number<L>) {
     return *values;
   } else {
     L lanes;
-    __builtin_memcpy(&lanes.v, values, sizeof lanes.v);
+    std::memcpy(&lanes.v, values, sizeof lanes.v);
     return lanes;
   }
 }
@@ -147,7 +72,7 @@ LODKIT_INLINE void store(T* values, const L& lanes) {
   if constexpr (Number<L>) {
     *values = lanes;
   } else {
-    __builtin_memcpy(values, &lanes.v, sizeof lanes.v);
+    std::memcpy(values, &lanes.v, sizeof lanes.v);
   }
 }
 

@@ -53,33 +53,6 @@ struct Quads {
 
 #ifdef LODKIT_LANES
 
-/// Takes two lanes from `a` and then two from `b`, within each group of four.
-template <int A0, int A1, int B0, int B1, int Width>
-LODKIT_INLINE Lanes<float, Width> mix(const Lanes<float, Width>& a, const Lanes<float, Width>& b) {
-  if constexpr (Width == 4) {
-    return __builtin_shufflevector(a.v, b.v, A0, A1, B0 + 4, B1 + 4);
-  } else {
-    return __builtin_shufflevector(a.v, b.v, A0, A1, B0 + 8, B1 + 8, A0 + 4, A1 + 4, B0 + 12, B1 + 12);
-  }
-}
-
-template <int First, int Width>
-LODKIT_INLINE Lanes<float, Width> every_other(const Lanes<float, Width>& a, const Lanes<float, Width>& b) {
-  const Lanes<float, Width> mixed = mix<First, First + 2, First, First + 2>(a, b);
-  if constexpr (Width == 8) return __builtin_shufflevector(mixed.v, mixed.v, 0, 1, 4, 5, 2, 3, 6, 7);
-  return mixed;
-}
-
-template <int Width>
-LODKIT_INLINE Lanes<float, 2 * Width> join(const Lanes<float, Width>& low, const Lanes<float, Width>& high) {
-  return __builtin_shufflevector(low.v, high.v, 0, 1, 2, 3, 4, 5, 6, 7);
-}
-
-template <int Width>
-LODKIT_INLINE Lanes<float, Width> row_of(const auto& pair) {
-  return isa::Float4(isa::Native<double, 2>{std::bit_cast<double>(pair.first), std::bit_cast<double>(pair.second)});
-}
-
 /// Within each group of four lanes.
 template <class F>
 LODKIT_INLINE Quads<F> transposed(const F& a, const F& b, const F& c, const F& d) {

@@ -49,7 +49,7 @@ class MapValidator {
     for (const Map& map : maps_) {
       if (map.duplicate) faults_.push_back({MapFaultKind::duplicate_map, {map.header.id, MapFault::whole_map}});
       if (map.on_cycle) faults_.push_back({MapFaultKind::map_cycle, {map.header.id, MapFault::whole_map}});
-      for (std::size_t index = 0; index < map.count; ++index) check(map, index);
+      for (std::size_t index = 0; index < map.count; ++index) inspect(map, index);
     }
     return faults_;
   }
@@ -97,7 +97,7 @@ class MapValidator {
     });
   }
 
-  void check(const Map& map, std::size_t index) {
+  void inspect(const Map& map, std::size_t index) {
     const Item& item = items_[map.first + index];
     const auto note_if = [&](bool found, MapFaultKind kind) {
       if (found) faults_.push_back({kind, {map.header.id, index}, item.declared, item.attached});

@@ -1,0 +1,13 @@
+// Values to look at in a debugger. It stops at the trap.
+
+#include <lodkit/cube.hpp>
+#include <lodkit/handle.hpp>
+#include <lodkit/range.hpp>
+
+int main() {
+  [[maybe_unused]] const lodkit::Level level = lodkit::hidden;
+  [[maybe_unused]] const lodkit::Handle handle{4, 1};
+  [[maybe_unused]] const lodkit::Result<lodkit::Cube> good = lodkit::Cube{1, 2, 3};
+  [[maybe_unused]] const auto bad = lodkit::RangeLod::from_switches({100, 50});
+  __builtin_trap();
+}

@@ -1,0 +1,37 @@
+// Runs one of the property tests tagged [model], each of which drives a stateful class against its plain model.
+// The first byte picks the test, and the rest steer its random calls.
+
+#define CATCH_CONFIG_RUNNER
+#include <cstdlib>
+
+#include "support/catch.hpp"
+#include "support/random.hpp"
+
+namespace {
+
+std::vector<std::string> model_tests(Catch::Session& session) {
+  std::vector<std::string> specs;
+  for (const auto& test : Catch::getAllTestCasesSorted(session.config())) {
+    const auto& info = test.getTestCaseInfo();
+    if (info.tagsAsString().find("[model]") == std::string::npos) continue;
+    specs.emplace_back();
+    for (const char letter : info.name) specs.back() += {'\\', letter};  // A comma would split the name.
+  }
+  return specs;
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static Catch::Session session;
+  static const std::vector<std::string> tests = model_tests(session);
+  if (size < 2) return 0;
+  testing::fuzz_input = {data + 1, size - 1};
+  Catch::ConfigData config;
+  config.testsOrTags = {tests[data[0] % tests.size()]};
+  config.warnings = Catch::WarnAbout::What{2};  // No test matched: the enumerator's name depends on the version.
+  session.useConfigData(config);
+  if (session.run() != 0) std::abort();
+  return 0;
+}

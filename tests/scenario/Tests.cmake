@@ -1,0 +1,15 @@
+add_executable(scenario ${CMAKE_CURRENT_LIST_DIR}/main.cpp)
+target_include_directories(scenario PRIVATE .)
+target_link_libraries(scenario PRIVATE lodkit_strict)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS golden/scenario.txt)
+file(READ golden/scenario.txt hashes)
+add_test(NAME "scenario: every vector path gives the golden hashes" COMMAND scenario)
+set_tests_properties("scenario: every vector path gives the golden hashes"
+                     PROPERTIES LABELS scenario PASS_REGULAR_EXPRESSION "^${hashes}$")
+
+# It asks glibc for the size of the heap.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_executable(soak EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/soak.cpp)
+  target_include_directories(soak PRIVATE .)
+  target_link_libraries(soak PRIVATE lodkit_strict)
+endif()
