@@ -9,9 +9,9 @@ STATES = {253: "hidden", 254: "unloaded", 255: "no level"}
 
 @dataclass
 class Printer:
-    shown: str | gdb.Value
+    shown: str
 
-    def to_string(self) -> str | gdb.Value:
+    def to_string(self) -> str:
         return self.shown
 
 
@@ -23,7 +23,7 @@ def error_text(error: gdb.Value) -> str:
     return f"{error['field'].string()}{entry}: {code}"
 
 
-def result_view(result: gdb.Value, name: str) -> str | gdb.Value | None:
+def result_view(result: gdb.Value, name: str) -> str | None:
     if name == "lodkit::Result<void>":
         accepted = not result["failed_"]
     else:
@@ -32,12 +32,12 @@ def result_view(result: gdb.Value, name: str) -> str | gdb.Value | None:
         except gdb.error:
             return None  # Not libstdc++: GDB's own view is shown.
         if payload["_M_engaged"]:
-            return payload["_M_payload"]["_M_value"]
+            return str(payload["_M_payload"]["_M_value"])
         accepted = False
     return "accepted" if accepted else f"refused: {error_text(result['error_'])}"
 
 
-def view(value: gdb.Value) -> str | gdb.Value | None:
+def view(value: gdb.Value) -> str | None:
     if value.type.unqualified().name == "lodkit::Level":
         return STATES.get(int(value), f"level {int(value)}")
     name = value.type.strip_typedefs().unqualified().name or ""
@@ -57,4 +57,4 @@ def printer_for(value: gdb.Value) -> Printer | None:
     return None if shown is None else Printer(shown)
 
 
-gdb.pretty_printers.append(printer_for)  # type: ignore[attr-defined]
+gdb.pretty_printers.append(printer_for)

@@ -30,7 +30,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   testing::fuzz_input = {data + 1, size - 1};
   Catch::ConfigData config;
   config.testsOrTags = {tests[data[0] % tests.size()]};
-  config.warnings = Catch::WarnAbout::What{2};  // No test matched: the enumerator's name depends on the version.
+  config.warnings = static_cast<Catch::WarnAbout::What>(2);  // Fail if no test matches. Its name varies.
   session.useConfigData(config);
   if (session.run() != 0) std::abort();
   return 0;
