@@ -151,7 +151,7 @@ TEST_CASE("a client that only applies deltas always holds exactly the bubble", "
     Observer observer(random_bubble(random));
     CubeLevels client;
     Cube cube, by;
-    for (int move = 0; move < 30; ++move) {
+    for (int move = 0; move < shortened(30); ++move) {
       if (random.chance(0.7)) by = random_cube(random, random.one_of({0, 1, 1, 1, 3, 10, 20}));
       if (random.chance(0.3)) by = {-by.x, -by.y, -by.z};
       cube = random.chance(0.2) ? by : Cube{cube.x + by.x, cube.y + by.y, cube.z + by.z};

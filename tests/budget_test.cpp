@@ -123,7 +123,7 @@ TEST_CASE("the limit holds on every frame, and is nearly used", "[model]") {
     };
     for (std::size_t i = 0; i < objects.size(); ++i) renew(i);
 
-    for (int frame = 0; frame < 300; ++frame) {
+    for (int frame = 0; frame < shortened(300); ++frame) {
       INFO("seed " << seed << ", frame " << frame);
       camera.step();
       if (frame % 40 == 0) REQUIRE(budget.set_limit(random.between(0, seed % 2 == 0 ? 1e5 : 1e3)));

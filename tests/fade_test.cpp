@@ -134,7 +134,7 @@ TEST_CASE("a Fader gives what fading each light on every frame gives", "[model]"
     };
     for (std::size_t i = 0; i < lights.size(); ++i) renew(i);
 
-    for (int frame = 0; frame < 400; ++frame) {
+    for (int frame = 0; frame < shortened(400); ++frame) {
       camera.step();
       renew(random.below(lights.size()));
       Light& edited = lights[random.below(lights.size())];

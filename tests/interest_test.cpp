@@ -80,7 +80,7 @@ TEST_CASE("interest follows the union of the bubbles", "[model]") {
     Interest interest(memory);
     std::array<ObserverId, 5> ids;
     CubeLevels server;
-    for (int tick = 0; tick < 40; ++tick) {
+    for (int tick = 0; tick < shortened(40); ++tick) {
       for (ObserverId& id : ids) {
         if (random.chance(0.05)) interest.leave(id);
         if (interest.observer(id) == nullptr && random.chance(0.5)) id = *interest.join(random_bubble(random));
@@ -170,7 +170,7 @@ TEST_CASE("a queue sends what sorting the whole bubble would", "[model]") {
     Random random(seed);
     Client client(random_bubble(random));
     std::unordered_set<Cube> edited;
-    for (int tick = 0; tick < 40; ++tick) {
+    for (int tick = 0; tick < shortened(40); ++tick) {
       if (random.chance(0.1)) REQUIRE(client.observer.set_bubble(random_bubble(random)));
       if (random.chance(0.03)) client.observer.leave();
       while (random.chance(0.5)) {

@@ -119,7 +119,7 @@ TEST_CASE("visitors hold what testing every body gives", "[model]") {
     std::array<Visitor<int>, 2> visitors;
     std::array<std::set<int>, 2> clients;
     std::array<Point<double>, 2> positions;
-    for (int step = 0; step < 200; ++step) {
+    for (int step = 0; step < shortened(200); ++step) {
       while (known.size() < 300) add();
       Known& edited = any()->second;
       if (random.chance(0.5)) REQUIRE(catalogue.move(edited.id, edited.body.position = place(50)));

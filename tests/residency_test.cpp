@@ -185,7 +185,7 @@ TEST_CASE("a slow, failing loader breaks no promise, and all settles once things
     while (models.size() < 20) models.push_back(engine.new_model());
     while (engine.handles.size() < 40) engine.add(models[random.below(20)], hidden);
     std::vector<AssetRequest> old;
-    for (int frame = 0; frame < 400; ++frame) {
+    for (int frame = 0; frame < shortened(400); ++frame) {
       while (random.chance(0.6)) {
         const Handle handle = engine.handles[random.below(40)];
         const Level level = random.one_of<Level>({0, 1, 2, 3, 3, hidden});

@@ -169,11 +169,7 @@ class Life {
 
 template <class V>
 void live_many(double offset) {
-  const std::vector<VectorPath> paths = vector_paths();
-  for (const std::uint64_t seed : seeds(24)) {
-    INFO("seed " << seed);
-    Life<V>(seed, offset, seed % 4 == 0 ? 100 : 4000, {.widest_path = paths[seed % paths.size()]}).live(500);
-  }
+  live_on_each_path<Life<V>>(offset, {.rare = 100, .usual = 4000}, 500);
 }
 
 }  // namespace
@@ -207,7 +203,7 @@ TEST_CASE("objects within rounding of a threshold follow select as the eye creep
       tracker.add(objects.size() - 1, id, objects.back());
     }
     std::vector<Level> expected(objects.size(), no_level), reported = expected;
-    for (int frame = 0; frame < 50; ++frame) {
+    for (int frame = 0; frame < shortened(50); ++frame) {
       for (const auto& change : tracker.update(view)) reported[change.entity] = change.to;
       for (std::size_t i = 0; i < objects.size(); ++i) expected[i] = policy.select(view, objects[i], expected[i]);
       if (reported != expected) FAIL("seed " << seed << ", frame " << frame);

@@ -143,11 +143,7 @@ class Life {
 
 template <class V>
 void live_many(double offset) {
-  const std::vector<VectorPath> paths = vector_paths();
-  for (const std::uint64_t seed : seeds(24)) {
-    INFO("seed " << seed);
-    Life<V>(seed, offset, seed % 4 == 0 ? 900 : 60, {.widest_path = paths[seed % paths.size()]}).live(250);
-  }
+  live_on_each_path<Life<V>>(offset, {.rare = 900, .usual = 60}, 250);
 }
 
 }  // namespace

@@ -86,7 +86,7 @@ TEST_CASE("maps stream in round the eyes, with parents first in and last out", "
     maps[0].low.x = not_a_number;
     auto streamer = *MapStreamer<glm::vec3>::make(maps, {margin});
     std::set<std::uint64_t> loaded, holding;
-    for (int frame = 0; frame < 400; ++frame) {
+    for (int frame = 0; frame < shortened(400); ++frame) {
       camera.step();
       const auto [unload, load] = streamer.update(camera.views);
       for (const std::uint64_t id : unload) {

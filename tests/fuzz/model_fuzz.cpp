@@ -15,7 +15,10 @@ std::vector<std::string> model_tests(Catch::Session& session) {
     const auto& info = test.getTestCaseInfo();
     if (info.tagsAsString().find("[model]") == std::string::npos) continue;
     specs.emplace_back();
-    for (const char letter : info.name) specs.back() += {'\\', letter};  // A comma would split the name.
+    for (const char letter : info.name) {
+      if (letter == ',') specs.back() += '\\';  // Or it would split the name.
+      specs.back() += letter;
+    }
   }
   return specs;
 }

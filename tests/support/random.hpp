@@ -8,7 +8,7 @@
 
 namespace testing {
 
-/// Set by the fuzzer. Each byte that is not 0 changes one draw, and so one call of a property test.
+/// Set by the fuzzer. Its bytes, repeated, change the draws, and so the calls of a property test.
 inline std::span<const std::uint8_t> fuzz_input;
 
 /// The same numbers from every standard library, which std::uniform_real_distribution does not promise.
@@ -34,7 +34,7 @@ class Random {
 
  private:
   std::uint64_t draw() {
-    const std::uint64_t twist = drawn_ < fuzz_input.size() ? fuzz_input[drawn_++] : 0;
+    const std::uint64_t twist = fuzz_input.empty() ? 0 : fuzz_input[drawn_++ % fuzz_input.size()];
     return engine_() ^ twist * 0x0101010101010101;
   }
 

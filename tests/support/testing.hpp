@@ -78,6 +78,27 @@ inline std::vector<std::uint64_t> seeds(std::size_t usual) {
   return all;
 }
 
+/// A count of frames or objects. The fuzzer takes a tenth, and tries many more inputs instead.
+template <class Count>
+Count shortened(Count usual) {
+  return fuzz_input.empty() ? usual : usual / 10;
+}
+
+struct Populations {
+  std::size_t rare, usual;
+};
+
+/// Runs a `Life(seed, offset, population, options)` for each seed, taking the vector paths in turn.
+template <class Life>
+void live_on_each_path(double offset, Populations populations, int frames) {
+  const std::vector<lodkit::VectorPath> paths = vector_paths();
+  for (const std::uint64_t seed : seeds(24)) {
+    INFO("seed " << seed);
+    const std::size_t population = shortened(seed % 4 == 0 ? populations.rare : populations.usual);
+    Life(seed, offset, population, {.widest_path = paths[seed % paths.size()]}).live(shortened(frames));
+  }
+}
+
 /// A path under LODKIT_DATA_DIR. Without that, CTest shows the test as skipped.
 inline std::optional<std::string> real_data(const std::string& name) {
   if (const char* folder = std::getenv("LODKIT_DATA_DIR")) return folder + ("/" + name);
