@@ -128,7 +128,8 @@ class Tracking {
   void play(Frame& frame, Digest& digest) {
     crowd_.churn(frame);
     for (const auto& change : crowd_.owner.update(frame.view, frame.options)) {
-      digest.add(change.entity, change.from, change.to);
+      const lodkit::Explanation why = lodkit::explain(crowd_.owner, change.handle);
+      digest.add(change.entity, change.from, change.to, static_cast<int>(why.reason), why.far_threshold);
     }
   }
 
@@ -246,6 +247,46 @@ class Hierarchy {
   std::vector<lodkit::Placement<Vec, int>> houses_;
 };
 
+/// Maps that stream into a world, whose meshes load through a Residency.
+class Streaming {
+ public:
+  explicit Streaming(Frame& frame) : streamer_(*lodkit::MapStreamer<Vec>::make(scatter(frame), {.margin = 20})) {
+    while (models_.size() < 8) models_.push_back(*residency_.add_model({100}));
+  }
+
+  void play(Frame& frame, Digest& digest) {
+    const auto [unload, load] = streamer_.update(frame.view);
+    for (const std::uint64_t id : unload) digest.add(id, world_.remove_map(id));
+    for (const std::uint64_t id : load) {
+      const lodkit::Placement<Vec, std::size_t> lone[]{{.entity = static_cast<std::size_t>(id), .lod_dist = 120}};
+      digest.add(id, world_.add_map({.id = id}, lone).has_value());
+    }
+    const auto delta = link_.update(world_, world_.update(frame.view, frame.options), residency_,
+                                    [&](std::size_t entity) { return models_[entity % models_.size()]; });
+    loads_.assign(delta.loads.begin(), delta.loads.end());
+    for (const auto& each : loads_)
+      digest.add(each.model.index, residency_.complete(each) == lodkit::Arrival::accepted);
+    for (const std::size_t entity : world_.visible()) digest.add(entity);
+  }
+
+ private:
+  static std::vector<lodkit::StreamedMap<Vec>> scatter(Frame& frame) {
+    std::vector<lodkit::StreamedMap<Vec>> maps;
+    for (std::uint64_t id = 0; id < 32; ++id) {
+      const Vec corner = frame.point(100);
+      maps.push_back({{.id = id}, corner - Vec{90, 90, 90}, corner});
+    }
+    return maps;
+  }
+
+  lodkit::MapStreamer<Vec> streamer_;
+  lodkit::World<Vec, std::size_t> world_ = *decltype(world_)::make({.initial_mesh = lodkit::Mesh::missing});
+  lodkit::Residency<lodkit::PlacementId> residency_ = *decltype(residency_)::make({.memory_limit = 500});
+  lodkit::WorldResidency link_;
+  std::vector<lodkit::ModelId> models_;
+  std::vector<lodkit::AssetRequest> loads_;
+};
+
 class Serving {
  public:
   explicit Serving(Frame& frame) : player_(*interest_.join(bubble_)), guest_(*interest_.join(bubble_)) {
@@ -300,6 +341,7 @@ void for_each_stage(const auto& visit) {
   visit("budgeting", std::type_identity<Budgeting>());
   visit("residing", std::type_identity<Residing>());
   visit("hierarchy", std::type_identity<Hierarchy>());
+  visit("streaming", std::type_identity<Streaming>());
   visit("serving", std::type_identity<Serving>());
 }
 
