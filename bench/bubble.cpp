@@ -1,5 +1,4 @@
 #include <lodkit/bubble.hpp>
-#include <lodkit/proximity.hpp>
 
 #include "baselines/columns.hpp"
 #include "scenes.hpp"
@@ -39,14 +38,18 @@ struct Path {
   Cube operator()(int frame) const { return cubes[static_cast<std::size_t>(frame) % cubes.size()]; }
 };
 
-void moves(benchmark::State& state, const std::vector<int>& radii) {
+Cube any_step(testing::Random& random) {
+  return {random.one_of({-1, 0, 1}), random.one_of({-1, 0, 1}), random.one_of({-1, 0, 1})};
+}
+
+void moves(const std::vector<int>& radii) {
   const std::string size = " {" + std::to_string(radii[0]) + ", " + std::to_string(radii[1]) + "}";
   const lodkit::Bubble bubble = *lodkit::Bubble::make(radii);
   // `baseline(from, to)` returns the sum of its cubes.
-  const auto compare = [&](const Path& path, Round round, const auto& baseline) {
+  const auto follow = [&](const Path& path, Round round, const auto& baseline) {
     lodkit::Observer observer(bubble);
     std::int64_t ours = sum_of_five(*observer.move_to_cube(path(0))), theirs = ours;
-    return race(state, round,
+    return race(round,
                 {[&](int frame) { ours += sum_of_five(*observer.move_to(middle_of(path(frame + 1)))); },
                  [&](int frame) { theirs += baseline(path(frame), path(frame + 1)); }},
                 [&] { return ours == theirs; });
@@ -57,103 +60,98 @@ void moves(benchmark::State& state, const std::vector<int>& radii) {
     return sum_of(columns.cells);
   };
 
-  const Path steps([](auto& random) {
-    return Cube{random.one_of({-1, 0, 1}), random.one_of({-1, 0, 1}), random.one_of({-1, 0, 1})};
-  });
-  const auto step = compare(steps, {.laps = 1000}, by_columns);
+  const Path steps(any_step);
+  const auto step = follow(steps, {.laps = 1000}, by_columns);
   report("bubble step" + size, step[0].mean, "columns", step[1].mean, 4);
 
   HashSets sets;
   sets.move(steps(0), radii);
-  const auto hashed = compare(steps, {.laps = 20}, [&](Cube /*from*/, Cube to) {
+  const auto hashed = follow(steps, {.laps = 20}, [&](Cube /*from*/, Cube to) {
     sets.move(to, radii);
     return sum_of(sets.cells);
   });
   report("bubble step" + size, hashed[0].mean, "hash sets", hashed[1].mean, 200);
 
-  const auto leap = compare(Path([](auto& /*random*/) { return Cube{3, 0, 0}; }), {}, by_columns);
+  const auto leap = follow(Path([](auto& /*random*/) { return Cube{3, 0, 0}; }), {}, by_columns);
   report("bubble leap, 3 along x each time" + size, leap[0].mean, "columns", leap[1].mean, 2);
   const auto any_leap =
-      compare(Path([](auto& random) {
-                return Cube{random.one_of({-3, 2}), random.one_of({-2, 0, 1, 3}), random.one_of({-3, -1, 0, 2})};
-              }),
-              {}, by_columns);
+      follow(Path([](auto& random) {
+               return Cube{random.one_of({-3, 2}), random.one_of({-2, 0, 1, 3}), random.one_of({-3, -1, 0, 2})};
+             }),
+             {}, by_columns);
   report("bubble leap, a new one each time" + size, any_leap[0].mean, "columns", any_leap[1].mean, no_target);
 
   lodkit::Observer still(bubble);
   const lodkit::CubeRange ball = still.move_to_cube({}) ? still.held() : lodkit::CubeRange();
   const std::vector<Cube> offsets(ball.begin(), ball.end());
   std::vector<Cube> copy(offsets.size());
-  const auto teleport = compare(Path([](auto& random) {
-                                  return Cube{random.one_of({-500, 500}), 0, 0};
-                                }),
-                                {.laps = 100}, [&](Cube from, Cube to) {
-                                  std::int64_t sum = 0;
-                                  for (const Cube center : {from, to}) {
-                                    std::copy(offsets.begin(), offsets.end(), copy.begin());
-                                    benchmark::ClobberMemory();
-                                    sum += sum_of(copy) + std::ssize(copy) * center.x;
-                                  }
-                                  return sum;
-                                });
+  const auto teleport = follow(Path([](auto& random) {
+                                 return Cube{random.one_of({-500, 500}), 0, 0};
+                               }),
+                               {.laps = 100}, [&](Cube from, Cube to) {
+                                 std::int64_t sum = 0;
+                                 for (const Cube center : {from, to}) {
+                                   std::copy(offsets.begin(), offsets.end(), copy.begin());
+                                   benchmark::ClobberMemory();
+                                   sum += sum_of(copy) + std::ssize(copy) * center.x;
+                                 }
+                                 return sum;
+                               });
   report("bubble teleport" + size, teleport[0].mean, "copying the cubes", teleport[1].mean, 0.5);
 
   std::size_t changed = 0;
   const auto inside =
-      race(state, Round::for_items(1), {[&](int frame) {
+      race(Round::for_items(1), {[&](int frame) {
              changed += still.move_to(Vec3{static_cast<float>(frame & 7) / 8, 0.5f, 0.5f})->removed().size();
            }},
            [&] { return changed == 0; });
   report_limit("bubble move inside a cube" + size, inside[0].mean * 1e9, "ns", 5);
 }
 
-void proximity(benchmark::State& state, std::size_t count) {
-  testing::Random random(settings.seed);
-  const double reach = 2 * std::cbrt(static_cast<double>(count));
-  std::vector<lodkit::Body> stars(count);
-  lodkit::Catalogue<std::size_t> catalogue;
-  for (std::size_t i = 0; i < count; ++i) {
-    stars[i] = {random.point<lodkit::Point<double>>(reach), random.between(1, 3)};
-    if (!catalogue.add(i, stars[i])) std::abort();
+/// The options that change how lists are made or read, each beside the columns of the plain ball.
+void options() {
+  const Path steps(any_step);
+  const std::vector<int> two{4, 16}, eight{2, 4, 6, 8, 10, 12, 14, 16};
+  const lodkit::CubeBox ground{{INT32_MIN, -8, INT32_MIN}, {INT32_MAX, 8, INT32_MAX}};
+  const std::tuple<std::string, std::vector<int>, lodkit::BubbleOptions> cases[]{
+      {"8 levels", eight, {}},
+      {"nearest first", two, {.nearest_first = true}},
+      {"bounds", two, {.bounds = ground}},
+      {"cylinder", two, {.shape = lodkit::Shape::cylinder, .half_height = 10}}};
+  for (const auto& [name, given_radii, given] : cases) {
+    const std::vector<int>& radii = given_radii;
+    lodkit::Observer observer(*lodkit::Bubble::make(radii, given));
+    Columns columns;
+    std::int64_t sum = 0;
+    const auto level_path = [&](int frame) { return Cube{steps(frame).x, steps(frame).y % 2, steps(frame).z}; };
+    const auto ours = [&](int frame) {
+      observer.move_to(middle_of(level_path(frame + 1)))->for_each_list([&](auto, auto, const auto& cubes) {
+        sum += sum_of(cubes);
+      });
+    };
+    const auto theirs = [&](int frame) {
+      columns.move(level_path(frame), level_path(frame + 1), radii);
+      sum += sum_of(columns.cells);
+    };
+    compare({"bubble step, " + name, "columns"}, {}, ours, theirs, [&] { return sum != 0; });
   }
-  struct Sphere {
-    lodkit::Point<double> at;
-    double squared_radius;
-  };
-  std::vector<Sphere> spheres(count);
-  std::transform(stars.begin(), stars.end(), spheres.begin(), [](const auto& s) {
-    return Sphere{s.position, s.threshold * s.threshold};
+
+  const lodkit::Bubble bubbles[]{*lodkit::Bubble::make({4, 16}), *lodkit::Bubble::make({5, 18})};
+  lodkit::Observer observer(bubbles[0]);
+  time_alone("Observer::set_bubble {4, 16} to {5, 18}", {.laps = 100}, [&](int frame) {
+    if (observer.move_to_cube({})) benchmark::DoNotOptimize(sum_of_five(*observer.set_bubble(bubbles[1 - frame % 2])));
   });
-  const Flight flight(0, 0.5);
-  const auto eye = [&](int frame) {
-    return lodkit::Point<double>(flight(frame).x * reach / 300, 0, flight(frame).z * reach / 300);
-  };
-  lodkit::Visitor<std::size_t> visitor;
-  std::vector<std::uint8_t> ours(count), theirs(count);
-  const auto visit = [&](int frame) {
-    const auto delta = visitor.move_to(catalogue, eye(frame));
-    for (const auto& star : delta->left) ours[star.entity] = 0;
-    for (const auto& star : delta->entered) ours[star.entity] = 1;
-  };
-  const auto test_each = [&](int frame) {
-    const lodkit::Point<double> at = eye(frame);
-    std::uint8_t* inside = theirs.data();
-    for (const Sphere& star : spheres) {
-      const lodkit::Point<double> d = star.at - at;
-      *inside++ = d.x * d.x + d.y * d.y + d.z * d.z <= star.squared_radius;
-    }
-  };
-  const auto times = race(state, Round::for_items(count), {visit, test_each}, [&] { return ours == theirs; });
-  report("proximity, " + std::to_string(count) + " stars", times[0].mean, "testing each", times[1].mean,
-         count > 1000 ? 100 : 0.9);
+  time_alone("Bubble::make {12, 32}", {.laps = 4}, [](int /*frame*/) {
+    benchmark::DoNotOptimize(lodkit::Bubble::make({12, 32}));
+  });
 }
 
-const bool registered = workload("bubble",
-                                 [](benchmark::State& state) {
-                                   moves(state, {4, 16});
-                                   moves(state, {12, 32});
+const bool registered = workload("bubble/moves",
+                                 [] {
+                                   moves({4, 16});
+                                   moves({12, 32});
                                  }) &&
-                        at_two_sizes("proximity", proximity, 1'000'000);
+                        workload("bubble/options", options);
 
 }  // namespace
 }  // namespace bench

@@ -1,5 +1,4 @@
 #include <lodkit/budget.hpp>
-#include <lodkit/residency.hpp>
 
 #include "baselines/sweep.hpp"
 
@@ -35,7 +34,7 @@ struct SortAll {
   }
 };
 
-void budgeted(benchmark::State& state, std::size_t count) {
+void budgeted(std::size_t count) {
   for (const auto& [scene, side] : {std::pair{"open", 8000.0f}, {"dense", 2000.0f}}) {
     if (count == 1000 && side > 2000) continue;
     const std::vector<Prop> props = scatter(count, side);
@@ -61,64 +60,63 @@ void budgeted(benchmark::State& state, std::size_t count) {
     const auto sort_some = [&](int frame) {
       if (frame % frames >= frames - sorted_frames) sorter.update(eye(frame), limit);
     };
-    const auto times = race(state, {.laps = frames}, {[&](int frame) { update(eye(frame)); }, sort_some}, [&] {
+    const auto times = race({.laps = frames}, {[&](int frame) { update(eye(frame)); }, sort_some}, [&] {
       kept = std::min(kept, sorter.detail_of(ours) / sorter.detail_of(sorter.levels));
       return budget.total() <= limit;
     });
     const std::string name = "Budget, " + std::to_string(count) + ", " + scene;
-    report(name, times[0].mean, "scoring and sorting", times[1].mean * frames / sorted_frames, count > 1000 ? 20 : 0.9);
+    report(name, times[0].mean, "scoring and sorting", times[1].mean * frames / sorted_frames,
+           count > 1000 ? 20 : no_slower);
     if (count > 1000) report_limit(name + ", detail lost", 100 * (1 - kept), "%", 5);
   }
 }
 
-/// A thousandth of the objects want another level on each frame, and loads end on the next.
-void streaming(benchmark::State& state, std::size_t count) {
-  const std::size_t model_count = count / 10;
-  testing::Random random(settings.seed);
-  std::vector<std::pair<std::size_t, lodkit::Level>> wishes(1 << 18);
-  for (auto& wish : wishes) wish = {random.below(count), static_cast<lodkit::Level>(random.below(4))};
-  const auto wishes_on = [&](int frame) {
-    const std::size_t each = 1 + count / 1000;
-    return std::span(wishes).subspan(static_cast<std::size_t>(frame) * each % (wishes.size() - each), each);
-  };
+struct Spending {
+  std::string name;
+  double share_allowed = 0.5;  ///< Of the detail that is wanted.
+  std::size_t policies = 1;
+  std::size_t moved = 0, culled = 0;  ///< On each frame.
+};
 
-  auto residency = *lodkit::Residency<std::size_t>::make({.max_in_flight = count});
-  std::vector<lodkit::ModelId> models;
+/// What a budget adds to the tracker inside it.
+void overhead(const Spending& plan) {
+  const std::vector<Prop> props = scatter(scaled(200'000), 2000);
+  const Flight eye(2000, 0.5);
+  lodkit::Budget<Vec3, std::uint64_t> budget;
+  std::vector<lodkit::PolicyId> policies(plan.policies);
+  for (lodkit::PolicyId& policy : policies) policy = *budget.add_policy(screen_policy(switch_radii), costs);
   std::vector<lodkit::Handle> handles;
-  std::vector<lodkit::Level> ours(count), theirs(count), wanted(count, 3);
-  while (models.size() < model_count) models.push_back(*residency.add_model({1000, 300, 100, 10}));
-  while (handles.size() < count) {
-    handles.push_back(residency.add(handles.size(), models[handles.size() % model_count]));
-    residency.want(handles.back(), 3);
+  for (const Prop& prop : props) {
+    handles.push_back(
+        budget.add(prop.id, policies[prop.id % plan.policies], lodkit::Instance{prop.position, prop.radius}));
   }
-  const auto stream = [&](int frame) {
-    for (const auto& [object, level] : wishes_on(frame)) residency.want(handles[object], level);
-    const auto delta = residency.update();
-    for (const auto& change : delta.changes) ours[change.entity] = change.to;
-    for (const lodkit::AssetRequest& load : delta.loads) residency.complete(load);
-  };
+  budget.update(view_at(eye(0)));
+  const double least = costs[4] * static_cast<double>(props.size());
+  if (!budget.set_limit(std::round(least + (budget.total() - least) * plan.share_allowed))) std::abort();
 
-  std::vector<unsigned> resident(model_count), requested(model_count);
-  const auto check_each = [&](int frame) {
-    for (const auto& [object, level] : wishes_on(frame)) wanted[object] = level;
-    for (std::size_t i = 0, model = 0; i < count; ++i, model = model + 1 == model_count ? 0 : model + 1) {
-      requested[model] |= 1U << wanted[i];
-      theirs[i] = lodkit::no_level;
-      for (int away = 0; away < 4 && theirs[i] == lodkit::no_level; ++away) {
-        if ((resident[model] >> (wanted[i] + away) & 1) != 0) {
-          theirs[i] = static_cast<lodkit::Level>(wanted[i] + away);
-        } else if (wanted[i] >= away && (resident[model] >> (wanted[i] - away) & 1) != 0) {
-          theirs[i] = static_cast<lodkit::Level>(wanted[i] - away);
-        }
-      }
-    }
-    resident = requested;
+  Sweep sweep(props);
+  const auto ours = [&](int frame) {
+    const std::size_t turn = static_cast<std::size_t>(frame);
+    for (std::size_t i = 0; i < plan.moved; ++i)
+      budget.move(handles[i * 97 % props.size()], props[i * 97 % props.size()].position);
+    for (std::size_t i = 0; i < plan.culled; ++i)
+      budget.set_seen(handles[(turn / 2 * plan.culled + i) * 97 % props.size()], turn % 2 == 1);
+    consume(budget.update(view_at(eye(frame))), new_level);
   };
-  const auto times = race(state, Round::for_items(count), {stream, check_each}, [&] { return ours == theirs; });
-  report("Residency, " + std::to_string(count), times[0].mean, "checking each", times[1].mean, 0.9);
+  compare(
+      {"Budget, " + plan.name, "sweep, with no budget", no_target}, {.laps = 100}, ours,
+      [&](int frame) { sweep.update(eye(frame)); }, [&] { return budget.total() <= budget.limit(); });
 }
 
-const bool registered = at_two_sizes("budget", budgeted, 1'000'000) && at_two_sizes("residency", streaming, 1'000'000);
+void overheads() {
+  overhead({"limit binds"});
+  overhead({"limit does not bind", 10});
+  overhead({.name = "limit does not bind, 5000 policies", .share_allowed = 10, .policies = 5000});
+  overhead({.name = "1 % moving", .moved = scaled(2000)});
+  overhead({.name = "1 % culled or seen again", .culled = scaled(2000)});
+}
+
+const bool registered = at_two_sizes("budget/sort", budgeted, 1'000'000) && workload("budget/overhead", overheads);
 
 }  // namespace
 }  // namespace bench

@@ -5,7 +5,7 @@
 namespace bench {
 namespace {
 
-const bool registered = workload("include", [](benchmark::State& state) {
+const bool registered = workload("include", [] {
   bool compiled = true;
   const auto compile = [&](const std::string& includes) {
     return [&compiled, includes](int /*frame*/) {
@@ -14,7 +14,7 @@ const bool registered = workload("include", [](benchmark::State& state) {
       compiled = compiled && std::system(command.c_str()) == 0;
     };
   };
-  const auto times = race(state, {.laps = 1},
+  const auto times = race({.laps = 1},
                           {compile(""), compile("-include lodkit/range.hpp -include lodkit/batch.hpp"),
                            compile("-include lodkit/lodkit.hpp")},
                           [&] { return compiled; });

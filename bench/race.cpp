@@ -22,24 +22,25 @@ std::string duration(double seconds) {
 
 void print_row(const std::string& name, const std::string& ours, const std::string& baseline, const std::string& ratio,
                const std::string& target) {
-  std::printf("| %-48s | %12s | %-34s | %9s | %-15s |\n", name.c_str(), ours.c_str(), baseline.c_str(), ratio.c_str(),
+  std::printf("| %-56s | %12s | %-34s | %9s | %-15s |\n", name.c_str(), ours.c_str(), baseline.c_str(), ratio.c_str(),
               target.c_str());
   std::fflush(stdout);
 }
 
 }  // namespace
 
-bool workload(const std::string& name, const std::function<void(benchmark::State&)>& run) {
-  benchmark::RegisterBenchmark(name.c_str(), run)->Iterations(1);
+bool workload(const std::string& name, const std::function<void()>& run) {
+  const auto run_once = [run](benchmark::State& state) {
+    while (state.KeepRunning()) run();
+  };
+  benchmark::RegisterBenchmark(name.c_str(), run_once)->Iterations(1);
   return true;
 }
 
-std::vector<Timing> race(benchmark::State& state, Round round, const std::vector<Side>& sides,
-                         const std::function<bool()>& agree) {
+std::vector<Timing> race(Round round, const std::vector<Side>& sides, const std::function<bool()>& agree) {
   using Clock = std::chrono::steady_clock;
   std::vector<Timing> timings(sides.size());
   const int frames = round.laps * round.frames_a_lap;
-  const bool timed_by_library = state.iterations() == 0 && state.KeepRunning();
   for (int first = 0; first < settings.rounds * frames; first += frames) {
     for (std::size_t side = 0; side < sides.size(); ++side) {
       std::chrono::duration<double> total{}, worst{};
@@ -59,7 +60,6 @@ std::vector<Timing> race(benchmark::State& state, Round round, const std::vector
       std::exit(1);
     }
   }
-  if (timed_by_library) state.KeepRunning();
   return timings;
 }
 
@@ -68,6 +68,17 @@ void report(const std::string& name, double ours, const std::string& baseline_na
   print_row(name, duration(ours), duration(baseline) + ", " + baseline_name,
             format(ratio < 100 ? "%.2fx" : "%.0fx", ratio),
             target == no_target ? "" : format("%.4gx%s", target, ratio < target ? " MISSED" : ""));
+}
+
+std::vector<Timing> compare(const Row& row, Round round, const Side& ours, const Side& baseline,
+                            const std::function<bool()>& agree) {
+  std::vector<Timing> times = race(round, {ours, baseline}, agree);
+  report(row.name, times[0].mean, row.baseline, times[1].mean, row.target);
+  return times;
+}
+
+void time_alone(const std::string& name, Round round, const Side& ours) {
+  print_row(name, duration(race(round, {ours}, [] { return true; })[0].mean), "", "", "");
 }
 
 void report_limit(const std::string& name, double value, const std::string& unit, double limit) {

@@ -21,13 +21,13 @@ inline std::size_t scaled(std::size_t size) {
 }
 
 /// Adds a workload to the table. Call it at namespace scope.
-bool workload(const std::string& name, const std::function<void(benchmark::State&)>& run);
+bool workload(const std::string& name, const std::function<void()>& run);
 
 /// The same for a workload that runs at 1,000 items and at a large size.
-inline bool at_two_sizes(const std::string& name, void (*run)(benchmark::State&, std::size_t), std::size_t large) {
-  return workload(name, [=](benchmark::State& state) {
-    run(state, 1000);
-    run(state, scaled(large));
+inline bool at_two_sizes(const std::string& name, void (*run)(std::size_t), std::size_t large) {
+  return workload(name, [=] {
+    run(1000);
+    run(scaled(large));
   });
 }
 
@@ -64,10 +64,26 @@ struct Round {
 };
 
 /// The sides take turns, a round each. The program stops if they disagree after any round.
-std::vector<Timing> race(benchmark::State& state, Round round, const std::vector<Side>& sides,
-                         const std::function<bool()>& agree);
+std::vector<Timing> race(Round round, const std::vector<Side>& sides, const std::function<bool()>& agree);
 
 inline constexpr double no_target = 0;
+/// The target where there is no other: at most a tenth slower than the plainest sound baseline.
+inline constexpr double no_slower = 0.9;
+
+struct Row {
+  std::string name, baseline;
+  double target = no_slower;
+};
+
+/// Races two sides, and prints their row.
+std::vector<Timing> compare(const Row& row, Round round, const Side& ours, const Side& baseline,
+                            const std::function<bool()>& agree);
+
+/// A row for a call that has no plainer way to be done.
+void time_alone(const std::string& name, Round round, const Side& ours);
+
+/// Such as "Fader, 1000".
+inline std::string sized(const std::string& name, std::size_t count) { return name + ", " + std::to_string(count); }
 
 /// A row whose ratio is `baseline / ours`, and should reach `target`.
 void report(const std::string& name, double ours, const std::string& baseline_name, double baseline, double target);

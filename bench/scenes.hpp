@@ -7,14 +7,11 @@
 
 #include <lodkit/screen.hpp>
 
+#include "cameras.hpp"
 #include "race.hpp"
 #include "support/random.hpp"
 
 namespace bench {
-
-struct Vec3 {
-  float x, y, z;
-};
 
 inline float distance(Vec3 a, Vec3 b) {
   const float x = a.x - b.x, y = a.y - b.y, z = a.z - b.z;
@@ -29,34 +26,6 @@ struct Prop {
   float colour[2];
 };
 
-inline const lodkit::Angle field_of_view = lodkit::degrees(60);
-
-/// The eye, `travelled` along a circle of radius 250 about the middle of a square. Y is up.
-inline Vec3 eye_on_circle(float side, double travelled) {
-  return {side / 2 + static_cast<float>(250 * std::cos(travelled / 250)), 2,
-          side / 2 + static_cast<float>(250 * std::sin(travelled / 250))};
-}
-
-inline lodkit::View<Vec3> view_at(Vec3 eye, float detail = 1) {
-  static const lodkit::Lens lens = lodkit::Lens::perspective(field_of_view);
-  return {eye, lens, detail};
-}
-
-/// The eye at a steady speed, worked out beforehand so that no side pays for the trigonometry.
-class Flight {
- public:
-  Flight(float side, double speed) : eyes_(speed > 0 && speed < 100 ? static_cast<std::size_t>(1571 / speed) : 4096) {
-    for (std::size_t frame = 0; frame < eyes_.size(); ++frame) {
-      eyes_[frame] = eye_on_circle(side, speed * static_cast<double>(frame));
-    }
-  }
-
-  Vec3 operator()(int frame) const { return eyes_[static_cast<unsigned>(frame) % static_cast<unsigned>(eyes_.size())]; }
-
- private:
-  std::vector<Vec3> eyes_;
-};
-
 /// At random in a square, 0 to 30 high, with radii from 0.5 to 1.5.
 inline std::vector<Prop> scatter(std::size_t count, float side) {
   testing::Random random(settings.seed);
@@ -68,8 +37,21 @@ inline std::vector<Prop> scatter(std::size_t count, float side) {
   return props;
 }
 
+/// Objects that are not spread evenly.
+inline std::vector<std::pair<std::string, std::vector<Prop>>> uneven_layouts(std::size_t count, float side) {
+  const std::vector<Prop> even = scatter(count, side);
+  std::vector<Prop> clustered = even, collinear = even, coincident = even;
+  for (std::size_t i = 0; i < count; ++i) {
+    const Vec3 own = even[i].position, hub = even[i * 100 / count].position;
+    clustered[i].position = {hub.x + 40 * own.x / side, own.y, hub.z + 40 * own.z / side};
+    collinear[i].position = {own.x, 0, side / 2};
+    coincident[i] = {i, even[i % 100].position, 1, {}};
+  }
+  return {{"clustered", clustered}, {"collinear", collinear}, {"coincident", coincident}};
+}
+
 /// The screen policy that switches at these distances, in radii.
-inline lodkit::ScreenLod screen_policy(const float (&radii)[4], float hysteresis = 0) {
+inline lodkit::ScreenLod screen_policy(std::span<const float> radii, float hysteresis = 0) {
   std::vector<double> proportions;
   for (const float distance : radii) proportions.push_back(1 / (distance * std::tan(field_of_view.in_radians() / 2)));
   return *lodkit::ScreenLod::from_proportions(proportions, {.hysteresis = hysteresis});
@@ -81,5 +63,18 @@ inline bool nearly_same(const std::vector<lodkit::Level>& a, const std::vector<l
   for (std::size_t i = 0; i < a.size(); ++i) different += a[i] != b[i] ? 1U : 0U;
   return different <= 1 + a.size() / 100'000;
 }
+
+inline bool close(const std::vector<float>& a, const std::vector<float>& b, float tolerance) {
+  return std::equal(a.begin(), a.end(), b.begin(), [&](float x, float y) { return std::abs(x - y) <= tolerance; });
+}
+
+/// Reads every item, as an engine would.
+void consume(const auto& items, const auto& number_of) {
+  std::uint64_t sum = 0;
+  for (const auto& item : items) sum += std::invoke(number_of, item);
+  benchmark::DoNotOptimize(sum);
+}
+
+inline constexpr auto new_level = [](const auto& change) { return change.to; };
 
 }  // namespace bench

@@ -13,12 +13,12 @@ void read_all(std::span<const std::byte> bytes) {
 }
 
 template <class Scene>
-void compare(benchmark::State& state, std::size_t count, double target) {
+void run_scene(std::size_t count, double target) {
   const Scene scene(count);
   const Flight eye(selection_side, 0.5);
   const auto plain = Scene::policy(0), sticky = Scene::policy(0.04f);
   std::vector<lodkit::Level> ours(count, lodkit::no_level), held = ours, theirs = ours;
-  const auto times = race(state, Round::for_items(count),
+  const auto times = race(Round::for_items(count),
                           {[&](int frame) { scene.select(plain, eye(frame), ours); },
                            [&](int frame) { branch_free(scene.items, eye(frame), selection_switches, theirs.data()); },
                            [&](int frame) { scene.select(sticky, eye(frame), held); },
@@ -30,11 +30,11 @@ void compare(benchmark::State& state, std::size_t count, double target) {
   report_limit(name + ", hysteresis", times[2].mean / times[0].mean, "x", 1.5);
 }
 
-const bool registered = workload("selection", [](benchmark::State& state) {
-  compare<Vectors>(state, 1000, 3);
-  compare<Vectors>(state, scaled(1'000'000), 4);
-  compare<Structs>(state, 1000, 3);
-  compare<Structs>(state, scaled(1'000'000), 1.5);
+const bool registered = workload("selection", [] {
+  run_scene<Vectors>(1000, 3);
+  run_scene<Vectors>(scaled(1'000'000), 4);
+  run_scene<Structs>(1000, 3);
+  run_scene<Structs>(scaled(1'000'000), 1.5);
 });
 
 }  // namespace

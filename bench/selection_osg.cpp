@@ -47,7 +47,7 @@ osg::ref_ptr<osg::Group> build_graph(const Scene& scene) {
 }
 
 template <class Scene>
-void compare(benchmark::State& state, std::size_t count, double target) {
+void run_scene(std::size_t count, double target) {
   const Scene scene(count);
   const Flight eye(selection_side, 0.5);
   const auto policy = Scene::policy(0);
@@ -58,17 +58,17 @@ void compare(benchmark::State& state, std::size_t count, double target) {
     graph->accept(picker);
   };
   const auto times =
-      race(state, Round::for_items(count, 20), {[&](int frame) { scene.select(policy, eye(frame), ours); }, traverse},
+      race(Round::for_items(count, 20), {[&](int frame) { scene.select(policy, eye(frame), ours); }, traverse},
            [&] { return nearly_same(ours, theirs); });
   report(std::string("select_all ") + Scene::name + ", " + std::to_string(count), times[0].mean, "osg::LOD",
          times[1].mean, target);
 }
 
-const bool registered = workload("selection/osg", [](benchmark::State& state) {
-  compare<Vectors>(state, 1000, no_target);
-  compare<Vectors>(state, scaled(1'000'000), 20);
-  compare<Structs>(state, 1000, no_target);
-  compare<Structs>(state, scaled(1'000'000), 20);
+const bool registered = workload("selection/osg", [] {
+  run_scene<Vectors>(1000, no_target);
+  run_scene<Vectors>(scaled(1'000'000), 20);
+  run_scene<Structs>(1000, no_target);
+  run_scene<Structs>(scaled(1'000'000), 20);
 });
 
 }  // namespace

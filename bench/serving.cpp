@@ -134,7 +134,7 @@ struct HashTables {
   }
 };
 
-void serve(benchmark::State& state) {
+void serve() {
   const lodkit::Bubble bubble = *lodkit::Bubble::make({4, 16});
   for (const bool apart : {false, true}) {
     const std::string where = apart ? " apart" : " crowded", name = "serving " + std::to_string(scaled(1000)) + where;
@@ -145,7 +145,7 @@ void serve(benchmark::State& state) {
         theirs.crowd.step();
         theirs.serve_all();
       };
-      const auto times = race(state, {.laps = 100}, {[&](int /*frame*/) { ours.tick(); }, tick_tables}, [&] {
+      const auto times = race({.laps = 100}, {[&](int /*frame*/) { ours.tick(); }, tick_tables}, [&] {
         return ours.sent == theirs.sent && ours.interest.cube_count() == theirs.counts.size();
       });
       report(name, times[0].mean, "hash tables", times[1].mean, 5);
@@ -153,15 +153,15 @@ void serve(benchmark::State& state) {
                    static_cast<double>(ours.bytes()) / static_cast<double>(theirs.bytes()), "x", 0.1);
     }
     Ours many(bubble, Crowd(scaled(10'000), apart));
-    const auto times = race(state, {.laps = 20}, {[&](int /*frame*/) { many.tick(); }},
-                            [&] { return many.interest.cube_count() > 0; });
+    const auto times =
+        race({.laps = 20}, {[&](int /*frame*/) { many.tick(); }}, [&] { return many.interest.cube_count() > 0; });
     report("serving " + std::to_string(scaled(10'000)) + where, times[0].mean, "one tick at 20 a second", 0.05,
            no_target);
   }
 }
 
 /// Each part alone, for one observer that steps on every tick.
-void parts(benchmark::State& state) {
+void parts() {
   const lodkit::Bubble bubble = *lodkit::Bubble::make({4, 16});
   Crowd crowd(1, false);
   std::vector<Cube> path;
@@ -201,7 +201,7 @@ void parts(benchmark::State& state) {
   }
 
   const auto times = race(
-      state, round,
+      round,
       {[&](int frame) { sound = sound && interest.move_to_cube(id, path[at(frame)]) && !interest.update().empty(); },
        send,
        [&](int frame) {
@@ -217,7 +217,33 @@ void parts(benchmark::State& state) {
   report_limit("wire size, a cube of a step", bytes / cubes, "B", 2);
 }
 
-const bool registered = workload("serving/whole", serve) && workload("serving/parts", parts);
+void other_calls() {
+  const lodkit::Bubble bubble = *lodkit::Bubble::make({4, 16});
+  Ours server(bubble, Crowd(scaled(1000), /*apart=*/true));
+  std::size_t ours = 0, theirs = 0;
+  const auto cube_on = [&](int frame) {
+    return server.crowd.cubes[static_cast<std::size_t>(frame) % server.clients.size()];
+  };
+  const auto ask_each = [&](int frame) {
+    for (const auto& client : server.clients)
+      theirs += server.interest.observer(client.id)->level_of(cube_on(frame)) != no_level;
+  };
+  compare(
+      {"Interest::for_each_observer_of", "asking each"}, Round::for_items(1000, 20),
+      [&](int frame) { server.interest.for_each_observer_of(cube_on(frame), [&](auto, auto) { ++ours; }); }, ask_each,
+      [&] { return ours == theirs; });
+
+  Crowd runner(1, false);
+  lodkit::Observer observer(bubble);
+  lodkit::SendQueue queue;
+  time_alone("SendQueue, a step a tick, 200 cubes allowed", {}, [&](int /*frame*/) {
+    runner.step();
+    if (observer.move_to_cube(runner.cubes[0])) queue.tick(observer, 200, server.batch);
+  });
+}
+
+const bool registered =
+    workload("serving/calls", other_calls) && workload("serving/whole", serve) && workload("serving/parts", parts);
 
 }  // namespace
 }  // namespace bench

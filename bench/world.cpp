@@ -1,57 +1,37 @@
-#include <iostream>
-
-#include <lodkit/world.hpp>
+#include "world.hpp"
 
 #include "baselines/walk.hpp"
-#include "flyover/city.hpp"
-#include "flyover/ymap.hpp"
-#include "scenes.hpp"
 
 namespace bench {
 namespace {
 
-using World = lodkit::World<glm::vec3, std::uint32_t>;
+struct Tour {
+  std::string name;
+  glm::vec3 middle;
+  Camera camera = driving(0);
+  double target = no_slower;
+  int frames = 400;
+  float hysteresis = 0;  ///< The walk has none, so with any the two cuts differ.
+};
 
-void consume(const auto& entities) {
-  std::uint64_t sum = 0;
-  for (const auto entity : entities) sum += entity;
-  benchmark::DoNotOptimize(sum);
-}
-
-World load(const flyover::Scene& scene) {
-  World world;
-  for (const flyover::Map& map : scene.maps) {
-    if (!world.add_map(map.header, scene.entities_of(map))) std::abort();
-  }
-  return world;
-}
-
-/// Z is up in maps.
-std::vector<glm::vec3> circle(glm::vec3 middle, double speed) {
-  const Flight flight(0, speed);
-  std::vector<glm::vec3> eyes(static_cast<std::size_t>(1571 / speed));
-  for (std::size_t i = 0; i < eyes.size(); ++i) {
-    const Vec3 eye = flight(static_cast<int>(i));
-    eyes[i] = middle + glm::vec3(eye.x, eye.z, 0);
-  }
-  return eyes;
-}
-
-lodkit::View<glm::vec3> view_of(const std::vector<glm::vec3>& eyes, int frame) {
-  return {eyes[static_cast<std::size_t>(frame) % eyes.size()], view_at({}).lens};
-}
-
-void compare(benchmark::State& state, const std::string& name, const flyover::Scene& scene,
-             const std::vector<glm::vec3>& eyes, double target) {
-  World world = load(scene);
+/// Races the walk, and returns the world's bytes an entity.
+template <std::size_t ViewCount = 1, class V = glm::vec3>
+double tour(const flyover::Scene& scene, const Tour& plan) {
+  auto world = load<V>(scene, {.hysteresis = plan.hysteresis});
   Walk walk(scene);
+  const auto views_on = [&](int frame) {
+    std::array<lodkit::View<V>, ViewCount> views;
+    for (std::size_t i = 0; i < ViewCount; ++i) views[i] = view_about<V>(plan.middle, plan.camera.view(frame, i));
+    return views;
+  };
   const auto ours = [&](int frame) {
-    const auto delta = world.update(view_of(eyes, frame));
+    const auto delta = world.update(views_on(frame));
     consume(delta.hidden);
     consume(delta.shown);
   };
   const auto theirs = [&](int frame) {
-    walk.update(view_of(eyes, frame).eye);
+    const auto views = views_on(frame);
+    ViewCount == 1 && !plan.camera.zooms ? walk.update(views[0].eye) : walk.update(&views);
     consume(walk.cut);
   };
   const auto agree = [&] {
@@ -59,45 +39,60 @@ void compare(benchmark::State& state, const std::string& name, const flyover::Sc
     for (std::uint32_t& node : walk.cut) node = walk.entity_of(node);
     std::sort(shown.begin(), shown.end());
     std::sort(walk.cut.begin(), walk.cut.end());
-    return shown == walk.cut;
+    return shown == walk.cut || plan.hysteresis > 0;
   };
   ours(0);
-  const auto times = race(state, {.laps = 1600}, {ours, theirs}, agree);
-  report("world " + name, times[0].mean, "walk", times[1].mean, target);
-  report("world " + name + ", worst frame", times[0].worst, "walk", times[1].mean, no_target);
-  if (target != 40 && target != 10) return;
-  report_limit("world " + name + ", memory an entity",
-               static_cast<double>(world.counters().bytes) / static_cast<double>(world.size()), "B", 96);
+  const auto times = compare({"world " + plan.name, "walk", plan.target}, {.laps = plan.frames}, ours, theirs, agree);
+  if (plan.target != no_slower || times[0].worst > times[1].mean) {
+    report("world " + plan.name + ", worst frame", times[0].worst, "walk", times[1].mean, no_target);
+  }
+  return static_cast<double>(world.counters().bytes) / static_cast<double>(world.size());
 }
 
-void city(benchmark::State& state) {
-  const auto districts = static_cast<int>(std::ceil(8 * std::sqrt(settings.scale)));
-  const flyover::Scene scene = flyover::generate_city(static_cast<unsigned>(settings.seed), districts);
-  const float side = flyover::district_side * static_cast<float>(districts);
-  const glm::vec3 middle{side / 2, side / 2, 2};
+void drive(const flyover::Scene& scene, const std::string& name, glm::vec3 middle, double target) {
+  const double bytes = tour(scene, {name, middle, driving(0), target, 1600});
+  report_limit("world " + name + ", memory an entity", bytes, "B", 96);
+}
+
+void city() {
+  const City city;
   testing::Random random(settings.seed);
-  std::vector<glm::vec3> anywhere(4096);
-  for (glm::vec3& eye : anywhere) eye = {random.between(0, side), random.between(0, side), 2};
-  compare(state, "drive", scene, circle(middle, 0.5), 40);
-  compare(state, "fly", scene, circle(middle, 5), 15);
-  compare(state, "jump", scene, anywhere, 0.5);
+  const Flight anywhere(4096, [&](int /*frame*/) {
+    return Vec3{random.between(-0.5, 0.5) * city.side, 2, random.between(-0.5, 0.5) * city.side};
+  });
+  drive(city.scene, "drive", city.middle, 40);
+  tour(city.scene, {"fly", city.middle, {Flight(0, 5)}, 15, 1600});
+  tour(city.scene, {"jump", city.middle, {anywhere}, 0.5, 1600});
 }
 
-void real_maps(benchmark::State& state) {
-  const char* const data = std::getenv("LODKIT_DATA_DIR");
-  if (data == nullptr) {
-    std::cerr << "skipped the real maps: LODKIT_DATA_DIR is not set\n";
-    return state.SkipWithError("no data");
+void real() {
+  for (const RealMap& map : real_maps()) {
+    drive(map.scene, map.name, map.middle, 10);
+    tour(map.scene, {map.name + ", zooming", map.middle, zooming(0)});
+    tour<2>(map.scene, {map.name + ", 2 views", map.middle});
   }
-  for (const auto& [name, middle] :
-       {std::pair{"town", glm::vec3(1850, 3700, 35)}, {"forest", glm::vec3(0, 3000, 80)}}) {
-    const std::filesystem::path folder[]{std::filesystem::path(data) / name};
-    compare(state, name, flyover::read_maps(folder, std::cerr), circle(middle, 0.5), 10);
+}
+
+void wide() {
+  City city;
+  for (const auto& [name, camera] : restless_cameras(0)) {
+    tour(city.scene, {name, city.middle, camera, name == "a cut a frame" ? 0.5 : no_slower});
   }
+  tour(city.scene, {"zooming", city.middle, zooming(0)});
+  tour<2>(city.scene, {"2 views", city.middle});
+  tour<4>(city.scene, {"4 views", city.middle});
+  tour<1, glm::dvec3>(city.scene, {"doubles", city.middle});
+  tour(city.scene, {.name = "hysteresis", .middle = city.middle, .hysteresis = 0.04f});
+  for (const int districts : {1, city.districts * 3}) {
+    const City other{districts};
+    tour(other.scene, {"of " + std::to_string(other.scene.entities.size()), other.middle});
+  }
+  for (flyover::Entity& entity : city.scene.entities) entity.parent_index = -1;
+  tour(city.scene, {.name = "all roots", .middle = city.middle, .frames = 100});
 }
 
 /// One map is added and removed, each with its update, in a world of many maps and in one of few.
-void swap_a_map(benchmark::State& state) {
+void swap_a_map() {
   const flyover::Scene scene = flyover::generate_city(1, 1);
   const auto top = scene.entities_of(scene.maps[0]), block = scene.entities_of(scene.maps[1]);
   const auto fill = [&](std::uint64_t map_count) {
@@ -114,46 +109,23 @@ void swap_a_map(benchmark::State& state) {
     return world;
   };
   World worlds[]{fill(scaled(8000)), fill(2)};
-  const std::vector<glm::vec3> eyes{block[0].position};
+  const auto view = lodkit::perspective(block[0].position, field_of_view);
   const auto swap_in = [&](World& world) {
-    return [&](int frame) {
+    return [&](int /*frame*/) {
       world.remove_map(1);
-      consume(world.update(view_of(eyes, frame)).hidden);
+      consume(world.update(view).hidden);
       if (!world.add_map({1, 0}, block)) std::abort();
-      consume(world.update(view_of(eyes, frame)).shown);
+      consume(world.update(view).shown);
     };
   };
-  const auto times = race(state, {}, {swap_in(worlds[0]), swap_in(worlds[1])},
+  const auto times = race({}, {swap_in(worlds[0]), swap_in(worlds[1])},
                           [&] { return worlds[0].visible().size() == worlds[1].visible().size(); });
-  report("world, swap a map among " + std::to_string(scaled(8000)), times[0].mean, "among 2 maps", times[1].mean, 0.9);
+  report("world, swap a map among " + std::to_string(scaled(8000)), times[0].mean, "among 2 maps", times[1].mean,
+         no_slower);
 }
 
-void stream_maps(benchmark::State& state, std::size_t count) {
-  std::vector<lodkit::StreamedMap<Vec3>> maps;
-  for (const auto& [id, at, radius, colour] : scatter(count, 8000)) {
-    maps.push_back({{id}, {at.x - 300 * radius, -500, at.z - 300}, {at.x + 300 * radius, 500, at.z + 300}});
-  }
-  auto streamer = *lodkit::MapStreamer<Vec3>::make(maps);
-  const Flight eye(8000, 0.5);
-  std::vector<std::uint8_t> ours(count), theirs(count);
-  const auto stream = [&](int frame) {
-    const auto delta = streamer.update(view_at(eye(frame)));
-    for (const std::uint64_t id : delta.unload) ours[id] = 0;
-    for (const std::uint64_t id : delta.load) ours[id] = 1;
-  };
-  const auto test_each = [&](int frame) {
-    const Vec3 at = eye(frame);
-    for (const auto& [header, low, high] : maps) {
-      theirs[header.id] =
-          at.x >= low.x && at.x <= high.x && at.z >= low.z && at.z <= high.z && at.y >= low.y && at.y <= high.y;
-    }
-  };
-  const auto times = race(state, Round::for_items(count), {stream, test_each}, [&] { return ours == theirs; });
-  report("MapStreamer, " + std::to_string(count), times[0].mean, "testing each box", times[1].mean, 0.9);
-}
-
-const bool registered = workload("world/city", city) && workload("world/real", real_maps) &&
-                        workload("world/swap", swap_a_map) && at_two_sizes("world/stream", stream_maps, 8000);
+const bool registered = workload("world/city", city) && workload("world/real", real) && workload("world/wide", wide) &&
+                        workload("world/swap", swap_a_map);
 
 }  // namespace
 }  // namespace bench

@@ -1,8 +1,26 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+
+#include <lodkit/view.hpp>
+
 #include "flyover/scene.hpp"
 
 namespace bench {
+
+template <class V>
+bool within(glm::vec3 a, V eye, float r) {
+  const auto x = a.x - eye.x, y = a.y - eye.y, z = a.z - eye.z;
+  return x * x + y * y + z * z < r * r;
+}
+
+/// Several views, or one whose detail is not 1.
+template <class V, std::size_t Count>
+bool within(glm::vec3 a, const std::array<lodkit::View<V>, Count>* views, float r) {
+  return std::any_of(views->begin(), views->end(),
+                     [&](const auto& view) { return within(a, view.eye, r * view.detail); });
+}
 
 /// The hierarchy in one array, with siblings adjacent, walked from each root in reach to list the cut.
 class Walk {
@@ -26,7 +44,7 @@ class Walk {
     }
   }
 
-  [[gnu::noinline]] void update(glm::vec3 eye) {
+  [[gnu::noinline]] void update(auto eye) {
     cut.clear();
     const Node* const nodes = tree_.data();
     for (int root = 0, count = root_count_; root < count; ++root) {
@@ -43,12 +61,7 @@ class Walk {
     int first, count;
   };
 
-  static bool within(glm::vec3 a, glm::vec3 eye, float r) {
-    const float x = a.x - eye.x, y = a.y - eye.y, z = a.z - eye.z;
-    return x * x + y * y + z * z < r * r;
-  }
-
-  void walk(int i, glm::vec3 eye) {
+  void walk(int i, auto eye) {
     const Node* const nodes = tree_.data();
     const Node& n = nodes[i];
     bool descend = n.count != 0 && within(n.at, eye, n.child);
