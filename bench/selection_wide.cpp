@@ -77,8 +77,11 @@ template <Setup Of = Setup{}>
 void one_at_a_time(const std::string& name, const std::vector<Prop>& props) {
   race_plain<Of>({"select on each, " + name, "plain loop"}, props,
                  [&](const auto& policy, const auto& views, auto& levels) {
+                   const auto view = views[0];
+                   lodkit::Level* level = levels.data();
                    for (const Prop& prop : props) {
-                     levels[prop.id] = policy.select(views, instance_of(prop), levels[prop.id]);
+                     *level = policy.select(view, instance_of(prop), *level);
+                     ++level;
                    }
                  });
 }

@@ -269,3 +269,27 @@ TEST_CASE_METHOD(Scene, "the work follows the change") {
           return View<glm::vec3>{at(100), view_from().lens, 1 + frame / 1000};
         }) < 10'000);
 }
+
+TEST_CASE_METHOD(Scene, "zooming under a surface policy, and a minimap beside a reference lens, still skip") {
+  tracker.replace_policy(policy,
+                         *RangeLod::from_switches({50, 100, 200}, {.to_surface = true, .reference_fov = degrees(70)}));
+  scatter(20'000, 500);
+  for (const auto& item : tracker.levels()) tracker.set_radius(item.handle, 1);
+  std::size_t decided = 0;
+  for (float frame = 0; frame < 100; ++frame) {
+    const View<glm::vec3> zoomed{at(frame / 2), view_from().lens, 1 + frame / 250};
+    tracker.update(std::array{zoomed, orthographic(at(-300), 100)});
+    if (frame > 1) decided += tracker.counters().decided;
+  }
+  CHECK(decided / 100 < 500);
+}
+
+TEST_CASE_METHOD(Scene, "removed policies make room for new ones, except while an object follows them") {
+  const Handle handle = add(1, 75);
+  for (std::size_t i = 0; i < 2 * decltype(tracker)::max_policies; ++i) {
+    tracker.remove_policy(policy);
+    policy = tracker.add_policy(*RangeLod::from_switches({1000}));
+  }
+  CHECK(policy.index < 4);
+  CHECK((update() == "1:new>1" && tracker.contains(handle)));
+}

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "detail/key_kernel.hpp"
+#include "detail/key_sinks.hpp"
 #include "executor.hpp"
 #include "policy.hpp"
 #include "unit.hpp"
@@ -27,9 +28,14 @@ void select_all(const P& policy, const T& views, const Items& items, std::span<L
   constexpr bool by_range = std::is_same_v<P, RangeLod>;
   static_assert(bounded || by_range, "a screen policy needs each object's radius: pass or project a lodkit::Instance");
 
+  const auto list = detail::span_of(views);
+  if (const auto runs = policy.table().runs(); runs.size() == 1 && std::size(items) == levels.size()) {
+    detail::expect_valid(list);
+    if (!levels.empty()) std::memset(levels.data(), runs[0].level, levels.size());
+    return;
+  }
   const detail::LevelSink sink{policy.table(), detail::LaneTable(policy.table()), levels};
   const detail::Metric metric = policy.metric();
-  const auto list = detail::span_of(views);
   if constexpr (!by_range) {
     if (metric.measure == Measure::on_screen) {
       return find_all_keys<Measure::on_screen>(metric, list, items, projection, levels.size(), sink, options);

@@ -72,7 +72,9 @@ class Budget {
 
   template <Vector Center = V>
   bool move(Handle handle, const Center& center) {
-    return tracker_.move(handle, center) && edit(handle, [](Record& /*object*/) {});
+    if (!tracker_.move(handle, center)) return false;
+    if (const std::uint32_t place = objects_[handle.index].place; place != detail::none) ranking_.move(place, center);
+    return true;
   }
 
   template <class Center = V>

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <span>
 
-#include "detail/policy_tools.hpp"
 #include "effects/light.hpp"
+#include "effects/policy_tools.hpp"
 #include "tracker.hpp"
 
 namespace lodkit {

@@ -20,7 +20,10 @@ class Policy {
   template <Views T, class V>
   [[nodiscard]] LODKIT_INLINE Level select(const T& views, const Instance<V>& instance,
                                            Level previous = no_level) const {
-    return table_.level_at(detail::checked_key_of(metric_, views, instance), previous);
+    using detail::Measure;
+    if (metric_.measure == Measure::to_center) return select_by<Measure::to_center>(views, instance, previous);
+    return metric_.measure == Measure::on_screen ? select_by<Measure::on_screen>(views, instance, previous)
+                                                 : select_by<Measure::to_surface>(views, instance, previous);
   }
 
   /// Real levels lie below this, though some may be turned off.
@@ -55,6 +58,11 @@ class Policy {
   Policy(detail::Metric measured_by, std::size_t levels, float hysteresis)
       : metric_(measured_by), level_count_(levels), table_(0, hysteresis) {
     for (Level level = 0; level < max_levels; ++level) coarseness_[level] = level;
+  }
+
+  template <detail::Measure How>
+  [[nodiscard]] LODKIT_INLINE Level select_by(const auto& views, const auto& object, Level previous) const {
+    return table_.level_at(detail::key_of({How, metric_.reference}, views, object), previous);
   }
 
   /// Gives `level` everything from `ratio` on. Later calls win.

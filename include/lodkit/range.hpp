@@ -60,8 +60,10 @@ class RangeLod : public Policy {
 
   /// `object` is a position or an Instance. See Policy::select.
   template <Views T, class Object>
-  [[nodiscard]] Level select(const T& views, const Object& object, Level previous = no_level) const {
-    return Policy::select(views, detail::instance_of(object), previous);
+  [[nodiscard]] LODKIT_INLINE Level select(const T& views, const Object& object, Level previous = no_level) const {
+    using detail::Measure;
+    return metric_.measure == Measure::to_center ? select_by<Measure::to_center>(views, object, previous)
+                                                 : select_by<Measure::to_surface>(views, object, previous);
   }
 
   /// The level at a distance when both details are 1, for tests of one's own settings.

@@ -59,7 +59,7 @@ class Residency {
   /// What is shown steps down until it fits, which takes a little more meanwhile.
   void set_memory_limit(std::uint64_t limit) {
     loader_.options.memory_limit = limit;
-    loader_.plan_is_stale = true;
+    loader_.planner.is_stale = true;
   }
 
   /// One size for each level, up to 2^40. Pass the policy if its levels are not in order of coarseness. A model lasts
@@ -127,7 +127,7 @@ class Residency {
     object.wanted_level = level;
     object.urgency = detail::is_positive(urgency) ? detail::lesser(urgency, 1e20f) : 0;
     if (to != detail::none) join_group(handle.index);
-    loader_.plan_is_stale = loader_.plan_is_stale || set_changes;
+    loader_.planner.is_stale = loader_.planner.is_stale || set_changes;
     loader_.stock.touch(object.model);
     touch(handle.index);
     return true;

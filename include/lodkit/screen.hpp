@@ -36,13 +36,20 @@ class ScreenLod : public Policy {
     return policy;
   }
 
+  /// See Policy::select.
+  template <Views T, class V>
+  [[nodiscard]] LODKIT_INLINE Level select(const T& views, const Instance<V>& instance,
+                                           Level previous = no_level) const {
+    return select_by<detail::Measure::on_screen>(views, instance, previous);
+  }
+
   /// The level at a proportion, for tests of one's own settings.
   [[nodiscard]] Level level_at(float proportion, Level previous = no_level) const {
     return table_.level_at(detail::key_of(ratio_of(proportion)), previous);
   }
 
  private:
-  ScreenLod(std::size_t levels, float hysteresis) : Policy({detail::Measure::on_screen, 1}, levels, hysteresis) {}
+  ScreenLod(std::size_t levels, float hysteresis) : Policy({detail::Measure::on_screen}, levels, hysteresis) {}
 };
 
 }  // namespace lodkit

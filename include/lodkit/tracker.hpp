@@ -5,13 +5,13 @@
 
 #include "allocator.hpp"
 #include "counters.hpp"
-#include "detail/bulk_move.hpp"
 #include "detail/ranges.hpp"
-#include "detail/tracked_object.hpp"
 #include "detail/watch.hpp"
 #include "executor.hpp"
 #include "handle.hpp"
 #include "policy.hpp"
+#include "tracker/bulk_move.hpp"
+#include "tracker/tracked_object.hpp"
 
 namespace lodkit {
 namespace detail {
@@ -56,8 +56,16 @@ class Tracker {
         changes_(allocator),
         chunk_changes_(allocator) {}
 
-  /// Copies the policy. Past `max_policies` it trips the assert hook and returns an unknown id.
-  PolicyId add_policy(const Policy& policy) { return rules_.add(policy); }
+  /// Copies the policy. Now and then, after many have been removed, it takes one pass over all objects. Past
+  /// `max_policies` it trips the assert hook and returns an unknown id.
+  PolicyId add_policy(const Policy& policy) {
+    rules_.reclaim(handles_.end(), [&](const auto& keep) {
+      for (Slot slot = 0; slot < handles_.end(); ++slot) {
+        if (objects_[slot].is_alive()) keep(objects_[slot].rule);
+      }
+    });
+    return rules_.add(policy);
+  }
 
   /// The policy's objects follow the new table from the next update, which takes one pass over all objects to find
   /// them, however many policies were replaced.
@@ -82,7 +90,7 @@ class Tracker {
     if (!LODKIT_EXPECT(handles_.next() < max_objects, "a tracker holds at most 2^31 objects")) return {};
     if (handles_.next() == objects_.capacity()) reserve(detail::next_capacity(objects_.capacity()));
     const Handle handle = handles_.acquire();
-    objects_[handle.index].begin(std::move(entity), rules_.join(policy));
+    objects_[handle.index].begin(std::move(entity), policy);
     place(handle.index, detail::instance_of(object));
     return handle;
   }
@@ -90,7 +98,6 @@ class Tracker {
   /// A removed object reports nothing.
   bool remove(Handle handle) {
     if (!contains(handle)) return false;
-    rules_.leave(objects_[handle.index].rule);
     objects_[handle.index].end();
     watch_.retire(handle.index);
     handles_.release(handle.index);
@@ -138,8 +145,7 @@ class Tracker {
   }
 
   bool set_policy(Handle handle, PolicyId policy) {
-    return rules_.knows(policy) &&
-           edit(handle, [&](Object& object) { rules_.leave(std::exchange(object.rule, rules_.join(policy))); });
+    return rules_.knows(policy) && edit(handle, [&](Object& object) { object.follow(policy); });
   }
 
   /// Pins the object to one of its policy's levels, `hidden` or `unloaded`. Any other level trips the assert hook.
@@ -182,17 +188,14 @@ class Tracker {
   template <Views T>
   std::span<const Change> update(const T& views, const RunOptions& options = {}) {
     const auto list = detail::span_for<Scalar>(views);
-    changes_.clear();
     counters_ = {};
     if (!detail::expect_valid(list)) return {};
     const bool views_changed = rules_.set_views(list);
     rules_.flush_outdated([&](const auto& is_outdated) {
-      for (Slot slot = 0; slot < handles_.end(); ++slot) {
-        if (objects_[slot].is_alive() && is_outdated(objects_[slot].rule)) watch_.disturb(slot);
-      }
+      watch_.disturb_if([&](Slot slot) { return objects_[slot].is_alive() && is_outdated(objects_[slot].rule); });
     });
     idle_ = !views_changed && !watch_.has_changes();
-    if (!idle_) run_frame(options);
+    idle_ ? changes_.clear() : run_frame(options);
     return changes_;
   }
 
@@ -255,7 +258,7 @@ class Tracker {
   };
 
   template <class S>
-  void place(Slot slot, const Instance<Point<S>>& instance) {
+  LODKIT_INLINE void place(Slot slot, const Instance<Point<S>>& instance) {
     objects_[slot].radius = static_cast<Scalar>(instance.radius);
     objects_[slot].detail = instance.detail;
     watch_.set(slot, instance.center, detail::Band::never());
@@ -269,13 +272,14 @@ class Tracker {
   }
 
   void run_frame(const RunOptions& options) {
-    counters_.decided = watch_.find(rules_.eyes(), rules_.kinds(), options);
+    counters_.decided = watch_.find(rules_.eyes(), rules_.scales(), options);
     detail::make_room(changes_, counters_.decided, size());
     // Copying any other kind of entity might not be safe on another thread.
     constexpr bool plain_entity = std::is_trivially_copyable_v<Entity> && std::is_copy_assignable_v<Entity>;
     if (plain_entity && options.executor && counters_.decided > 4096) {
       if constexpr (plain_entity) decide_in_jobs(options.executor);
-    } else if (counters_.decided > 0) {
+    } else {
+      changes_.clear();
       watch_.prefetch_woken([this](Slot slot) { prefetch(slot); });
       for (std::size_t chunk = 0; chunk < watch_.chunk_count(); ++chunk) decide(chunk, changes_);
     }
@@ -295,7 +299,18 @@ class Tracker {
       decide(chunk, list);
       chunk_changes_[chunk] = std::move(list);
     });
-    for (const auto& list : chunk_changes_) changes_.insert(changes_.end(), list.begin(), list.end());
+    // The last update's changes are overwritten, so that no one thread has to fill the list first.
+    std::size_t total = 0;
+    for (const auto& list : chunk_changes_) {
+      total += list.size();
+      if (total > changes_.size()) changes_.resize(total, list[0]);
+    }
+    changes_.erase(changes_.begin() + static_cast<std::ptrdiff_t>(total), changes_.end());
+    executor.run(chunk_changes_.size(), [&](std::size_t chunk) {
+      Change* out = changes_.data();
+      for (const auto& earlier : std::span(chunk_changes_).first(chunk)) out += earlier.size();
+      std::copy(chunk_changes_[chunk].begin(), chunk_changes_[chunk].end(), out);
+    });
   }
 
   [[nodiscard]] LODKIT_INLINE bool has_level(const Object& object, Level level) const {
@@ -304,22 +319,34 @@ class Tracker {
 
   LODKIT_INLINE void prefetch(Slot slot) const {
     detail::isa::prefetch(&objects_[slot]);
-    detail::isa::prefetch(handles_.address_of(slot));
+    handles_.prefetch(slot);
   }
 
-  LODKIT_FLATTEN void decide(std::size_t chunk, detail::Array<Change>& changes) {
-    const auto decide_one = [&](Slot slot, const Point<Scalar>& center) {
-      Object& object = objects_[slot];
-      if (!object.is_alive()) return detail::Band::always();
-      const auto [level, band] = has_level(object, object.forced)
-                                     ? detail::Rule::Decision{object.forced, detail::Band::always()}
-                                     : rules_.decide(object.rule, {center, object.radius, object.detail}, object.level);
-      if (level != object.level) changes.push_back({object.entity, handles_.handle_at(slot), object.level, level});
-      object.level = level;
-      return band;
+  void decide(std::size_t chunk, detail::Array<Change>& changes) {
+    if (watch_.woken(chunk).empty()) return;
+    rules_.views().size() == 1 ? decide(chunk, rules_.views()[0], changes) : decide(chunk, rules_.views(), changes);
+  }
+
+  /// Whatever is read for every object is copied first, since a store of a level could alias it.
+  LODKIT_FLATTEN void decide(std::size_t chunk, const auto views, detail::Array<Change>& changes) {
+    const auto first = static_cast<Slot>(chunk * detail::page_size);
+    Object* const objects = &objects_[first];
+    const auto prefetch_object = [&](Slot offset) {
+      detail::isa::prefetch(objects + offset);
+      handles_.prefetch(first + offset);
     };
-    watch_.rearm(
-        chunk, [this](Slot slot) { prefetch(slot); }, decide_one);
+    watch_.rearm(chunk, prefetch_object, [&](Slot offset, const Point<Scalar>& center) {
+      Object& object = objects[offset];
+      if (!object.is_alive()) return detail::Band::always();
+      const Level from = object.level;
+      const auto [to, band] = has_level(object, object.forced)
+                                  ? detail::Rule::Decision{object.forced, detail::Band::always()}
+                                  : rules_[object.rule].template decide<Scalar>(
+                                        views, rules_.optics(), {center, object.radius, object.detail}, from);
+      if (to != from) changes.push_back({object.entity, handles_.handle_at(first + offset), from, to});
+      object.level = to;
+      return band;
+    });
   }
 
   detail::HandlePool<Handle> handles_;

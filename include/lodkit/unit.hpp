@@ -13,7 +13,7 @@ enum class Unit : std::uint8_t {
 
 namespace detail {
 
-constexpr Metric metric_of(Unit unit) { return unit == Unit::distance ? Metric() : Metric{Measure::on_screen, 1}; }
+constexpr Metric metric_of(Unit unit) { return unit == Unit::distance ? Metric() : Metric{Measure::on_screen}; }
 
 /// A finite distance is at most first_huge_ratio.
 template <class I>
@@ -30,7 +30,7 @@ LODKIT_INLINE auto value_of(Unit unit, const I& key) {
 /// a position. Infinitely far is an infinite distance or a proportion of 0; an invalid view also trips the assert hook.
 template <Views T, class Object>
 [[nodiscard]] LODKIT_INLINE float measure(Unit unit, const T& views, const Object& object) {
-  return detail::value_of(unit, detail::checked_key_of(detail::metric_of(unit), views, object));
+  return detail::value_of(unit, detail::key_of(detail::metric_of(unit), views, object));
 }
 
 }  // namespace lodkit

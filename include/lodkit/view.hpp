@@ -37,12 +37,13 @@ class Lens {
     const double fov = vertical_fov.in_radians();
     if (!detail::is_finite_positive(fov) || fov >= Angle::half_turn) return {};
     // In double and rounded once, because float tan differs between platforms.
-    return {detail::narrowed(std::tan(fov / 2)), false};
+    const float half_height = detail::narrowed(std::tan(fov / 2));
+    return {half_height, static_cast<float>(1.0 / half_height), false};
   }
 
   /// Valid for a finite positive height, in world units.
   [[nodiscard]] static constexpr Lens orthographic(double height) {
-    return {detail::is_finite_positive(height) ? detail::narrowed(height / 2) : 0, true};
+    return {detail::is_finite_positive(height) ? detail::narrowed(height / 2) : 0, 1, true};
   }
 
   constexpr Lens() = default;
@@ -50,13 +51,15 @@ class Lens {
   [[nodiscard]] constexpr bool is_orthographic() const { return orthographic_; }
   /// Half of the screen's height in world units; for a perspective lens, at a distance of 1.
   [[nodiscard]] constexpr float half_height() const { return half_height_; }
+  /// 1 / `half_height` for a perspective lens, and 1 for an orthographic one.
+  [[nodiscard]] constexpr float zoom() const { return zoom_; }
 
   friend constexpr bool operator==(const Lens&, const Lens&) = default;
 
  private:
-  constexpr Lens(float half, bool flat) : half_height_(half), orthographic_(flat) {}
+  constexpr Lens(float half, float inverse, bool flat) : half_height_(half), zoom_(inverse), orthographic_(flat) {}
 
-  float half_height_ = 0;
+  float half_height_ = 0, zoom_ = 1;
   bool orthographic_ = false;
 };
 
@@ -156,6 +159,10 @@ LODKIT_INLINE constexpr auto instance_of(const T& object) {
     return Instance<Point<Scalar<T>>>{point_of(object)};
   }
 }
+
+/// Of a position or an Instance.
+template <class Object>
+using ScalarIn = typename decltype(instance_of(std::declval<Object>()))::Scalar;
 
 }  // namespace detail
 }  // namespace lodkit

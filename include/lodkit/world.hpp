@@ -2,7 +2,7 @@
 
 // GTA V's map hierarchy. World is in hierarchy.hpp; the other stages stand beside it, and each works alone.
 
-#include "world/fade_stage.hpp"
+#include "world/fader.hpp"
 #include "world/hierarchy.hpp"
 #include "world/map_files.hpp"
 #include "world/placement.hpp"

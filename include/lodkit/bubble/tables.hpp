@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "../detail/isa.hpp"
+#include "../detail/lanes/isa.hpp"
 #include "gains.hpp"
 
 namespace lodkit {

@@ -4,6 +4,7 @@
 
 #include "../detail/array.hpp"
 #include "../detail/key_kernel.hpp"
+#include "../unit.hpp"
 
 namespace lodkit::detail {
 
@@ -22,6 +23,7 @@ class Ranking {
         owners_(allocator),
         keys_(allocator),
         bins_(allocator),
+        unsettled_(allocator),
         marginal_(allocator),
         step_(bits(squared(1 + hysteresis)) - bits(1.0f)) {}
 
@@ -42,16 +44,18 @@ class Ranking {
     return moved;
   }
 
+  void move(std::uint32_t place, const Point<S>& center) { probes_[place].center = center; }
+
   [[nodiscard]] std::size_t size() const { return owners_.size(); }
   [[nodiscard]] Grant grant(std::uint32_t place) const { return grants_[place]; }
 
   void reserve(std::size_t count) {
     const auto each = [&](auto&... arrays) { (..., make_room(arrays, count, count + count / 4)); };
-    each(probes_, extras_, grants_, owners_, keys_, marginal_);
+    each(probes_, extras_, grants_, owners_, keys_, unsettled_, marginal_);
     grow_to(bins_, bin_count);
   }
 
-  /// `granted(owner, grant)` hears of each change.
+  /// `granted(owner)` hears of each change.
   void grant_all(const auto& granted) {
     for (std::uint32_t place = 0; place < size(); ++place) set(place, Grant::all, granted);
   }
@@ -64,18 +68,18 @@ class Ranking {
     keys_.resize(size());
     find_all_keys<Measure::on_screen>(metric_of(Unit::proportion), views, probes_, Identity(), size(), KeySink{keys_},
                                       options);
-    std::fill(bins_.begin(), bins_.end(), 0);
-    for (std::size_t place = 0; place < size(); ++place) {
-      // What is already granted counts as a little larger, so that two of a size do not keep trading places.
-      keys_[place] = greater(keys_[place] - static_cast<int>(grants_[place]) * step_ / 2, 0);
-      bins_[bin_of(keys_[place])] += extras_[place];
-    }
-    std::size_t last = 0;
-    for (; last < bin_count && bins_[last] <= room; ++last) room -= bins_[last];
+    // The money usually runs out near where it last did, so only the objects about there need counting.
+    const Bins nearby{last_ - lesser(last_, nearby_bins), lesser(last_ + nearby_bins, bin_count)};
+    if (!find_last_bin(nearby, /*favour=*/step_, room)) find_last_bin({0, bin_count}, 0, room);
+    const std::size_t last = last_;
 
-    collect([&](std::size_t place) { return bin_of(keys_[place]) == last; });
+    marginal_.clear();
+    for (const std::uint32_t place : unsettled_) {
+      if (bin_of(keys_[place]) == last) marginal_.push_back(entry_of(place));
+    }
     bool passed_one = false;
     const auto serve_marginal = [&] {
+      sort_marginal();
       for (const std::uint64_t entry : marginal_) {
         const auto place = static_cast<std::uint32_t>(entry);
         passed_one = passed_one || extras_[place] > room;
@@ -89,24 +93,25 @@ class Ranking {
     serve_marginal();
     const bool goes_on = room > negligible;
     if (goes_on) {
-      collect([&](std::size_t place) { return bin_of(keys_[place]) > last; });
+      marginal_.clear();
+      for (std::uint32_t place = 0; place < size(); ++place) {
+        if (bin_of(keys_[place]) > last) marginal_.push_back(entry_of(place));
+      }
       serve_marginal();
     }
-    for (std::uint32_t place = 0; place < size(); ++place) {
+    for (const std::uint32_t place : unsettled_) {
       const std::size_t bin = bin_of(keys_[place]);
-      const auto due = static_cast<Grant>(bin < last ? 2 : 0);
-      if (grants_[place] != due && (bin < last || (bin > last && !goes_on))) [[unlikely]]
-        set(place, due, granted);
+      if (bin < last || (bin > last && !goes_on)) set(place, bin < last ? Grant::all : Grant::least, granted);
     }
   }
 
   [[nodiscard]] std::size_t bytes() const {
-    return bytes_of(probes_, extras_, grants_, owners_, keys_, bins_, marginal_);
+    return bytes_of(probes_, extras_, grants_, owners_, keys_, bins_, unsettled_, marginal_);
   }
 
  private:
   static constexpr int bin_shift = 18;
-  static constexpr std::size_t bin_count = std::size_t{1} << (31 - bin_shift);
+  static constexpr std::size_t bin_count = std::size_t{1} << (31 - bin_shift), nearby_bins = 12;
   LODKIT_INLINE static std::size_t bin_of(Key key) { return static_cast<std::size_t>(key >> bin_shift); }
 
   struct KeySink {
@@ -125,13 +130,57 @@ class Ranking {
     if (std::exchange(grants_[place], grant) != grant || grant == Grant::part) granted(owners_[place]);
   }
 
-  /// Lists some places, largest first. Of equals, the lower owner wins.
-  void collect(const auto& is_marginal) {
-    marginal_.clear();
-    for (std::size_t place = 0; place < size(); ++place) {
-      if (is_marginal(place)) [[unlikely]]
-        marginal_.push_back(static_cast<std::uint64_t>(keys_[place]) << 32 | place);
+  struct Bins {
+    std::size_t first, end;
+  };
+
+  /// Lists the places that lie in `range`, or outside it with the wrong grant for their side. Returns what the others
+  /// take. What is granted counts as larger by up to `favour`, so that two of a size do not keep trading places.
+  double list_unsettled(Bins range, Key favour) {
+    const struct {
+      Key favour;
+      std::size_t first_bin, bin_span;
+      double share;
+    } by_grant[]{{0, range.end, bin_count - range.end, 0}, {favour / 2, 0, 0, 0}, {favour, 0, range.first, 1}};
+    unsettled_.clear();
+    double taken = 0;
+    const Grant* const grants = grants_.data();
+    const double* const extras = extras_.data();
+    const std::span<Key> keys = keys_;
+    for (std::uint32_t place = 0; place < keys.size(); ++place) {
+      const auto& settled = by_grant[static_cast<std::size_t>(grants[place])];
+      keys[place] = greater(keys[place] - settled.favour, 0);
+      if (bin_of(keys[place]) - settled.first_bin < settled.bin_span) [[likely]] {
+        taken += settled.share * extras[place];
+      } else {
+        unsettled_.push_back(std::uint32_t{place});
+      }
     }
+    return taken;
+  }
+
+  /// If the money runs out within `range`, notes the bin and leaves what is left for it in `room`.
+  bool find_last_bin(Bins range, Key favour, double& room) {
+    double left = room - list_unsettled(range, favour);
+    std::fill(bins_.data() + range.first, bins_.data() + range.end, 0);
+    for (const std::uint32_t place : unsettled_) {
+      const std::size_t bin = bin_of(keys_[place]);
+      if (bin < range.first) left -= extras_[place];
+      if (bin >= range.first && bin < range.end) bins_[bin] += extras_[place];
+    }
+    if (left < 0 && range.first > 0) return false;
+    for (last_ = range.first; last_ < range.end && bins_[last_] <= left; ++last_) left -= bins_[last_];
+    if (last_ == range.end && range.end < bin_count) return false;
+    room = left;
+    return true;
+  }
+
+  [[nodiscard]] std::uint64_t entry_of(std::uint32_t place) const {
+    return static_cast<std::uint64_t>(keys_[place]) << 32 | place;
+  }
+
+  /// Largest first. Of equals, the lower owner wins.
+  void sort_marginal() {
     std::sort(marginal_.begin(), marginal_.end(), [&](std::uint64_t a, std::uint64_t b) {
       return a >> 32 != b >> 32 ? a < b
                                 : owners_[static_cast<std::uint32_t>(a)] < owners_[static_cast<std::uint32_t>(b)];
@@ -144,6 +193,8 @@ class Ranking {
   Array<Slot> owners_;
   Array<Key> keys_;
   Array<double> bins_;
+  Array<std::uint32_t> unsettled_;
+  std::size_t last_ = 0;           ///< The bin in which the money ran out.
   Array<std::uint64_t> marginal_;  ///< A key, then a place.
   Key step_;  ///< Keys are nearly logarithms, so subtracting this scales a size by about 1 + hysteresis.
 };

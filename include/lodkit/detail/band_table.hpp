@@ -2,31 +2,9 @@
 
 #include <span>
 
-#include "../level.hpp"
-#include "key.hpp"
+#include "run_finder.hpp"
 
 namespace lodkit::detail {
-
-/// A stretch of ratios with one level. It ends where the next run starts.
-struct Run {
-  float start;
-  Key start_key;
-  Key hold_from, hold_until;  ///< The run widened by hysteresis, as `[from, until)`.
-  Level level;
-};
-
-/// The run that decides: one of the previous level that still holds, else the plain one.
-template <class R>
-LODKIT_INLINE const R& find_run(std::span<const R> runs, bool has_hysteresis, Key key, Level previous) {
-  std::size_t index = 0;
-  for (std::size_t next = 1; next < runs.size(); ++next) index += key >= runs[next].start_key ? 1U : 0U;
-  if (has_hysteresis && runs[index].level != previous) {
-    for (const R& run : runs) {
-      if (run.level == previous && key >= run.hold_from && key < run.hold_until) return run;
-    }
-  }
-  return runs[index];
-}
 
 /// Disjoint, non-empty runs from 0 to infinitely far. Range and screen policies are both one of these.
 class BandTable {
@@ -34,12 +12,13 @@ class BandTable {
   /// Each extent adds at most two edges; so do `hide` and `unload` together.
   static constexpr std::size_t max_runs = 2 * max_levels + 4;
 
-  explicit BandTable(Level everywhere, float hysteresis) : hysteresis_(hysteresis) { append(0, everywhere); }
+  explicit BandTable(Level everywhere, float hysteresis) : hysteresis_(hysteresis) { paint_beyond(everywhere, 0); }
 
   /// Gives `level` everything from `from` on, infinitely far included.
   void paint_beyond(Level level, float from) {
     while (count_ > 0 && runs_[count_ - 1].start_key >= key_of(from)) --count_;
     append(from, level);
+    finder_ = {runs(), hysteresis_ > 0};
   }
 
   /// Gives `level` only `[from, until)`.
@@ -51,12 +30,14 @@ class BandTable {
     for (const Run& run : old.runs()) {
       if (run.start_key > key_of(until)) append(run.start, run.level);
     }
+    finder_ = {runs(), hysteresis_ > 0};
   }
 
   [[nodiscard]] std::span<const Run> runs() const { return {runs_, count_}; }
   [[nodiscard]] float hysteresis() const { return hysteresis_; }
-  [[nodiscard]] Level level_at(Key key, Level previous) const {
-    return find_run(runs(), hysteresis_ > 0, key, previous).level;
+  [[nodiscard]] const RunFinder& finder() const { return finder_; }
+  [[nodiscard]] LODKIT_INLINE Level level_at(Key key, Level previous) const {
+    return finder_.find(runs(), key, previous).level;
   }
 
  private:
@@ -69,6 +50,7 @@ class BandTable {
     runs_[count_++] = {start, key_of(start), key_of(start * (1.0 - hysteresis_)), infinitely_far, level};
   }
 
+  RunFinder finder_;
   float hysteresis_;
   std::size_t count_ = 0;
   Run runs_[max_runs]{};

@@ -10,6 +10,13 @@ namespace lodkit::detail {
 
 #ifdef LODKIT_LANES
 
+/// From values, since GCC fills a vector lane by lane, on every use, if it is initialised from calls.
+template <class T>
+LODKIT_INLINE Lanes<T, 4> four(T a, T b, T c, T d) {
+  const isa::Native<T, 4> values{a, b, c, d};
+  return values;
+}
+
 /// Reads `Width` objects as `Fields` numbers each: x, y, z and perhaps the radius.
 template <int Width, int Fields, class Object, class Eye>
 class Gather {
@@ -24,7 +31,7 @@ class Gather {
       return {mix<0, 3, 0, 2>(a, xy), mix<0, 2, 1, 3>(yz, xy), mix<1, 3, 0, 3>(yz, c), 0, 1};
     } else {
       const auto [x, y, z, radius] = transposed(a, b, c, row<12>());
-      return {x, y, z, radius, details(std::make_index_sequence<Width>())};
+      return {x, y, z, radius, details<0, Width>()};
     }
   }
 
@@ -45,13 +52,13 @@ class Gather {
 
   template <int At>
   LODKIT_INLINE Lanes<Scalar, 4> numbers() const {
-    return isa::Native<Scalar, 4>{number<At>(), number<At + 1>(), number<At + 2>(), number<At + 3>()};
+    return four(number<At>(), number<At + 1>(), number<At + 2>(), number<At + 3>());
   }
 
   template <int At>
   LODKIT_INLINE Lanes<Wide, 4> origin() const {
-    return isa::Native<Wide, 4>{field_of<At % Fields>(eye_), field_of<(At + 1) % Fields>(eye_),
-                                field_of<(At + 2) % Fields>(eye_), field_of<(At + 3) % Fields>(eye_)};
+    return four(field_of<At % Fields>(eye_), field_of<(At + 1) % Fields>(eye_), field_of<(At + 2) % Fields>(eye_),
+                field_of<(At + 3) % Fields>(eye_));
   }
 
 #ifdef LODKIT_SSE2_INTRINSICS
@@ -60,7 +67,7 @@ class Gather {
     if constexpr (std::is_same_v<Wide, float>) {
       return numbers<At>() - origin<At>();
     } else {
-      return isa::Native<float, 4>{offset<At>(), offset<At + 1>(), offset<At + 2>(), offset<At + 3>()};
+      return four(offset<At>(), offset<At + 1>(), offset<At + 2>(), offset<At + 3>());
     }
   }
 
@@ -99,9 +106,13 @@ class Gather {
     }
   }
 
-  template <std::size_t... Lane>
-  LODKIT_INLINE Floats<Width> details(std::index_sequence<Lane...> /*lanes*/) const {
-    return isa::Native<float, Width>{objects_[Lane].detail...};
+  template <int At, int Count>
+  LODKIT_INLINE Floats<Count> details() const {
+    if constexpr (Count == 4) {
+      return four(objects_[At].detail, objects_[At + 1].detail, objects_[At + 2].detail, objects_[At + 3].detail);
+    } else {
+      return join(details<0, 4>(), details<4, 4>());
+    }
   }
 
   const Object (&objects_)[Width];
@@ -116,6 +127,12 @@ LODKIT_INLINE Sighting<Floats<Width>> gather(Iterator items, const Projection& p
   const Object objects[]{instance_of(project(projection, items[Lane]))...};
   constexpr int fields = is_instance<Given> ? 4 : 3;
   return Gather<Width, fields, Object, Eye>(objects, eye).sighting();
+}
+
+/// `Width` items from `items` on, as seen from `eye`.
+template <int Width, class Iterator, class Projection, class Eye>
+LODKIT_INLINE Sighting<Floats<Width>> gather(Iterator items, const Projection& projection, const Point<Eye>& eye) {
+  return gather<Width>(items, projection, eye, std::make_index_sequence<Width>());
 }
 
 #else

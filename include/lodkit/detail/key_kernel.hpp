@@ -1,8 +1,6 @@
 #pragma once
 
-#include "../unit.hpp"
 #include "gather.hpp"
-#include "lane_table.hpp"
 
 namespace lodkit::detail {
 
@@ -22,86 +20,117 @@ struct KeyKernel {
     if constexpr (Width > 1) {
       if (end - begin >= block<Width>) return run_in_passes<Width>();
     }
-    for (std::size_t i = begin; i < end; ++i) sink.write(i, key_at(i));
+    write_each();
   }
 
  private:
   template <int Width>
-  static constexpr std::size_t block = std::size_t{LaneTable::depth} * Width;
+  static constexpr std::size_t block = std::size_t{block_depth} * Width;
   static constexpr std::size_t pass_size = 512;
-  static constexpr bool bounded = is_instance<Projected<Iterator, Projection>>;
+  using Object = Projected<Iterator, Projection>;
+  static constexpr bool bounded = is_instance<Object>;
+
+  [[nodiscard]] LODKIT_INLINE Iterator item_at(std::size_t index) const {
+    return items + static_cast<std::ptrdiff_t>(index);
+  }
 
   [[nodiscard]] LODKIT_OUTLINE Key key_at(std::size_t index) const {
-    const auto object = instance_of(project(projection, items[static_cast<std::ptrdiff_t>(index)]));
-    return key_of({How, metric.reference}, views, object);
+    return key_of({How, metric.reference}, views, project(projection, *item_at(index)));
+  }
+
+  LODKIT_OUTLINE void write_each() const {
+    const View<V> view = views[0];
+    const Metric known{How, metric.reference};
+    for (std::size_t i = begin; i < end; ++i) {
+      sink.write(i, views.size() == 1 ? key_of(known, view, project(projection, *item_at(i))) : key_at(i));
+    }
   }
 
   /// Keys first and the sink after. In one loop the chain of dependent instructions is too long to overlap.
   template <int Width>
   LODKIT_INLINE void run_in_passes() const {
     alignas(64) Key keys[pass_size];
+    const bool usual_view = views.size() == 1 && !Gauge({How, metric.reference}, views[0]).flat;
+    bool usual = usual_view;  // One odd object foretells more.
     for (std::size_t next = begin; next < end;) {
       // The last block overlaps the one before.
       const std::size_t first = lesser(next, end - block<Width>);
       const std::size_t count = lesser(pass_size, (end - first) / block<Width> * block<Width>);
-      find_keys<Width, false>(views[0], first, {keys, count});
-      for (const View<V>& view : views.subspan(1)) find_keys<Width, true>(view, first, {keys, count});
+      if (!usual || !find_usual_keys<Width>(first, {keys, count})) {
+        usual = find_any_keys<Width>(first, {keys, count}) && usual_view;
+      }
       sink.template write_blocks<Width>(first, {keys, count});
       next = first + count;
     }
   }
 
-  template <int Width, bool KeepNearer>
-  LODKIT_INLINE void find_keys(const View<V>& view, std::size_t first, std::span<Key> keys) const {
-    const Gauge gauge(metric, view);
-    const auto eye = point_of(view.eye);
-    Iterator item = items + static_cast<std::ptrdiff_t>(first);
-    alignas(64) std::int32_t doubts[pass_size];
+  /// In one view that is not flat. False if any key is in doubt.
+  template <int Width>
+  [[nodiscard]] LODKIT_INLINE bool find_usual_keys(std::size_t first, std::span<Key> keys) const {
+    Gauge gauge({How, metric.reference}, views[0]);
+    gauge.flat = false;  // So that the compiler knows.
+    const auto eye = point_of(views[0].eye);
+    Iterator item = item_at(first);
     Doubt<Ints<Width>> overall{0};
     for (std::size_t at = 0; at < keys.size(); at += block<Width>) {
       prefetch_block<block<Width>>(item);
       LODKIT_UNROLL
       for (std::size_t i = 0; i < block<Width>; i += Width, item += Width) {
-        const auto seen = gather<Width>(item, projection, eye, std::make_index_sequence<Width>());
-        const auto [ratio, doubt] = measure_ratio<bounded>(How, gauge, seen);
-        store(&keys[at + i], KeepNearer ? lesser(bits(ratio), load<Ints<Width>>(&keys[at + i])) : bits(ratio));
-        store(&doubts[at + i], doubt.worst);
+        const auto [ratio, doubt] = measure_ratio<bounded>(How, gauge, gather<Width>(item, projection, eye));
+        store(&keys[at + i], bits(ratio));
         overall.note(doubt.worst);
       }
     }
-    if (overall.lanes() == 0) return;
+    return overall.lanes() == 0;
+  }
+
+  /// In any number of views. Returns whether every object was usual.
+  template <int Width>
+  [[nodiscard]] LODKIT_INLINE bool find_any_keys(std::size_t first, std::span<Key> keys) const {
+    using I = Ints<Width>;
+    // Floats are gathered once for all views. Doubles must lose each eye before they are rounded.
+    constexpr bool all_floats = std::is_same_v<std::common_type_t<Scalar<V>, ScalarIn<Object>>, float>;
+    Sighting<Floats<Width>> gathered[pass_size / Width];
+    Doubt<I> doubts[pass_size / Width];
+    I any_unbounded = 0;
     for (std::size_t at = 0; at < keys.size(); at += Width) {
-      for (const unsigned lane : SetBits{Doubt<Ints<Width>>{load<Ints<Width>>(&doubts[at])}.lanes()}) {
-        keys[at + lane] = key_at(first + at + lane);
+      if constexpr (all_floats) {
+        prefetch_block<Width>(item_at(first + at));
+        auto& seen = gathered[at / Width] = gather<Width>(item_at(first + at), projection, Point<float>());
+        if constexpr (How == Measure::on_screen) {
+          // An object with no bound gets level 0, as one with an infinite bound does.
+          const I unbounded = bits(seen.radius) == 0;
+          seen.radius = from_bits(bits(seen.radius) | (unbounded & infinity_bits));
+          any_unbounded = any_unbounded | unbounded;
+        }
+      }
+      doubts[at / Width] = {0};
+      store(&keys[at], I(infinitely_far));
+    }
+    for (const View<V>& view : views) {
+      const Gauge gauge({How, metric.reference}, view);
+      const auto eye = point_of(view.eye);
+      for (std::size_t at = 0; at < keys.size(); at += Width) {
+        Sighting<Floats<Width>> seen;
+        if constexpr (all_floats) {
+          const auto& [x, y, z, radius, detail] = gathered[at / Width];
+          seen = {x - eye.x, y - eye.y, z - eye.z, radius, detail};
+        } else {
+          seen = gather<Width>(item_at(first + at), projection, eye);
+        }
+        const auto [ratio, doubt] = measure_ratio<bounded>(How, gauge, seen);
+        store(&keys[at], lesser(bits(ratio), load<I>(&keys[at])));
+        doubts[at / Width].note(doubt.worst);
       }
     }
-  }
-};
-
-/// Selecting an object twice gives the same level, even with hysteresis.
-struct LevelSink {
-  const BandTable& table;
-  LaneTable lane_table;
-  std::span<Level> levels;
-
-  void write(std::size_t index, Key key) const { levels[index] = table.level_at(key, levels[index]); }
-
-  template <int Width>
-  LODKIT_INLINE void write_blocks(std::size_t first, std::span<const Key> keys) const {
-    lane_table.write_levels<Width>(keys, &levels[first]);
-  }
-};
-
-struct ValueSink {
-  Unit unit;
-  std::span<float> values;
-
-  void write(std::size_t index, Key key) const { values[index] = value_of(unit, key); }
-
-  template <int Width>
-  LODKIT_INLINE void write_blocks(std::size_t first, std::span<const Key> keys) const {
-    float* const out = &values[first];
-    for (std::size_t i = 0; i < keys.size(); i += Width) store(out + i, value_of(unit, load<Ints<Width>>(&keys[i])));
+    bool usual = lane_bits(any_unbounded) == 0;
+    for (std::size_t at = 0; at < keys.size(); at += Width) {
+      for (const unsigned lane : SetBits{doubts[at / Width].lanes()}) {
+        keys[at + lane] = key_at(first + at + lane);
+        usual = false;
+      }
+    }
+    return usual;
   }
 };
 

@@ -10,9 +10,6 @@ namespace lodkit::detail {
 /// A BandTable laid out for lanes. It is built on the stack for each bulk call, which keeps policies small.
 class LaneTable {
  public:
-  /// Vectors in a block: enough to fill one with bytes.
-  static constexpr int depth = 4;
-
   explicit LaneTable(const BandTable& table) : farthest_(table.runs().back().level) {
     const std::span<const Run> runs = table.runs();
     for (std::size_t next = 1; next < runs.size(); ++next) {
@@ -29,7 +26,7 @@ class LaneTable {
   /// `BandTable::level_at` for whole blocks of keys. `levels` is read for hysteresis, then written.
   template <int Width>
   LODKIT_INLINE void write_levels(std::span<const Key> keys, Level* __restrict levels) const {
-    for (std::size_t at = 0; at < keys.size(); at += std::size_t{depth} * Width)
+    for (std::size_t at = 0; at < keys.size(); at += std::size_t{block_depth} * Width)
       write_block<Width>(&keys[at], levels + at);
   }
 
@@ -37,20 +34,22 @@ class LaneTable {
   template <int Width>
   LODKIT_INLINE void write_block(const Key* block, Level* levels) const {
     using I = Ints<Width>;
-    const I keys[depth] = {load<I>(block), load<I>(block + Width), load<I>(block + 2 * Width),
-                           load<I>(block + 3 * Width)};
-    I chosen[depth] = {farthest_, farthest_, farthest_, farthest_};
-    for (const Key& edge : std::span(unit_edges_, unit_count_)) {
+    const I keys[block_depth] = {load<I>(block), load<I>(block + Width), load<I>(block + 2 * Width),
+                                 load<I>(block + 3 * Width)};
+    I chosen[block_depth] = {farthest_, farthest_, farthest_, farthest_};
+    for (const Repeated& repeated : std::span(unit_edges_, unit_count_)) {
+      const I edge = load<I>(repeated.each);
       LODKIT_UNROLL
-      for (int i = 0; i < depth; ++i) chosen[i] = chosen[i] + (keys[i] < edge);  // A set mask is -1.
+      for (int i = 0; i < block_depth; ++i) chosen[i] = chosen[i] + (keys[i] < edge);  // A set mask is -1.
     }
     for (const Edge& edge : std::span(edges_, edge_count_)) {
+      const I key = load<I>(edge.key.each), drop = load<I>(edge.drop.each);
       LODKIT_UNROLL
-      for (int i = 0; i < depth; ++i) chosen[i] = chosen[i] - ((keys[i] < edge.key) & edge.drop);
+      for (int i = 0; i < block_depth; ++i) chosen[i] = chosen[i] - ((keys[i] < key) & drop);
     }
     for (const Page& page : std::span(pages_, page_count_)) {
       LODKIT_UNROLL
-      for (int i = 0; i < depth; ++i) {
+      for (int i = 0; i < block_depth; ++i) {
         I previous;
         isa::load_bytes(previous.v, levels + std::ptrdiff_t{i} * Width);
         chosen[i] = pick(holds(page, keys[i], previous), previous, chosen[i]);
@@ -61,15 +60,22 @@ class LaneTable {
 #endif
 
  private:
+  /// A number in every lane, which is quicker to load than to spread.
+  struct Repeated {
+    alignas(32) std::int32_t each[8];
+
+    Repeated() = default;
+    Repeated(std::int32_t x) : each{x, x, x, x, x, x, x, x} {}
+  };
+
   /// Nearer than `key`, the level is lower by `drop`.
   struct Edge {
-    Key key;
-    std::int32_t drop;
+    Repeated key, drop;
   };
 
   /// Runs, each at the remainder of its level / 8. Five levels with `hidden` and `unloaded` fit on one page.
   struct Page {
-    std::int32_t level[8], from[8], until[8];
+    std::int32_t level[8], before[8], until[8];
   };
 
   void file_by_level(std::span<const Run> runs) {
@@ -78,7 +84,7 @@ class LaneTable {
       const std::size_t place = run.level % 8, page = filled[place]++;
       if (page == page_count_) pages_[page_count_++] = {};
       pages_[page].level[place] = run.level;
-      pages_[page].from[place] = run.hold_from;
+      pages_[page].before[place] = run.hold_from - 1;
       pages_[page].until[place] = run.hold_until;
     }
   }
@@ -87,17 +93,17 @@ class LaneTable {
   template <int Width>
   LODKIT_INLINE static Ints<Width> holds(const Page& page, const Lanes<Key, Width>& key, const Ints<Width>& previous) {
     using I = Ints<Width>;
-    I level = previous, from = previous, until = previous;
+    I level = previous, before = previous, until = previous;
     isa::look_up(level.v, page.level);
-    isa::look_up(from.v, page.from);
+    isa::look_up(before.v, page.before);
     isa::look_up(until.v, page.until);
-    return (level == previous) & (key < until) & !(key < from);
+    return (level == previous) & (key < until) & (before < key);
   }
 #endif
 
   std::int32_t farthest_;
   std::size_t unit_count_ = 0, edge_count_ = 0, page_count_ = 0;
-  Key unit_edges_[BandTable::max_runs];  ///< Edges whose drop is 1: the usual kind, and the cheapest.
+  Repeated unit_edges_[BandTable::max_runs];  ///< Edges whose drop is 1: the usual kind, and the cheapest.
   Edge edges_[BandTable::max_runs];
   Page pages_[BandTable::max_runs];
 };

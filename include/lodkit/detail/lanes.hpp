@@ -5,13 +5,13 @@
 #include <cstring>
 
 #include "../executor.hpp"
-#include "isa.hpp"
+#include "lanes/isa.hpp"
 #include "numbers.hpp"
 
 #if defined(LODKIT_SSE2_INTRINSICS)
-#include "sse2_lanes.hpp"
+#include "lanes/sse2.hpp"
 #elif defined(LODKIT_LANES)
-#include "vector_lanes.hpp"
+#include "lanes/vector.hpp"
 #endif
 
 // Each kernel is written once, over `Floats<Width>` and `Ints<Width>`. At width 1 those are plain numbers, and a mask
@@ -26,6 +26,16 @@ template <int Width>
 using Floats = std::conditional_t<Width == 1, float, Lanes<float, Width>>;
 template <int Width>
 using Ints = std::conditional_t<Width == 1, std::int32_t, Lanes<std::int32_t, Width>>;
+
+/// Vectors in a block: enough to fill one with bytes.
+inline constexpr int block_depth = 4;
+
+/// The widest lanes that need no dispatch, for calls on one object.
+#ifdef LODKIT_LANES
+inline constexpr int narrow_width = 4;
+#else
+inline constexpr int narrow_width = 1;
+#endif
 
 template <Number T>
 LODKIT_INLINE constexpr T pick(bool mask, T if_set, T if_clear) {

@@ -15,7 +15,7 @@ enum class Measure : std::uint8_t { to_center, to_surface, on_screen };
 /// How a policy measures.
 struct Metric {
   Measure measure = Measure::to_center;
-  float reference = 0;  ///< The lens half height at which the table holds as written; 0 if the lens plays no part.
+  float reference = 0;  ///< The lens half height at which a range table holds as written, or 0 for any.
 };
 
 /// One view, as one metric sees it.
@@ -29,7 +29,9 @@ struct Gauge {
       : scale(view.detail),
         flat(view.lens.is_orthographic() && metric.measure == Measure::on_screen),
         half_height(view.lens.half_height()) {
-    if (!view.lens.is_orthographic() && metric.reference > 0) {
+    if (metric.measure == Measure::on_screen) {
+      scale = pinned(view.lens.zoom() * view.detail);
+    } else if (metric.reference > 0 && !view.lens.is_orthographic()) {
       scale = pinned(pinned(metric.reference / half_height) * view.detail);
     }
   }
@@ -66,6 +68,7 @@ struct Doubt {
   /// A bit for each lane that is not trusted.
   [[nodiscard]] LODKIT_INLINE unsigned lanes() const {
     constexpr Key last_trusted = (first_huge_key & 0x7f000000) - 1;
+    if constexpr (Number<I>) return lane_bits(static_cast<std::uint32_t>(worst) > last_trusted);
     return lane_bits(worst < 0) | lane_bits(last_trusted < worst);
   }
 };
@@ -106,9 +109,9 @@ LODKIT_INLINE Sighting<F> sight(const View<V>& view, const Instance<Point<S>>& o
   return {offset.x, offset.y, offset.z, static_cast<F>(object.radius), object.detail};
 }
 
-/// The ratio itself, in double, for any input at all. Infinity means infinitely far.
+/// The ratio itself, in double, for any object at all. Infinity means infinitely far.
 template <class V, class S>
-LODKIT_OUTLINE double careful_ratio(const Metric& metric, const View<V>& view, const Instance<Point<S>>& object) {
+double careful_ratio(const Metric& metric, const View<V>& view, const Instance<Point<S>>& object) {
   if (!is_finite(object.center) || is_nan(object.radius) || !is_positive(object.detail)) return infinity;
   if (metric.measure == Measure::on_screen && object.radius == 0) return 0;
   if (!is_finite(object.detail) || (metric.measure != Measure::to_center && !is_finite(object.radius))) return 0;
@@ -117,22 +120,41 @@ LODKIT_OUTLINE double careful_ratio(const Metric& metric, const View<V>& view, c
   return is_finite(ratio) ? ratio : largest_float;
 }
 
-/// The key in the view where the object is nearest. The views are valid.
-template <class V, class S>
-LODKIT_INLINE Key key_of(const Metric& metric, std::span<const View<V>> views, const Instance<Point<S>>& object) {
+/// `key_of` for when something is in doubt. `List` is one view or a span.
+template <class List, class S>
+LODKIT_COLD Key careful_key_of(Metric metric, List views, Point<S> center, S radius, float detail) {
+  const Instance<Point<S>> object{center, radius, detail};
   Key nearest = infinitely_far;
-  for (const View<V>& view : views) {
+  if (!expect_valid(span_of(views))) return nearest;
+  for (const auto& view : span_of(views)) {
     const auto [ratio, doubt] = measure_ratio(metric.measure, Gauge(metric, view), sight<float>(view, object));
     nearest = lesser(nearest, doubt.lanes() == 0 ? bits(ratio) : key_of(careful_ratio(metric, view, object)));
   }
   return nearest;
 }
 
-/// The same for any views and any kind of object. An invalid view trips the assert hook.
+/// The key of a position or an Instance, in the view where it is nearest. An invalid view trips the assert hook.
 template <Views T, class Object>
-LODKIT_INLINE Key checked_key_of(const Metric& metric, const T& views, const Object& object) {
-  const auto list = span_of(views);
-  return expect_valid(list) ? key_of(metric, list, instance_of(object)) : infinitely_far;
+LODKIT_INLINE Key key_of(const Metric& metric, const T& views, const Object& given) {
+  const auto object = instance_of(given);
+  Key nearest = infinitely_far;
+  Doubt<Key> doubt{0};
+  for (const auto& view : span_of(views)) {
+    const auto measured =
+        measure_ratio<is_instance<Object>>(metric.measure, Gauge(metric, view), sight<float>(view, object));
+    nearest = lesser(nearest, bits(measured.squared_ratio));
+    doubt.note(measured.doubt.worst);
+    // A bad eye shows in the ratio.
+    doubt.note(greater_top_byte(bits(view.detail), bits(view.lens.half_height()) - 1));
+  }
+  if (doubt.lanes() == 0) [[likely]]
+    return nearest;
+  // By value, so that the caller's loop can keep its view in registers.
+  if constexpr (is_view<T>) {
+    return careful_key_of(metric, views, object.center, object.radius, object.detail);
+  } else {
+    return careful_key_of(metric, span_of(views), object.center, object.radius, object.detail);
+  }
 }
 
 }  // namespace lodkit::detail

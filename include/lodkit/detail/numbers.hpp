@@ -46,6 +46,12 @@ LODKIT_INLINE constexpr T clamped(T x, T low, T high) {
 LODKIT_INLINE constexpr float magnitude(float x) { return std::bit_cast<float>(bits(x) & INT32_MAX); }
 LODKIT_INLINE constexpr double magnitude(double x) { return std::bit_cast<double>(bits(x) & INT64_MAX); }
 
+/// Clamped to [0, 1], with NaN as 0. In integers, so that there is no branch.
+LODKIT_INLINE constexpr float unit_share(float x) {
+  const std::int32_t positive = static_cast<std::uint32_t>(bits(x)) > infinity_bits ? 0 : bits(x);
+  return std::bit_cast<float>(lesser(positive, bits(1.0f)));
+}
+
 /// Rounds to a float. A finite number stays finite, and a positive one positive.
 LODKIT_INLINE constexpr float narrowed(double x) {
   if (!is_finite(x)) return static_cast<float>(x);

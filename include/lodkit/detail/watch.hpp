@@ -1,6 +1,6 @@
 #pragma once
 
-#include "watch_chunk.hpp"
+#include "watch/chunk.hpp"
 
 namespace lodkit::detail {
 
@@ -30,9 +30,7 @@ class Watch {
   }
 
   LODKIT_INLINE void set(Slot slot, const Point<S>& at, Band band) {
-    WatchChunk<S>& chunk = chunk_of(slot);
-    chunk.used = greater<std::size_t>(chunk.used, slot % page_size + 1);
-    chunk.move(slot % page_size, at);
+    disturb(slot);
     set_woken(slot, at, band);
   }
 
@@ -50,7 +48,17 @@ class Watch {
   [[nodiscard]] LODKIT_INLINE WatchChunk<S>& chunk_of(Slot slot) { return chunks_[slot >> page_bits]; }
 
   /// The slot wakes at the next `find`.
-  void disturb(Slot slot) { set(slot, center(slot), Band::never()); }
+  LODKIT_INLINE void disturb(Slot slot) { chunk_of(slot).disturb(slot % page_size); }
+
+  /// The same for each slot that has been set, and for which `is_outdated(slot)`.
+  void disturb_if(const auto& is_outdated) {
+    for (std::size_t i = 0; i < chunks_.size(); ++i) {
+      WatchChunk<S>& chunk = chunks_[i];
+      for (Slot slot = 0; slot < chunk.used; ++slot) {
+        if (is_outdated(static_cast<Slot>(i * page_size + slot))) chunk.disturb(slot);
+      }
+    }
+  }
 
   /// The slot need not wake again. A copy of it may still wake it once.
   void retire(Slot slot) { chunk_of(slot).bands[slot % page_size] = Band::always(); }
@@ -67,13 +75,13 @@ class Watch {
     return std::any_of(chunks_.begin(), chunks_.end(), [](const WatchChunk<S>& chunk) { return chunk.has_changes(); });
   }
 
-  /// Wakes every slot whose reading is outside its band, and perhaps others. `kinds` covers every band that is held.
+  /// Wakes every slot whose reading is outside its band, and perhaps others. `scales` covers every band that is held.
   /// Returns how many woke.
-  std::size_t find(std::span<const Eye<S>> eyes, Kinds kinds, const RunOptions& options) {
+  std::size_t find(std::span<const Eye<S>> eyes, Scales scales, const RunOptions& options) {
     pace_.note(eyes.size() == eyes_.size() ? drift(eyes_.data(), eyes) : Reach());
     eyes_.assign(eyes.begin(), eyes.end());
-    kinds_ = kinds;
-    const Lookout<S> lookout{eyes_, kinds_, options.widest_path};
+    scales_ = scales;
+    const Lookout<S> lookout{eyes_, scales_, options.widest_path};
 
     // Chunks take turns to rebuild early, so that they do not all expire on one frame.
     const std::size_t period = lesser<std::size_t>(chunks_.size(), 16);
@@ -91,33 +99,49 @@ class Watch {
   }
 
   [[nodiscard]] std::size_t chunk_count() const { return chunks_.size(); }
-  /// Counted from the chunk's first slot, in ascending order.
+  /// Offsets from the chunk's first slot, in ascending order.
   [[nodiscard]] std::span<const std::uint16_t> woken(std::size_t chunk) const { return chunks_[chunk].woken(); }
+
+  /// Calls `visit(slot)` for each, in order. It may make the watch grow.
+  void for_each_woken(const auto& visit) const {
+    for (std::size_t chunk = 0; chunk < chunks_.size(); ++chunk) {
+      for (std::size_t i = 0; i < woken(chunk).size(); ++i)
+        visit(static_cast<Slot>(chunk * page_size + woken(chunk)[i]));
+    }
+  }
 
   /// Asks for the memory that `rearm` will need first, so that all chunks wait for theirs together.
   LODKIT_INLINE void prefetch_woken(const auto& prefetch) const {
     for (std::size_t i = 0; i < chunks_.size(); ++i) {
-      for (const Slot slot : woken(i).first(lesser(woken(i).size(), look_ahead))) prefetch_slot(i, slot, prefetch);
+      for (const Slot offset : woken(i).first(lesser(woken(i).size(), look_ahead))) {
+        chunks_[i].rows().prefetch_slot(offset);
+        prefetch(static_cast<Slot>(i * page_size + offset));
+      }
     }
   }
 
-  /// Gives each woken slot of a chunk, in order, the band `decide(slot, center)`. `prefetch(slot)` runs ahead of it.
-  /// Different chunks may be rearmed at once.
+  /// Gives each woken slot of a chunk, in order, the band `decide(offset, center)`. `prefetch(offset)` runs ahead of
+  /// it. Different chunks may be rearmed at once.
   LODKIT_INLINE void rearm(std::size_t chunk, const auto& prefetch, auto&& decide) {
     const std::span<const std::uint16_t> list = woken(chunk);
-    const auto first = static_cast<Slot>(chunk * page_size);
     const Point<S>* const centers = chunks_[chunk].centers.data();
     Band* const bands = chunks_[chunk].bands.data();
+    // The processor follows a dense list by itself.
+    const std::size_t prefetched = list.size() > page_size / 4 ? 0 : list.size();
     for (std::size_t i = 0; i < list.size(); ++i) {
-      if (i + look_ahead < list.size()) prefetch_slot(chunk, list[i + look_ahead], prefetch);
-      const Band band = bands[list[i]] = decide(first + list[i], centers[list[i]]);
-      if (!is_finite(band.high) && !is_finite(centers[list[i]])) chunks_[chunk].any_not_finite = true;
+      if (i + look_ahead < prefetched) {
+        SlotRows<S>{centers, bands}.prefetch_slot(list[i + look_ahead]);
+        prefetch(list[i + look_ahead]);
+      }
+      const Slot offset = list[i];
+      const Band band = bands[offset] = decide(offset, centers[offset]);
+      if (!is_finite(band.high) && !is_finite(centers[offset])) chunks_[chunk].any_not_finite = true;
     }
   }
 
   /// Takes in the new bands. Returns how many tests the frame took.
   std::size_t settle(const RunOptions& options) {
-    const Lookout<S> lookout{eyes_, kinds_, options.widest_path};
+    const Lookout<S> lookout{eyes_, scales_, options.widest_path};
     std::size_t builds = 0, examined = 0;
     for (const WatchChunk<S>& chunk : chunks_) builds += chunk.wants_tiers() ? 1U : 0U;
     run(builds, options, [&](std::size_t i) { chunks_[i].settle(lookout, pace_); });
@@ -134,12 +158,6 @@ class Watch {
  private:
   static constexpr std::size_t look_ahead = 16;
 
-  LODKIT_INLINE void prefetch_slot(std::size_t chunk, Slot slot, const auto& prefetch) const {
-    isa::prefetch(&chunks_[chunk].centers[slot]);
-    isa::prefetch(&chunks_[chunk].bands[slot]);
-    prefetch(static_cast<Slot>(chunk * page_size + slot));
-  }
-
   /// Light frames stay on the calling thread, where they take less time than waking another would.
   void run(std::size_t heavy_chunks, const RunOptions& options, const auto& work) {
     (heavy_chunks > 1 ? options.executor : Executor()).run(chunks_.size(), work);
@@ -147,7 +165,7 @@ class Watch {
 
   Array<WatchChunk<S>> chunks_;
   Array<Eye<S>> eyes_;
-  Kinds kinds_ = both_kinds;
+  Scales scales_ = 0;
   Pace pace_;
   std::size_t turn_ = 0;
 };

@@ -1,18 +1,24 @@
 #pragma once
 
-#include "../detail/lanes.hpp"
+#include "../detail/numbers.hpp"
 #include "../level.hpp"
 
 namespace lodkit {
 namespace detail {
 
 /// How far a fade may go in one step. A step or a speed that is not above 0, or is NaN, goes nowhere.
+/// The product is exact, so fusing it with a sum changes nothing.
 LODKIT_INLINE constexpr double fade_travel(float speed, float seconds) {
-  return is_positive(speed) && is_positive(seconds) ? pinned(double{speed} * seconds) : 0;
+  return is_positive(speed) && is_positive(seconds) ? double{speed} * seconds : 0;
 }
 
 /// Steps of 1/60 do not add up exactly, which should not cost a fade one more frame.
 inline constexpr double fade_snap = 1e-6;
+
+LODKIT_INLINE constexpr double fade_toward(double value, double goal, double travel) {
+  const double gap = goal - value, stepped = value + clamped(gap, -travel, travel);
+  return magnitude(gap) <= (travel > 0 ? travel + fade_snap : 0) ? goal : stepped;
+}
 
 }  // namespace detail
 
@@ -20,21 +26,18 @@ inline constexpr double fade_snap = 1e-6;
 class Fade {
  public:
   constexpr Fade() = default;
-  constexpr explicit Fade(float start) : value_(share(start)) {}
+  constexpr explicit Fade(float start) : value_(detail::unit_share(start)) {}
 
   [[nodiscard]] constexpr float value() const { return static_cast<float>(value_); }
 
   /// `speed` is in whole fades a second. Returns the new value.
   LODKIT_INLINE constexpr float advance(float target, float speed, float seconds) {
-    const double goal = share(target), travel = detail::fade_travel(speed, seconds), gap = goal - value_;
-    if (travel > 0)
-      value_ = detail::magnitude(gap) <= travel + detail::fade_snap ? goal : value_ + (gap > 0 ? travel : -travel);
+    if (detail::bits(value_) == detail::bits(double{target})) return target;
+    value_ = detail::fade_toward(value_, detail::unit_share(target), detail::fade_travel(speed, seconds));
     return value();
   }
 
  private:
-  LODKIT_INLINE static constexpr float share(float x) { return detail::is_positive(x) ? detail::lesser(x, 1.0f) : 0; }
-
   double value_ = 0;  ///< In float, a slow fade at a high frame rate would round every step away.
 };
 

@@ -11,7 +11,9 @@ class Falloff {
   Falloff() = default;
   /// An `end` that is `off` never fades. A `range` of 0 is a step.
   Falloff(Unit unit, float end, float range)
-      : sign_(unit == Unit::distance ? 1 : -1), end_(end), range_(range), is_off_(is_off(end)) {}
+      : end_(end),
+        range_(from_bits(bits(range > 0 ? range : 0.0f) | (unit == Unit::distance ? 0 : INT32_MIN))),
+        least_bits_(is_off(end) ? bits(1.0f) : 0) {}
 
   static Result<> check_end(Unit unit, float end, const char* field) {
     if (unit != Unit::distance && unit != Unit::proportion) return Error{ErrorCode::out_of_range, "unit"};
@@ -19,22 +21,19 @@ class Falloff {
     return is_nan(end) || is_finite(end) ? check_step(end, field) : Error{ErrorCode::not_finite, field};
   }
 
-  /// How much of the range is left, which is not above 0 at and past the end. NaN is past it.
-  [[nodiscard]] LODKIT_INLINE float left(float value) const { return is_nan(value) ? 0 : (end_ - value) * sign_; }
-
+  /// NaN is past the end. So is a step's own end, where this divides 0 by 0.
   [[nodiscard]] LODKIT_INLINE float at(float value) const {
-    if (is_off_) return 1;
-    if (range_ <= 0) return left(value) > 0 ? 1 : 0;
-    return from_bits(clamped(bits(left(value) / range_), 0, bits(1.0f)));  // In integers, there is no branch.
+    return from_bits(greater(bits(unit_share((end_ - value) / range_)), least_bits_));
   }
 
-  [[nodiscard]] bool fades() const { return !is_off_; }
-  [[nodiscard]] float start() const { return end_ - greater(range_, 0.0f) * sign_; }
+  [[nodiscard]] bool fades() const { return least_bits_ == 0; }
+  [[nodiscard]] float start() const { return end_ - range_; }
   [[nodiscard]] float end() const { return end_; }
 
  private:
-  float sign_ = 1, end_ = 0, range_ = 0;
-  bool is_off_ = true;
+  float end_ = 0;
+  float range_ = 1;  ///< Negative, even if 0, where values fall with distance.
+  std::int32_t least_bits_ = bits(1.0f);
 };
 
 /// Infinity passes, and means at once.

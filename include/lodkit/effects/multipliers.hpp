@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "../detail/policy_tools.hpp"
 #include "instance_count.hpp"
 #include "object.hpp"
+#include "policy_tools.hpp"
 #include "probe.hpp"
 
 namespace lodkit {

@@ -70,7 +70,7 @@ class ObjectLod {
 
   template <Views T, class Object>
   [[nodiscard]] float opacity(const T& views, const Object& object) const {
-    return opacity_at(detail::value_of(unit_of(policy_), detail::checked_key_of(policy_.metric(), views, object)));
+    return opacity_at(detail::value_of(unit_of(policy_), detail::key_of(policy_.metric(), views, object)));
   }
 
   float advance(Fade& fade, float target, float seconds) const {

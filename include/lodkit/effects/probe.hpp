@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 
 #include "light.hpp"
 
@@ -65,15 +66,23 @@ class ProbeLod {
   /// The strongest few keep their strengths as weights, scaled down if they sum past 1; of equals, the first wins.
   /// Ambient light makes up the rest of 1, less the part that falls to interiors.
   [[nodiscard]] ProbeBlend blend(std::span<const Probe> overlapping) const {
-    ProbeBlend result;
+    // Sorted with no branch: each key is a weight's bits, and then an index that counts down.
+    std::uint64_t strongest[ProbeBlend::capacity]{};
     for (std::size_t index = 0; index < overlapping.size(); ++index) {
-      const float weight = Fade(overlapping[index].strength).value();
-      if (weight > 0) insert(result, {index, weight});
+      const auto weight = static_cast<std::uint64_t>(detail::bits(detail::unit_share(overlapping[index].strength)));
+      std::uint64_t key = weight << 34 | (last_index - index);
+      LODKIT_UNROLL
+      for (std::uint64_t& kept : strongest) key = detail::lesser(key, std::exchange(kept, detail::greater(kept, key)));
     }
+    ProbeBlend result;
     float total = 0, exterior = 0;
-    for (const ProbeBlend::Share& share : result) {
+    for (const std::uint64_t key : std::span(strongest, settings_.blended)) {
+      if (key <= last_index) break;
+      const ProbeBlend::Share share{static_cast<std::size_t>(last_index - (key & last_index)),
+                                    detail::from_bits(static_cast<std::int32_t>(key >> 34))};
+      result.shares[result.count++] = share;
       total += share.weight;
-      if (!overlapping[share.index].interior) exterior += share.weight;
+      exterior += overlapping[share.index].interior ? 0 : share.weight;
     }
     if (total >= 1) {
       for (std::size_t i = 0; i < result.count; ++i) result.shares[i].weight /= total;
@@ -89,19 +98,9 @@ class ProbeLod {
   }
 
  private:
-  ProbeLod(const ProbeSettings& given, const LightLod& light) : settings_(given), light_(light) {}
+  static constexpr std::uint64_t last_index = (std::uint64_t{1} << 34) - 1;
 
-  void insert(ProbeBlend& blend, ProbeBlend::Share share) const {
-    std::size_t place = blend.count;
-    if (place < settings_.blended) {
-      ++blend.count;
-    } else if (share.weight <= blend.shares[--place].weight) {
-      return;
-    }
-    for (; place > 0 && blend.shares[place - 1].weight < share.weight; --place)
-      blend.shares[place] = blend.shares[place - 1];
-    blend.shares[place] = share;
-  }
+  ProbeLod(const ProbeSettings& given, const LightLod& light) : settings_(given), light_(light) {}
 
   ProbeSettings settings_;
   LightLod light_;

@@ -69,7 +69,8 @@ class WorldExplainer {
     for_each_spot([&](const Spot<S>& each) {
       for (const Eye<S>& eye : world_.judge_.eyes()) {
         if (!is_finite(each.at)) continue;
-        const double distance = length(Point<double>(each.at) - eye.at), reach = double{each.reach} / eye.weight[0];
+        const double distance = length(Point<double>(each.at) - eye.at),
+                     reach = double{each.reach} / eye.weight[plain_scale];
         room = greater(room, reach * stretch(inside) - distance);
         plainly_inside = plainly_inside || distance < reach;
       }
@@ -115,14 +116,14 @@ class WorldExplainer {
     why.value = infinity;
     for (const Eye<S>& eye : world_.judge_.eyes()) {
       const float distance = narrowed(length(Point<double>(spot(self).at) - eye.at));
-      if (!is_finite(distance) || distance * eye.weight[0] >= least) continue;
-      least = distance * eye.weight[0];
+      if (!is_finite(distance) || distance * eye.weight[plain_scale] >= least) continue;
+      least = distance * eye.weight[plain_scale];
       why.value = distance;
       const bool is_root = parent_of(self).map == none;
       const float near_stretch = side_of(self) == Side::undecided ? 1 : stretch(side_of(self) == Side::inside);
       why.near_threshold =
-          family_of(self).brood.attached > 0 ? node(self).child_reach * near_stretch / eye.weight[0] : 0;
-      why.far_threshold = spot(self).reach / eye.weight[0] *
+          family_of(self).brood.attached > 0 ? node(self).child_reach * near_stretch / eye.weight[plain_scale] : 0;
+      why.far_threshold = spot(self).reach / eye.weight[plain_scale] *
                           stretch((is_root ? node(root).root_side : side_of(parent_of(self))) == Side::inside);
     }
   }

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "stock.hpp"
+#include "planner.hpp"
 
 namespace lodkit {
 
 struct ResidencyOptions {
   std::uint64_t memory_limit = ~std::uint64_t{0};  ///< For what is resident or loading, in the models' unit.
   std::size_t max_in_flight = 8;
-  std::uint32_t retry_updates =
-      30;  ///< How long a failed asset waits. Each further failure doubles it, up to 1,024 times.
+  /// How long a failed asset waits. Each further failure doubles it, up to 1,024 times.
+  std::uint32_t retry_updates = 30;
 };
 
 namespace detail {
@@ -21,17 +21,17 @@ class Loader {
   Loader(const ResidencyOptions& given, Allocator allocator)
       : options(given),
         stock(allocator),
+        planner(allocator),
         loads(allocator),
         cancels(allocator),
         evictions(allocator),
         queue_(allocator),
-        retries_(allocator),
-        claims_(allocator) {}
+        retries_(allocator) {}
 
   ResidencyOptions options;
   Stock stock;
+  Planner planner;
   Array<AssetRequest> loads, cancels, evictions;
-  bool plan_is_stale = false;
 
   /// `shows(asset)` hears when what an asset's wanters show has changed.
   void run(const auto& shows) {
@@ -40,8 +40,7 @@ class Loader {
       std::pop_heap(retries_.begin(), retries_.end(), Later());
       stock.set_state(retries_.back().second, AssetState::absent);
     }
-    for (const Slot model : stock.dirty) count_demand(model);
-    if (std::exchange(plan_is_stale, false) && (*demand_ > options.memory_limit || was_short_)) plan();
+    planner.run(stock, options.memory_limit);
     do {
       refresh_dirty(shows);
     } while (step());
@@ -56,7 +55,7 @@ class Loader {
   }
 
   [[nodiscard]] std::size_t bytes() const {
-    return stock.bytes() + bytes_of(loads, cancels, evictions, queue_, retries_, claims_);
+    return stock.bytes() + planner.bytes() + bytes_of(loads, cancels, evictions, queue_, retries_);
   }
 
  private:
@@ -72,54 +71,7 @@ class Loader {
   };
 
   enum Need : std::uint64_t { prefetch = 1, unseen, refinement, hole, way_out };
-  static std::uint64_t priority(Need need, double urgency) {
-    return need << 32 | static_cast<std::uint32_t>(bits(narrowed(greater(urgency, 0.0))));
-  }
-
-  /// What a model would take if all its wants were met, with its smallest level.
-  void count_demand(Slot model) {
-    std::uint64_t demand = 0;
-    for (const Asset& asset : stock.assets_of(model)) demand += asset.wanters > 0 ? asset.bytes : 0;
-    const Asset& smallest = stock.assets[stock.smallest_of(model)];
-    if (demand > 0 && smallest.wanters == 0) demand += smallest.bytes;
-    *demand_ += demand - std::exchange(stock.models[model].demand, demand);
-  }
-
-  /// When not everything fits: each model in use gets its smallest level, and the rest goes by urgency. What has its
-  /// wish already counts double, so that near equals do not keep evicting one another.
-  void plan() {
-    was_short_ = *demand_ > options.memory_limit;
-    std::uint64_t room = options.memory_limit;
-    claims_.clear();
-    for (Slot model = 0; model < stock.models.size(); ++model) {
-      if (stock.models[model].demand > 0) room -= lesser(room, stock.assets[stock.smallest_of(model)].bytes);
-      const std::span<Asset> assets = stock.assets_of(model);
-      for (std::uint8_t place = 0; place < assets.size(); ++place) {
-        Asset& asset = assets[place];
-        const bool has_wish = asset.allowed == place && asset.takes_memory();
-        if (asset.wanters > 0)
-          claims_.emplace_back(priority(refinement, asset.urgency * (has_wish ? 2 : 1)),
-                               stock.models[model].first + place);
-        if (asset.wanters > 0 || asset.allowed != place) stock.touch(model);
-        asset.allowed = place;
-        asset.needed = false;  // Until the refresh, this marks what has been paid for.
-      }
-    }
-    if (!was_short_) return;
-    std::sort(claims_.rbegin(), claims_.rend(), LessUrgent());
-    for (const auto& [urgency, index] : claims_) {
-      Asset& wanted = stock.assets[index];
-      const std::span<Asset> assets = stock.assets_of(wanted.model);
-      const std::uint8_t smallest = stock.models[wanted.model].smallest;
-      const auto price = [&](std::size_t place) {
-        return place == smallest || assets[place].needed ? 0 : assets[place].bytes;
-      };
-      while (wanted.allowed < assets.size() && price(wanted.allowed) > room) ++wanted.allowed;
-      if (wanted.allowed == assets.size()) wanted.allowed = smallest;
-      room -= price(wanted.allowed);
-      assets[wanted.allowed].needed = true;
-    }
-  }
+  static std::uint64_t priority(Need need, double urgency) { return need << 32 | rank_of(urgency); }
 
   /// The nearest place to `from` that passes, or -1. Of two as near, the coarser wins.
   static int nearest(std::span<const Asset> assets, int from, const auto& passes) {
@@ -258,10 +210,8 @@ class Loader {
     return {{asset.model, 1}, asset.level, asset.ticket};
   }
 
-  Array<Entry> queue_, retries_, claims_;
-  Tally<std::uint64_t> demand_;
+  Array<Entry> queue_, retries_;
   std::uint64_t frame_ = 0, tickets_ = 0;
-  bool was_short_ = false;
 };
 
 }  // namespace detail

@@ -38,6 +38,7 @@ struct Asset {
   Slot first_wanter = none;
   std::uint32_t wanters = 0, seen_wanters = 0, prefetchers = 0;
   double urgency = 0;
+  std::uint32_t claim = 0;   ///< Its rank in the last plan, or 0.
   std::uint8_t allowed = 0;  ///< The finest place that the memory limit lets them have.
   Level shown = no_level;    ///< What they show.
 
@@ -58,8 +59,14 @@ struct Model {
   Slot first = 0;
   std::uint8_t count = 0, smallest = 0;
   bool dirty = false;
+  std::uint32_t paid = 0;                 ///< A bit for each place that the plan under way has room for.
   std::uint64_t reserve = 0, demand = 0;  ///< Its parts of the stock's totals.
 };
+
+/// An urgency as an integer with the same order.
+constexpr std::uint32_t rank_of(double urgency) {
+  return static_cast<std::uint32_t>(bits(narrowed(greater(urgency, 0.0))));
+}
 
 /// The assets, the memory that they take, and the order in which they could go.
 class Stock {

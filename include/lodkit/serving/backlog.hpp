@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "../bubble.hpp"
-#include "window.hpp"
+#include "../detail/window.hpp"
 
 namespace lodkit::detail {
 

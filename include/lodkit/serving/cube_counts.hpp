@@ -2,7 +2,7 @@
 
 #include "../bubble/settings.hpp"
 #include "../detail/flat_map.hpp"
-#include "window.hpp"
+#include "../detail/window.hpp"
 
 namespace lodkit::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../bubble/settings.hpp"
-#include "../serving/window.hpp"
+#include "../detail/window.hpp"
 #include "bytes.hpp"
 
 // The parts of a message that both sides must agree on. Version 1 is frozen: tests/golden pins its bytes.

@@ -56,9 +56,7 @@ class Gates {
   void disturb(Slot slot) { watch_.disturb(slot); }
 
   void disturb_if(const auto& is_outdated) {
-    for (Slot slot = 0; slot < *end_; ++slot) {
-      if (owners_[slot].map != none && is_outdated(owners_[slot])) watch_.disturb(slot);
-    }
+    watch_.disturb_if([&](Slot slot) { return owners_[slot].map != none && is_outdated(owners_[slot]); });
   }
 
   [[nodiscard]] bool has_changes() const { return watch_.has_changes(); }
@@ -66,14 +64,11 @@ class Gates {
   /// Calls `decide(owner)` for each gate that the eyes may have crossed, which must `arm` or `close` it.
   void run(std::span<const Eye<S>> eyes, const RunOptions& options, Counters& counters, const auto& decide) {
     if (*end_ == 0) return;
-    counters.decided += watch_.find(eyes, plain_bands, options);
-    // By index, because `decide` may open gates.
-    for (std::size_t chunk = 0; chunk < watch_.chunk_count(); ++chunk) {
-      for (std::size_t i = 0; i < watch_.woken(chunk).size(); ++i) {
-        awake_ = static_cast<Slot>(chunk * page_size + watch_.woken(chunk)[i]);
-        if (const NodeRef owner = owners_[awake_]; owner.map != none) decide(owner);
-      }
-    }
+    counters.decided += watch_.find(eyes, only(plain_scale), options);
+    watch_.for_each_woken([&](Slot slot) {
+      awake_ = slot;
+      if (const NodeRef owner = owners_[slot]; owner.map != none) decide(owner);
+    });
     awake_ = none;
     counters.examined += watch_.settle(options);
   }

@@ -122,7 +122,7 @@ class World {
     links_.begin_update();
 
     const auto change = judge_.set_views(list);
-    if (change.detail_or_count) {
+    if (change.outdates_outside) {
       links_.families.disturb_if([&](detail::NodeRef ref) {
         const auto& map = links_.maps[ref.map];
         return map.families[map.nodes[ref.node].family].side != detail::Side::inside;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../detail/watch/leeway.hpp"
 #include "gates.hpp"
 
 // The world's two distance rules. Each verdict is exact; its band only says when to ask again.
@@ -36,7 +37,7 @@ struct NearestSpot {
       const auto real = !either(!(lanes < F(static_cast<float>(spots.size() - first))),
                                 infinity_bits - 1 < bits(magnitude(squared_distance)));
       inside |= lane_bits(real) & lane_bits(is_within(squared_distance, seen.radius, scale));
-      const F room = pick(real, seen.radius * F(stretch) - root(squared_distance) * F(eye.weight[0]), most);
+      const F room = pick(real, seen.radius * F(stretch) - root(squared_distance) * F(eye.weight[plain_scale]), most);
       where = pick(most < room, F(static_cast<float>(first)), where);
       most = greater(most, room);
     }
@@ -58,7 +59,7 @@ struct NearestSpot {
       return {offset.x, offset.y, offset.z, first->reach, 1};
     } else {
       const auto as_instance = [](const Spot<S>& spot) { return Instance<Point<S>>{spot.at, spot.reach}; };
-      return gather<Width>(first, as_instance, eye.at, std::make_index_sequence<Width>());
+      return gather<Width>(first, as_instance, eye.at);
     }
   }
 };
@@ -69,24 +70,25 @@ class Judge {
   Judge(Allocator allocator, float hysteresis) : eyes_(allocator), details_(allocator), hysteresis_(hysteresis) {}
 
   struct ViewChange {
-    bool any, detail_or_count;
+    bool any;
+    bool outdates_outside;  ///< The bands of families that have not given way.
   };
 
   template <class V>
   ViewChange set_views(std::span<const View<V>> views) {
-    ViewChange change{false, views.size() != eyes_.size()};
+    const bool other_count = views.size() != eyes_.size();
+    bool any = other_count;
     eyes_.resize(views.size());
     details_.resize(views.size());
-    most_weight_ = 0;
+    WeightRange weights;
     for (std::size_t i = 0; i < views.size(); ++i) {
       const Point<S> at = point_of(views[i].eye);
-      change.any = change.any || at != eyes_[i].at;
-      change.detail_or_count = change.detail_or_count || views[i].detail != details_[i];
-      eyes_[i] = {at, {1 / views[i].detail, 0}};
+      any = any || at != eyes_[i].at || views[i].detail != details_[i];
+      eyes_[i] = {at, {1 / views[i].detail}};
       details_[i] = views[i].detail;
-      most_weight_ = greater(most_weight_, eyes_[i].weight[0]);
+      weights.include(eyes_[i].weight[plain_scale]);
     }
-    return {change.any || change.detail_or_count, change.detail_or_count};
+    return {any, leeway_.follow(weights) || other_count};
   }
 
   [[nodiscard]] std::span<const Eye<S>> eyes() const { return eyes_; }
@@ -95,7 +97,7 @@ class Judge {
   [[nodiscard]] LODKIT_INLINE float reading(const Point<S>& at) const {
     float least = largest_float;
     if (!is_finite(at)) return least;
-    for (const Eye<S>& eye : eyes_) least = lesser(least, length(Point<float>(at - eye.at)) * eye.weight[0]);
+    for (const Eye<S>& eye : eyes_) least = lesser(least, length(Point<float>(at - eye.at)) * eye.weight[plain_scale]);
     return least;
   }
 
@@ -107,15 +109,14 @@ class Judge {
   }
 
   /// A parent gives way within its child distance, which is `own.reach`, or when some child is within its own.
-  /// `spots_of(group)` gives a group's spots. An `outside` band holds only until the details or the number of views
-  /// change.
+  /// `spots_of(group)` gives a group's spots. An `outside` band holds only until `set_views` says otherwise.
   LODKIT_INLINE Verdict<S> family_verdict(const Spot<S>& own, const Family& family, const auto& spots_of, Side previous,
                                           VectorPath path, std::size_t& examined) const {
     if (holds_an_eye(own, stretch(previous))) return while_inside(own);
 
     const float widest = stretch(previous == Side::outside ? previous : Side::inside), own_reading = reading(own.at);
     const float beyond_all =
-        greater(own.reach * widest, family.longest_reach * widest + family.spread * most_weight_) * 1.00001f;
+        greater(own.reach * widest, family.longest_reach * widest + family.spread * leeway_.range().most) * 1.00001f;
     if (own_reading > beyond_all && own_reading < largest_float) {
       return {Side::outside, own.at, Band::between(beyond_all, largest_float)};
     }
@@ -135,9 +136,11 @@ class Judge {
     }
     if (any) return while_inside(*best);
     // No sphere fits between the eye and the children's, so watch the eye's own place. Bands cannot do that for two.
-    const float room = -slack * 0.999f - 1e-5f * greater(beyond_all, own_reading);
-    if (eyes_.size() != 1 || !is_positive(room)) return {Side::outside, own.at, Band::never()};
-    return {Side::outside, eyes_[0].at, Band::between(0, room)};
+    if (eyes_.size() != 1) return {Side::outside, own.at, Band::never()};
+    const float shrink = leeway_.range().least / eyes_[0].weight[plain_scale];
+    const float room = -slack * 0.999f * shrink - (1 - shrink) * greater(own.reach, family.longest_reach) -
+                       1e-5f * greater(beyond_all, own_reading);
+    return {Side::outside, eyes_[0].at, is_positive(room) ? Band::between(0, room) : Band::never()};
   }
 
   [[nodiscard]] std::size_t bytes() const { return bytes_of(eyes_, details_); }
@@ -163,7 +166,8 @@ class Judge {
 
   Array<Eye<S>> eyes_;
   Array<float> details_;
-  float hysteresis_, most_weight_ = 0;
+  Leeway leeway_{1.03f, 8};
+  float hysteresis_;
 };
 
 }  // namespace lodkit::detail

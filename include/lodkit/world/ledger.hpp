@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../detail/isa.hpp"
+#include "../detail/lanes/isa.hpp"
 #include "delta.hpp"
 
 namespace lodkit::detail {

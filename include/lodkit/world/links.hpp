@@ -206,12 +206,15 @@ class Links {
   void measure_spread(const Group& group) {
     const Point<S> middle = maps[group.parent.map].spots[group.parent.node].at;
     Family& family = family_of(group.parent);
+    float squared_spread = 0, longest_reach = family.longest_reach;
     for (const Spot<S>& spot : std::span(maps[group.map].spots).subspan(group.first, group.count)) {
       if (!is_finite(spot.at)) continue;
-      family.spread =
-          is_finite(middle) ? greater(family.spread, length(Point<float>(spot.at - middle))) : largest_float;
-      family.longest_reach = greater(family.longest_reach, spot.reach);
+      const Point<float> offset = spot.at - middle;
+      squared_spread = greater(squared_spread, squared_length(offset.x, offset.y, offset.z));
+      longest_reach = greater(longest_reach, spot.reach);
     }
+    family.spread = is_finite(middle) ? greater(family.spread, root(squared_spread)) : largest_float;
+    family.longest_reach = longest_reach;
   }
 
   void make_roots(const Group& group) {

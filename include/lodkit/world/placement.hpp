@@ -88,6 +88,6 @@ template <class V, class Entity>
 template <>
 struct std::hash<lodkit::PlacementId> {
   constexpr std::size_t operator()(const lodkit::PlacementId& id) const noexcept {
-    return static_cast<std::size_t>(lodkit::detail::scattered(lodkit::detail::scattered(id.map) + id.index));
+    return static_cast<std::size_t>(lodkit::detail::scattered(id.map * 0x9e3779b97f4a7c15 + id.index));
   }
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "../counters.hpp"
 #include "../detail/checks.hpp"
 #include "../detail/flat_map.hpp"
 #include "../detail/watch.hpp"
@@ -42,8 +43,6 @@ class MapStreamer {
     if (maps.size() > INT32_MAX) return Error{ErrorCode::too_many_entries, "maps"};
     MapStreamer streamer(options.margin, allocator);
     if (const auto linked = streamer.link(maps); !linked) return linked.error();
-    streamer.watch_.grow((maps.size() + 63) / 64 * 64);
-    for (detail::Slot slot = 0; slot < maps.size(); ++slot) streamer.watch_.disturb(slot);
     return streamer;
   }
 
@@ -53,16 +52,12 @@ class MapStreamer {
   Delta update(const T& views, const RunOptions& options = {}) {
     const auto list = detail::span_for<Scalar>(views);
     if (!detail::expect_valid(list)) return {};
-    if (list.size() != eyes_.size()) disturb_all();
+    counters_ = {};
+    const bool other_count = list.size() != eyes_.size();
     eyes_.resize(list.size());
-    for (std::size_t i = 0; i < list.size(); ++i) eyes_[i] = {detail::point_of(list[i].eye), {1, 0}};
-
-    watch_.find(eyes_, detail::plain_bands, options);
-    for (std::size_t chunk = 0; chunk < watch_.chunk_count(); ++chunk) {
-      for (const detail::Slot slot : watch_.woken(chunk))
-        decide(static_cast<detail::Slot>(chunk * detail::page_size + slot));
-    }
-    watch_.settle(options);
+    for (std::size_t i = 0; i < list.size(); ++i) eyes_[i] = {detail::point_of(list[i].eye), {1}};
+    if (other_count) start_over();
+    for (std::size_t i = 0; i < list.size(); ++i) follow(eyes_[i], watches_[i], options);
     return commit();
   }
 
@@ -75,7 +70,14 @@ class MapStreamer {
       map.low = map.low - offset;
       map.high = map.high - offset;
     }
-    disturb_all();
+    for (detail::Watch<Scalar>& watch : watches_) watch.disturb_if([](detail::Slot /*slot*/) { return true; });
+  }
+
+  [[nodiscard]] Counters counters() const {
+    Counters now = counters_;
+    now.bytes = bytes_of(maps_, watches_, eyes_, touched_, load_, unload_);
+    for (const detail::Watch<Scalar>& watch : watches_) now.bytes += watch.bytes();
+    return now;
   }
 
  private:
@@ -91,7 +93,7 @@ class MapStreamer {
   MapStreamer(float margin, Allocator allocator)
       : margin_(margin),
         maps_(allocator),
-        watch_(allocator),
+        watches_(allocator),
         eyes_(allocator),
         touched_(allocator),
         load_(allocator),
@@ -130,8 +132,32 @@ class MapStreamer {
     for (std::uint32_t at = start; at != known; at = maps_[at].parent) maps_[at].depth = depth--;
   }
 
-  void disturb_all() {
-    for (detail::Slot slot = 0; slot < maps_.size(); ++slot) watch_.disturb(slot);
+  /// For another number of views.
+  void start_over() {
+    while (watches_.size() < eyes_.size())
+      watches_.emplace_back(maps_.get_allocator().source).grow((maps_.size() + 63) / 64 * 64);
+    for (detail::Slot slot = 0; slot < maps_.size(); ++slot) {
+      decide(slot);
+      for (detail::Watch<Scalar>& watch : watches_) watch.disturb(slot);
+    }
+  }
+
+  /// No answer changes while each eye stays on its side of each box and of each margin.
+  void follow(const detail::Eye<Scalar>& eye, detail::Watch<Scalar>& watch, const RunOptions& options) {
+    using detail::Band, detail::magnitude;
+    counters_.decided += watch.find({&eye, 1}, detail::only(detail::plain_scale), options);
+    watch.for_each_woken([&](detail::Slot slot) {
+      decide(slot);
+      const double outside = outside_by(maps_[slot], eye.at);
+      const float room = detail::narrowed(detail::lesser(magnitude(outside), magnitude(outside - margin_))) * 0.999f;
+      watch.set_woken(slot, eye.at, is_box(maps_[slot]) ? Band::between(0, room) : Band::always());
+    });
+    counters_.examined += watch.settle(options);
+  }
+
+  static bool is_box(const Entry& map) {
+    return detail::is_finite(map.low) && detail::is_finite(map.high) && map.low.x <= map.high.x &&
+           map.low.y <= map.high.y && map.low.z <= map.high.z;
   }
 
   /// How far outside the box the eye is on its worst axis; not above 0 inside.
@@ -142,25 +168,10 @@ class MapStreamer {
   }
 
   void decide(detail::Slot slot) {
-    using detail::Band;
     Entry& map = maps_[slot];
-    const bool is_box = detail::is_finite(map.low) && detail::is_finite(map.high) && map.low.x <= map.high.x &&
-                        map.low.y <= map.high.y && map.low.z <= map.high.z;
-    double nearest = detail::largest_float;
-    P witness;
-    for (const detail::Eye<Scalar>& eye : eyes_) {
-      if (is_box && outside_by(map, eye.at) < nearest) nearest = outside_by(map, witness = eye.at);
-    }
-    const bool holds = is_box && !eyes_.empty() && nearest <= (map.holds_eye ? margin_ : 0);
+    const auto is_held = [&](const auto& eye) { return outside_by(map, eye.at) <= (map.holds_eye ? margin_ : 0); };
+    const bool holds = is_box(map) && std::any_of(eyes_.begin(), eyes_.end(), is_held);
     if (holds != std::exchange(map.holds_eye, holds)) carry(slot, holds);
-
-    // The answer stands while some eye stays near the witness, or while the only one does.
-    const float room = detail::narrowed(holds ? margin_ - nearest : nearest) * 0.999f;
-    if (!is_box) return watch_.set_woken(slot, {}, Band::always());
-    if (holds || eyes_.size() == 1) return watch_.set_woken(slot, witness, Band::between(0, room));
-    // Several eyes outside: the answer stands while all of them are outside the sphere round the box.
-    watch_.set_woken(slot, map.low,
-                     Band::between(detail::length(Point<float>(map.high - map.low)) * 1.001f, detail::largest_float));
   }
 
   /// Adds or drops a reason, and does the same for each ancestor that this makes needed or needless.
@@ -182,15 +193,17 @@ class MapStreamer {
     }
     touched_.clear();
     std::reverse(unload_.begin(), unload_.end());
+    counters_.changes = unload_.size() + load_.size();
     return {unload_, load_};
   }
 
   double margin_;
   detail::Array<Entry> maps_;
-  detail::Watch<Scalar> watch_;
+  detail::Array<detail::Watch<Scalar>> watches_;  ///< One for each eye, centred on where that eye was.
   detail::Array<detail::Eye<Scalar>> eyes_;
   detail::Array<std::uint64_t> touched_;  ///< Depth, then slot.
   detail::Array<std::uint64_t> load_, unload_;
+  Counters counters_;
 };
 
 }  // namespace lodkit

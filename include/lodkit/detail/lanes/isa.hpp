@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "config.hpp"
+#include "../config.hpp"
 
-// The instructions behind vector_lanes.hpp. Vectors go by reference, so that these functions have the same ABI
+// The instructions behind vector.hpp. Vectors go by reference, so that these functions have the same ABI
 // whichever instruction set their caller was built for.
 //
 // `pin` hides a value's origin from the optimiser, so that it cannot fuse or reorder the arithmetic on either side.
@@ -32,6 +32,7 @@ LODKIT_INLINE void prefetch([[maybe_unused]] const void* base, [[maybe_unused]] 
 #ifdef __GNUC__
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic past an array would be undefined
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(base) + offset));
+  __asm__ volatile("");  // Or GCC drops each call to a function that only prefetches.
 #endif
 }
 
@@ -73,6 +74,10 @@ using Float8 = Native<float, 8>;
 using Int8 = Native<std::int32_t, 8>;
 
 LODKIT_AVX2 inline void pin(Float8& x) { LODKIT_PIN(x); }
+
+LODKIT_AVX2 inline void join(Float8& both, const Float4& low, const Float4& high) {
+  both = __builtin_ia32_vinsertf128_ps256(__builtin_shufflevector(low, low, 0, 1, 2, 3, -1, -1, -1, -1), high, 1);
+}
 
 #ifdef __AVX__
 LODKIT_INLINE void divide(Float4& x, const Float4& by) { __asm__("vdivps {%1,%0,%0|%0,%0,%1}" : "+x"(x) : "x"(by)); }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "handle_pool.hpp"
-#include "watch.hpp"
+#include "../detail/handle_pool.hpp"
+#include "../detail/watch.hpp"
 
 namespace lodkit::detail {
 
@@ -29,11 +29,10 @@ struct BulkMove {
     if (handles[first].index >= pool.end()) return first + 1;
     const Slot base = handles[first].index / page_size * page_size, count = lesser(pool.end() - base, page_size);
     WatchChunk<S>& chunk = watch.chunk_of(base);
-    const std::uint32_t* const generations = pool.address_of(base);
     std::size_t i = first, stale = 0;
     for (; i < end && handles[i].index - base < count; ++i) {
       const Slot slot = handles[i].index - base;
-      if (HandlePool<Handle>::is_current(handles[i], generations[slot])) [[likely]] {
+      if (pool.contains(handles[i])) [[likely]] {
         chunk.move(slot, point_of(project(projection, items[static_cast<std::ptrdiff_t>(i)])));
       } else {
         ++stale;

@@ -2,62 +2,15 @@
 
 #include <span>
 
-#include "gather.hpp"
+#include "../gather.hpp"
+#include "band.hpp"
 
 // The watch's one question: could these centres be outside their bands, from any eye within some reach of these?
 
 namespace lodkit::detail {
 
-/// Gives each centre a reading: `weight * distance + depth`. With several eyes, the least reading counts.
-template <class S>
-struct Eye {
-  Point<S> at;
-  float weight[2]{};  ///< For plain bands, and for those that follow the lens.
-  float depth = 0;    ///< For those that follow the lens only.
-};
-
-/// The readings between which a slot needs no attention.
-struct Band {
-  float low = 0;  ///< Its sign is set if the band follows the lens.
-  float high = std::bit_cast<float>(INT32_MAX);
-
-  /// Holds for every reading, even NaN.
-  static constexpr Band always() { return {}; }
-  static constexpr Band never() { return {0, -1}; }
-  /// Holds only for a finite centre. Neither end is negative.
-  static constexpr Band between(float from, float to, bool follows_lens = false) {
-    return {follows_lens ? -from : from, lesser(to, largest_float)};
-  }
-};
-
-/// How far eyes may stray.
-struct Reach {
-  float distance = 0;
-  float zoom = 0;  ///< Each weight and depth may be multiplied or divided by up to 1 + zoom.
-
-  constexpr Reach operator*(float factor) const { return {distance * factor, zoom * factor}; }
-};
-
 /// Readings are taken to be this much in error. It covers the watch's rounding, and as much again for the client's.
 inline constexpr Reach rounding{1e-15f, 3e-6f};
-
-/// The least and the greatest reading from within a reach of one eye, each as `slope * distance + offset`.
-struct ReadingRange {
-  float low_slope[2], low_offset[2], high_slope[2], high_offset[2];
-
-  template <class S>
-  LODKIT_INLINE ReadingRange(const Eye<S>& eye, Reach reach) {
-    const float distance = reach.distance * 1.001f + rounding.distance;
-    const float up = (1 + reach.zoom) * (1 + rounding.zoom), down = 1 / up;
-    for (int lens = 0; lens < 2; ++lens) {
-      const float depth = lens == 1 ? eye.depth : 0;
-      low_slope[lens] = eye.weight[lens] * down;
-      low_offset[lens] = (depth - eye.weight[lens] * distance) * down;
-      high_slope[lens] = eye.weight[lens] * up;
-      high_offset[lens] = (depth + eye.weight[lens] * distance) * up;
-    }
-  }
-};
 
 /// A vector of slots, with their centres relative to an eye.
 template <class F>
@@ -65,24 +18,45 @@ struct Probe {
   F x, y, z, low, high;
 };
 
-/// Which kinds of band there are to test. One kind alone is cheaper.
-enum Kinds : std::uint8_t { plain_bands = 1, lens_bands = 2, both_kinds = 3 };
+/// The least and the greatest reading from within a reach of one eye, each as `slope * distance + offset`, on `Count`
+/// scales from `first_scale` on.
+template <int Count>
+struct ReadingRange {
+  float low_slope[Count], low_offset[Count], high_slope[Count], high_offset[Count];
 
-template <Kinds Present, class F>
-LODKIT_INLINE F for_kind(const float (&values)[2], const F& low) {
-  if constexpr (Present == both_kinds) return pick(bits(low) < 0, F(values[1]), F(values[0]));
-  return values[Present == lens_bands ? 1 : 0];
+  template <class S>
+  LODKIT_INLINE ReadingRange(const Eye<S>& eye, Reach reach, int first_scale) {
+    const float distance = reach.distance * 1.001f + rounding.distance;
+    const float up = (1 + reach.zoom) * (1 + rounding.zoom), down = 1 / up;
+    for (int i = 0; i < Count; ++i) {
+      const float weight = eye.weight[first_scale + i], depth = eye.depth_on(first_scale + i);
+      low_slope[i] = weight * down;
+      low_offset[i] = (depth - weight * distance) * down;
+      high_slope[i] = weight * up;
+      high_offset[i] = (depth + weight * distance) * up;
+    }
+  }
+};
+
+/// For each slot, the value for its band's scale.
+template <class F, int Count>
+LODKIT_INLINE F on_scale_of(const Probe<F>& probe, const float (&values)[Count]) {
+  F value = values[Count - 1];
+  if constexpr (Count == 3) value = pick((bits(probe.high) & 1) == 0, F(values[lens_scale]), value);
+  if constexpr (Count > 1) value = pick(bits(probe.low) < 0, value, F(values[plain_scale]));
+  return value;
 }
 
 /// Sets a bit in `words` for each of `count` slots that may be outside its band. `source.probe<Width>(index, eye)`
 /// reads slots, and may be asked for some past the end, up to a multiple of 8.
-template <Kinds Present, class Source, class S>
+template <int ScaleCount, class Source, class S>
 struct BandTest {
   Source source;
   std::size_t count;
   std::span<const Eye<S>> eyes;
   Reach reach;
   std::uint64_t* __restrict words;
+  int first_scale = plain_scale;
 
   static constexpr std::size_t most = 2048;  ///< Slots in one call.
 
@@ -92,7 +66,7 @@ struct BandTest {
     if (eyes.size() == 1) {
       const Source own_copy = source;
       const Point<S> at = eyes[0].at;
-      const ReadingRange range(eyes[0], reach);
+      const ReadingRange<ScaleCount> range(eyes[0], reach, first_scale);
       for (std::size_t word = 0; word < word_count; ++word) {
         const Sides sides = test_word<Width, true>(own_copy, word * 64, at, range);
         words[word] = sides.below;
@@ -105,7 +79,7 @@ struct BandTest {
         above[word] = ~std::uint64_t{0};
       }
       for (const Eye<S>& eye : eyes) {
-        const ReadingRange range(eye, reach);
+        const ReadingRange<ScaleCount> range(eye, reach, first_scale);
         for (std::size_t word = 0; word < word_count; ++word) {
           const Sides sides = test_word<Width, false>(source, word * 64, eye.at, range);
           words[word] |= sides.below;
@@ -125,17 +99,15 @@ struct BandTest {
   /// With `Merged`, both sides go in `below`.
   template <int Width, bool Merged>
   LODKIT_INLINE Sides test_word(const Source& from, std::size_t first, const Point<S>& at,
-                                const ReadingRange& range) const {
+                                const ReadingRange<ScaleCount>& range) const {
     using F = Floats<Width>;
     from.prefetch(first);
     Sides sides;
     for (std::size_t lane = 0, end = lesser<std::size_t>(64, count - first); lane < end; lane += Width) {
       const Probe<F> probe = from.template probe<Width>(first + lane, at);
       const F distance = root(probe.x * probe.x + probe.y * probe.y + probe.z * probe.z);
-      const F least =
-          distance * for_kind<Present>(range.low_slope, probe.low) + for_kind<Present>(range.low_offset, probe.low);
-      const F utmost =
-          distance * for_kind<Present>(range.high_slope, probe.low) + for_kind<Present>(range.high_offset, probe.low);
+      const F least = distance * on_scale_of(probe, range.low_slope) + on_scale_of(probe, range.low_offset);
+      const F utmost = distance * on_scale_of(probe, range.high_slope) + on_scale_of(probe, range.high_offset);
       const auto below = greater(least, F(0)) < magnitude(probe.low);
       const auto above = bits(probe.high) < bits(magnitude(utmost));  // As bits, so that NaN is above every number.
       if constexpr (Merged) {
@@ -153,14 +125,14 @@ struct BandTest {
 template <class S>
 struct Lookout {
   std::span<const Eye<S>> eyes;
-  Kinds kinds;
+  Scales scales;
   VectorPath path;
 
   /// Calls `visit(index)`, in order, for each of `[first, end)` that may be outside its band within `reach`.
   /// `visit` may rearrange what lies at or before its index.
   template <class Source>
   void for_each_near(const Source& source, std::size_t first, std::size_t end, Reach reach, auto&& visit) const {
-    constexpr std::size_t most = BandTest<both_kinds, Source, S>::most;
+    constexpr std::size_t most = BandTest<1, Source, S>::most;
     for (; first < end; first += most) {
       std::uint64_t words[most / 64];
       const std::size_t count = lesser(most, end - first);
@@ -174,11 +146,11 @@ struct Lookout {
  private:
   template <class Source>
   void test(const Source& source, std::size_t count, Reach reach, std::uint64_t* words) const {
-    if (kinds == both_kinds)
-      return run_on_lanes(path, BandTest<both_kinds, Source, S>{source, count, eyes, reach, words});
-    if (kinds == lens_bands)
-      return run_on_lanes(path, BandTest<lens_bands, Source, S>{source, count, eyes, reach, words});
-    run_on_lanes(path, BandTest<plain_bands, Source, S>{source, count, eyes, reach, words});
+    if (scales >= only(third_scale))
+      return run_on_lanes(path, BandTest<3, Source, S>{source, count, eyes, reach, words});
+    if (scales > only(lens_scale)) return run_on_lanes(path, BandTest<2, Source, S>{source, count, eyes, reach, words});
+    run_on_lanes(path, BandTest<1, Source, S>{source, count, eyes, reach, words,
+                                              scales == only(lens_scale) ? lens_scale : plain_scale});
   }
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../cube.hpp"
-#include "../detail/array.hpp"
+#include "array.hpp"
 
 namespace lodkit::detail {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "list.hpp"
 #include "pace.hpp"
-#include "watch_list.hpp"
 
 namespace lodkit::detail {
 
@@ -68,6 +68,7 @@ class Tiers {
              std::size_t& examined) {
     std::size_t first = tiers_[0].size, end = first + changed.size();
     if (end > list_.capacity()) return false;
+    for (const std::uint16_t slot : changed) rows.prefetch_slot(slot);
     for (std::size_t i = 0; i < changed.size(); ++i) list_.copy(first + i, rows, changed[i]);
     for (std::size_t tier = 0; tier < count_ && first < end; ++tier) {
       const std::size_t old_size = tiers_[tier].size;
@@ -136,12 +137,12 @@ class Tiers {
       const std::size_t slot = i * 2654435761U % slot_count;  // A prime stride, which no regular layout shares.
       const Band band = rows.bands[slot];
       if (!is_finite(band.high) || !is_finite(rows.centers[slot])) continue;
-      const int lens = bits(band.low) < 0 ? 1 : 0;
+      const Scale scale = band.scale();
       float reading = 1e30f, weight = 0;
       for (const Eye<S>& eye : eyes) {
         const float distance = lesser(length(Point<float>(rows.centers[slot] - eye.at)), 1e19f);
-        reading = lesser(reading, distance * eye.weight[lens] + (lens == 1 ? eye.depth : 0));
-        weight = greater(weight, eye.weight[lens]);
+        reading = lesser(reading, distance * eye.weight[scale] + eye.depth_on(scale));
+        weight = greater(weight, eye.weight[scale]);
       }
       const float slack = lesser(band.low == 0 ? 1e30f : reading - magnitude(band.low), band.high - reading);
       lifetimes[found++] = slack / (weight * step.distance + reading * step.zoom + 1e-30f);

@@ -39,9 +39,15 @@ class WatchChunk {
     if (any_not_finite && !is_finite(centers[slot])) [[unlikely]]
       bands[slot] = Band::never();
     centers[slot] = at;
-    if (changed_count_ == changed_.size()) return;
-    changed_[changed_count_++] = static_cast<std::uint16_t>(slot);
+    note_changed(slot);
   }
+
+  LODKIT_INLINE void disturb(Slot slot) {
+    if (slot >= used) used = slot + 1;
+    bands[slot] = Band::never();
+    note_changed(slot);
+  }
+
   void note_all_changed() { changed_count_ = changed_.size(); }
 
   /// Allocates what `find` and `settle` need, and decides whether the tiers are kept. They are rebuilt early if they
@@ -85,6 +91,7 @@ class WatchChunk {
     for (std::size_t i = 0; i < woken_entry_count_; ++i) tiers_.refresh(woken_entries_[i], rows());
   }
 
+  [[nodiscard]] SlotRows<S> rows() const { return {centers.data(), bands.data()}; }
   [[nodiscard]] bool has_changes() const { return changed_count_ > 0; }
 
   [[nodiscard]] std::size_t bytes() const {
@@ -92,7 +99,10 @@ class WatchChunk {
   }
 
  private:
-  [[nodiscard]] SlotRows<S> rows() const { return {centers.data(), bands.data()}; }
+  LODKIT_INLINE void note_changed(Slot slot) {
+    if (changed_count_ < changed_.size()) changed_[changed_count_++] = static_cast<std::uint16_t>(slot);
+  }
+
   [[nodiscard]] bool is_flooded() const { return changed_count_ > 0 && changed_count_ == changed_.size(); }
 
   void find_in_all(const Lookout<S>& lookout) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "band_test.hpp"
+#include "../measure.hpp"
+#include "band.hpp"
 
 namespace lodkit::detail {
 
@@ -12,8 +13,10 @@ LODKIT_INLINE Reach drift(const Eye<S>* from, std::span<const Eye<S>> to) {
   for (const Eye<S>& eye : to) {
     const Point<float> step = eye.at - from->at;
     most.distance = greater(most.distance, length(step));
-    most.zoom = greater(greater(most.zoom, zoom(eye.depth, from->depth)),
-                        greater(zoom(eye.weight[0], from->weight[0]), zoom(eye.weight[1], from->weight[1])));
+    most.zoom = greater(most.zoom, zoom(eye.depth, from->depth));
+    LODKIT_UNROLL
+    for (int scale = 0; scale < scale_count; ++scale)
+      most.zoom = greater(most.zoom, zoom(eye.weight[scale], from->weight[scale]));
     ++from;
   }
   return most;

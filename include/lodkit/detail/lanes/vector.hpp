@@ -106,7 +106,9 @@ LODKIT_INLINE Lanes<float, Width> every_other(const Lanes<float, Width>& a, cons
 
 template <int Width>
 LODKIT_INLINE Lanes<float, 2 * Width> join(const Lanes<float, Width>& low, const Lanes<float, Width>& high) {
-  return __builtin_shufflevector(low.v, high.v, 0, 1, 2, 3, 4, 5, 6, 7);
+  isa::Native<float, 2 * Width> both;
+  isa::join(both, low.v, high.v);
+  return both;
 }
 
 template <int Width>

@@ -7,9 +7,9 @@
 #include <cstring>
 #include <type_traits>
 
-#include "config.hpp"
+#include "../config.hpp"
 
-// The lane type for MSVC, which has no vector extensions. It offers what vector_lanes.hpp does, at width 4.
+// The lane type for MSVC, which has no vector extensions. It offers what vector.hpp does, at width 4.
 
 namespace lodkit::detail {
 namespace isa {

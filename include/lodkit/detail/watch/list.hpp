@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "array.hpp"
+#include "../array.hpp"
 #include "band_test.hpp"
 
 // The two layouts that the band test reads.
@@ -17,6 +17,11 @@ struct SlotRows {
 
   [[nodiscard]] SlotRows from(std::size_t first) const { return {centers + first, bands + first}; }
 
+  LODKIT_INLINE void prefetch_slot(std::size_t slot) const {
+    isa::prefetch(centers + slot);
+    isa::prefetch(bands + slot);
+  }
+
   LODKIT_INLINE void prefetch(std::size_t first) const {
     prefetch_block<64>(centers + first);
     prefetch_block<64>(bands + first);
@@ -28,7 +33,7 @@ struct SlotRows {
       const Point<float> offset = centers[index] - eye;
       return {offset.x, offset.y, offset.z, bands[index].low, bands[index].high};
     } else {
-      const auto seen = gather<Width>(centers + index, Identity(), eye, std::make_index_sequence<Width>());
+      const auto seen = gather<Width>(centers + index, Identity(), eye);
       const auto [low, high] = load_pairs<Width>(bands + index);
       return {seen.x, seen.y, seen.z, low, high};
     }

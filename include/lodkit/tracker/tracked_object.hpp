@@ -31,9 +31,11 @@ struct TrackedObject {
 
   [[nodiscard]] LODKIT_INLINE bool is_alive() const { return rule != Rules::no_rule; }
 
-  void begin(Entity&& value, typename Rules::Index new_rule) {
+  void follow(PolicyId policy) { rule = static_cast<typename Rules::Index>(policy.index); }
+
+  void begin(Entity&& value, PolicyId policy) {
     ::new (storage()) Entity(std::move(value));
-    rule = new_rule;
+    follow(policy);
     level = forced = no_level;
   }
 
