@@ -36,7 +36,7 @@ void lodfi(std::size_t count) {
   std::vector<std::uint8_t> ours(count), theirs(count), indexed(count);
   for (const std::uint32_t i : index.loaded_at(slider(1))) indexed[i] = 1;
   const auto move_slider = [&](int frame) {
-    const auto [load, unload] = index.between(slider(frame + 39), slider(frame));
+    const auto [unload, load] = index.between(slider(frame + 39), slider(frame));
     for (const std::uint32_t i : load) indexed[i] = 1;
     for (const std::uint32_t i : unload) indexed[i] = 0;
   };

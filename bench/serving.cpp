@@ -79,7 +79,7 @@ struct Ours {
   }
 
   [[nodiscard]] std::size_t bytes() const {
-    std::size_t total = interest.bytes() + clients.size() * sizeof(Client);
+    std::size_t total = interest.counters().bytes + clients.size() * sizeof(Client);
     for (const Client& client : clients) total += client.queue.bytes();
     return total;
   }

@@ -15,6 +15,9 @@ target_link_libraries(flyover_parts PUBLIC canvas flyover_maps nlohmann_json::nl
 add_executable(flyover flyover/main.cpp)
 target_link_libraries(flyover PRIVATE flyover_parts)
 
+add_executable(game_loop game_loop/main.cpp)
+target_link_libraries(game_loop PRIVATE lodkit_strict)
+
 add_executable(street street/main.cpp)
 target_link_libraries(street PRIVATE canvas)
 

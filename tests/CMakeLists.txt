@@ -45,6 +45,7 @@ target_compile_definitions(wire_test PRIVATE GOLDEN_DIR="${CMAKE_CURRENT_SOURCE_
 if(TARGET flyover_parts)
   lodkit_test(flyover)
   target_link_libraries(flyover_test PRIVATE flyover_parts)
+  lodkit_example_test(residency game_loop)
   lodkit_example_test(effects street)
   lodkit_example_test(bubble bubble_walk)
 endif()

@@ -109,12 +109,13 @@ TEST_CASE("the limit holds on every frame, and is nearly used", "[model]") {
     Budget<glm::vec3, std::size_t> budget;
     std::vector<std::vector<double>> costs(3);
     std::vector<PolicyId> ids;
-    for (auto& list : costs) {
+    const auto price_a_policy = [&](std::vector<double>& list) {
       const Policy policy = random_policy(random).policy();
-      while (list.size() < policy.level_count())
-        list.push_back(seed % 2 == 0 ? std::round(random.between(0, 100)) : random.unit());
-      ids.push_back(*budget.add_policy(policy, list));
-    }
+      list.resize(policy.level_count());
+      for (double& cost : list) cost = seed % 2 == 0 ? std::round(random.between(0, 100)) : random.unit();
+      return policy;
+    };
+    for (auto& list : costs) ids.push_back(*budget.add_policy(price_a_policy(list), list));
     std::vector<Object> objects(2000);
     const auto renew = [&](std::size_t i) {
       budget.remove(objects[i].handle);
@@ -127,6 +128,9 @@ TEST_CASE("the limit holds on every frame, and is nearly used", "[model]") {
       INFO("seed " << seed << ", frame " << frame);
       camera.step();
       if (frame % 40 == 0) REQUIRE(budget.set_limit(random.between(0, seed % 2 == 0 ? 1e5 : 1e3)));
+      if (const std::size_t which = random.below(100); which < 3) {
+        REQUIRE(budget.replace_policy(ids[which], price_a_policy(costs[which]), costs[which]));
+      }
       while (random.chance(0.8)) {
         Object& object = objects[random.below(objects.size())];
         switch (random.below(6)) {
@@ -186,4 +190,18 @@ TEST_CASE("the detail controller finds the target, ignores hitches, and does not
   run(1000, [](float) { return 1.0f; });
   CHECK(controller.value() == 0.2f);
   CHECK(refusal(DetailController::make({.least = 2})) == "most is below least");
+}
+
+TEST_CASE("a bad limit or replacement is refused, and changes nothing") {
+  CHECK(Budget<glm::vec3, int>::make({.limit = -1}).error().message() == "limit is negative");
+  auto budget = *Budget<glm::vec3, int>::make({.limit = 50});
+  const auto policy = *RangeLod::from_switches({50});
+  const PolicyId id = *budget.add_policy(policy, {100, 10});
+  const Handle handle = budget.add(7, id, at(10));
+  CHECK(budget.replace_policy(id, policy, {1}).error().code == ErrorCode::not_one_a_level);
+  CHECK(trips([&] { CHECK(budget.replace_policy({}, policy, {1, 1}).error().code == ErrorCode::stale); }));
+  budget.update(view_from());
+  CHECK((budget.level(handle) == 1 && budget.entity(handle) == 7 && budget.instance(handle)->center.x == 10));
+  REQUIRE(budget.replace_policy(id, policy, {40, 10}));
+  CHECK((budget.update(view_from())[0].to == 0 && budget.total() == 40));
 }

@@ -58,7 +58,7 @@ TEST_CASE("a name gives a level") {
 }
 
 TEST_CASE("missing levels fall back to finer ones, and shadows to coarser, by near distance") {
-  const auto meshes = [](const Policy& policy, const ObjectSettings& settings) {
+  const auto meshes = [](const Policy& policy, const ObjectOptions& settings) {
     std::string text;
     for (Level level = 0; level < 4; ++level) {
       const ObjectState state = ObjectLod::make(policy, settings)->state(level);
@@ -103,7 +103,7 @@ TEST_CASE("a light and its shadow fade at their own distances") {
 
 TEST_CASE("the strongest probes blend, and ambient light makes up the rest outdoors") {
   const auto probes = *ProbeLod::make();
-  CHECK((probes.strength(view_from(), at(77.5f)) == 0.5f && probes.settings().fade_speed == 1));
+  CHECK((probes.strength(view_from(), at(77.5f)) == 0.5f && probes.options().fade_speed == 1));
   const std::vector<Probe> many{{0.25f}, {1}, {not_a_number}, {0.5f}, {1}, {0.25f}};
   const ProbeBlend two = probes.blend(many), four = ProbeLod::make({.blended = 4})->blend(many);
   CHECK((two.count == 2 && two.shares[0].index == 1 && two.shares[1].index == 4 && two.shares[1].weight == 0.5f));
@@ -147,10 +147,10 @@ TEST_CASE("multipliers turn one policy into another") {
 
   CHECK(scaled(*ObjectLod::make(default_object_ranges(), {.fade_range = 10}), by)->opacity_at(395) == 0.5f);
   CHECK(scaled(*LightLod::make(), by)->strength_at(17.5f) == LightStrength{1, 0.5f});
-  CHECK(scaled(*LightLod::make(), by)->settings().hide == 320);
-  CHECK(scaled(*ProbeLod::make({.hide = 0.5f, .fade_range = 0, .unit = Unit::proportion}), by)->settings().hide ==
+  CHECK(scaled(*LightLod::make(), by)->options().hide == 320);
+  CHECK(scaled(*ProbeLod::make({.hide = 0.5f, .fade_range = 0, .unit = Unit::proportion}), by)->options().hide ==
         0.125f);
-  CHECK(scaled(*ProbeLod::make({.hide = off}), by)->settings().hide == off);
+  CHECK(scaled(*ProbeLod::make({.hide = off}), by)->options().hide == off);
   CHECK(scaled(*InstanceCountLod::make(), by)->count_at(85, 100) == 50);
 }
 

@@ -113,7 +113,7 @@ TEST_CASE("interest follows the union of the bubbles", "[model]") {
       REQUIRE((server == expected && interest.cube_count() == server.size() && found == seers));
       REQUIRE(interest.level_of(probe) == (server.contains(probe) ? server[probe] : no_level));
     }
-    CHECK(interest.bytes() == memory.bytes);
+    CHECK(interest.counters().bytes == memory.bytes);
   }
 }
 

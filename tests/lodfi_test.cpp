@@ -102,7 +102,7 @@ TEST_CASE("a slider move lists just what to load and unload") {
   for (const std::uint32_t i : index.loaded_at(0)) ++held[i];
   float from = 0;
   for (const float to : {0.5f, 0.5f, 0.51f, 9.0f, 0.3f, not_a_number, 0.2f}) {
-    const auto [load, unload] = index.between(std::exchange(from, to), to);
+    const auto [unload, load] = index.between(std::exchange(from, to), to);
     for (const std::uint32_t i : load) ++held[i];
     for (const std::uint32_t i : unload) --held[i];
     for (std::size_t i = 0; i < objects.size(); ++i) {

@@ -7,6 +7,7 @@
 #include <lodkit/lodkit.hpp>
 
 #include "support/counting_memory.hpp"
+#include "support/letters.hpp"
 
 using namespace lodkit;
 using namespace testing;
@@ -35,13 +36,37 @@ TEST_CASE("every fault, reason and error has its own words") {
   CHECK(validate({.lower = 0.3f, .upper = 0.6f}, {}).empty());
 }
 
-TEST_CASE("bytes() is what the allocator has lent") {
+TEST_CASE("the bytes reported are those that the allocator has lent") {
   CountingMemory memory;
   SECTION("to a Residency") {
     auto residency = *Residency<int>::make({}, &memory);
     residency.want(residency.add(1, *residency.add_model({200, 50})), 0);
     residency.update();
-    CHECK(residency.bytes() == memory.bytes);
+    CHECK(residency.counters().bytes == memory.bytes);
+  }
+  SECTION("to a MapStreamer") {
+    const StreamedMap<glm::vec3> maps[]{{{.id = 1}, at(-1), at(1)}};
+    auto streamer = *MapStreamer<glm::vec3>::make(maps, {}, &memory);
+    streamer.update(view_from());
+    CHECK((streamer.counters().changes == 1 && streamer.counters().bytes == memory.bytes));
+  }
+  SECTION("to the stages beside a World") {
+    auto world = *World<glm::vec3, char>::make({.initial_mesh = Mesh::missing});
+    REQUIRE(world.add_map({}, parent_of_four()));
+    world.set_mesh({0, 0}, Mesh::ready);
+    auto fader = *WorldFader<char>::make(2, &memory);
+    WorldResidency link(&memory);
+    MapValidator validator(100, &memory);
+    Residency<PlacementId> residency;
+    const auto delta = world.update(view_from());
+    fader.update(delta, 0.1f);
+    link.update(world, delta, residency, [&](char) { return *residency.add_model({1}); });
+    validator.add_map({}, parent_of_four());
+    CHECK(fader.counters().bytes + link.counters().bytes + validator.bytes() == memory.bytes);
+  }
+  SECTION("to a LodfiIndex") {
+    const LodfiIndex index(std::vector<LodfiObject>(10), 0, {}, &memory);
+    CHECK(index.bytes() == memory.bytes);
   }
   SECTION("to a Mirror") {
     Observer observer(*Bubble::make({2}, {.cube_size = 10}));
@@ -50,7 +75,7 @@ TEST_CASE("bytes() is what the allocator has lent") {
     SendBatch batch;
     SendQueue().tick(observer, 100, batch);
     std::array<std::byte, 1000> buffer{};
-    Mirror mirror({}, &memory);
+    Mirror mirror(&memory);
     REQUIRE(mirror.apply(*Encoder().begin(buffer, observer).cubes(batch).finish()));
     CHECK(mirror.bytes() == memory.bytes);
   }
@@ -65,7 +90,7 @@ TEST_CASE("objects and probes fade at their own speed") {
   Fade object, probe;
   CHECK(ObjectLod::make(default_object_ranges(), {.fade_speed = 2})->advance(object, 1, 0.125f) == 0.25f);
   CHECK(ProbeLod::make({.fade_speed = 4})->advance(probe, 1, 0.125f) == 0.5f);
-  CHECK(ProbeLod::make({.fade_speed = 4})->as_light().settings().fade_speed == 4);
+  CHECK(ProbeLod::make({.fade_speed = 4})->as_light().options().fade_speed == 4);
   CrossFade blend(0);
   blend.advance(3, 1, 0.125f);
   CHECK(blend.to() == 3);
@@ -78,7 +103,7 @@ TEST_CASE("a switch node shows its policy") {
 TEST_CASE("a crowd's first list of changes is not kept for ever") {
   Interest interest;
   REQUIRE(interest.move_to(*interest.join(*Bubble::make({42}, {.cube_size = 1})), glm::dvec3{0, 0, 0}));
-  const std::size_t list = interest.update().size_bytes(), with_list = interest.bytes();
+  const std::size_t list = interest.update().size_bytes(), with_list = interest.counters().bytes;
   interest.update();
-  CHECK(interest.bytes() + list <= with_list);
+  CHECK(interest.counters().bytes + list <= with_list);
 }

@@ -240,3 +240,22 @@ TEST_CASE("it drives a world's readiness, and the world never shows what is not 
   }
   CHECK(pictures == std::set<std::string>{"P", "abcd"});
 }
+
+TEST_CASE("a world's entity is ready with its smallest level, and stays so while a finer one loads or it is hidden") {
+  auto world = *World<glm::vec3, char>::make({.initial_mesh = Mesh::missing});
+  REQUIRE(world.add_map({}, parent_of_four()));
+  Residency<PlacementId> residency;
+  const ModelId model = *residency.add_model({100, 10});
+  WorldResidency link;
+  const auto shown_after_a_frame = [&] {
+    const auto delta = link.update(world, world.update(view_from(at(300))), residency, [&](char) { return model; });
+    for (const AssetRequest& load : delta.loads) residency.complete(load);
+    return world.is_shown({0, 0}) ? residency.shown(link.handle({0, 0})) : no_level;
+  };
+  while (shown_after_a_frame() == no_level) REQUIRE(residency.memory_used() == 10);
+  residency.want(link.handle({0, 0}), 0);
+  CHECK((shown_after_a_frame() == 1 && shown_after_a_frame() == 0));
+  residency.want(link.handle({0, 0}), hidden);
+  CHECK((shown_after_a_frame() == hidden && shown_after_a_frame() == hidden));
+  CHECK((link.handle({0, 1}) == Handle() && residency.smallest_level({}) == no_level));
+}

@@ -7,7 +7,7 @@
 
 namespace lodkit {
 
-struct DetailSettings {
+struct DetailOptions {
   float target_seconds = 1.0f / 60;
   float least = 0.25f;
   float most = 1;          ///< It starts here.
@@ -19,15 +19,15 @@ struct DetailSettings {
 /// doubles the wait before the next, so it does not hunt.
 class DetailController {
  public:
-  static Result<DetailController> make(const DetailSettings& settings = {}) {
-    const auto valid = detail::first_error({detail::check_finite_positive(settings.target_seconds, "target_seconds"),
-                                            detail::check_finite_positive(settings.least, "least"),
-                                            detail::check_finite_positive(settings.most, "most"),
-                                            detail::check_finite_positive(settings.headroom, "headroom")});
+  static Result<DetailController> make(const DetailOptions& options = {}) {
+    const auto valid = detail::first_error({detail::check_finite_positive(options.target_seconds, "target_seconds"),
+                                            detail::check_finite_positive(options.least, "least"),
+                                            detail::check_finite_positive(options.most, "most"),
+                                            detail::check_finite_positive(options.headroom, "headroom")});
     if (!valid) return valid.error();
-    if (settings.most < settings.least) return Error{ErrorCode::below_least, "most"};
-    if (settings.headroom >= 1) return Error{ErrorCode::not_below_one, "headroom"};
-    return DetailController(settings);
+    if (options.most < options.least) return Error{ErrorCode::below_least, "most"};
+    if (options.headroom >= 1) return Error{ErrorCode::not_below_one, "headroom"};
+    return DetailController(options);
   }
 
   /// Returns the detail for the next frame. A time that is not finite and positive is passed over.
@@ -37,7 +37,7 @@ class DetailController {
     if (count_ < window) return value_;
     count_ = 0;
     std::nth_element(times_, times_ + window / 2, times_ + window);
-    steer(times_[window / 2] / settings_.target_seconds);
+    steer(times_[window / 2] / options_.target_seconds);
     return value_;
   }
 
@@ -47,12 +47,12 @@ class DetailController {
   static constexpr std::size_t window = 15;
   static constexpr int least_patience = 16, most_patience = 4096;  ///< In windows.
 
-  explicit DetailController(const DetailSettings& given) : settings_(given), value_(given.most) {}
+  explicit DetailController(const DetailOptions& given) : options_(given), value_(given.most) {}
 
   /// `load` is 1 at the target.
   void steer(float load) {
     // Cost grows with area, and so with the square of detail.
-    const float factor = std::sqrt((1 - settings_.headroom / 2) / load), before = value_;
+    const float factor = std::sqrt((1 - options_.headroom / 2) / load), before = value_;
     if (wait_ > 0) --wait_;
     if (load > 1) {
       const bool just_rose = before_rise_ > 0;
@@ -67,13 +67,13 @@ class DetailController {
         wait_ = 0;
         patience_ = least_patience;
       }
-      if (load < 1 - settings_.headroom && wait_ == 0) value_ = before * detail::lesser(factor, 1.05f);
+      if (load < 1 - options_.headroom && wait_ == 0) value_ = before * detail::lesser(factor, 1.05f);
     }
-    value_ = detail::clamped(value_, settings_.least, settings_.most);
+    value_ = detail::clamped(value_, options_.least, options_.most);
     before_rise_ = value_ > before ? before : 0;
   }
 
-  DetailSettings settings_;
+  DetailOptions options_;
   float value_;
   float before_rise_ = 0;  ///< 0 unless the last window rose.
   float load_at_rest_ = 0;

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "bubble.hpp"
+#include "counters.hpp"
 #include "detail/handle_pool.hpp"
 #include "detail/sphere_grid.hpp"
 #include "serving/cube_counts.hpp"
@@ -16,12 +17,13 @@ using ObserverId = BasicHandle<struct ObserverTag>;
 /// when nobody needs it, so that each cube is generated once. A move costs in proportion to its delta.
 ///
 /// A call with a stale id returns false, nothing or an error, and one that is refused changes nothing.
-class Interest {
+template <class = detail::OnDemand>
+class BasicInterest {
  public:
   static constexpr std::size_t max_observers = 65535;
 
-  Interest() : Interest(Allocator()) {}
-  explicit Interest(Allocator allocator)
+  BasicInterest() : BasicInterest(Allocator()) {}
+  explicit BasicInterest(Allocator allocator)
       : allocator_(allocator),
         ids_(allocator),
         observers_(allocator),
@@ -92,10 +94,10 @@ class Interest {
   [[nodiscard]] std::size_t cube_count() const { return counts_.needed(); }
 
   /// It takes one pass over the observers.
-  [[nodiscard]] std::size_t bytes() const {
+  [[nodiscard]] Counters counters() const {
     std::size_t total = ids_.bytes() + observers_.bytes() + counts_.bytes() + places_.bytes() + bytes_of(changes_);
     for (detail::Slot slot = 0; slot < ids_.end(); ++slot) total += observers_[slot] ? observers_[slot]->bytes() : 0;
-    return total;
+    return {.changes = changes_.size(), .bytes = total};
   }
 
  private:
@@ -125,11 +127,13 @@ class Interest {
   Allocator allocator_;
   detail::HandlePool<ObserverId> ids_;
   detail::Paged<std::optional<Observer>, 6> observers_;
-  detail::CubeCounts counts_;
-  detail::SphereGrid places_;
-  detail::SphereGrid::Sizes sizes_;
+  detail::CubeCounts<> counts_;
+  detail::SphereGrid<> places_;
+  detail::SphereGrid<>::Sizes sizes_;
   detail::Array<CubeChange> changes_;
   double cube_size_ = 0;
 };
+
+using Interest = BasicInterest<>;
 
 }  // namespace lodkit

@@ -4,4 +4,5 @@
 
 #include "lodfi/audit.hpp"
 #include "lodfi/bulk.hpp"
+#include "lodfi/index.hpp"
 #include "lodfi/rules.hpp"

@@ -1,21 +1,15 @@
 #pragma once
 
 #include <iosfwd>
-#include <string>
 
 #include "cube.hpp"
 #include "handle.hpp"
+#include "level_name.hpp"
 #include "result.hpp"
 
 // Readable values in logs and failed tests. The operators are templates, so only their callers pay for <ostream>.
 
 namespace lodkit {
-
-/// "level 2", "hidden", "unloaded" or "no level". A stream would print a Level itself as a character.
-[[nodiscard]] inline std::string level_name(Level level) {
-  if (is_drawn(level)) return "level " + std::to_string(level);
-  return level == hidden ? "hidden" : level == unloaded ? "unloaded" : "no level";
-}
 
 template <class Traits>
 std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, const Cube& cube) {

@@ -2,9 +2,13 @@
 
 #include <optional>
 
+#include "counters.hpp"
+#include "detail/chain.hpp"
 #include "detail/handle_pool.hpp"
+#include "level_change.hpp"
 #include "policy.hpp"
 #include "residency/loader.hpp"
+#include "residency/look_ahead.hpp"
 
 namespace lodkit {
 
@@ -14,16 +18,6 @@ enum class Arrival : std::uint8_t {
   duplicate,  ///< This load was reported before, and its data is in use.
   unwanted,   ///< It was cancelled, so discard whatever it brought.
 };
-
-/// Where the eye will be after so many seconds. Feed the levels for that view to Residency::prefetch.
-template <class V, class Velocity>
-[[nodiscard]] View<Point<detail::Scalar<V>>> look_ahead(const View<V>& view, const Velocity& velocity, float seconds) {
-  const Point<detail::Scalar<V>> step = detail::point_of(velocity);
-  using detail::pinned;
-  return {detail::point_of(view.eye) +
-              decltype(step){pinned(step.x * seconds), pinned(step.y * seconds), pinned(step.z * seconds)},
-          view.lens, view.detail};
-}
 
 /// Separates the level that an object wants from the level that it can show. It asks for loads by urgency, cancels
 /// those no longer wanted, and meanwhile shows the nearest resident level. Under the memory limit it evicts what has
@@ -36,11 +30,8 @@ class Residency {
   using Slot = detail::Slot;
 
  public:
-  struct Change {
-    Entity entity;
-    Handle handle;
-    Level from, to;  ///< What is shown. `no_level` means that nothing of the model is resident.
-  };
+  /// Of what is shown. `no_level` means that nothing of the model is resident.
+  using Change = LevelChange<Entity>;
 
   /// Apply the lists in this order. They last until the next update.
   struct Delta {
@@ -70,7 +61,7 @@ class Residency {
     if (count == 0) return Error{ErrorCode::empty, "sizes"};
     if (count > max_levels) return Error{ErrorCode::too_many_levels, "sizes", max_levels};
     if (order != nullptr && order->level_count() != count) return Error{ErrorCode::not_one_a_level, "sizes"};
-    detail::Stock& stock = loader_.stock;
+    detail::Stock<>& stock = loader_.stock;
     // 2^24 assets of 2^40 cannot overflow a total.
     if (stock.assets.size() + count >= 1 << 24) return Error{ErrorCode::out_of_range, "the number of assets"};
 
@@ -97,7 +88,7 @@ class Residency {
   /// It wants nothing yet. An unknown model trips the assert hook and gives a stale handle.
   Handle add(Entity entity, ModelId model) {
     if (!LODKIT_EXPECT(knows(model), "unknown model id")) return {};
-    if (handles_.next() == objects_.capacity()) objects_.grow(detail::next_capacity(objects_.capacity()));
+    objects_.make_room_for(handles_.next());
     const Handle handle = handles_.acquire();
     objects_[handle.index].entity.emplace(std::move(entity));
     objects_[handle.index].model = model.index;
@@ -122,7 +113,7 @@ class Residency {
     const Slot from = object.wanted, to = asset_of(object.model, level);
     const bool set_changes = from != to && ((from != detail::none && assets()[from].wanters == 1) ||
                                             (to != detail::none && assets()[to].wanters == 0));
-    if (from != detail::none) leave_group(object);
+    if (from != detail::none) leave_group(handle.index);
     object.wanted = to;
     object.wanted_level = level;
     object.urgency = detail::is_positive(urgency) ? detail::lesser(urgency, 1e20f) : 0;
@@ -157,7 +148,7 @@ class Residency {
 
   Delta update() {
     loader_.run([&](const detail::Asset& group) {
-      for (Slot slot = group.first_wanter; slot != detail::none; slot = objects_[slot].next) touch(slot);
+      for (Slot slot = group.first_wanter; slot != detail::none; slot = objects_[slot].chain.next) touch(slot);
     });
     changes_.clear();
     for (const Slot slot : touched_) {
@@ -182,16 +173,22 @@ class Residency {
   /// Resident or loading.
   [[nodiscard]] std::uint64_t memory_used() const { return *loader_.stock.used; }
   [[nodiscard]] std::size_t in_flight() const { return *loader_.stock.in_flight; }
-  /// Held from the allocator.
-  [[nodiscard]] std::size_t bytes() const {
-    return handles_.bytes() + objects_.bytes() + loader_.bytes() + bytes_of(touched_, changes_);
+
+  /// The level of a model that takes the least memory, or `no_level` for an unknown id.
+  [[nodiscard]] Level smallest_level(ModelId model) const {
+    return knows(model) ? loader_.stock.assets[loader_.stock.smallest_of(model.index)].level : no_level;
+  }
+
+  [[nodiscard]] Counters counters() const {
+    return {.changes = changes_.size(),
+            .bytes = handles_.bytes() + objects_.bytes() + loader_.bytes() + bytes_of(touched_, changes_)};
   }
 
  private:
   struct Object {
     std::optional<Entity> entity;
     Slot model = 0, wanted = detail::none, prefetched = detail::none;
-    Slot previous = detail::none, next = detail::none;  ///< Among those that want the same asset.
+    detail::Chain chain;  ///< Among those that want the same asset.
     float urgency = 0;
     Level wanted_level = no_level, shown = no_level;
     bool touched = false;
@@ -232,23 +229,21 @@ class Residency {
     ++asset.wanters;
     asset.seen_wanters += object.urgency > 0 ? 1 : 0;
     asset.urgency += object.urgency;
-    object.previous = detail::none;
-    object.next = std::exchange(asset.first_wanter, slot);
-    if (object.next != detail::none) objects_[object.next].previous = slot;
+    detail::link_first(objects_, asset.first_wanter, slot);
   }
 
-  void leave_group(const Object& object) {
+  void leave_group(Slot slot) {
+    const Object& object = objects_[slot];
     detail::Asset& asset = assets()[object.wanted];
     --asset.wanters;
     asset.seen_wanters -= object.urgency > 0 ? 1 : 0;
     asset.urgency = asset.seen_wanters == 0 ? 0 : asset.urgency - object.urgency;
-    (object.previous != detail::none ? objects_[object.previous].next : asset.first_wanter) = object.next;
-    if (object.next != detail::none) objects_[object.next].previous = object.previous;
+    detail::unlink(objects_, asset.first_wanter, slot);
   }
 
   detail::HandlePool<Handle> handles_;
   detail::Paged<Object> objects_;
-  detail::Loader loader_;
+  detail::Loader<> loader_;
   detail::Array<Slot> touched_;
   detail::Array<Change> changes_;
 };

@@ -34,6 +34,9 @@ LODKIT_INLINE constexpr auto nth(auto x, auto y, auto z) {
   return Axis == 0 ? x : Axis == 1 ? y : z;
 }
 
+template <class S>
+inline constexpr bool is_real = std::is_same_v<S, float> || std::is_same_v<S, double>;
+
 /// Returns void for a type that cannot be read.
 template <int Axis, class V>
 LODKIT_INLINE constexpr auto component(const V& v) {
@@ -57,8 +60,7 @@ template <class V>
 using scalar_of = decltype(detail::component<0>(std::declval<const V&>()));
 
 template <class V>
-concept Vector = std::is_same_v < scalar_of<V>,
-float > || std::is_same_v<scalar_of<V>, double>;
+concept Vector = detail::is_real<scalar_of<V>>;
 
 /// lodkit's own plain vector. It converts from any other.
 template <class Scalar>
@@ -92,7 +94,8 @@ void reject() {
 template <class V>
 LODKIT_INLINE constexpr Point<Scalar<V>> point_of(const V& v) {
   if constexpr (Vector<V>) {
-    return v;
+    // One by one even from a Point, or GCC copies it through the stack.
+    return {component<0>(v), component<1>(v), component<2>(v)};
   } else {
     if (!std::is_constant_evaluated()) reject<V>();
     return {};

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "residency.hpp"
-#include "world.hpp"
+#include "world/hierarchy.hpp"
 
 namespace lodkit {
 
-/// Lets a Residency drive a World's readiness. Make the world with `initial_mesh = Mesh::missing`, and give each kind
-/// of entity a model of one level. A failed load is retried while the entity's parent or children stand in.
+/// Lets a Residency drive a World's readiness. Make the world with `initial_mesh = Mesh::missing`. An entity that the
+/// world requests wants its model's smallest level, and is ready while any level is resident. A failed load is retried
+/// while the entity's parent or children stand in.
 class WorldResidency {
  public:
   WorldResidency() : WorldResidency(Allocator()) {}
@@ -18,23 +19,31 @@ class WorldResidency {
   Residency<PlacementId>::Delta update(World<V, Entity>& world, const WorldDelta<Entity>& delta,
                                        Residency<PlacementId>& residency, const auto& model_of) {
     for (const PlacementId id : delta.released.ids()) {
-      const Handle* const handle = handles_.find(id);
-      if (handle == nullptr) continue;
-      residency.remove(*handle);
+      if (!residency.remove(handle(id))) continue;
       handles_.erase(id);
       // It may be evicted at any time from now on. If it is not, asking again takes only a frame.
       world.set_mesh(id, Mesh::missing);
     }
     for (const auto& request : world.requests()) {
-      const Handle handle = handles_[request.id] = residency.add(request.id, model_of(request.entity));
-      residency.want(handle, 0, 1 / (1 + request.distance));
+      const ModelId model = model_of(request.entity);
+      residency.want(handles_[request.id] = residency.add(request.id, model), residency.smallest_level(model),
+                     1 / (1 + request.distance));
       world.set_mesh(request.id, Mesh::loading);
     }
     const Residency<PlacementId>::Delta result = residency.update();
     for (const auto& change : result.changes)
-      world.set_mesh(change.entity, is_drawn(change.to) ? Mesh::ready : Mesh::loading);
+      world.set_mesh(change.entity, change.to != no_level ? Mesh::ready : Mesh::loading);
     return result;
   }
+
+  /// The entity's handle in the residency, for wanting a finer level or asking which is shown. It is stale unless the
+  /// world wants the entity.
+  [[nodiscard]] Handle handle(PlacementId id) const {
+    const Handle* const found = handles_.find(id);
+    return found != nullptr ? *found : Handle();
+  }
+
+  [[nodiscard]] Counters counters() const { return {.bytes = handles_.bytes()}; }
 
  private:
   detail::FlatMap<PlacementId, Handle, std::hash<PlacementId>> handles_;

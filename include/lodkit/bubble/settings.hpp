@@ -24,8 +24,8 @@ constexpr auto& along(Axis axis, auto& vector) {
 
 struct BubbleOptions {
   double cube_size = 1;
-  double margin =
-      0;  ///< The centre cube stays until the observer is this far outside it, on some axis. In world units.
+  /// The centre cube stays until the observer is this far outside it, on some axis. In world units.
+  double margin = 0;
   Shape shape = Shape::ball;
   Axis up = Axis::y;
   int half_height = -1;  ///< Of a cylinder or a box, in cubes above and below the centre. -1 means each level's radius.

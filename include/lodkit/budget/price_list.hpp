@@ -7,6 +7,7 @@ namespace lodkit::detail {
 
 /// What each of a policy's levels costs, and how many objects are charged for it. Totals come from the counts, so they
 /// never drift.
+template <class = OnDemand>
 class PriceList {
  public:
   struct Entry {

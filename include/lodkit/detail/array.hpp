@@ -86,6 +86,11 @@ class Paged {
     }
   }
 
+  /// For slots that come into use in order.
+  LODKIT_INLINE void make_room_for(Slot slot) {
+    if (slot == capacity()) grow(next_capacity(slot));
+  }
+
   [[nodiscard]] std::size_t bytes() const { return bytes_of(pages_) + capacity() * sizeof(T); }
 
  private:

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "../vector.hpp"
-#include "array.hpp"
+#include "chain.hpp"
 #include "hash.hpp"
 
 namespace lodkit::detail {
@@ -11,6 +11,7 @@ namespace lodkit::detail {
 /// Finds the spheres that may hold a point, for any number of askers. A sphere is filed once, under its centre, in a
 /// grid whose cells are a power of two wider than it is; so a point need look in only eight cells of each grid in use.
 /// Spheres belong to spaces, which the caller numbers, and whose Sizes the caller keeps.
+template <class = OnDemand>
 class SphereGrid {
  public:
   /// The grids that one space has used.
@@ -34,9 +35,7 @@ class SphereGrid {
   }
 
   void erase(Slot slot) {
-    const Entry entry = std::exchange(entries_[slot], {});
-    (entry.previous != none ? entries_[entry.previous].next : bucket_of(entry.key)) = entry.next;
-    if (entry.next != none) entries_[entry.next].previous = entry.previous;
+    unlink(entries_, bucket_of(std::exchange(entries_[slot].key, 0)), slot);
     --*size_;
   }
 
@@ -54,7 +53,7 @@ class SphereGrid {
         around(cell.y, [&](double y) {
           around(cell.z, [&](double z) {
             const std::uint64_t key = key_of(space, exponent, x, y, z);
-            for (Slot slot = buckets_[key & (buckets_.size() - 1)]; slot != none; slot = entries_[slot].next) {
+            for (Slot slot = buckets_[key & (buckets_.size() - 1)]; slot != none; slot = entries_[slot].chain.next) {
               if (entries_[slot].key == key) visit(slot);
             }
           });
@@ -68,7 +67,7 @@ class SphereGrid {
  private:
   struct Entry {
     std::uint64_t key = 0;  ///< 0 for a slot that is not in use.
-    Slot previous = none, next = none;
+    Chain chain;
   };
 
   static Point<double> in_cells(const Point<double>& at, int exponent) {
@@ -84,10 +83,7 @@ class SphereGrid {
 
   Slot& bucket_of(std::uint64_t key) { return buckets_[key & (buckets_.size() - 1)]; }
 
-  void link(Slot slot, std::uint64_t key) {
-    entries_[slot] = {key, none, std::exchange(bucket_of(key), slot)};
-    if (entries_[slot].next != none) entries_[entries_[slot].next].previous = slot;
-  }
+  void link(Slot slot, std::uint64_t key) { link_first(entries_, bucket_of(entries_[slot].key = key), slot); }
 
   void rehash() {
     buckets_.assign(greater<std::size_t>(2 * buckets_.size(), 16), none);

@@ -5,7 +5,7 @@
 
 namespace lodkit {
 
-struct LightSettings {
+struct LightOptions {
   float shadow = 20;     ///< Where the shadow is gone, or `off`.
   float hide = 80;       ///< Where the light is gone, or `off`.
   float fade_range = 5;  ///< How long before that each starts to fade; 0 or `off` is a step.
@@ -36,17 +36,17 @@ struct LightFade {
 /// Fades a light and its shadow with distance. For thousands of lights, see Fader.
 class LightLod {
  public:
-  static Result<LightLod> make(const LightSettings& settings = {}) {
+  static Result<LightLod> make(const LightOptions& options = {}) {
     using detail::Falloff;
-    const auto valid = detail::first_error({Falloff::check_end(settings.unit, settings.shadow, "shadow"),
-                                            Falloff::check_end(settings.unit, settings.hide, "hide"),
-                                            Falloff::check_end(settings.unit, settings.fade_range, "fade_range"),
-                                            detail::check_speed(settings.fade_speed, "fade_speed")});
+    const auto valid = detail::first_error({Falloff::check_end(options.unit, options.shadow, "shadow"),
+                                            Falloff::check_end(options.unit, options.hide, "hide"),
+                                            Falloff::check_end(options.unit, options.fade_range, "fade_range"),
+                                            detail::check_speed(options.fade_speed, "fade_speed")});
     if (!valid) return valid.error();
-    return LightLod(settings);
+    return LightLod(options);
   }
 
-  [[nodiscard]] const LightSettings& settings() const { return settings_; }
+  [[nodiscard]] const LightOptions& options() const { return options_; }
 
   /// `clamp((hide - distance) / fade_range, 0, 1)`, and the same for the shadow.
   [[nodiscard]] LODKIT_INLINE LightStrength strength_at(float value) const {
@@ -55,13 +55,13 @@ class LightLod {
 
   template <Views T, class Object>
   [[nodiscard]] LightStrength strength(const T& views, const Object& object) const {
-    return strength_at(measure(settings_.unit, views, object));
+    return strength_at(measure(options_.unit, views, object));
   }
 
   /// Moves `fade` toward `target` at this light's speed, and returns where it is now.
   LODKIT_INLINE LightStrength advance(LightFade& fade, LightStrength target, float seconds) const {
-    return {fade.light.advance(target.light, settings_.fade_speed, seconds),
-            fade.shadow.advance(target.shadow, settings_.fade_speed, seconds)};
+    return {fade.light.advance(target.light, options_.fade_speed, seconds),
+            fade.shadow.advance(target.shadow, options_.fade_speed, seconds)};
   }
 
   // For the rest of the library.
@@ -69,12 +69,12 @@ class LightLod {
   [[nodiscard]] const detail::Falloff& shadow_falloff() const { return shadow_; }
 
  private:
-  explicit LightLod(const LightSettings& given)
-      : settings_(given),
+  explicit LightLod(const LightOptions& given)
+      : options_(given),
         light_(given.unit, given.hide, given.fade_range),
         shadow_(given.unit, given.shadow, given.fade_range) {}
 
-  LightSettings settings_;
+  LightOptions options_;
   detail::Falloff light_, shadow_;
 };
 

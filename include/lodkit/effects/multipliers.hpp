@@ -43,9 +43,9 @@ inline void push_out(float& value, Unit unit, double factor) {
 template <class Effect>
 Result<Effect> rescaled(const Effect& effect, const Multipliers& by, const auto& change) {
   if (const auto valid = check_multipliers(by); !valid) return valid.error();
-  auto settings = effect.settings();
-  change(settings, double{by.global});
-  return Effect::make(settings);
+  auto options = effect.options();
+  change(options, double{by.global});
+  return Effect::make(options);
 }
 
 }  // namespace detail
@@ -62,26 +62,26 @@ Result<P> scaled(P policy, const Multipliers& by) {
 
 inline Result<ObjectLod> scaled(const ObjectLod& object, const Multipliers& by) {
   const Result<Policy> policy = scaled(object.policy(), by);
-  return policy ? ObjectLod::make(*policy, object.settings()) : policy.error();
+  return policy ? ObjectLod::make(*policy, object.options()) : policy.error();
 }
 
 inline Result<LightLod> scaled(const LightLod& light, const Multipliers& by) {
-  return detail::rescaled(light, by, [&](LightSettings& settings, double global) {
-    detail::push_out(settings.shadow, settings.unit, global * by.shadow);
-    detail::push_out(settings.hide, settings.unit, global * by.hide);
+  return detail::rescaled(light, by, [&](LightOptions& options, double global) {
+    detail::push_out(options.shadow, options.unit, global * by.shadow);
+    detail::push_out(options.hide, options.unit, global * by.hide);
   });
 }
 
 inline Result<ProbeLod> scaled(const ProbeLod& probe, const Multipliers& by) {
-  return detail::rescaled(probe, by, [&](ProbeSettings& settings, double global) {
-    detail::push_out(settings.hide, settings.unit, global * by.hide);
+  return detail::rescaled(probe, by, [&](ProbeOptions& options, double global) {
+    detail::push_out(options.hide, options.unit, global * by.hide);
   });
 }
 
 inline Result<InstanceCountLod> scaled(const InstanceCountLod& counts, const Multipliers& by) {
-  return detail::rescaled(counts, by, [](InstanceCountSettings& settings, double global) {
-    detail::push_out(settings.near_value, settings.unit, global);
-    detail::push_out(settings.far_value, settings.unit, global);
+  return detail::rescaled(counts, by, [](InstanceCountOptions& options, double global) {
+    detail::push_out(options.near_value, options.unit, global);
+    detail::push_out(options.far_value, options.unit, global);
   });
 }
 

@@ -29,7 +29,7 @@ namespace lodkit {
   return level;
 }
 
-struct ObjectSettings {
+struct ObjectOptions {
   float fade_range = 0;          ///< How long before it hides it starts to fade, in the policy's unit.
   float fade_speed = 2;          ///< Whole fades a second.
   std::size_t shadow_steps = 0;  ///< How many meshes coarser the shadow caster is, as far as there are any.
@@ -49,18 +49,18 @@ struct ObjectState {
 /// What the add-on does for an object beyond choosing its level, which `policy()` does.
 class ObjectLod {
  public:
-  static Result<ObjectLod> make(const Policy& policy, const ObjectSettings& settings = {}) {
+  static Result<ObjectLod> make(const Policy& policy, const ObjectOptions& options = {}) {
     const auto valid =
-        detail::first_error({detail::Falloff::check_end(unit_of(policy), settings.fade_range, "fade_range"),
-                             detail::check_speed(settings.fade_speed, "fade_speed")});
+        detail::first_error({detail::Falloff::check_end(unit_of(policy), options.fade_range, "fade_range"),
+                             detail::check_speed(options.fade_speed, "fade_speed")});
     if (!valid) return valid.error();
-    const ObjectLod lod(policy, settings);
+    const ObjectLod lod(policy, options);
     if (lod.states_[0].mesh == no_level) return Error{ErrorCode::empty, "levels_present"};
     return lod;
   }
 
   [[nodiscard]] const Policy& policy() const { return policy_; }
-  [[nodiscard]] const ObjectSettings& settings() const { return settings_; }
+  [[nodiscard]] const ObjectOptions& options() const { return options_; }
 
   /// A missing level falls back to the nearest finer one that is present, else the nearest coarser.
   [[nodiscard]] LODKIT_INLINE ObjectState state(Level level) const { return states_[place_of(level)]; }
@@ -74,7 +74,7 @@ class ObjectLod {
   }
 
   float advance(Fade& fade, float target, float seconds) const {
-    return fade.advance(target, settings_.fade_speed, seconds);
+    return fade.advance(target, options_.fade_speed, seconds);
   }
 
  private:
@@ -87,7 +87,7 @@ class ObjectLod {
     return policy.metric().measure == detail::Measure::on_screen ? Unit::proportion : Unit::distance;
   }
 
-  ObjectLod(const Policy& table, const ObjectSettings& given) : settings_(given), policy_(table) {
+  ObjectLod(const Policy& table, const ObjectOptions& given) : options_(given), policy_(table) {
     Level present[max_levels]{};  // Finest first.
     std::size_t present_count = 0, fallback[max_levels]{};
     for (std::size_t place = 0; place < table.level_count(); ++place) {
@@ -114,7 +114,7 @@ class ObjectLod {
     }
   }
 
-  ObjectSettings settings_;
+  ObjectOptions options_;
   ObjectState states_[max_levels + 3];
   detail::Falloff opacity_;
   Policy policy_;

@@ -7,7 +7,7 @@
 
 namespace lodkit {
 
-struct ProbeSettings {
+struct ProbeOptions {
   float hide = 80;       ///< Where the probe is gone, or `off`.
   float fade_range = 5;  ///< How long before that it starts to fade; 0 or `off` is a step.
   float fade_speed = 1;  ///< Whole fades a second.
@@ -40,15 +40,15 @@ struct ProbeBlend {
 /// Fades a global-illumination probe with distance, and blends those that overlap.
 class ProbeLod {
  public:
-  static Result<ProbeLod> make(const ProbeSettings& settings = {}) {
-    const auto light = LightLod::make({off, settings.hide, settings.fade_range, settings.fade_speed, settings.unit});
+  static Result<ProbeLod> make(const ProbeOptions& options = {}) {
+    const auto light = LightLod::make({off, options.hide, options.fade_range, options.fade_speed, options.unit});
     if (!light) return light.error();
-    if (settings.blended == 0 || settings.blended > ProbeBlend::capacity)
+    if (options.blended == 0 || options.blended > ProbeBlend::capacity)
       return Error{ErrorCode::out_of_range, "blended"};
-    return ProbeLod(settings, *light);
+    return ProbeLod(options, *light);
   }
 
-  [[nodiscard]] const ProbeSettings& settings() const { return settings_; }
+  [[nodiscard]] const ProbeOptions& options() const { return options_; }
   /// The same fade as a light whose shadow never fades, for a Fader.
   [[nodiscard]] const LightLod& as_light() const { return light_; }
 
@@ -56,11 +56,11 @@ class ProbeLod {
 
   template <Views T, class Object>
   [[nodiscard]] float strength(const T& views, const Object& object) const {
-    return strength_at(measure(settings_.unit, views, object));
+    return strength_at(measure(options_.unit, views, object));
   }
 
   float advance(Fade& fade, float target, float seconds) const {
-    return fade.advance(target, settings_.fade_speed, seconds);
+    return fade.advance(target, options_.fade_speed, seconds);
   }
 
   /// The strongest few keep their strengths as weights, scaled down if they sum past 1; of equals, the first wins.
@@ -76,7 +76,7 @@ class ProbeLod {
     }
     ProbeBlend result;
     float total = 0, exterior = 0;
-    for (const std::uint64_t key : std::span(strongest, settings_.blended)) {
+    for (const std::uint64_t key : std::span(strongest, options_.blended)) {
       if (key <= last_index) break;
       const ProbeBlend::Share share{static_cast<std::size_t>(last_index - (key & last_index)),
                                     detail::from_bits(static_cast<std::int32_t>(key >> 34))};
@@ -100,9 +100,9 @@ class ProbeLod {
  private:
   static constexpr std::uint64_t last_index = (std::uint64_t{1} << 34) - 1;
 
-  ProbeLod(const ProbeSettings& given, const LightLod& light) : settings_(given), light_(light) {}
+  ProbeLod(const ProbeOptions& given, const LightLod& light) : options_(given), light_(light) {}
 
-  ProbeSettings settings_;
+  ProbeOptions options_;
   LightLod light_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "../level.hpp"
+#include "../level_name.hpp"
 #include "../unit.hpp"
 
 namespace lodkit {
@@ -84,8 +84,8 @@ struct Explanation {
 
  private:
   [[nodiscard]] std::string name_of(Level which) const {
-    if (is_drawn(which)) return is_entity ? "shown" : "at level " + std::to_string(which);
-    return which == hidden ? "hidden" : which == unloaded ? "unloaded" : "not shown";
+    if (is_drawn(which)) return is_entity ? "shown" : "at " + level_name(which);
+    return which == no_level ? "not shown" : level_name(which);
   }
 
   static std::string number(float x) {

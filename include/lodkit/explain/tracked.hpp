@@ -9,10 +9,10 @@ struct TrackerExplainer {
   template <class V, class Entity>
   static Explanation explain(const Tracker<V, Entity>& tracker, Handle handle) {
     if (tracker.level(handle) == no_level) return {};
-    const auto& record = tracker.objects_[handle.index];
+    const auto& record = tracker.roster_.objects[handle.index];
     const auto object = *tracker.instance(handle);
-    const Rule& rule = tracker.rules_[record.rule];
-    const auto views = tracker.rules_.views();
+    const Rule& rule = tracker.roster_.rules[record.rule];
+    const auto views = tracker.roster_.rules.views();
     const Key key = key_of(rule.metric(), views, object);
     const auto& run = rule.run_at(key, record.level);
 
@@ -23,7 +23,7 @@ struct TrackerExplainer {
       if (key != infinitely_far && key_of(rule.metric(), std::span(&view, 1), object) == key)
         measure(why, rule.metric(), run, view, object);
     }
-    if (tracker.has_level(record, record.forced)) {
+    if (tracker.roster_.has_level(record, record.forced)) {
       why.reason = Reason::forced;
       why.eye_travel = infinity;
     }

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "../detail/chain.hpp"
 #include "../detail/checks.hpp"
 #include "../detail/handle_pool.hpp"
 #include "../detail/sphere_grid.hpp"
@@ -43,7 +44,7 @@ class Catalogue {
       return valid.error();
     if (body.parent && !contains(*body.parent)) return Error{ErrorCode::stale, "parent"};
     if (ids_.next() >= INT32_MAX) return Error{ErrorCode::too_many_entries, "catalogue"};
-    if (ids_.next() == records_.capacity()) records_.grow(detail::next_capacity(records_.capacity()));
+    records_.make_room_for(ids_.next());
     const BodyId id = ids_.acquire();
     Record& record = records_[id.index];
     record.entity.emplace(std::move(entity));
@@ -53,9 +54,7 @@ class Catalogue {
     if (size() == 1) roots_ = {};
     Children& family = children_of(record.parent);
     ++family.count;
-    record.previous = detail::none;
-    record.next = std::exchange(family.first, id.index);
-    if (record.next != detail::none) records_[record.next].previous = id.index;
+    detail::link_first(records_, family.first, id.index);
     file(id.index, body.position, body.threshold, body.leave_threshold);
     return id;
   }
@@ -88,7 +87,7 @@ class Catalogue {
     detail::Array<Item> items(allocator_);
     if (!contains(id)) return items;
     items.reserve(records_[id.index].children.count);
-    for (Slot slot = records_[id.index].children.first; slot != detail::none; slot = records_[slot].next)
+    for (Slot slot = records_[id.index].children.first; slot != detail::none; slot = records_[slot].chain.next)
       items.push_back(item_at(slot));
     return items;
   }
@@ -99,7 +98,7 @@ class Catalogue {
   friend Visitor<Entity>;
 
   struct Children {
-    detail::SphereGrid::Sizes sizes{};
+    detail::SphereGrid<>::Sizes sizes{};
     Slot first = detail::none;
     std::uint32_t count = 0;
     bool any_absolute = false, any_relative = false;
@@ -108,7 +107,8 @@ class Catalogue {
   struct Record {
     Point<double> position;
     double threshold = 0, leave_threshold = 0;
-    Slot parent = detail::none, previous = detail::none, next = detail::none;
+    Slot parent = detail::none;
+    detail::Chain chain;  ///< Among its siblings.
     bool relative = false;
     Children children;
     std::optional<Entity> entity;
@@ -148,8 +148,7 @@ class Catalogue {
   void remove_leaf(Slot slot) {
     Record& record = records_[slot];
     Children& family = children_of(record.parent);
-    (record.previous != detail::none ? records_[record.previous].next : family.first) = record.next;
-    if (record.next != detail::none) records_[record.next].previous = record.previous;
+    detail::unlink(records_, family.first, slot);
     if (--family.count == 0) family = {};
     grid_.erase(slot);
     record.entity.reset();
@@ -162,7 +161,7 @@ class Catalogue {
     if (size() == 0) return;
     const Children& family = parent == detail::none ? roots_ : records_[parent].children;
     if (family.count <= 16) {
-      for (Slot slot = family.first; slot != detail::none; slot = records_[slot].next) visit(slot);
+      for (Slot slot = family.first; slot != detail::none; slot = records_[slot].chain.next) visit(slot);
       return;
     }
     const auto if_child = [&](Slot slot) {
@@ -175,7 +174,7 @@ class Catalogue {
   Allocator allocator_;
   detail::HandlePool<BodyId> ids_;
   detail::Paged<Record> records_;
-  detail::SphereGrid grid_;
+  detail::SphereGrid<> grid_;
   Children roots_;
 };
 

@@ -69,6 +69,7 @@ constexpr std::uint32_t rank_of(double urgency) {
 }
 
 /// The assets, the memory that they take, and the order in which they could go.
+template <class = OnDemand>
 class Stock {
  public:
   explicit Stock(Allocator allocator) : models(allocator), assets(allocator), dirty(allocator) {}

@@ -39,6 +39,7 @@ class Pool {
 };
 
 /// How many observers hold each cube at each level, in bricks of 8 x 8 x 8, and a log of whose finest level may differ.
+template <class = OnDemand>
 class CubeCounts {
  public:
   explicit CubeCounts(Allocator allocator)

@@ -12,8 +12,7 @@ using Bytes = std::span<const std::byte>;
 
 namespace detail {
 
-/// A template, so that only those who use the tables pay for compiling them.
-template <class = void>
+template <class = OnDemand>
 struct CrcTables {
   std::uint32_t entries[8][256]{};
 
@@ -29,7 +28,7 @@ struct CrcTables {
 };
 
 /// CRC-32 as in zlib and PNG, eight bytes at a time.
-template <class T = void>
+template <class T = OnDemand>
 std::uint32_t crc32(Bytes bytes) {
   static constexpr CrcTables<T> tables;
   std::uint32_t crc = ~0U;

@@ -18,10 +18,12 @@ struct Received {
 
 /// The client's side: it applies an Encoder's messages, and knows which cubes and bodies it holds. Payloads are passed
 /// on, not kept. It trusts nothing in a message.
-class Mirror {
+template <class = detail::OnDemand>
+class BasicMirror {
  public:
-  Mirror() : Mirror(MirrorOptions()) {}
-  explicit Mirror(const MirrorOptions& options, Allocator allocator = {})
+  BasicMirror() : BasicMirror(MirrorOptions()) {}
+  explicit BasicMirror(Allocator allocator) : BasicMirror({}, allocator) {}
+  explicit BasicMirror(const MirrorOptions& options, Allocator allocator = {})
       : options_(options), replica_(allocator), cubes_(allocator), bodies_(allocator) {}
 
   /// Applies all of a message or none of it. One that is truncated, corrupt, oversized, of an unknown version, out of
@@ -36,7 +38,7 @@ class Mirror {
   [[nodiscard]] bool wants_fresh_start() const { return wants_fresh_start_; }
 
   /// Forgets everything, for a new connection.
-  void clear() { *this = Mirror(options_, allocator()); }
+  void clear() { *this = BasicMirror(options_, allocator()); }
 
   /// It has no levels until the first message.
   [[nodiscard]] const BubbleSettings& bubble() const { return replica_.stance.bubble; }
@@ -92,7 +94,8 @@ class Mirror {
     cubes_.clear();
     bodies_.clear();
     Replica blank(allocator());
-    const Result<> applied = Transaction(fresh ? blank : replica_, next, cubes_, bodies_, options_.max_bodies).run(in);
+    const Result<> applied =
+        Transaction<>(fresh ? blank : replica_, next, cubes_, bodies_, options_.max_bodies).run(in);
     if (!applied) return applied.error();
 
     if (fresh) {
@@ -148,5 +151,7 @@ class Mirror {
   std::uint32_t epoch_ = 0, next_sequence_ = 0;
   bool wants_fresh_start_ = false;
 };
+
+using Mirror = BasicMirror<>;
 
 }  // namespace lodkit

@@ -28,6 +28,7 @@ struct Replica {
 };
 
 /// Applies one message's records to a replica. What it has listed is all that `undo` needs.
+template <class = OnDemand>
 class Transaction {
  public:
   Transaction(Replica& replica, const Stance& next, Array<ReceivedCube>& cubes, Array<ReceivedBody>& bodies,

@@ -44,27 +44,23 @@ class Atlas {
 
   void insert(Map&& map) {
     const std::uint32_t slot = next_slot();
-    if (map.header.parent) {
-      map.next_sibling = std::exchange(by_id_[*map.header.parent].first_child, slot);
-      if (map.next_sibling != none) maps_[map.next_sibling].previous_sibling = slot;
-    }
-    by_id_[map.header.id].map = slot;
     *map_bytes_ += map.bytes();
-    if (free_.empty()) return maps_.push_back(std::move(map));
-    maps_[slot] = std::move(map);
-    free_.pop_back();
+    if (free_.empty()) {
+      maps_.push_back(std::move(map));
+    } else {
+      maps_[slot] = std::move(map);
+      free_.pop_back();
+    }
+    const MapHeader& header = maps_[slot].header;
+    if (header.parent) link_first(maps_, by_id_[*header.parent].first_child, slot);
+    by_id_[header.id].map = slot;
   }
 
   /// The id is free at once. The storage lasts through the next update, whose delta refers to it.
   void remove(std::uint32_t slot) {
     Map& map = maps_[slot];
     map.removed = true;
-    if (map.next_sibling != none) maps_[map.next_sibling].previous_sibling = map.previous_sibling;
-    if (map.previous_sibling != none) {
-      maps_[map.previous_sibling].next_sibling = map.next_sibling;
-    } else if (map.header.parent) {
-      edit(*map.header.parent, [&](Entry& parent) { parent.first_child = map.next_sibling; });
-    }
+    if (map.header.parent) edit(*map.header.parent, [&](Entry& parent) { unlink(maps_, parent.first_child, slot); });
     edit(map.header.id, [](Entry& own) { own.map = none; });
     leaving_.push_back(slot);
     make_room(left_, leaving_.size(), maps_.size());
@@ -114,8 +110,8 @@ class Atlas {
 
   [[nodiscard]] std::uint32_t next_in_tour(std::uint32_t slot, std::uint64_t top) const {
     if (const std::uint32_t child = first_child(maps_[slot].header.id); child != none) return child;
-    while (maps_[slot].next_sibling == none && maps_[slot].header.parent != top) slot = find(maps_[slot].header.parent);
-    return maps_[slot].next_sibling;
+    while (maps_[slot].chain.next == none && maps_[slot].header.parent != top) slot = find(maps_[slot].header.parent);
+    return maps_[slot].chain.next;
   }
 
   Array<Map> maps_;

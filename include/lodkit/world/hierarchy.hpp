@@ -184,9 +184,7 @@ class World {
   }
 
   [[nodiscard]] Counters counters() const {
-    Counters now = counters_;
-    now.bytes = links_.bytes() + judge_.bytes() + bytes_of(by_distance_, requests_);
-    return now;
+    return counters_.with_bytes(links_.bytes() + judge_.bytes() + bytes_of(by_distance_, requests_));
   }
 
  private:

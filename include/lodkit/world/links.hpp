@@ -159,7 +159,7 @@ class Links {
   }
 
   void for_each_group_below(const Map& map, const auto& visit) {
-    for (std::uint32_t child = maps.first_child(map.header.id); child != none; child = maps[child].next_sibling) {
+    for (std::uint32_t child = maps.first_child(map.header.id); child != none; child = maps[child].chain.next) {
       for (Group& group : maps[child].groups) {
         if (!group.in_same_map) visit(group);
       }

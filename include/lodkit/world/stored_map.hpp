@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "../detail/chain.hpp"
 #include "../result.hpp"
 #include "cycles.hpp"
 #include "map_files.hpp"
@@ -118,7 +119,7 @@ struct StoredMap {
   MapHeader header;
   std::uint32_t calculated_content = 0;
   bool removed = false;
-  std::uint32_t previous_sibling = none, next_sibling = none;  ///< Among the maps that name the same parent.
+  Chain chain;  ///< Among the maps that name the same parent.
 
   Array<Spot<S>> spots;  ///< With a vector's worth of padding.
   Array<Node> nodes;

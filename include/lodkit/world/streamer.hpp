@@ -74,10 +74,9 @@ class MapStreamer {
   }
 
   [[nodiscard]] Counters counters() const {
-    Counters now = counters_;
-    now.bytes = bytes_of(maps_, watches_, eyes_, touched_, load_, unload_);
-    for (const detail::Watch<Scalar>& watch : watches_) now.bytes += watch.bytes();
-    return now;
+    std::size_t bytes = bytes_of(maps_, watches_, eyes_, touched_, load_, unload_);
+    for (const detail::Watch<Scalar>& watch : watches_) bytes += watch.bytes();
+    return counters_.with_bytes(bytes);
   }
 
  private:

@@ -10,9 +10,10 @@
 namespace lodkit {
 
 /// Checks a set of maps for their authors. Unlike World it refuses nothing, so that it can list every fault.
-class MapValidator {
+template <class = detail::OnDemand>
+class BasicMapValidator {
  public:
-  explicit MapValidator(float default_distance = default_lod_dist, Allocator allocator = {})
+  explicit BasicMapValidator(float default_distance = default_lod_dist, Allocator allocator = {})
       : default_distance_(default_distance),
         maps_(allocator),
         items_(allocator),
@@ -53,6 +54,8 @@ class MapValidator {
     }
     return faults_;
   }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(maps_, items_, faults_) + by_id_.bytes(); }
 
  private:
   struct Map {
@@ -130,5 +133,7 @@ class MapValidator {
   detail::FlatMap<std::uint64_t, std::uint32_t> by_id_;
   detail::Array<MapFault> faults_;
 };
+
+using MapValidator = BasicMapValidator<>;
 
 }  // namespace lodkit
