@@ -8,10 +8,19 @@ target_include_directories(test_main PUBLIC .)
 target_link_libraries(test_main PUBLIC lodkit_strict Catch2::Catch2 glm::glm Threads::Threads)
 set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
 
+# The programs that have a case which the tsan preset picks by name.
+add_custom_target(threaded_tests)
+
 # Builds <feature>_test.cpp and any further sources, and labels each of their cases with the feature.
 function(lodkit_test feature)
   add_executable(${feature}_test ${feature}_test.cpp ${ARGN})
   target_link_libraries(${feature}_test PRIVATE test_main)
+  foreach(source IN ITEMS ${feature}_test.cpp ${ARGN})
+    file(STRINGS ${source} threaded REGEX "TEST_CASE.*(executor|thread)")
+    if(threaded)
+      add_dependencies(threaded_tests ${feature}_test)
+    endif()
+  endforeach()
   catch_discover_tests(${feature}_test TEST_PREFIX "${feature}: "
                        PROPERTIES LABELS ${feature} SKIP_REGULAR_EXPRESSION "lodkit-skipped")
 endfunction()

@@ -2,8 +2,8 @@
 
 #include <span>
 
+#include "batch/sinks.hpp"
 #include "detail/key_kernel.hpp"
-#include "detail/key_sinks.hpp"
 #include "executor.hpp"
 #include "policy.hpp"
 #include "unit.hpp"

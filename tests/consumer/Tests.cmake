@@ -21,9 +21,13 @@ target_link_libraries(headers_alone PRIVATE lodkit_strict)
 target_compile_options(headers_alone PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-fno-exceptions -fno-rtti>)
 set_target_properties(headers_alone PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
-add_test(NAME "consumer: the five systems include none of one another"
-         COMMAND ${CMAKE_COMMAND} -DHEADERS=${PROJECT_SOURCE_DIR}/include/lodkit -P ${CMAKE_CURRENT_LIST_DIR}/Apart.cmake)
-set_tests_properties("consumer: the five systems include none of one another" PROPERTIES LABELS consumer)
+function(lodkit_include_test name script)
+  add_test(NAME "consumer: ${name}" COMMAND ${CMAKE_COMMAND} -DHEADERS=${PROJECT_SOURCE_DIR}/include/lodkit
+                                            -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${script})
+  set_tests_properties("consumer: ${name}" PROPERTIES LABELS consumer)
+endfunction()
+lodkit_include_test("the five systems include none of one another" Apart.cmake)
+lodkit_include_test("includes point only down the layers" Layers.cmake)
 
 # The linker keeps the first copy of each inline function, so each order runs one file's flags in the other's code.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")

@@ -7,9 +7,11 @@ add_test(NAME "scenario: every vector path gives the golden hashes" COMMAND scen
 set_tests_properties("scenario: every vector path gives the golden hashes"
                      PROPERTIES LABELS scenario PASS_REGULAR_EXPRESSION "^${hashes}$")
 
-# It asks glibc for the size of the heap.
+# These ask glibc for the size of the heap.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  add_executable(soak EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/soak.cpp)
-  target_include_directories(soak PRIVATE .)
-  target_link_libraries(soak PRIVATE lodkit_strict)
+  foreach(program IN ITEMS soak sized)
+    add_executable(${program} EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/${program}.cpp)
+    target_include_directories(${program} PRIVATE .)
+    target_link_libraries(${program} PRIVATE lodkit_strict)
+  endforeach()
 endif()

@@ -1,20 +1,10 @@
 // A million frames of churn for each stage. The heap must be no larger at the end than it was a fifth of the way in,
 // give or take the lists that meet a new longest frame.
 
-#include <malloc.h>
-
 #include <cstdio>
 
+#include "scenario/heap.hpp"
 #include "scenario/stages.hpp"
-
-namespace {
-
-std::size_t heap_in_use() {
-  const struct mallinfo2 info = mallinfo2();
-  return info.uordblks + info.hblkhd;
-}
-
-}  // namespace
 
 int main() {
   constexpr int frames = 1'000'000;
@@ -26,11 +16,11 @@ int main() {
     testing::Digest digest;
     std::size_t warm = 0;
     for (int count = 0; count < frames; ++count) {
-      if (count == frames / 5) warm = heap_in_use();
+      if (count == frames / 5) warm = testing::heap_in_use();
       frame.advance();
       stage.play(frame, digest);
     }
-    const std::size_t end = heap_in_use();
+    const std::size_t end = testing::heap_in_use();
     std::printf("%-10s %7zu bytes warm, %7zu at the end\n", name, warm, end);
     flat = flat && end <= warm + slack;
   });

@@ -182,9 +182,9 @@ class Budgeting {
 class Residing {
  public:
   explicit Residing(Frame& frame)
-      : residency_(*lodkit::Residency<int>::make({.memory_limit = 9000, .max_in_flight = 3})) {
-    while (models_.size() < 8) models_.push_back(*residency_.add_model({2000, 500, 30}));
-    while (handles_.size() < 16) handles_.push_back(residency_.add(0, frame.one_of(models_)));
+      : residency_(*lodkit::Residency<int>::make({.memory_limit = 140 * frame.population, .max_in_flight = 3})) {
+    while (models_.size() < frame.population / 8) models_.push_back(*residency_.add_model({2000, 500, 30}));
+    while (handles_.size() < frame.population / 4) handles_.push_back(residency_.add(0, frame.one_of(models_)));
   }
 
   void play(Frame& frame, Digest& digest) {
@@ -272,7 +272,7 @@ class Streaming {
  private:
   static std::vector<lodkit::StreamedMap<Vec>> scatter(Frame& frame) {
     std::vector<lodkit::StreamedMap<Vec>> maps;
-    for (std::uint64_t id = 0; id < 32; ++id) {
+    for (std::uint64_t id = 0; id < frame.population / 2; ++id) {
       const Vec corner = frame.point(100);
       maps.push_back({{.id = id}, corner - Vec{90, 90, 90}, corner});
     }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "../detail/lane_table.hpp"
 #include "../unit.hpp"
-#include "lane_table.hpp"
 
 // What bulk calls do with the keys that a KeyKernel finds.
 

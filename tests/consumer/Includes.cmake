@@ -1,0 +1,13 @@
+# Lists the library's own headers that one includes. All paths are relative to HEADERS.
+function(includes_of header result)
+  set(found "")
+  cmake_path(GET header PARENT_PATH folder)
+  file(STRINGS ${HEADERS}/${header} lines REGEX "^#include \"")
+  foreach(line IN LISTS lines)
+    string(REGEX MATCH "[^\"]+\\.hpp" name "${line}")
+    cmake_path(APPEND folder ${name} OUTPUT_VARIABLE included)
+    cmake_path(NORMAL_PATH included)
+    list(APPEND found ${included})
+  endforeach()
+  set(${result} ${found} PARENT_SCOPE)
+endfunction()
