@@ -60,3 +60,13 @@ TEST_CASE("a child that is not finite does not disturb its family") {
 TEST_CASE("a cube's edge is still found by a true division") {
   CHECK(Bubble::make({0}, {.cube_size = opaque(0x42440000)})->cube_at(glm::dvec3(49))->x == 1);
 }
+
+TEST_CASE("a fade with no range is still a step, and an eye inside a bound still gets full strength") {
+  const auto step = *LightLod::make({.fade_range = opaque(0)});
+  const auto by_size = *LightLod::make({.shadow = 0.2f, .hide = 0.1f, .fade_range = 0.05f, .unit = Unit::proportion});
+  std::vector<LightStrength> strengths(128);
+  for (std::size_t i = 0; i < strengths.size(); ++i) strengths[i] = step.strength_at(static_cast<float>(i));
+  for (std::size_t i = 0; i < strengths.size(); ++i)
+    CHECK(strengths[i] == LightStrength{i < 80 ? 1.0f : 0, i < 20 ? 1.0f : 0});
+  CHECK(by_size.strength(view_from(), Instance{at(1), opaque(0x40000000)}) == LightStrength{1, 1});
+}

@@ -259,3 +259,26 @@ TEST_CASE("a world's entity is ready with its smallest level, and stays so while
   CHECK((shown_after_a_frame() == hidden && shown_after_a_frame() == hidden));
   CHECK((link.handle({0, 1}) == Handle() && residency.smallest_level({}) == no_level));
 }
+
+TEST_CASE("an entity that the world lets go leaves nothing behind, whatever happened to it meanwhile") {
+  auto world = *World<glm::vec3, char>::make({.initial_mesh = Mesh::missing});
+  REQUIRE(world.add_map({}, parent_of_four()));
+  Residency<PlacementId> residency;
+  const ModelId model = *residency.add_model({10});
+  WorldResidency link;
+  const auto stay_at = [&](float distance) {
+    for (int frame = 0; frame < 3; ++frame) {
+      const auto delta =
+          link.update(world, world.update(view_from(at(distance))), residency, [&](char) { return model; });
+      for (const AssetRequest& load : delta.loads) residency.complete(load);
+    }
+  };
+  stay_at(300);
+  SECTION("called missing again") { world.set_mesh({0, 0}, Mesh::missing); }
+  SECTION("removed from the residency") { residency.remove(link.handle({0, 0})); }
+  stay_at(300);
+  stay_at(5000);
+  CHECK((residency.size() == 0 && link.handle({0, 0}) == Handle()));
+  stay_at(300);
+  CHECK((world.is_shown({0, 0}) && residency.size() == 1));
+}

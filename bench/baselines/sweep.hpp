@@ -32,7 +32,8 @@ struct Sweep {
     levels[i] = to;
   }
 
-  [[gnu::noinline]] void update(Vec3 eye, float detail = 1) {
+  /// Aligned, because its speed otherwise varies by a third with where the linker puts it.
+  [[gnu::noinline, gnu::aligned(64)]] void update(Vec3 eye, float detail = 1) {
     changes.clear();
     float t[4];
     for (int k = 0; k < 4; ++k) t[k] = switch_radii[k] * switch_radii[k] * detail * detail;

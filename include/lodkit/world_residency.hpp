@@ -6,8 +6,8 @@
 namespace lodkit {
 
 /// Lets a Residency drive a World's readiness. Make the world with `initial_mesh = Mesh::missing`. An entity that the
-/// world requests wants its model's smallest level, and is ready while any level is resident. A failed load is retried
-/// while the entity's parent or children stand in.
+/// world requests wants its model's smallest level, and is ready while any level is resident, or it wants none. A
+/// failed load is retried while the entity's parent or children stand in.
 class WorldResidency {
  public:
   WorldResidency() : WorldResidency(Allocator()) {}
@@ -19,12 +19,14 @@ class WorldResidency {
   Residency<PlacementId>::Delta update(World<V, Entity>& world, const WorldDelta<Entity>& delta,
                                        Residency<PlacementId>& residency, const auto& model_of) {
     for (const PlacementId id : delta.released.ids()) {
-      if (!residency.remove(handle(id))) continue;
+      if (handles_.find(id) == nullptr) continue;
+      residency.remove(handle(id));
       handles_.erase(id);
       // It may be evicted at any time from now on. If it is not, asking again takes only a frame.
       world.set_mesh(id, Mesh::missing);
     }
     for (const auto& request : world.requests()) {
+      residency.remove(handle(request.id));  // If the engine itself has called the mesh missing.
       const ModelId model = model_of(request.entity);
       residency.want(handles_[request.id] = residency.add(request.id, model), residency.smallest_level(model),
                      1 / (1 + request.distance));

@@ -46,11 +46,13 @@ LODKIT_INLINE constexpr T clamped(T x, T low, T high) {
 LODKIT_INLINE constexpr float magnitude(float x) { return std::bit_cast<float>(bits(x) & INT32_MAX); }
 LODKIT_INLINE constexpr double magnitude(double x) { return std::bit_cast<double>(bits(x) & INT64_MAX); }
 
-/// Clamped to [0, 1], with NaN as 0. In integers, so that there is no branch.
-LODKIT_INLINE constexpr float unit_share(float x) {
-  const std::int32_t positive = static_cast<std::uint32_t>(bits(x)) > infinity_bits ? 0 : bits(x);
-  return std::bit_cast<float>(lesser(positive, bits(1.0f)));
+/// The bits of `x`, or 0 if it is negative or NaN.
+LODKIT_INLINE constexpr std::int32_t positive_bits(float x) {
+  return bits(x) & -static_cast<std::int32_t>(static_cast<std::uint32_t>(bits(x)) <= infinity_bits);
 }
+
+/// Clamped to [0, 1], with NaN as 0. In integers, so that there is no branch.
+LODKIT_INLINE constexpr float unit_share(float x) { return std::bit_cast<float>(lesser(positive_bits(x), bits(1.0f))); }
 
 /// Rounds to a float. A finite number stays finite, and a positive one positive.
 LODKIT_INLINE constexpr float narrowed(double x) {

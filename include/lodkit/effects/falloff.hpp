@@ -11,9 +11,11 @@ class Falloff {
   Falloff() = default;
   /// An `end` that is `off` never fades. A `range` of 0 is a step.
   Falloff(Unit unit, float end, float range)
-      : end_(end),
-        range_(from_bits(bits(range > 0 ? range : 0.0f) | (unit == Unit::distance ? 0 : INT32_MIN))),
-        least_bits_(is_off(end) ? bits(1.0f) : 0) {}
+      : sign_(unit == Unit::distance ? 1 : -1),
+        end_(end),
+        range_(range > 0 ? range : 0),
+        divisor_(range > 0 ? range : 1),
+        least_bits_(is_off(end) ? one : 0) {}
 
   static Result<> check_end(Unit unit, float end, const char* field) {
     if (unit != Unit::distance && unit != Unit::proportion) return Error{ErrorCode::out_of_range, "unit"};
@@ -21,19 +23,22 @@ class Falloff {
     return is_nan(end) || is_finite(end) ? check_step(end, field) : Error{ErrorCode::not_finite, field};
   }
 
-  /// NaN is past the end. So is a step's own end, where this divides 0 by 0.
+  /// NaN is past the end. It chooses in integers, so there is no branch, and -ffast-math cannot spoil a step.
   [[nodiscard]] LODKIT_INLINE float at(float value) const {
-    return from_bits(greater(bits(unit_share((end_ - value) / range_)), least_bits_));
+    const std::int32_t left = positive_bits((end_ - value) * sign_);
+    const std::int32_t share = lesser(bits(magnitude(from_bits(left) / divisor_)), one);
+    return from_bits(greater(share, least_bits_ | ((bits(range_) - left) >> 31 & one)));
   }
 
   [[nodiscard]] bool fades() const { return least_bits_ == 0; }
-  [[nodiscard]] float start() const { return end_ - range_; }
+  [[nodiscard]] float start() const { return end_ - range_ * sign_; }
   [[nodiscard]] float end() const { return end_; }
 
  private:
-  float end_ = 0;
-  float range_ = 1;  ///< Negative, even if 0, where values fall with distance.
-  std::int32_t least_bits_ = bits(1.0f);
+  static constexpr std::int32_t one = bits(1.0f);
+
+  float sign_ = 1, end_ = 0, range_ = 0, divisor_ = 1;
+  std::int32_t least_bits_ = one;
 };
 
 /// Infinity passes, and means at once.

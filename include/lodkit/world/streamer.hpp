@@ -86,7 +86,7 @@ class MapStreamer {
     std::uint32_t parent = detail::none;
     std::uint32_t depth = detail::none;
     std::uint32_t reasons = 0;  ///< Children that are needed, plus one if it holds an eye.
-    bool holds_eye = false, loaded = false;
+    bool holds_eye = false, loaded = false, touched = false;
   };
 
   MapStreamer(float margin, Allocator allocator)
@@ -118,7 +118,7 @@ class MapStreamer {
           result = Error{ErrorCode::leads_back, "parent"}.in_map(maps_[i].id);
         });
     for (std::uint32_t i = 0; result && i < maps.size(); ++i) find_depth(i);
-    touched_.reserve(2 * maps.size());
+    touched_.reserve(maps.size());
     load_.reserve(maps.size());
     unload_.reserve(maps.size());
     return result;
@@ -177,7 +177,7 @@ class MapStreamer {
   void carry(std::uint32_t slot, bool adding) {
     for (; slot != detail::none; slot = maps_[slot].parent) {
       if ((adding ? maps_[slot].reasons++ : --maps_[slot].reasons) != 0) return;
-      touched_.push_back(std::uint64_t{maps_[slot].depth} << 32 | slot);
+      if (!std::exchange(maps_[slot].touched, true)) touched_.push_back(std::uint64_t{maps_[slot].depth} << 32 | slot);
     }
   }
 
@@ -187,6 +187,7 @@ class MapStreamer {
     std::sort(touched_.begin(), touched_.end());
     for (const std::uint64_t key : touched_) {
       Entry& map = maps_[static_cast<std::uint32_t>(key)];
+      map.touched = false;
       if (std::exchange(map.loaded, map.reasons > 0) != (map.reasons > 0))
         (map.loaded ? load_ : unload_).push_back(map.id);
     }
