@@ -15,7 +15,7 @@ class Falloff {
         end_(end),
         range_(range > 0 ? range : 0),
         divisor_(range > 0 ? range : 1),
-        least_bits_(is_off(end) ? one : 0) {}
+        last_partial_(is_off(end) ? -1 : bits(range_)) {}
 
   static Result<> check_end(Unit unit, float end, const char* field) {
     if (unit != Unit::distance && unit != Unit::proportion) return Error{ErrorCode::out_of_range, "unit"};
@@ -26,11 +26,11 @@ class Falloff {
   /// NaN is past the end. It chooses in integers, so there is no branch, and -ffast-math cannot spoil a step.
   [[nodiscard]] LODKIT_INLINE float at(float value) const {
     const std::int32_t left = positive_bits((end_ - value) * sign_);
-    const std::int32_t share = lesser(bits(magnitude(from_bits(left) / divisor_)), one);
-    return from_bits(greater(share, least_bits_ | ((bits(range_) - left) >> 31 & one)));
+    const std::int32_t is_full = (last_partial_ - left) >> 31;
+    return from_bits(lesser((bits(from_bits(left) / divisor_) | is_full) & INT32_MAX, one));
   }
 
-  [[nodiscard]] bool fades() const { return least_bits_ == 0; }
+  [[nodiscard]] bool fades() const { return last_partial_ >= 0; }
   [[nodiscard]] float start() const { return end_ - range_ * sign_; }
   [[nodiscard]] float end() const { return end_; }
 
@@ -38,7 +38,7 @@ class Falloff {
   static constexpr std::int32_t one = bits(1.0f);
 
   float sign_ = 1, end_ = 0, range_ = 0, divisor_ = 1;
-  std::int32_t least_bits_ = one;
+  std::int32_t last_partial_ = -1;  ///< With more left than these bits, the strength is full.
 };
 
 /// Infinity passes, and means at once.
