@@ -3,7 +3,7 @@
 #include <span>
 
 #include "band_table.hpp"
-#include "lanes.hpp"
+#include "rows.hpp"
 
 namespace lodkit::detail {
 
@@ -50,9 +50,7 @@ class LaneTable {
     for (const Page& page : std::span(pages_, page_count_)) {
       LODKIT_UNROLL
       for (int i = 0; i < block_depth; ++i) {
-        I previous;
-        isa::load_bytes(previous.v, levels + std::ptrdiff_t{i} * Width);
-        chosen[i] = pick(holds(page, keys[i], previous), previous, chosen[i]);
+        chosen[i] = held(page, keys[i], levels + std::ptrdiff_t{i} * Width, chosen[i]);
       }
     }
     store_bytes(levels, chosen);
@@ -76,6 +74,7 @@ class LaneTable {
   /// Runs, each at the remainder of its level / 8. Five levels with `hidden` and `unloaded` fit on one page.
   struct Page {
     std::int32_t level[8], before[8], until[8];
+    std::int32_t rows[8][4];  ///< The same three, for lanes that have no instruction to look them up.
   };
 
   void file_by_level(std::span<const Run> runs) {
@@ -83,21 +82,34 @@ class LaneTable {
     for (const Run& run : runs) {
       const std::size_t place = run.level % 8, page = filled[place]++;
       if (page == page_count_) pages_[page_count_++] = {};
-      pages_[page].level[place] = run.level;
-      pages_[page].before[place] = run.hold_from - 1;
-      pages_[page].until[place] = run.hold_until;
+      Page& filed = pages_[page];
+      filed.rows[place][0] = filed.level[place] = run.level;
+      filed.rows[place][1] = filed.before[place] = run.hold_from - 1;
+      filed.rows[place][2] = filed.until[place] = run.hold_until;
     }
   }
 
 #ifdef LODKIT_LANES
+  /// The previous level where its run on this page holds, else `chosen`.
   template <int Width>
-  LODKIT_INLINE static Ints<Width> holds(const Page& page, const Lanes<Key, Width>& key, const Ints<Width>& previous) {
+  LODKIT_INLINE static Ints<Width> held(const Page& page, const Lanes<Key, Width>& key, const Level* levels,
+                                        const Ints<Width>& chosen) {
     using I = Ints<Width>;
+    I previous;
+    isa::load_bytes(previous.v, levels);
     I level = previous, before = previous, until = previous;
-    isa::look_up(level.v, page.level);
-    isa::look_up(before.v, page.before);
-    isa::look_up(until.v, page.until);
-    return (level == previous) & (key < until) & (before < key);
+    if constexpr (Width == 4) {
+      const auto row = [&](int lane) { return load<Floats<Width>>(page.rows[levels[lane] % 8]); };
+      const auto columns = transposed(row(0), row(1), row(2), row(3));
+      level = bits(columns.first);
+      before = bits(columns.second);
+      until = bits(columns.third);
+    } else {
+      look_up(level, page.level);
+      look_up(before, page.before);
+      look_up(until, page.until);
+    }
+    return pick((level == previous) & (key < until) & (before < key), previous, chosen);
   }
 #endif
 

@@ -51,7 +51,7 @@ class RunFinder {
   [[nodiscard]] LODKIT_INLINE std::size_t find_in_stride(std::span<const R> runs, std::size_t first, Key key) const {
     std::size_t index = first;
     for (std::size_t next = first + 1; next < first + stride_; ++next) {
-      index += key >= runs[lesser(next, runs.size() - 1)].start_key ? 1U : 0U;
+      index += static_cast<std::uint32_t>(runs[lesser(next, runs.size() - 1)].start_key - 1 - key) >> 31;
     }
     return lesser(index, runs.size() - 1);
   }

@@ -52,11 +52,6 @@ using Byte16 = Native<std::uint8_t, 16>;
 
 LODKIT_INLINE void pin(Float4& x) { LODKIT_PIN(x); }
 
-/// Replaces each index with `table[index % 8]`.
-LODKIT_INLINE void look_up(Int4& index, const std::int32_t (&table)[8]) {
-  index = Int4{table[index[0] & 7], table[index[1] & 7], table[index[2] & 7], table[index[3] & 7]};
-}
-
 LODKIT_INLINE void load_bytes(Int4& lanes, const std::uint8_t* bytes) {
   std::int32_t word = 0;
   __builtin_memcpy(&word, bytes, sizeof word);
@@ -98,6 +93,7 @@ LODKIT_AVX2 inline unsigned signs(const Int8& x) {
   return static_cast<unsigned>(__builtin_ia32_movmskps256(Float8(x)));
 }
 
+/// Replaces each index with `table[index % 8]`.
 LODKIT_AVX2 inline void look_up(Int8& index, const std::int32_t (&table)[8]) {
   Int8 entries;
   __builtin_memcpy(&entries, table, sizeof entries);

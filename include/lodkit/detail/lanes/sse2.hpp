@@ -19,12 +19,6 @@ struct Native {
   T lane[Width];
 };
 
-/// Replaces each index with `table[index % 8]`.
-LODKIT_INLINE void look_up(__m128i& index, const std::int32_t (&table)[8]) {
-  index = _mm_setr_epi32(table[_mm_extract_epi16(index, 0) & 7], table[_mm_extract_epi16(index, 2) & 7],
-                         table[_mm_extract_epi16(index, 4) & 7], table[_mm_extract_epi16(index, 6) & 7]);
-}
-
 LODKIT_INLINE void load_bytes(__m128i& lanes, const std::uint8_t* bytes) {
   std::int32_t word = 0;
   std::memcpy(&word, bytes, sizeof word);

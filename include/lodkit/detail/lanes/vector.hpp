@@ -104,12 +104,23 @@ LODKIT_INLINE Lanes<float, Width> every_other(const Lanes<float, Width>& a, cons
   return mixed;
 }
 
+#ifdef LODKIT_X86
+
+// For width 8 only.
+
+template <int Width>
+LODKIT_INLINE void look_up(Lanes<std::int32_t, Width>& index, const std::int32_t (&table)[8]) {
+  isa::look_up(index.v, table);
+}
+
 template <int Width>
 LODKIT_INLINE Lanes<float, 2 * Width> join(const Lanes<float, Width>& low, const Lanes<float, Width>& high) {
-  isa::Native<float, 2 * Width> both;
+  isa::Float8 both;
   isa::join(both, low.v, high.v);
   return both;
 }
+
+#endif
 
 template <int Width>
 LODKIT_INLINE Lanes<float, Width> row_of(const auto& pair) {
