@@ -86,6 +86,7 @@ void overhead(const Spending& plan) {
   std::vector<lodkit::PolicyId> policies(plan.policies);
   for (lodkit::PolicyId& policy : policies) policy = *budget.add_policy(screen_policy(switch_radii), costs);
   std::vector<lodkit::Handle> handles;
+  handles.reserve(props.size());
   for (const Prop& prop : props) {
     handles.push_back(
         budget.add(prop.id, policies[prop.id % plan.policies], lodkit::Instance{prop.position, prop.radius}));

@@ -113,8 +113,8 @@ void objects() {
   std::vector<Prop> props = scatter(scaled(100'000), side);
   all_at_once("doubles", laid_out_as<Compact<lodkit::Point<double>>>(props));
   all_at_once("256-byte structs", laid_out_as<Large>(props));
-  std::vector<const Prop*> pointers;
-  for (const Prop& prop : props) pointers.push_back(&prop);
+  std::vector<const Prop*> pointers(props.size());
+  for (const Prop& prop : props) pointers[prop.id] = &prop;
   all_at_once("pointers", pointers);
   for (const RealMap& map : real_maps()) all_at_once(map.name, map.props(side));
   for (Prop& prop : props) prop.radius = prop.radius < 0.75f ? 0 : prop.radius;

@@ -108,14 +108,14 @@ TEST_CASE("the limit holds on every frame, and is nearly used", "[model]") {
     RestlessCamera camera(random, at(0));
     Budget<glm::vec3, std::size_t> budget;
     std::vector<std::vector<double>> costs(3);
-    std::vector<PolicyId> ids;
+    std::vector<PolicyId> ids(costs.size());
     const auto price_a_policy = [&](std::vector<double>& list) {
       const Policy policy = random_policy(random).policy();
       list.resize(policy.level_count());
       for (double& cost : list) cost = seed % 2 == 0 ? std::round(random.between(0, 100)) : random.unit();
       return policy;
     };
-    for (auto& list : costs) ids.push_back(*budget.add_policy(price_a_policy(list), list));
+    for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = *budget.add_policy(price_a_policy(costs[i]), costs[i]);
     std::vector<Object> objects(2000);
     const auto renew = [&](std::size_t i) {
       budget.remove(objects[i].handle);

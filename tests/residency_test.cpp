@@ -254,9 +254,10 @@ TEST_CASE("a world's entity is ready with its smallest level, and stays so while
   };
   while (shown_after_a_frame() == no_level) REQUIRE(residency.memory_used() == 10);
   residency.want(link.handle({0, 0}), 0);
-  CHECK((shown_after_a_frame() == 1 && shown_after_a_frame() == 0));
+  CHECK(shown_after_a_frame() == 1);
+  CHECK(shown_after_a_frame() == 0);
   residency.want(link.handle({0, 0}), hidden);
-  CHECK((shown_after_a_frame() == hidden && shown_after_a_frame() == hidden));
+  for (int frame = 0; frame < 3; ++frame) CHECK(shown_after_a_frame() == hidden);
   CHECK((link.handle({0, 1}) == Handle() && residency.smallest_level({}) == no_level));
 }
 

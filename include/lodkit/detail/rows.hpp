@@ -35,10 +35,10 @@ using Projected = std::remove_cvref_t<decltype(project(std::declval<const Projec
 template <std::size_t Count, class Iterator>
 LODKIT_INLINE void prefetch_block(Iterator first) {
   constexpr std::size_t line = 64, ahead = 4096;
-  if constexpr (requires { std::span(first, 1); } && sizeof(*first) <= line) {
+  constexpr std::size_t item_size = sizeof(*first);  // NOLINT(bugprone-sizeof-expression): items may be pointers
+  if constexpr (requires { std::span(first, 1); } && item_size <= line) {
     LODKIT_UNROLL
-    for (std::size_t at = 0; at < Count * sizeof(*first); at += line)
-      isa::prefetch(std::span(first, 1).data(), ahead + at);
+    for (std::size_t at = 0; at < Count * item_size; at += line) isa::prefetch(std::span(first, 1).data(), ahead + at);
   }
 }
 

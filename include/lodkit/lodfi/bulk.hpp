@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "../assert.hpp"
 #include "../detail/rows.hpp"
 #include "rules.hpp"
 
