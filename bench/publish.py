@@ -74,7 +74,7 @@ def draw_chart(gcc: Table, clang: Table) -> None:
         bars = axes.barh([place + shift for place in places], [ratio - 1 for ratio in ratios], 0.4, left=1, label=name)
         axes.bar_label(bars, [table[key].ratio for key in CHARTED], padding=2, fontsize=8)
     axes.set_yticks(places, [f"{name} / {baseline}" for name, baseline in CHARTED])
-    axes.set(xscale="log", xlim=(0.4, 2000), xlabel="Times as fast as the baseline")
+    axes.set(xscale="log", xlim=(0.3, 2000), xlabel="Times as fast as the baseline")
     axes.axvline(1, color="black", linewidth=0.8)
     axes.invert_yaxis()
     axes.legend()

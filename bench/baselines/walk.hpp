@@ -10,14 +10,14 @@
 namespace bench {
 
 template <class V>
-bool within(glm::vec3 a, V eye, float r) {
+[[gnu::always_inline]] inline bool within(glm::vec3 a, V eye, float r) {
   const auto x = a.x - eye.x, y = a.y - eye.y, z = a.z - eye.z;
   return x * x + y * y + z * z < r * r;
 }
 
 /// Several views, or one whose detail is not 1.
 template <class V, std::size_t Count>
-bool within(glm::vec3 a, const std::array<lodkit::View<V>, Count>* views, float r) {
+[[gnu::always_inline]] inline bool within(glm::vec3 a, const std::array<lodkit::View<V>, Count>* views, float r) {
   return std::any_of(views->begin(), views->end(),
                      [&](const auto& view) { return within(a, view.eye, r * view.detail); });
 }
