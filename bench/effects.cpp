@@ -32,7 +32,7 @@ void compare_effect(const std::string& name, std::size_t count, const auto& ours
               for (const Prop& prop : props) their_values[prop.id] = plain(distance(at, prop.position));
             }},
            [&] { return close(our_values, their_values, tolerance); });
-  report(name + ", " + std::to_string(count), times[0].mean, "plain loop", times[1].mean, no_slower);
+  report(sized(name, count), times[0].mean, "plain loop", times[1].mean, no_slower);
 }
 
 void by_distance(std::size_t count) {
@@ -72,7 +72,7 @@ void probe_blends(std::size_t count) {
   };
   const auto times =
       race(Round::for_items(count * 20, 50), {blend_each, sort_each}, [&] { return close(ours, theirs, 1e-5f); });
-  report("probe blend, " + std::to_string(count), times[0].mean, "partial_sort", times[1].mean, no_slower);
+  report(sized("probe blend", count), times[0].mean, "partial_sort", times[1].mean, no_slower);
 }
 
 void cross_fades(std::size_t count) {
@@ -99,7 +99,7 @@ void cross_fades(std::size_t count) {
     return std::equal(ours.begin(), ours.end(), theirs.begin(),
                       [](const auto& a, const Plain& b) { return a.to() == b.to; });
   });
-  report("cross-fade, " + std::to_string(count), times[0].mean, "plain loop", times[1].mean, no_slower);
+  report(sized("cross-fade", count), times[0].mean, "plain loop", times[1].mean, no_slower);
 }
 
 void many_lights(std::size_t count, double target) {

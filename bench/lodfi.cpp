@@ -44,8 +44,8 @@ void lodfi(std::size_t count) {
                           {[&](int frame) { lodkit::should_load_all(records, slider(frame), 7, ours, object_of); },
                            [&](int frame) { plain_lodfi(records, slider(frame), theirs.data()); }, move_slider},
                           [&] { return ours == theirs && indexed == theirs; });
-  report("should_load_all, " + std::to_string(count), times[0].mean, "plain loop", times[1].mean, 2);
-  report("LodfiIndex slider move, " + std::to_string(count), times[2].mean, "plain loop", times[1].mean, no_slower);
+  report(sized("should_load_all", count), times[0].mean, "plain loop", times[1].mean, 2);
+  report(sized("LodfiIndex slider move", count), times[2].mean, "plain loop", times[1].mean, no_slower);
 
   const auto one_by_one = [&](int frame) {
     const float detail = slider(frame);

@@ -24,7 +24,7 @@ void run_scene(std::size_t count, double target) {
                            [&](int frame) { scene.select(sticky, eye(frame), held); },
                            [&](int /*frame*/) { read_all(std::as_bytes(std::span(scene.items))); }},
                           [&] { return nearly_same(ours, theirs); });
-  const std::string name = std::string("select_all ") + Scene::name + ", " + std::to_string(count);
+  const std::string name = sized(std::string("select_all ") + Scene::name, count);
   report(name, times[0].mean, "branch-free loop", times[1].mean, target);
   report(name + ", the limit", times[0].mean, "reading the input", times[3].mean, no_target);
   report_limit(name + ", hysteresis", times[2].mean / times[0].mean, "x", 1.5);

@@ -60,8 +60,7 @@ void run_scene(std::size_t count, double target) {
   const auto times =
       race(Round::for_items(count, 20), {[&](int frame) { scene.select(policy, eye(frame), ours); }, traverse},
            [&] { return nearly_same(ours, theirs); });
-  report(std::string("select_all ") + Scene::name + ", " + std::to_string(count), times[0].mean, "osg::LOD",
-         times[1].mean, target);
+  report(sized(std::string("select_all ") + Scene::name, count), times[0].mean, "osg::LOD", times[1].mean, target);
 }
 
 const bool registered = workload("selection/osg", [] {

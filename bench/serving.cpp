@@ -6,11 +6,13 @@
 #include <lodkit/wire.hpp>
 
 #include "scenes.hpp"
+#include "support/bubble_model.hpp"
 
 namespace bench {
 namespace {
 
 using lodkit::Cube, lodkit::Level, lodkit::no_level;
+using testing::random_cube;
 
 /// Where each observer is on each tick: 1 % of them step to a neighbouring cube.
 class Crowd {
@@ -19,21 +21,18 @@ class Crowd {
 
   Crowd(std::size_t count, bool apart) {
     for (int i = 0; cubes.size() < count; ++i) {
-      cubes.push_back(apart ? Cube{i % 100 * 1000 + nudge(8), nudge(8), i / 100 * 1000 + nudge(8)}
-                            : Cube{nudge(10), nudge(10), nudge(10)});
+      cubes.push_back(apart ? random_cube(random_, 8, {i % 100 * 1000, 0, i / 100 * 1000}) : random_cube(random_, 10));
     }
   }
 
   void step() {
     for (std::size_t left = 1 + (cubes.size() - 1) / 100; left > 0; --left) {
       Cube& cube = cubes[random_.below(cubes.size())];
-      for (const Cube from = cube; cube == from;) cube = {from.x + nudge(1), from.y + nudge(1), from.z + nudge(1)};
+      for (const Cube from = cube; cube == from;) cube = random_cube(random_, 1, from);
     }
   }
 
  private:
-  int nudge(int reach) { return static_cast<int>(random_.below(2 * static_cast<std::size_t>(reach) + 1)) - reach; }
-
   testing::Random random_{settings.seed};
 };
 

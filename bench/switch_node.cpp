@@ -53,9 +53,8 @@ void switch_nodes(std::size_t count) {
     return each == levels && nearly_same(levels, theirs);
   });
   benchmark::DoNotOptimize(controllers);
-  report("SwitchNode::update, " + std::to_string(count), times[0].mean, "plain nodes", times[2].mean, no_slower);
-  report("SwitchNode through select_all, " + std::to_string(count), times[1].mean, "plain nodes", times[2].mean,
-         no_slower);
+  report(sized("SwitchNode::update", count), times[0].mean, "plain nodes", times[2].mean, no_slower);
+  report(sized("SwitchNode through select_all", count), times[1].mean, "plain nodes", times[2].mean, no_slower);
 }
 
 const bool registered = at_two_sizes("switch_node", switch_nodes, 100'000);

@@ -44,7 +44,7 @@ struct Outcome {
   double world_seconds = 0, tracker_seconds = 0, select_all_seconds = 0;
 };
 
-/// From each eye in turn, a World decides what is shown a Budget which mesh each of those should have, and a Residency
+/// From each eye in turn, a World decides what is shown, a Budget which mesh each of those should have, and a Residency
 /// which it can have. A single eye is held until the loads have settled.
 /// Throws if the world refuses a map.
 Outcome simulate(const Scene& scene, std::span<const glm::vec3> eyes, const Settings& settings);

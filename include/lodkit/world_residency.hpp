@@ -19,8 +19,9 @@ class WorldResidency {
   Residency<PlacementId>::Delta update(World<V, Entity>& world, const WorldDelta<Entity>& delta,
                                        Residency<PlacementId>& residency, const auto& model_of) {
     for (const PlacementId id : delta.released.ids()) {
-      if (handles_.find(id) == nullptr) continue;
-      residency.remove(handle(id));
+      const Handle* const held = handles_.find(id);
+      if (held == nullptr) continue;
+      residency.remove(*held);
       handles_.erase(id);
       // It may be evicted at any time from now on. If it is not, asking again takes only a frame.
       world.set_mesh(id, Mesh::missing);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cmath>
+#include <utility>
+
 #include "../handle.hpp"
 #include "price_list.hpp"
 #include "ranking.hpp"
@@ -76,8 +79,9 @@ class Accounts {
 
   /// Gives the object the level that it is due, and returns the one that it had.
   Level settle(Account& account) {
-    charge(account, due_level(account));
-    return std::exchange(account.level, due_level(account));
+    const Level due = due_level(account);
+    charge(account, due);
+    return std::exchange(account.level, due);
   }
 
   struct Totals {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <utility>
-
 #include "array.hpp"
 
 // Doubly linked lists that run through the items of an array. `items[slot].chain` is each item's place in its list.

@@ -40,8 +40,9 @@ class FlatMap {
   }
 
   void erase(const Key& key) {
-    std::size_t hole = cells_.empty() ? 0 : place_of(key);
-    if (cells_.empty() || !cells_[hole]) return;
+    if (cells_.empty()) return;
+    std::size_t hole = place_of(key);
+    if (!cells_[hole]) return;
     for (std::size_t next = (hole + 1) & mask(); cells_[next]; next = (next + 1) & mask()) {
       // An entry may fall back into the hole unless its home lies after the hole.
       if (((next - home_of(cells_[next]->key)) & mask()) < ((next - hole) & mask())) continue;

@@ -15,7 +15,6 @@ class HandlePool {
   [[nodiscard]] LODKIT_INLINE bool contains(H handle) const {
     return handle.index < *end_ && handle.generation == generation_at(handle.index) && handle.generation % 2 == 1;
   }
-  [[nodiscard]] LODKIT_INLINE bool in_use(Slot slot) const { return generation_at(slot) % 2 == 1; }
   [[nodiscard]] LODKIT_INLINE H handle_at(Slot slot) const { return {slot, generation_at(slot)}; }
   LODKIT_INLINE void prefetch(Slot slot) const { isa::prefetch(young_.data(), slot); }
 
