@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <lodkit/view.hpp>
+#include <lodkit/core/view.hpp>
 
 // How the eye moves. Y is up.
 

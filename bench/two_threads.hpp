@@ -3,7 +3,7 @@
 #include <atomic>
 #include <thread>
 
-#include <lodkit/executor.hpp>
+#include <lodkit/core/executor.hpp>
 
 namespace bench {
 

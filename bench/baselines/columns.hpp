@@ -5,7 +5,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include <lodkit/cube.hpp>
+#include <lodkit/core/cube.hpp>
 
 namespace bench {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include <lodkit/view.hpp>
+#include <lodkit/core/view.hpp>
 
 #include "flyover/scene.hpp"
 

@@ -1,7 +1,7 @@
 #include "flyover/app.hpp"
 
 #include <CLI/CLI.hpp>
-#include <lodkit/view.hpp>
+#include <lodkit/core/view.hpp>
 
 #include "flyover/city.hpp"
 #include "flyover/flight.hpp"

@@ -4,7 +4,7 @@
 #include <locale>
 #include <sstream>
 
-#include <lodkit/executor.hpp>
+#include <lodkit/core/executor.hpp>
 #include <nlohmann/json.hpp>
 
 namespace flyover {

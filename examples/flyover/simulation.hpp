@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include <lodkit/level.hpp>
+#include <lodkit/core/level.hpp>
 
 #include "flyover/scene.hpp"
 

@@ -3,7 +3,7 @@
 #include <iomanip>
 #include <map>
 
-#include <lodkit/world/validator.hpp>
+#include <lodkit/world/map_validator.hpp>
 #include <nlohmann/json.hpp>
 
 namespace flyover {

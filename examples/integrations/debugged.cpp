@@ -1,7 +1,7 @@
 // Values to look at in a debugger. It stops at the trap.
 
-#include <lodkit/cube.hpp>
-#include <lodkit/handle.hpp>
+#include <lodkit/core/cube.hpp>
+#include <lodkit/core/handle.hpp>
 #include <lodkit/range.hpp>
 
 int main() {

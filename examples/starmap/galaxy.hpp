@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <glm/vec3.hpp>
-#include <lodkit/cube.hpp>
+#include <lodkit/core/cube.hpp>
 
 // A two-armed toy galaxy, in light years, whose solar systems are large enough to fly into. web/sky.js reads the
 // payloads that are written here.

@@ -2,11 +2,11 @@
 
 #include <span>
 
-#include "batch/sinks.hpp"
-#include "detail/key_kernel.hpp"
-#include "executor.hpp"
-#include "policy.hpp"
-#include "unit.hpp"
+#include "core/executor.hpp"
+#include "core/policy.hpp"
+#include "core/unit.hpp"
+#include "detail/select/key_kernel.hpp"
+#include "detail/select/sinks.hpp"
 
 // Calls over the caller's own arrays, on the vector path, with no state and no allocation.
 //

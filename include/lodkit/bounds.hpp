@@ -1,7 +1,7 @@
 #pragma once
 
-#include "detail/measure.hpp"
-#include "view.hpp"
+#include "core/view.hpp"
+#include "detail/select/measure.hpp"
 
 // Bounding spheres for ScreenLod. Each helper returns an Instance whose radius is rounded up, so it holds the object.
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "budget/accounts.hpp"
+#include "detail/budget/accounts.hpp"
 #include "tracker.hpp"
 
 namespace lodkit {

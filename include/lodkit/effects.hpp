@@ -4,9 +4,9 @@
 // of one number: a distance or a screen proportion, from `measure` or `measure_all`.
 
 #include "effects/fade.hpp"
-#include "effects/instance_count.hpp"
-#include "effects/light.hpp"
+#include "effects/instance_count_lod.hpp"
+#include "effects/light_lod.hpp"
 #include "effects/multipliers.hpp"
-#include "effects/object.hpp"
-#include "effects/probe.hpp"
+#include "effects/object_lod.hpp"
+#include "effects/probe_lod.hpp"
 #include "effects/tick.hpp"

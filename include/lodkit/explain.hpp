@@ -4,8 +4,8 @@
 // between an update and the next edit. A stale handle or an unknown id gives Reason::unknown.
 
 #include "budget.hpp"
-#include "explain/placed.hpp"
-#include "explain/tracked.hpp"
+#include "detail/explain/placed.hpp"
+#include "detail/explain/tracked.hpp"
 #include "residency.hpp"
 
 namespace lodkit {

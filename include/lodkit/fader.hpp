@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "effects/fade_zones.hpp"
+#include "detail/effects/fade_zones.hpp"
 #include "tracker.hpp"
 
 namespace lodkit {

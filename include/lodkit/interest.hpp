@@ -4,10 +4,10 @@
 #include <span>
 
 #include "bubble.hpp"
-#include "counters.hpp"
-#include "detail/handle_pool.hpp"
-#include "detail/sphere_grid.hpp"
-#include "serving/cube_counts.hpp"
+#include "core/counters.hpp"
+#include "detail/containers/handle_pool.hpp"
+#include "detail/containers/sphere_grid.hpp"
+#include "detail/serving/cube_counts.hpp"
 
 namespace lodkit {
 

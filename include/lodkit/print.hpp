@@ -2,10 +2,10 @@
 
 #include <iosfwd>
 
-#include "cube.hpp"
-#include "handle.hpp"
-#include "level_name.hpp"
-#include "result.hpp"
+#include "core/cube.hpp"
+#include "core/handle.hpp"
+#include "core/level_name.hpp"
+#include "core/result.hpp"
 
 // Readable values in logs and failed tests. The operators are templates, so only their callers pay for <ostream>.
 

@@ -2,8 +2,8 @@
 
 #include <initializer_list>
 
-#include "policy.hpp"
-#include "result.hpp"
+#include "core/policy.hpp"
+#include "core/result.hpp"
 
 namespace lodkit {
 

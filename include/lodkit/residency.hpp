@@ -2,12 +2,12 @@
 
 #include <optional>
 
-#include "counters.hpp"
-#include "detail/chain.hpp"
-#include "detail/handle_pool.hpp"
-#include "level_change.hpp"
-#include "policy.hpp"
-#include "residency/loader.hpp"
+#include "core/counters.hpp"
+#include "core/level_change.hpp"
+#include "core/policy.hpp"
+#include "detail/containers/handle_pool.hpp"
+#include "detail/containers/linked_list.hpp"
+#include "detail/residency/loader.hpp"
 #include "residency/look_ahead.hpp"
 
 namespace lodkit {

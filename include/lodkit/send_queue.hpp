@@ -4,8 +4,8 @@
 #include <optional>
 #include <span>
 
-#include "detail/flat_map.hpp"
-#include "serving/backlog.hpp"
+#include "detail/containers/flat_map.hpp"
+#include "detail/serving/backlog.hpp"
 
 namespace lodkit {
 

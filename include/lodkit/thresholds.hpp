@@ -1,6 +1,6 @@
 #pragma once
 
-#include "view.hpp"
+#include "core/view.hpp"
 
 // Table entries from the quantities that artists and mesh tools work in. Bad arguments give NaN, which every table
 // refuses by name.

@@ -3,9 +3,9 @@
 #include <optional>
 #include <span>
 
-#include "detail/ranges.hpp"
-#include "tracker/bulk_move.hpp"
-#include "tracker/roster.hpp"
+#include "detail/containers/cursor_range.hpp"
+#include "detail/tracker/bulk_move.hpp"
+#include "detail/tracker/roster.hpp"
 
 namespace lodkit {
 namespace detail {

@@ -1,10 +1,10 @@
 #pragma once
 
-// GTA V's map hierarchy. World is in hierarchy.hpp; the other stages stand beside it, and each works alone.
+// GTA V's map hierarchy. Each of these classes works alone.
 
-#include "world/fader.hpp"
-#include "world/hierarchy.hpp"
 #include "world/map_files.hpp"
+#include "world/map_streamer.hpp"
+#include "world/map_validator.hpp"
 #include "world/placement.hpp"
-#include "world/streamer.hpp"
-#include "world/validator.hpp"
+#include "world/world.hpp"
+#include "world/world_fader.hpp"

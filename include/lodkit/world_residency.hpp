@@ -1,7 +1,7 @@
 #pragma once
 
 #include "residency.hpp"
-#include "world/hierarchy.hpp"
+#include "world/world.hpp"
 
 namespace lodkit {
 

@@ -1,14 +1,14 @@
-# Fails if a header includes one from a higher layer, or belongs to none. A folder goes with the header of its name.
+# Fails if a header includes one from a higher layer, or belongs to none. A feature's header, its folder and its folder
+# in detail/ go together.
 cmake_minimum_required(VERSION 3.21)
 set(layers
-    "detail/config|detail/hash|detail/numbers"
-    "allocator|assert|counters|cube|error|executor|handle|level|level_change|level_name|result|vector|version|view"
-    "detail"
-    "bounds|lodfi|policy|print|range|screen|thresholds|unit"
-    "batch|effects|switch_node"
-    "bubble|proximity|tracker|world"
-    "budget|detail_controller|fader|interest|residency|send_queue|serving|wire"
-    "explain|world_residency"
+    "fwd|version|detail/(access|config|hash|numbers)"
+    "core|detail/(checks|containers|select|simd|vectors|views)"
+    "detail/watch|bounds|print|range|screen|thresholds"
+    "(detail/)?(batch|effects|lodfi|switch_node)"
+    "(detail/)?(bubble|proximity|tracker|world)"
+    "(detail/)?(budget|detail_controller|fader|interest|residency|send_queue|serving|wire)"
+    "(detail/)?(explain|world_residency)"
     "lodkit")
 
 function(layer_of header result)
@@ -35,3 +35,9 @@ foreach(header IN LISTS headers)
     endif()
   endforeach()
 endforeach()
+
+file(GLOB top_level ${HEADERS}/*.hpp)
+list(LENGTH top_level count)
+if(count GREATER 30)
+  message(FATAL_ERROR "the top level has ${count} headers, and may have 30")
+endif()

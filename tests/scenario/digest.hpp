@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstdint>
 
-#include <lodkit/cube.hpp>
+#include <lodkit/core/cube.hpp>
 
 namespace testing {
 

@@ -32,9 +32,9 @@ inline void trip(const char* message) {
 
 #include <glm/geometric.hpp>
 #include <glm/vec3.hpp>
-#include <lodkit/executor.hpp>
-#include <lodkit/level.hpp>
-#include <lodkit/view.hpp>
+#include <lodkit/core/executor.hpp>
+#include <lodkit/core/level.hpp>
+#include <lodkit/core/view.hpp>
 
 #include "support/random.hpp"
 

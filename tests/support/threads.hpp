@@ -4,7 +4,7 @@
 #include <thread>
 #include <vector>
 
-#include <lodkit/executor.hpp>
+#include <lodkit/core/executor.hpp>
 
 namespace testing {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <glm/geometric.hpp>
-#include <lodkit/view.hpp>
+#include <lodkit/core/view.hpp>
 #include <lodkit/world/placement.hpp>
 
 namespace testing {

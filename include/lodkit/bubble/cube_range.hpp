@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "../cube.hpp"
-#include "../detail/ranges.hpp"
+#include "../core/cube.hpp"
+#include "../detail/containers/cursor_range.hpp"
 
 namespace lodkit {
 namespace detail {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "delta.hpp"
-#include "tables.hpp"
+#include "bubble.hpp"
+#include "bubble_delta.hpp"
 
 namespace lodkit {
 

@@ -3,9 +3,9 @@
 #include <initializer_list>
 #include <span>
 
-#include "../level.hpp"
-#include "../result.hpp"
-#include "../view.hpp"
+#include "../core/level.hpp"
+#include "../core/result.hpp"
+#include "../core/view.hpp"
 
 // The checks that settings share, so that the same fault always gets the same message.
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "../core/level.hpp"
 #include "../detail/numbers.hpp"
-#include "../level.hpp"
 
 namespace lodkit {
 namespace detail {

@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "instance_count.hpp"
-#include "object.hpp"
-#include "policy_tools.hpp"
-#include "probe.hpp"
+#include "../detail/select/policy_tools.hpp"
+#include "instance_count_lod.hpp"
+#include "object_lod.hpp"
+#include "probe_lod.hpp"
 
 namespace lodkit {
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "../level_name.hpp"
-#include "../unit.hpp"
+#include "../core/level_name.hpp"
+#include "../core/unit.hpp"
 
 namespace lodkit {
 

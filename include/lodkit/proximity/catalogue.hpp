@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "../detail/chain.hpp"
 #include "../detail/checks.hpp"
-#include "../detail/handle_pool.hpp"
-#include "../detail/sphere_grid.hpp"
+#include "../detail/containers/handle_pool.hpp"
+#include "../detail/containers/linked_list.hpp"
+#include "../detail/containers/sphere_grid.hpp"
 
 namespace lodkit {
 

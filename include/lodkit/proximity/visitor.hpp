@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "../detail/flat_map.hpp"
-#include "../detail/measure.hpp"
+#include "../detail/containers/flat_map.hpp"
+#include "../detail/select/measure.hpp"
 #include "catalogue.hpp"
 
 namespace lodkit {

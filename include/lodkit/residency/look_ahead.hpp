@@ -1,7 +1,7 @@
 #pragma once
 
-#include "../detail/lanes.hpp"
-#include "../view.hpp"
+#include "../core/view.hpp"
+#include "../detail/simd/lanes.hpp"
 
 namespace lodkit {
 

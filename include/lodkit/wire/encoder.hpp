@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../bubble.hpp"
-#include "format.hpp"
+#include "../detail/wire/format.hpp"
 
 namespace lodkit {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replica.hpp"
+#include "../detail/wire/replica.hpp"
 
 namespace lodkit {
 

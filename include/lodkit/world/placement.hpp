@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "../core/vector.hpp"
 #include "../detail/hash.hpp"
-#include "../vector.hpp"
 
 namespace lodkit {
 

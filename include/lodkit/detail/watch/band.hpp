@@ -1,7 +1,7 @@
 #pragma once
 
-#include "../../vector.hpp"
-#include "../lanes.hpp"
+#include "../../core/vector.hpp"
+#include "../simd/lanes.hpp"
 
 // The watch's vocabulary.
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "../gather.hpp"
+#include "../select/gather.hpp"
 #include "band.hpp"
 
 // The watch's one question: could these centres be outside their bands, from any eye within some reach of these?

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "../array.hpp"
+#include "../containers/array.hpp"
 #include "band_test.hpp"
 
 // The two layouts that the band test reads.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../measure.hpp"
+#include "../select/measure.hpp"
 #include "band.hpp"
 
 namespace lodkit::detail {

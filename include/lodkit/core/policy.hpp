@@ -1,0 +1,102 @@
+#pragma once
+
+#include "../detail/checks.hpp"
+#include "../detail/select/band_table.hpp"
+#include "../detail/select/measure.hpp"
+#include "level.hpp"
+#include "view.hpp"
+
+namespace lodkit {
+namespace detail {
+struct PolicyTools;
+}
+
+/// What RangeLod and ScreenLod share: a checked table of levels. Either one converts to it with nothing lost.
+/// A policy is an immutable value that owns no memory, so threads may share it.
+class Policy {
+ public:
+  /// Never fails. A non-finite centre, a NaN radius or a detail that is not above 0 is infinitely far, and so is
+  /// everything in an invalid view, which also trips the assert hook.
+  template <Views T, class V>
+  [[nodiscard]] LODKIT_INLINE Level select(const T& views, const Instance<V>& instance,
+                                           Level previous = no_level) const {
+    using detail::Measure;
+    if (metric_.measure == Measure::to_center) return select_by<Measure::to_center>(views, instance, previous);
+    return metric_.measure == Measure::on_screen ? select_by<Measure::on_screen>(views, instance, previous)
+                                                 : select_by<Measure::to_surface>(views, instance, previous);
+  }
+
+  /// Real levels lie below this, though some may be turned off.
+  [[nodiscard]] std::size_t level_count() const { return level_count_; }
+
+  /// A level's place from finest (0) to coarsest. That is the level itself, except in a table of extents, where it is
+  /// the order of near distances. `hidden` and `unloaded` come after every real level.
+  [[nodiscard]] std::size_t coarseness(Level level) const { return level < max_levels ? coarseness_[level] : level; }
+
+  /// The inverse of `coarseness`.
+  [[nodiscard]] Level level_with_coarseness(std::size_t place) const {
+    for (Level level = 0; level < level_count_; ++level) {
+      if (coarseness_[level] == place) return level;
+    }
+    return no_level;
+  }
+
+  // For the rest of the library.
+  [[nodiscard]] const detail::BandTable& table() const { return table_; }
+  [[nodiscard]] const detail::Metric& metric() const { return metric_; }
+
+ protected:
+  friend detail::PolicyTools;
+
+  /// Where each level was said to start, before later ones covered any. Multipliers may uncover them.
+  struct Starts {
+    float ratios[detail::BandTable::max_runs]{};
+    Level levels[detail::BandTable::max_runs]{};
+    std::size_t count = 0;
+  };
+
+  Policy(detail::Metric measured_by, std::size_t levels, float hysteresis)
+      : metric_(measured_by), level_count_(levels), table_(0, hysteresis) {
+    for (Level level = 0; level < max_levels; ++level) coarseness_[level] = level;
+  }
+
+  template <detail::Measure How>
+  [[nodiscard]] LODKIT_INLINE Level select_by(const auto& views, const auto& object, Level previous) const {
+    return table_.level_at(detail::key_of({How, metric_.reference}, views, object), previous);
+  }
+
+  /// Gives `level` everything from `ratio` on. Later calls win.
+  void start_level(Level level, float ratio) {
+    starts_.ratios[starts_.count] = ratio;
+    starts_.levels[starts_.count++] = level;
+    table_.paint_beyond(level, ratio);
+  }
+
+  void add_step(Level level, float step) {
+    if (!detail::is_off(step)) start_level(level, ratio_of(step));
+  }
+
+  void add_steps(const detail::Steps& steps, float hide, float unload) {
+    for (std::size_t i = 0; i < steps.count; ++i) add_step(static_cast<Level>(i + 1), steps.values[i]);
+    add_step(hidden, hide);
+    add_step(unloaded, unload);
+  }
+
+  /// Tables are in distances, or in 1 / proportion.
+  [[nodiscard]] float ratio_of(float value) const {
+    if (detail::is_nan(value)) return detail::infinity;
+    if (metric_.measure != detail::Measure::on_screen) return detail::greater(value, 0.0f);
+    return value > 0 ? detail::narrowed(1.0 / value) : detail::infinity;
+  }
+
+  detail::Metric metric_;
+  std::size_t level_count_;
+  detail::BandTable table_;
+  std::uint8_t coarseness_[max_levels]{};
+  Starts starts_;
+};
+
+template <class P>
+concept AnyPolicy = std::is_base_of_v<Policy, P>;
+
+}  // namespace lodkit

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cmath>
+
+#include "../../core/vector.hpp"
+#include "../hash.hpp"
+#include "linked_list.hpp"
+
+namespace lodkit::detail {
+
+/// Finds the spheres that may hold a point, for any number of askers. A sphere is filed once, under its centre, in a
+/// grid whose cells are a power of two wider than it is; so a point need look in only eight cells of each grid in use.
+/// Spheres belong to spaces, which the caller numbers, and whose Sizes the caller keeps.
+template <class = OnDemand>
+class SphereGrid {
+ public:
+  /// The grids that one space has used.
+  struct Sizes {
+    std::uint64_t remainders = 0;  ///< A bit for each exponent, modulo 64.
+    std::int16_t least = INT16_MAX, most = INT16_MIN;
+  };
+
+  explicit SphereGrid(Allocator allocator) : entries_(allocator), buckets_(allocator) {}
+
+  /// The centre is finite, and the radius is not negative or NaN.
+  void insert(Slot slot, std::uint64_t space, Sizes& sizes, const Point<double>& center, double radius) {
+    if (slot >= entries_.size()) entries_.resize(slot + 1);
+    if (++*size_ > buckets_.size()) rehash();
+    const int exponent = radius > 1e300 ? 1100 : radius < 1e-150 ? -490 : std::ilogb(radius * 2.000001) + 1;
+    sizes = {sizes.remainders | std::uint64_t{1} << (exponent & 63),
+             lesser(sizes.least, static_cast<std::int16_t>(exponent)),
+             greater(sizes.most, static_cast<std::int16_t>(exponent))};
+    const Point<double> cell = in_cells(center, exponent);
+    link(slot, key_of(space, exponent, std::floor(cell.x), std::floor(cell.y), std::floor(cell.z)));
+  }
+
+  void erase(Slot slot) {
+    unlink(entries_, bucket_of(std::exchange(entries_[slot].key, 0)), slot);
+    --*size_;
+  }
+
+  /// Calls `visit(slot)` for each sphere of the space that holds the point, and for some others, once each.
+  void for_each_near(std::uint64_t space, const Sizes& sizes, const Point<double>& point, const auto& visit) const {
+    for (int exponent = sizes.least; exponent <= sizes.most; ++exponent) {
+      if ((sizes.remainders >> (exponent & 63) & 1) == 0) continue;
+      const Point<double> cell = in_cells(point, exponent);
+      const auto around = [](double at, const auto& next) {
+        const double own = std::floor(at), nearer = at - own < 0.5 ? own - 1 : own + 1;
+        next(own);
+        if (nearer != own) next(nearer);
+      };
+      around(cell.x, [&](double x) {
+        around(cell.y, [&](double y) {
+          around(cell.z, [&](double z) {
+            const std::uint64_t key = key_of(space, exponent, x, y, z);
+            for (Slot slot = buckets_[key & (buckets_.size() - 1)]; slot != none; slot = entries_[slot].chain.next) {
+              if (entries_[slot].key == key) visit(slot);
+            }
+          });
+        });
+      });
+    }
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(entries_, buckets_); }
+
+ private:
+  struct Entry {
+    std::uint64_t key = 0;  ///< 0 for a slot that is not in use.
+    Chain chain;
+  };
+
+  static Point<double> in_cells(const Point<double>& at, int exponent) {
+    const double scale = std::ldexp(1.0, -exponent);
+    return {at.x * scale, at.y * scale, at.z * scale};
+  }
+
+  static std::uint64_t key_of(std::uint64_t space, int exponent, double x, double y, double z) {
+    std::uint64_t key = space << 16 | static_cast<std::uint16_t>(exponent);
+    for (const double cell : {x, y, z}) key = scattered(key) + (cell == 0 ? 0 : std::bit_cast<std::uint64_t>(cell));
+    return scattered(key) | std::uint64_t{1} << 63;
+  }
+
+  Slot& bucket_of(std::uint64_t key) { return buckets_[key & (buckets_.size() - 1)]; }
+
+  void link(Slot slot, std::uint64_t key) { link_first(entries_, bucket_of(entries_[slot].key = key), slot); }
+
+  void rehash() {
+    buckets_.assign(greater<std::size_t>(2 * buckets_.size(), 16), none);
+    for (Slot slot = 0; slot < entries_.size(); ++slot) {
+      if (entries_[slot].key != 0) link(slot, entries_[slot].key);
+    }
+  }
+
+  Array<Entry> entries_;
+  Array<Slot> buckets_;
+  Tally<> size_;
+};
+
+}  // namespace lodkit::detail

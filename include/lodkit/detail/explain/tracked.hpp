@@ -1,0 +1,62 @@
+#pragma once
+
+#include "../../explain/explanation.hpp"
+#include "../../tracker.hpp"
+
+namespace lodkit::detail {
+
+struct TrackerExplainer {
+  template <class V, class Entity>
+  static Explanation explain(const Tracker<V, Entity>& tracker, Handle handle) {
+    if (tracker.level(handle) == no_level) return {};
+    const auto& record = tracker.roster_.objects[handle.index];
+    const auto object = *tracker.instance(handle);
+    const Rule& rule = tracker.roster_.rules[record.rule];
+    const auto views = tracker.roster_.rules.views();
+    const Key key = key_of(rule.metric(), views, object);
+    const auto& run = rule.run_at(key, record.level);
+
+    Explanation why{.reason = Reason::thresholds, .level = record.level, .wanted = run.level};
+    if (run.level != rule.run_at(key, no_level).level) why.reason = Reason::hysteresis;
+    if (key == infinitely_far) why.reason = Reason::infinitely_far;
+    for (const auto& view : views) {
+      if (key != infinitely_far && key_of(rule.metric(), std::span(&view, 1), object) == key)
+        measure(why, rule.metric(), run, view, object);
+    }
+    if (tracker.roster_.has_level(record, record.forced)) {
+      why.reason = Reason::forced;
+      why.eye_travel = infinity;
+    }
+    return why;
+  }
+
+ private:
+  template <class S>
+  static void measure(Explanation& why, const Metric& metric, const auto& run, const View<Point<S>>& view,
+                      const Instance<Point<S>>& object) {
+    const double distance = length(Point<double>(object.center) - view.eye), radius = magnitude(object.radius);
+    const bool on_screen = metric.measure == Measure::on_screen, flat = on_screen && view.lens.is_orthographic();
+    const double scale = double{Gauge(metric, view).scale} * object.detail * (on_screen ? radius : 1);
+    const double pad = metric.measure == Measure::to_surface ? radius : 0;
+    double low = run.low > 0 ? run.low * scale + pad : 0;
+    double high = run.hold_until >= first_huge_key ? double{infinity} : run.high * scale + pad;
+    if (on_screen && !flat) {
+      if (distance < radius || radius == 0) why.reason = Reason::inside_bound;
+      low = low > 0 ? greater(low, radius) : 0;
+      high = radius == 0 ? double{infinity} : greater(high, radius);
+    }
+
+    const auto in_unit = [&](double at) {
+      if (!on_screen) return narrowed(at);
+      return at == 0 ? infinity : narrowed(radius / (at * (flat ? 1 : view.lens.half_height())));
+    };
+    why.unit = on_screen ? Unit::proportion : Unit::distance;
+    why.value = in_unit(flat ? view.lens.half_height() : distance);
+    why.near_threshold = in_unit(low);
+    why.far_threshold = in_unit(high);
+    const double travel = low > 0 ? lesser(distance - low, high - distance) : high - distance;
+    why.eye_travel = flat ? infinity : narrowed(greater(travel, 0.0));
+  }
+};
+
+}  // namespace lodkit::detail

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <span>
+
+#include "../simd/rows.hpp"
+#include "band_table.hpp"
+
+namespace lodkit::detail {
+
+/// A BandTable laid out for lanes. It is built on the stack for each bulk call, which keeps policies small.
+class LaneTable {
+ public:
+  explicit LaneTable(const BandTable& table) : farthest_(table.runs().back().level) {
+    const std::span<const Run> runs = table.runs();
+    for (std::size_t next = 1; next < runs.size(); ++next) {
+      const int drop = runs[next].level - runs[next - 1].level;
+      if (drop == 1) {
+        unit_edges_[unit_count_++] = runs[next].start_key;
+      } else {
+        edges_[edge_count_++] = {runs[next].start_key, drop};
+      }
+    }
+    if (table.hysteresis() > 0) file_by_level(runs);
+  }
+
+  /// `BandTable::level_at` for whole blocks of keys. `levels` is read for hysteresis, then written.
+  template <int Width>
+  LODKIT_INLINE void write_levels(std::span<const Key> keys, Level* __restrict levels) const {
+    for (std::size_t at = 0; at < keys.size(); at += std::size_t{block_depth} * Width)
+      write_block<Width>(&keys[at], levels + at);
+  }
+
+#ifdef LODKIT_LANES
+  template <int Width>
+  LODKIT_INLINE void write_block(const Key* block, Level* levels) const {
+    using I = Ints<Width>;
+    const I keys[block_depth] = {load<I>(block), load<I>(block + Width), load<I>(block + 2 * Width),
+                                 load<I>(block + 3 * Width)};
+    I chosen[block_depth] = {farthest_, farthest_, farthest_, farthest_};
+    for (const Repeated& repeated : std::span(unit_edges_, unit_count_)) {
+      const I edge = load<I>(repeated.each);
+      LODKIT_UNROLL
+      for (int i = 0; i < block_depth; ++i) chosen[i] = chosen[i] + (keys[i] < edge);  // A set mask is -1.
+    }
+    for (const Edge& edge : std::span(edges_, edge_count_)) {
+      const I key = load<I>(edge.key.each), drop = load<I>(edge.drop.each);
+      LODKIT_UNROLL
+      for (int i = 0; i < block_depth; ++i) chosen[i] = chosen[i] - ((keys[i] < key) & drop);
+    }
+    for (const Page& page : std::span(pages_, page_count_)) {
+      LODKIT_UNROLL
+      for (int i = 0; i < block_depth; ++i) {
+        chosen[i] = held(page, keys[i], levels + std::ptrdiff_t{i} * Width, chosen[i]);
+      }
+    }
+    store_bytes(levels, chosen);
+  }
+#endif
+
+ private:
+  /// A number in every lane, which is quicker to load than to spread.
+  struct Repeated {
+    alignas(32) std::int32_t each[8];
+
+    Repeated() = default;
+    Repeated(std::int32_t x) : each{x, x, x, x, x, x, x, x} {}
+  };
+
+  /// Nearer than `key`, the level is lower by `drop`.
+  struct Edge {
+    Repeated key, drop;
+  };
+
+  /// Runs, each at the remainder of its level / 8. Five levels with `hidden` and `unloaded` fit on one page.
+  struct Page {
+    std::int32_t level[8], before[8], until[8];
+    std::int32_t rows[8][4];  ///< The same three, for lanes that have no instruction to look them up.
+  };
+
+  void file_by_level(std::span<const Run> runs) {
+    std::uint8_t filled[8]{};
+    for (const Run& run : runs) {
+      const std::size_t place = run.level % 8, page = filled[place]++;
+      if (page == page_count_) pages_[page_count_++] = {};
+      Page& filed = pages_[page];
+      filed.rows[place][0] = filed.level[place] = run.level;
+      filed.rows[place][1] = filed.before[place] = run.hold_from - 1;
+      filed.rows[place][2] = filed.until[place] = run.hold_until;
+    }
+  }
+
+#ifdef LODKIT_LANES
+  /// The previous level where its run on this page holds, else `chosen`.
+  template <int Width>
+  LODKIT_INLINE static Ints<Width> held(const Page& page, const Lanes<Key, Width>& key, const Level* levels,
+                                        const Ints<Width>& chosen) {
+    using I = Ints<Width>;
+    I previous;
+    isa::load_bytes(previous.v, levels);
+    I level = previous, before = previous, until = previous;
+    if constexpr (Width == 4) {
+      const auto row = [&](int lane) { return load<Floats<Width>>(page.rows[levels[lane] % 8]); };
+      const auto columns = transposed(row(0), row(1), row(2), row(3));
+      level = bits(columns.first);
+      before = bits(columns.second);
+      until = bits(columns.third);
+    } else {
+      look_up(level, page.level);
+      look_up(before, page.before);
+      look_up(until, page.until);
+    }
+    return pick((level == previous) & (key < until) & (before < key), previous, chosen);
+  }
+#endif
+
+  std::int32_t farthest_;
+  std::size_t unit_count_ = 0, edge_count_ = 0, page_count_ = 0;
+  Repeated unit_edges_[BandTable::max_runs];  ///< Edges whose drop is 1: the usual kind, and the cheapest.
+  Edge edges_[BandTable::max_runs];
+  Page pages_[BandTable::max_runs];
+};
+
+}  // namespace lodkit::detail

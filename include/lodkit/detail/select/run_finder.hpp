@@ -1,0 +1,75 @@
+#pragma once
+
+#include <span>
+
+#include "../../core/level.hpp"
+#include "../simd/lanes.hpp"
+#include "key.hpp"
+
+namespace lodkit::detail {
+
+/// A stretch of ratios with one level. It ends where the next run starts.
+struct Run {
+  float start;
+  Key start_key;
+  Key hold_from, hold_until;  ///< The run widened by hysteresis, as `[from, until)`.
+  Level level;
+};
+
+/// Finds one key's run with no branch on the key, by comparing it with eight edges at once.
+class RunFinder {
+ public:
+  RunFinder() = default;
+  RunFinder(std::span<const Run> runs, bool has_hysteresis)
+      : stride_(static_cast<std::uint8_t>((runs.size() + edge_count) / (edge_count + 1))), holds_(has_hysteresis) {
+    for (std::size_t edge = 0, next = stride_; edge < edge_count; ++edge, next += stride_) {
+      last_keys_[edge] = next < runs.size() ? runs[next].start_key - 1 : infinitely_far;
+    }
+  }
+
+  /// The run that decides: one of the previous level that still holds, else the plain one.
+  template <class R>
+  LODKIT_INLINE const R& find(std::span<const R> runs, Key key, Level previous) const {
+    std::size_t index = edges_passed(key);
+    if (stride_ > 1) index = find_in_stride(runs, index * stride_, key);
+    return holds_ && runs[index].level != previous ? find_held(runs, index, key, previous) : runs[index];
+  }
+
+ private:
+  static constexpr std::size_t edge_count = 8;
+
+  [[nodiscard]] LODKIT_INLINE std::size_t edges_passed(Key key) const {
+    using I = Ints<narrow_width>;
+    unsigned passed = 0;
+    LODKIT_UNROLL
+    for (std::size_t at = 0; at < edge_count; at += narrow_width)
+      passed |= lane_bits(load<I>(last_keys_ + at) < key) << at;
+    return static_cast<std::size_t>(std::countr_zero(~passed | 1U << edge_count));
+  }
+
+  template <class R>
+  [[nodiscard]] LODKIT_INLINE std::size_t find_in_stride(std::span<const R> runs, std::size_t first, Key key) const {
+    std::size_t index = first;
+    for (std::size_t next = first + 1; next < first + stride_; ++next) {
+      index += static_cast<std::uint32_t>(runs[lesser(next, runs.size() - 1)].start_key - 1 - key) >> 31;
+    }
+    return lesser(index, runs.size() - 1);
+  }
+
+  /// The runs that hold a key lie side by side, about its plain one.
+  template <class R>
+  LODKIT_INLINE static const R& find_held(std::span<const R> runs, std::size_t plain, Key key, Level previous) {
+    std::size_t index = plain;
+    while (index > 0 && key < runs[index - 1].hold_until) --index;
+    for (; index < runs.size() && key >= runs[index].hold_from; ++index) {
+      if (runs[index].level == previous && key < runs[index].hold_until) return runs[index];
+    }
+    return runs[plain];
+  }
+
+  Key last_keys_[edge_count]{};  ///< Before every `stride_`th run.
+  std::uint8_t stride_ = 1;
+  bool holds_ = false;
+};
+
+}  // namespace lodkit::detail

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <string_view>
+
+#include "../detail/effects/falloff.hpp"
+#include "../range.hpp"
+#include "../screen.hpp"
+#include "fade.hpp"
+
+namespace lodkit {
+
+/// The add-on's default tables for an object.
+[[nodiscard]] inline RangeLod default_object_ranges() { return *RangeLod::from_switches({7, 12, 30}, {.hide = 100}); }
+[[nodiscard]] inline ScreenLod default_object_proportions() {
+  return *ScreenLod::from_proportions({0.25f, 0.10f, 0.055f}, {.hide = 0.01f});
+}
+
+/// The level that a name such as "Oak_LOD2" gives, in either letter case; else `no_level`. The last such mark counts.
+[[nodiscard]] constexpr Level level_from_name(std::string_view name) {
+  const auto is_digit = [&](std::size_t at) { return at < name.size() && name[at] >= '0' && name[at] <= '9'; };
+  Level level = no_level;
+  for (std::size_t at = 3; at < name.size(); ++at) {
+    if (!is_digit(at) || (name[at - 3] | 32) != 'l' || (name[at - 2] | 32) != 'o' || (name[at - 1] | 32) != 'd')
+      continue;
+    std::size_t number = 0;
+    for (; is_digit(at) && number < max_levels; ++at) number = 10 * number + static_cast<std::size_t>(name[at] - '0');
+    level = number < max_levels ? static_cast<Level>(number) : no_level;
+  }
+  return level;
+}
+
+struct ObjectOptions {
+  float fade_range = 0;          ///< How long before it hides it starts to fade, in the policy's unit.
+  float fade_speed = 2;          ///< Whole fades a second.
+  std::size_t shadow_steps = 0;  ///< How many meshes coarser the shadow caster is, as far as there are any.
+  bool stop_when_hidden = false;
+  std::uint32_t levels_present = ~0U;  ///< A bit for each level that has a mesh.
+};
+
+/// What to do with an object at one level.
+struct ObjectState {
+  Level mesh = hidden;    ///< The level to draw, or `hidden` or `unloaded`.
+  Level shadow = hidden;  ///< The level that casts the shadow.
+  bool processes = true;
+
+  friend constexpr bool operator==(const ObjectState&, const ObjectState&) = default;
+};
+
+/// What the add-on does for an object beyond choosing its level, which `policy()` does.
+class ObjectLod {
+ public:
+  static Result<ObjectLod> make(const Policy& policy, const ObjectOptions& options = {}) {
+    const auto valid =
+        detail::first_error({detail::Falloff::check_end(unit_of(policy), options.fade_range, "fade_range"),
+                             detail::check_speed(options.fade_speed, "fade_speed")});
+    if (!valid) return valid.error();
+    const ObjectLod lod(policy, options);
+    if (lod.states_[0].mesh == no_level) return Error{ErrorCode::empty, "levels_present"};
+    return lod;
+  }
+
+  [[nodiscard]] const Policy& policy() const { return policy_; }
+  [[nodiscard]] const ObjectOptions& options() const { return options_; }
+
+  /// A missing level falls back to the nearest finer one that is present, else the nearest coarser.
+  [[nodiscard]] LODKIT_INLINE ObjectState state(Level level) const { return states_[place_of(level)]; }
+
+  /// The opacity to fade toward. It reaches 0 where the policy stops drawing for good.
+  [[nodiscard]] float opacity_at(float value) const { return opacity_.at(value); }
+
+  template <Views T, class Object>
+  [[nodiscard]] float opacity(const T& views, const Object& object) const {
+    return opacity_at(detail::value_of(unit_of(policy_), detail::key_of(policy_.metric(), views, object)));
+  }
+
+  float advance(Fade& fade, float target, float seconds) const {
+    return fade.advance(target, options_.fade_speed, seconds);
+  }
+
+ private:
+  /// The three states that are not levels come first.
+  static constexpr std::size_t place_of(Level level) {
+    return detail::lesser<std::size_t>(static_cast<Level>(level - hidden), max_levels + 2);
+  }
+
+  static Unit unit_of(const Policy& policy) {
+    return policy.metric().measure == detail::Measure::on_screen ? Unit::proportion : Unit::distance;
+  }
+
+  ObjectLod(const Policy& table, const ObjectOptions& given) : options_(given), policy_(table) {
+    Level present[max_levels]{};  // Finest first.
+    std::size_t present_count = 0, fallback[max_levels]{};
+    for (std::size_t place = 0; place < table.level_count(); ++place) {
+      const Level level = table.level_with_coarseness(place);
+      if ((given.levels_present >> level & 1) != 0) present[present_count++] = level;
+      fallback[level] = present_count > 0 ? present_count - 1 : 0;
+    }
+    if (present_count == 0) {
+      states_[0].mesh = no_level;
+      return;
+    }
+    for (Level level = 0; level < max_levels; ++level) {
+      const std::size_t mesh = level < table.level_count() ? fallback[level] : present_count - 1;
+      states_[place_of(level)] = {present[mesh],
+                                  present[mesh + detail::lesser(given.shadow_steps, present_count - 1 - mesh)]};
+    }
+    states_[place_of(hidden)].processes = !given.stop_when_hidden;
+    states_[place_of(unloaded)] = {unloaded, unloaded, false};
+
+    const std::span<const detail::Run> runs = table.table().runs();
+    for (std::size_t run = runs.size(); run-- > 0 && !is_drawn(runs[run].level);) {
+      const float end = unit_of(table) == Unit::distance ? runs[run].start : 1 / runs[run].start;
+      if (detail::is_finite(end)) opacity_ = {unit_of(table), end, given.fade_range};
+    }
+  }
+
+  ObjectOptions options_;
+  ObjectState states_[max_levels + 3];
+  detail::Falloff opacity_;
+  Policy policy_;
+};
+
+}  // namespace lodkit
