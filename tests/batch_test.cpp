@@ -105,9 +105,11 @@ TEST_CASE("projections may be lambdas or members, over any random-access list") 
   props[70].position = at(300);
   std::vector<Level> levels(100, no_level);
   select_all(*ScreenLod::from_proportions({0.25f, 0.10f, 0.02f}), view_from(), props, levels, &Prop::bound);
-  CHECK((levels[69] == 2 && levels[70] == 3));
+  CHECK(levels[69] == 2);
+  CHECK(levels[70] == 3);
   select_all(*RangeLod::from_switches({50}), view_from(), props, levels, &Prop::position);
-  CHECK((levels[69] == 0 && levels[70] == 1));
+  CHECK(levels[69] == 0);
+  CHECK(levels[70] == 1);
   select_all(*RangeLod::from_switches({50}), view_from(), props, levels,
              [](const Prop& p) { return p.position * 3.0f; });
   CHECK(levels == std::vector<Level>(100, 1));
@@ -124,7 +126,9 @@ TEST_CASE("an executor changes nothing but the threads") {
   select_all(range, view_from(), positions, named, {.executor = threads});
   const RunOptions kept{.executor = [&](std::size_t count, Job job) { threads(count, job); }};
   select_all(range, view_from(), positions, temporary, kept);
-  CHECK((threads.calls == 2 && named == alone && temporary == alone));
+  CHECK(threads.calls == 2);
+  CHECK(named == alone);
+  CHECK(temporary == alone);
 }
 
 TEST_CASE("a bad view or a wrong length trips the hook") {

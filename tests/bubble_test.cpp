@@ -49,8 +49,12 @@ TEST_CASE("bubbles have the published sizes") {
     const auto bubble = Bubble::make(std::vector{radius, 4 * radius});
     Observer observer(*bubble);
     const auto delta = observer.move_to(glm::vec3());
-    CHECK((delta->added(0).size() == fine && delta->added(1).size() == coarse && delta->removed().empty()));
-    CHECK((bubble->size(1) == coarse && bubble->size() == fine + coarse && observer.held().size() == fine + coarse));
+    CHECK(delta->added(0).size() == fine);
+    CHECK(delta->added(1).size() == coarse);
+    CHECK(delta->removed().empty());
+    CHECK(bubble->size(1) == coarse);
+    CHECK(bubble->size() == fine + coarse);
+    CHECK(observer.held().size() == fine + coarse);
   }
 }
 
@@ -58,7 +62,10 @@ TEST_CASE("a position's cube is the floor of a true division") {
   const auto cube_x = [](double size, auto x) {
     return Bubble::make({0}, {.cube_size = size})->cube_at(std::array{x, x, x})->x;
   };
-  CHECK((cube_x(16, -0.5) == -1 && cube_x(16, -16.0) == -1 && cube_x(16, 16.0) == 1 && cube_x(16, -0.0) == 0));
+  CHECK(cube_x(16, -0.5) == -1);
+  CHECK(cube_x(16, -16.0) == -1);
+  CHECK(cube_x(16, 16.0) == 1);
+  CHECK(cube_x(16, -0.0) == 0);
   CHECK(cube_x(49, 49.0) == 1);  // 49 * (1 / 49) is below 1.
   CHECK(cube_x(0.1, 0.3f) == 3);
   CHECK(cube_x(1, 2147483647.9) == INT32_MAX);
@@ -85,23 +92,31 @@ TEST_CASE("a bubble changes in place") {
   CHECK(disc.set_bubble(*Bubble::make({20}, {.shape = Shape::disc}))->added(0).size() == 940);
   CHECK(disc.move_to(glm::dvec3(0, 1e30, 0))->empty());
   CHECK_FALSE(disc.set_bubble(ball.bubble()));
-  CHECK((disc.move_to(glm::dvec3(0, 50.5, 0)) && disc.set_bubble(ball.bubble()) && disc.center() == Cube{0, 50, 0}));
+  CHECK(disc.move_to(glm::dvec3(0, 50.5, 0)));
+  CHECK(disc.set_bubble(ball.bubble()));
+  CHECK(disc.center() == Cube{0, 50, 0});
 
   const Bubble coarser = *Bubble::make({4}, {.cube_size = 2});
   CHECK(refusal(ball.set_bubble(coarser)) == "cube_size differs from that of the cubes held: leave first");
-  CHECK((ball.leave().removed().size() == 257 && ball.set_bubble(coarser)->empty() && ball.leave().empty()));
+  CHECK(ball.leave().removed().size() == 257);
+  CHECK(ball.set_bubble(coarser)->empty());
+  CHECK(ball.leave().empty());
 }
 
 TEST_CASE("teleports, the same cube, and a reset") {
   Observer observer = arrived(Bubble::make({4}), {-2147483644.0, 0, 0});
   const auto teleport = observer.move_to(glm::dvec3(2147483643.5, 0, 0));
-  CHECK((teleport->removed().size() == 257 && teleport->added(0).size() == 257));
+  CHECK(teleport->removed().size() == 257);
+  CHECK(teleport->added(0).size() == 257);
   const auto cubes = teleport->added(0).as<glm::ivec3>();
   CHECK(std::count(cubes.begin(), cubes.end(), glm::ivec3(INT32_MAX, 0, 0)) == 1);
   CHECK(observer.move_to(glm::dvec3(2147483643.1, 0.9, 0))->empty());
   CHECK(observer.move_to_cube(Cube::from(glm::ivec3(2147483643, 0, 0)))->empty());
-  CHECK((observer.reset().added(0).size() == 257 && observer.reset().removed().empty()));
-  CHECK((teleport->added(1).empty() && teleport->changed(0, 0).empty() && teleport->changed(200, 0).empty()));
+  CHECK(observer.reset().added(0).size() == 257);
+  CHECK(observer.reset().removed().empty());
+  CHECK(teleport->added(1).empty());
+  CHECK(teleport->changed(0, 0).empty());
+  CHECK(teleport->changed(200, 0).empty());
   CHECK(observer.level_of({INT32_MIN, 0, 0}) == no_level);
 }
 
@@ -112,8 +127,11 @@ TEST_CASE("a margin stops dithering on an edge") {
     REQUIRE(observer.move_to(glm::dvec3(x, shape == Shape::disc ? 100 * x : 0, 0)));
     return observer.center()->x;
   };
-  CHECK((center_after(10.1) == 0 && center_after(11.9) == 0 && center_after(12) == 1));
-  CHECK((center_after(8.1) == 1 && center_after(7.9) == 0));
+  CHECK(center_after(10.1) == 0);
+  CHECK(center_after(11.9) == 0);
+  CHECK(center_after(12) == 1);
+  CHECK(center_after(8.1) == 1);
+  CHECK(center_after(7.9) == 0);
 }
 
 TEST_CASE("bad settings and positions are refused, and change nothing") {
@@ -134,7 +152,8 @@ TEST_CASE("bad settings and positions are refused, and change nothing") {
     CHECK(refusal(observer.move_to(glm::dvec3(x, 0, 0))) == "position puts cubes past the 32-bit range");
   }
   CHECK_FALSE(observer.set_bubble(*Bubble::make({5})));
-  CHECK((observer.center() == Cube{2147483643, 0, 0} && observer.held().size() == 257));
+  CHECK(observer.center() == Cube{2147483643, 0, 0});
+  CHECK(observer.held().size() == 257);
 }
 
 TEST_CASE("the largest bubble works") {
@@ -184,10 +203,15 @@ TEST_CASE("observers share the tables, keep them alive, and step with no memory 
     }
     const std::size_t allocations = shared.allocations;
     for (Observer& observer : observers) {
-      REQUIRE((observer.move_to_cube({}) && observer.move_to_cube({1, 1, 0}) && observer.move_to_cube({99, 0, 0})));
+      REQUIRE(observer.move_to_cube({}));
+      REQUIRE(observer.move_to_cube({1, 1, 0}));
+      REQUIRE(observer.move_to_cube({99, 0, 0}));
     }
-    CHECK((shared.allocations == allocations && own.allocations == 0 && shared.bytes < 1'000'000));
-    CHECK((observers[0].move_to_cube({95, 0, 0}) && observers[0].bytes() == own.bytes));
+    CHECK(shared.allocations == allocations);
+    CHECK(own.allocations == 0);
+    CHECK(shared.bytes < 1'000'000);
+    CHECK(observers[0].move_to_cube({95, 0, 0}));
+    CHECK(observers[0].bytes() == own.bytes);
   }
   CHECK(shared.bytes + own.bytes == 0);
 }

@@ -33,10 +33,15 @@ struct Scene {
 
 TEST_CASE_METHOD(Scene, "detail is taken from the smallest first, and nothing is hidden") {
   for (const float distance : {10.0f, 20.0f, 60.0f, 150.0f}) add(at(distance));
-  CHECK((levels_within(inf) == "0012" && budget.total() == 9250));
-  CHECK((levels_within(9249) == "0013" && levels_within(8400) == "0023" && levels_within(5200) == "0133"));
-  CHECK((levels_within(100) == "3333" && budget.excess() == 140));
-  CHECK((levels_within(9250) == "0012" && budget.excess() == 0));
+  CHECK(levels_within(inf) == "0012");
+  CHECK(budget.total() == 9250);
+  CHECK(levels_within(9249) == "0013");
+  CHECK(levels_within(8400) == "0023");
+  CHECK(levels_within(5200) == "0133");
+  CHECK(levels_within(100) == "3333");
+  CHECK(budget.excess() == 140);
+  CHECK(levels_within(9250) == "0012");
+  CHECK(budget.excess() == 0);
 }
 
 TEST_CASE_METHOD(Scene, "importance, exemption and culling") {
@@ -47,15 +52,19 @@ TEST_CASE_METHOD(Scene, "importance, exemption and culling") {
   CHECK(levels_within(4120) == "330");
   budget.set_seen(third, false);
   budget.set_seen(second, false);
-  CHECK((levels_within(4120).starts_with("0") && budget.total() == 4000));
+  CHECK(levels_within(4120).starts_with("0"));
+  CHECK(budget.total() == 4000);
   budget.set_seen(third, true);
-  CHECK((levels_within(4120).starts_with("3") && budget.total() == 4060 && budget.level(first) == 3));
+  CHECK(levels_within(4120).starts_with("3"));
+  CHECK(budget.total() == 4060);
+  CHECK(budget.level(first) == 3);
 }
 
 TEST_CASE_METHOD(Scene, "identical objects fill the budget, and the same ones win on every frame") {
   while (handles.size() < 1000) add(at(10));
   const std::string first = levels_within(2'000'000);
-  CHECK((budget.total() <= 2'000'000 && budget.total() > 2'000'000 - 4000));
+  CHECK(budget.total() <= 2'000'000);
+  CHECK(budget.total() > 2'000'000 - 4000);
   for (float x = 0; x < 5; x += 0.1f) REQUIRE(budget.update(view_from(at(x))).empty());
   CHECK(levels_within(2'000'000) == first);
 }
@@ -70,7 +79,8 @@ TEST_CASE_METHOD(Scene, "a slow or trembling camera does not make levels oscilla
     for (const auto& change : budget.update(view_from(at(0.02f * static_cast<float>(frame))))) {
       if (frame - std::exchange(last_change[change.entity], frame) < 10) ++quick_reversals;
     }
-    REQUIRE((budget.total() <= 2'500'000 && budget.total() > 0.97 * 2'500'000));
+    REQUIRE(budget.total() <= 2'500'000);
+    REQUIRE(budget.total() > 0.97 * 2'500'000);
   }
   CHECK(quick_reversals < 10);
 }
@@ -83,7 +93,9 @@ TEST_CASE("costs may rise with coarseness, and coarseness follows near distance"
       1, *budget.add_policy(*RangeLod::from_extents({{200, 900}, {100, 200}, {0, 100}}), {1, 50, 900}), at(10));
   REQUIRE(budget.set_limit(70));
   budget.update(view_from());
-  CHECK((budget.level(rising) == 1 && budget.level(reversed) == 1 && budget.total() == 60));
+  CHECK(budget.level(rising) == 1);
+  CHECK(budget.level(reversed) == 1);
+  CHECK(budget.total() == 60);
 }
 
 TEST_CASE_METHOD(Scene, "bad costs and limits are refused") {
@@ -92,8 +104,8 @@ TEST_CASE_METHOD(Scene, "bad costs and limits are refused") {
   CHECK(refusal(budget.add_policy(two, {not_a_number, 1})) == "costs[0] is NaN");
   CHECK(refusal(budget.add_policy(two, {1e300, 1})) == "costs[0] is not finite");
   CHECK(refusal(budget.add_policy(two, {1})).starts_with("costs must have one entry"));
-  CHECK((refusal(budget.set_limit(-1)) == "limit is negative" &&
-         refusal(budget.set_limit(not_a_number)) == "limit is NaN"));
+  CHECK(refusal(budget.set_limit(-1)) == "limit is negative");
+  CHECK(refusal(budget.set_limit(not_a_number)) == "limit is NaN");
 }
 
 TEST_CASE("the limit holds on every frame, and is nearly used", "[model]") {
@@ -180,11 +192,14 @@ TEST_CASE("the detail controller finds the target, ignores hitches, and does not
   };
   const auto heavy = [](float detail) { return 0.004f + 0.02f * detail * detail; };
   run(600, heavy);
-  CHECK((heavy(controller.value()) < 0.016f && heavy(controller.value()) > 0.013f && run(5000, heavy) <= 2));
+  CHECK(heavy(controller.value()) < 0.016f);
+  CHECK(heavy(controller.value()) > 0.013f);
+  CHECK(run(5000, heavy) <= 2);
 
   const auto cliff = [](float detail) { return detail > 1 ? 0.03f : 0.01f; };
   run(6000, cliff);
-  CHECK((run(20'000, cliff) <= 6 && controller.value() > 0.9f));
+  CHECK(run(20'000, cliff) <= 6);
+  CHECK(controller.value() > 0.9f);
   run(1000, [](float) { return 0.001f; });
   CHECK(controller.value() == 2);
   run(1000, [](float) { return 1.0f; });
@@ -201,7 +216,10 @@ TEST_CASE("a bad limit or replacement is refused, and changes nothing") {
   CHECK(budget.replace_policy(id, policy, {1}).error().code == ErrorCode::not_one_a_level);
   CHECK(trips([&] { CHECK(budget.replace_policy({}, policy, {1, 1}).error().code == ErrorCode::stale); }));
   budget.update(view_from());
-  CHECK((budget.level(handle) == 1 && budget.entity(handle) == 7 && budget.instance(handle)->center.x == 10));
+  CHECK(budget.level(handle) == 1);
+  CHECK(budget.entity(handle) == 7);
+  CHECK(budget.instance(handle)->center.x == 10);
   REQUIRE(budget.replace_policy(id, policy, {40, 10}));
-  CHECK((budget.update(view_from())[0].to == 0 && budget.total() == 40));
+  CHECK(budget.update(view_from())[0].to == 0);
+  CHECK(budget.total() == 40);
 }

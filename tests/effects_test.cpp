@@ -50,8 +50,9 @@ TEST_CASE("objects have the add-on's default tables") {
 
 TEST_CASE("a name gives a level") {
   static_assert(level_from_name("Oak_LOD2") == 2);
-  CHECK((level_from_name("LOD0") == 0 && level_from_name("rock-lod10.mesh") == 10 &&
-         level_from_name("LODGroup_LOD01") == 1));
+  CHECK(level_from_name("LOD0") == 0);
+  CHECK(level_from_name("rock-lod10.mesh") == 10);
+  CHECK(level_from_name("LODGroup_LOD01") == 1);
   for (const char* name : {"", "LOD", "Oak", "LOD_1", "LOD32", "LOD99999999999999999999999"}) {
     CHECK(level_from_name(name) == no_level);
   }
@@ -75,7 +76,9 @@ TEST_CASE("missing levels fall back to finer ones, and shadows to coarser, by ne
 
 TEST_CASE("an object fades before it hides, and may stop processing") {
   const auto object = *ObjectLod::make(default_object_ranges(), {.fade_range = 10, .stop_when_hidden = true});
-  CHECK((object.opacity_at(90) == 1 && object.opacity(view_from(), at(95)) == 0.5f && object.opacity_at(100) == 0));
+  CHECK(object.opacity_at(90) == 1);
+  CHECK(object.opacity(view_from(), at(95)) == 0.5f);
+  CHECK(object.opacity_at(100) == 0);
   CHECK(object.state(hidden) == ObjectState{hidden, hidden, false});
   CHECK(object.state(unloaded) == ObjectState{unloaded, unloaded, false});
   CHECK(ObjectLod::make(coarsest_first)->state(hidden).processes);
@@ -89,7 +92,8 @@ TEST_CASE("a light and its shadow fade at their own distances") {
   CHECK(light.strength_at(15) == LightStrength{1, 1});
   CHECK(light.strength(view_from(), at(17.5f)) == LightStrength{1, 0.5f});
   CHECK(light.strength_at(79) == LightStrength{0.2f, 0});
-  CHECK((light.strength_at(19).casts_shadow() && !light.strength_at(20).casts_shadow()));
+  CHECK(light.strength_at(19).casts_shadow());
+  CHECK(!light.strength_at(20).casts_shadow());
   CHECK(
       (!light.strength_at(80).is_on() && !light.strength_at(inf).is_on() && !light.strength_at(not_a_number).is_on()));
   CHECK(LightLod::make({.shadow = off, .fade_range = 0})->strength_at(79.9f) == LightStrength{1, 1});
@@ -103,14 +107,25 @@ TEST_CASE("a light and its shadow fade at their own distances") {
 
 TEST_CASE("the strongest probes blend, and ambient light makes up the rest outdoors") {
   const auto probes = *ProbeLod::make();
-  CHECK((probes.strength(view_from(), at(77.5f)) == 0.5f && probes.options().fade_speed == 1));
+  CHECK(probes.strength(view_from(), at(77.5f)) == 0.5f);
+  CHECK(probes.options().fade_speed == 1);
   const std::vector<Probe> many{{0.25f}, {1}, {not_a_number}, {0.5f}, {1}, {0.25f}};
   const ProbeBlend two = probes.blend(many), four = ProbeLod::make({.blended = 4})->blend(many);
-  CHECK((two.count == 2 && two.shares[0].index == 1 && two.shares[1].index == 4 && two.shares[1].weight == 0.5f));
-  CHECK((four.count == 4 && four.shares[2].index == 3 && four.shares[3].index == 0 && four.ambient == 0));
+  CHECK(two.count == 2);
+  CHECK(two.shares[0].index == 1);
+  CHECK(two.shares[1].index == 4);
+  CHECK(two.shares[1].weight == 0.5f);
+  CHECK(four.count == 4);
+  CHECK(four.shares[2].index == 3);
+  CHECK(four.shares[3].index == 0);
+  CHECK(four.ambient == 0);
   const auto ambient = [&](const std::vector<Probe>& list) { return probes.blend(list).ambient; };
-  CHECK((ambient({}) == 1 && ambient({{0.25f}}) == 0.75f && ambient({{0.25f}, {0.5f}}) == 0.25f));
-  CHECK((ambient({{0.25f, true}}) == 0 && ambient({{0, true}}) == 0 && ambient({{0.25f, true}, {0.25f}}) == 0.25f));
+  CHECK(ambient({}) == 1);
+  CHECK(ambient({{0.25f}}) == 0.75f);
+  CHECK(ambient({{0.25f}, {0.5f}}) == 0.25f);
+  CHECK(ambient({{0.25f, true}}) == 0);
+  CHECK(ambient({{0, true}}) == 0);
+  CHECK(ambient({{0.25f, true}, {0.25f}}) == 0.25f);
 }
 
 TEST_CASE("instance counts fall from near to far") {
@@ -118,12 +133,16 @@ TEST_CASE("instance counts fall from near to far") {
   for (std::uint32_t distance = 5; distance <= 80; ++distance) {
     REQUIRE(counts.count(view_from(), at(static_cast<float>(distance)), 300) == 4 * (80 - distance));
   }
-  CHECK((counts.count_at(0, UINT32_MAX) == UINT32_MAX && counts.count_at(inf, 9) == 0 &&
-         counts.count_at(not_a_number, 9) == 0));
+  CHECK(counts.count_at(0, UINT32_MAX) == UINT32_MAX);
+  CHECK(counts.count_at(inf, 9) == 0);
+  CHECK(counts.count_at(not_a_number, 9) == 0);
   const auto curved = *InstanceCountLod::make({.least = 10, .most = 110, .exponent = 2});
-  CHECK((curved.count_at(42.5f, 500) == 35 && curved.count_at(99, 500) == 10 && curved.count_at(0, 4) == 4));
+  CHECK(curved.count_at(42.5f, 500) == 35);
+  CHECK(curved.count_at(99, 500) == 10);
+  CHECK(curved.count_at(0, 4) == 4);
   const auto step = *InstanceCountLod::make({.near_value = 80});
-  CHECK((step.count_at(79.99f, 9) == 9 && step.count_at(80, 9) == 0));
+  CHECK(step.count_at(79.99f, 9) == 9);
+  CHECK(step.count_at(80, 9) == 0);
   CHECK(InstanceCountLod::make({.far_value = off})->count_at(1000, 9) == 9);
   CHECK(
       InstanceCountLod::make({.near_value = 0.5f, .far_value = 0.25f, .unit = Unit::proportion})->count_at(0.375f, 8) ==
@@ -137,13 +156,16 @@ TEST_CASE("multipliers turn one policy into another") {
       *scaled(*RangeLod::from_switches({50, 50, 200}, {.hysteresis = 0.1f, .hide = 150, .unload = 160}), by);
   for (const auto& [distance, level] :
        {std::pair<float, Level>{100, 1}, {150, 2}, {400, 3}, {600, hidden}, {3200, unloaded}}) {
-    CHECK((range.level_at(distance) == level && range.level_at(distance - 1) < level));
+    CHECK(range.level_at(distance) == level);
+    CHECK(range.level_at(distance - 1) < level);
   }
   CHECK(range.level_at(109, 0) == 0);
   CHECK(scaled(default_object_proportions(), by)->level_at(0.126f) == 0);
   const RangeLod extents = *scaled(coarsest_first, by);
-  CHECK((extents.level_at(299) == 3 && extents.level_at(300) == 2 && extents.level_at(1599) == 0 &&
-         extents.coarseness(3) == 0));
+  CHECK(extents.level_at(299) == 3);
+  CHECK(extents.level_at(300) == 2);
+  CHECK(extents.level_at(1599) == 0);
+  CHECK(extents.coarseness(3) == 0);
 
   CHECK(scaled(*ObjectLod::make(default_object_ranges(), {.fade_range = 10}), by)->opacity_at(395) == 0.5f);
   CHECK(scaled(*LightLod::make(), by)->strength_at(17.5f) == LightStrength{1, 0.5f});

@@ -39,8 +39,8 @@ TEST_CASE("the eye can move a little less than it says with no change, and a lit
     tracker.update(view);
     const Explanation why = explain(tracker, handle);
     REQUIRE(why.level == why.wanted);
-    REQUIRE((why.value >= std::min(why.near_threshold, why.far_threshold) &&
-             why.value <= std::max(why.near_threshold, why.far_threshold)));
+    REQUIRE(why.value >= std::min(why.near_threshold, why.far_threshold));
+    REQUIRE(why.value <= std::max(why.near_threshold, why.far_threshold));
     const auto changes_after = [&](float travel) {
       const glm::vec3 step = glm::normalize(object.center - view.eye) * travel;
       return policy.select(View<glm::vec3>{view.eye + step, view.lens, view.detail}, object, why.level) != why.level ||
@@ -59,11 +59,14 @@ TEST_CASE("the budget and residency each add their reason") {
   REQUIRE(budget.set_limit(50));
   budget.update(view_from({}, 90));
   const Explanation why = explain(budget, handle);
-  CHECK((why.reason == Reason::budget && why.level == 1 && why.wanted == 0 && why.value == 0.5f &&
-         why.far_threshold == 0.25f));
+  CHECK(why.reason == Reason::budget);
+  CHECK(why.level == 1);
+  CHECK(why.wanted == 0);
+  CHECK(why.value == 0.5f);
+  CHECK(why.far_threshold == 0.25f);
 
   Residency<int> residency;
-  const Handle streamed = residency.add(0, *residency.add_model({9, 1}));
+  const ResidencyHandle streamed = residency.add(0, *residency.add_model({9, 1}));
   residency.want(streamed, why.level);
   const AssetRequest load = residency.update().loads[0];
   CHECK(explain(residency, streamed, why).reason == Reason::not_resident);
@@ -81,20 +84,26 @@ TEST_CASE("each of a world's rules can be the reason") {
     world.update(view_from(at(distance)));
     return explain(world, {0, index});
   };
-  CHECK((why(1, 2000).reason == Reason::out_of_range && why(1, 2000).eye_travel == Approx(1100)));
-  CHECK((why(1, 300).reason == Reason::ancestor_shown && why(1, 300).eye_travel == Approx(210)));
+  CHECK(why(1, 2000).reason == Reason::out_of_range);
+  CHECK(why(1, 2000).eye_travel == Approx(1100));
+  CHECK(why(1, 300).reason == Reason::ancestor_shown);
+  CHECK(why(1, 300).eye_travel == Approx(210));
   CHECK(why(0, 300).sentence() ==
         "It is shown, because it lies between its thresholds. Its distance is 300, and its thresholds are 90 and 1100. "
         "The eye must move at least 210 to change that.");
-  CHECK((why(0, 95).reason == Reason::hysteresis && why(0, 10).reason == Reason::gave_way));
+  CHECK(why(0, 95).reason == Reason::hysteresis);
+  CHECK(why(0, 10).reason == Reason::gave_way);
   world.set_priority_cap(Priority::required);
   world.set_enabled({0, 3}, false);
   world.set_mesh({0, 4}, Mesh::missing);
-  CHECK((why(0, 10).reason == Reason::waiting_for_children && why(1, 10).reason == Reason::waiting_for_sibling));
-  CHECK((why(2, 10).reason == Reason::priority_cap && why(3, 10).reason == Reason::disabled &&
-         why(4, 10).reason == Reason::not_resident));
+  CHECK(why(0, 10).reason == Reason::waiting_for_children);
+  CHECK(why(1, 10).reason == Reason::waiting_for_sibling);
+  CHECK(why(2, 10).reason == Reason::priority_cap);
+  CHECK(why(3, 10).reason == Reason::disabled);
+  CHECK(why(4, 10).reason == Reason::not_resident);
   world.set_mesh({0, 0}, Mesh::missing);
   CHECK(why(1, 300).reason == Reason::standing_in);
   world.set_finest_level(WorldLevel::lod);
-  CHECK((why(1, 10).reason == Reason::finest_level && why(9, 10).reason == Reason::unknown));
+  CHECK(why(1, 10).reason == Reason::finest_level);
+  CHECK(why(9, 10).reason == Reason::unknown);
 }

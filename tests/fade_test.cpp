@@ -42,7 +42,8 @@ TEST_CASE("fades agree at 30, 60 and 240 frames a second, and end exactly") {
 
     run_for(0.2f, rate, [&](float step) { cross.advance(1, 3.3f, step); });
     run_for(0.2f, rate, [&](float step) { cross.advance(2, 3.3f, step); });
-    CHECK((cross.from() == 1 && cross.weight(2) == Approx(0.32).margin(1e-5)));
+    CHECK(cross.from() == 1);
+    CHECK(cross.weight(2) == Approx(0.32).margin(1e-5));
   }
 }
 
@@ -56,10 +57,12 @@ TEST_CASE("no time step takes a fade out of range or leaves it stuck") {
   }
   for (int i = 0; i < 100'000; ++i) fade.advance(1, 0.01f, 1e-7f);
   CHECK(fade.value() == Approx(0.5001).margin(1e-6));
-  CHECK((fade.advance(7, 2, huge) == 1 && fade.advance(not_a_number, 2, inf) == 0));
+  CHECK(fade.advance(7, 2, huge) == 1);
+  CHECK(fade.advance(not_a_number, 2, inf) == 0);
   cross.advance(1, 2, 0.3f);
   cross.advance(2, 2, inf);
-  CHECK((cross.weight(2) == 1 && !cross.is_fading()));
+  CHECK(cross.weight(2) == 1);
+  CHECK(!cross.is_fading());
 }
 
 TEST_CASE("a cross-fade sums to 1 with no jump, though it is reversed or a third level arrives") {
@@ -91,10 +94,12 @@ TEST_CASE("the tick is due at most once a period") {
     int count = 0;
     run_for(2, rate, [&](float step) { count += tick.due(step) ? 1 : 0; });
     CHECK(count == 10);
-    CHECK((tick.due(inf) && !tick.due(0.1f)));
+    CHECK(tick.due(inf));
+    CHECK(!tick.due(0.1f));
   }
   Tick always = *Tick::make(off);
-  CHECK((always.due(0) && always.due(0)));
+  CHECK(always.due(0));
+  CHECK(always.due(0));
 }
 
 TEST_CASE("the tick's slices visit every item once a period") {
@@ -174,6 +179,7 @@ TEST_CASE("a Fader works only on the lights that are fading, with no allocation"
     fader.update(view_from(at(x)), 1.0f / 60);
     REQUIRE(fader.counters().decided < 50);
   }
-  CHECK((memory.allocations == allocations && memory.bytes == fader.counters().bytes));
+  CHECK(memory.allocations == allocations);
+  CHECK(memory.bytes == fader.counters().bytes);
   CHECK(trips([&] { CHECK(fader.update(View<glm::vec3>(), 1).empty()); }));
 }

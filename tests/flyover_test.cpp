@@ -160,7 +160,8 @@ TEST_CASE("real maps give the known answers") {
   CHECK(town["shown_by_level"] == nlohmann::json{{"HD", 989}, {"ORPHANHD", 291}, {"LOD", 586}, {"SLOD1", 73}});
   CHECK(town["triangles"] == 672'710);
   const int budgeted = fly({*data + "town", "--eye=1850,3700,35", "--json", "--budget", "300000"}).json()["triangles"];
-  CHECK((budgeted <= 300'000 && budgeted >= 285'000));
+  CHECK(budgeted <= 300'000);
+  CHECK(budgeted >= 285'000);
   CHECK(fly({*data + "town", "--eye=1850,3700,35", "--json", "--priority", "medium"}).json()["shown"] == 1936);
   const auto forest = fly({*data + "forest", "--eye=0,3000,80", "--json"}).json();
   CHECK(forest["entities"] == 23365);

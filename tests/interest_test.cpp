@@ -49,17 +49,22 @@ TEST_CASE("two observers share their cubes") {
   const Bubble bubble = *Bubble::make({4});
   Interest interest;
   const ObserverId a = *interest.join(bubble), b = *interest.join(bubble);
-  REQUIRE((interest.move_to(a, at(0)) && interest.move_to(b, at(1))));
+  REQUIRE(interest.move_to(a, at(0)));
+  REQUIRE(interest.move_to(b, at(1)));
   CHECK(interest.update().size() == 306);
   CHECK(interest.leave(b));
   const auto unloads = interest.update();
-  CHECK((unloads.size() == 49 && unloads[0].from == 0 && unloads[0].to == no_level && interest.cube_count() == 257));
+  CHECK(unloads.size() == 49);
+  CHECK(unloads[0].from == 0);
+  CHECK(unloads[0].to == no_level);
+  CHECK(interest.cube_count() == 257);
 
   CHECK_FALSE((interest.leave(b) || interest.move_to(b, at(0)) || interest.observer(b) != nullptr));
   CHECK(refusal(interest.move_to(a, at(inf))) == "position is not finite");
   CHECK(refusal(interest.join(*Bubble::make({4}, {.cube_size = 2}))) ==
         "cube_size differs from that of the other observers");
-  REQUIRE((interest.move_to(a, at(100)) && interest.move_to(a, at(0))));
+  REQUIRE(interest.move_to(a, at(100)));
+  REQUIRE(interest.move_to(a, at(0)));
   CHECK(interest.update().empty());
 }
 
@@ -70,7 +75,8 @@ TEST_CASE("65535 observers may share a cube, and no more may join") {
     if (!interest.move_to_cube(*interest.join(bubble), {})) FAIL();
   }
   CHECK(refusal(interest.join(bubble)) == "join is past the limit of 65,535 observers");
-  CHECK((interest.update().size() == 1 && interest.level_of({}) == 0));
+  CHECK(interest.update().size() == 1);
+  CHECK(interest.level_of({}) == 0);
 }
 
 TEST_CASE("interest follows the union of the bubbles", "[model]") {
@@ -110,7 +116,9 @@ TEST_CASE("interest follows the union of the bubbles", "[model]") {
       }
       interest.for_each_observer_of(
           probe, [&](ObserverId id, Level level) { REQUIRE(found.emplace(id.index, level).second); });
-      REQUIRE((server == expected && interest.cube_count() == server.size() && found == seers));
+      REQUIRE(server == expected);
+      REQUIRE(interest.cube_count() == server.size());
+      REQUIRE(found == seers);
       REQUIRE(interest.level_of(probe) == (server.contains(probe) ? server[probe] : no_level));
     }
     CHECK(interest.counters().bytes == memory.bytes);
@@ -125,15 +133,20 @@ TEST_CASE("a queue finishes at any budget, nearest first") {
       CHECK(static_cast<double>(client.tick(budget)) <= std::ceil(budget));
       if (++ticks == 1) CHECK(client.batch.begin()->cube == Cube());
     } while (client.queue.backlog() > 0);
-    CHECK((ticks == expected && client.held.size() == 33));
+    CHECK(ticks == expected);
+    CHECK(client.held.size() == 33);
   }
 }
 
 TEST_CASE("a cube that leaves while it waits is neither sent nor removed") {
   Client client(Bubble::make({2}));
-  CHECK((client.tick(0) == 0 && client.tick(not_a_number) == 0 && client.tick(1) == 1));
+  CHECK(client.tick(0) == 0);
+  CHECK(client.tick(not_a_number) == 0);
+  CHECK(client.tick(1) == 1);
   REQUIRE(client.observer.move_to_cube({50, 0, 0}));
-  CHECK((client.tick(0) == 1 && client.held.empty() && client.queue.backlog() == 33));
+  CHECK(client.tick(0) == 1);
+  CHECK(client.held.empty());
+  CHECK(client.queue.backlog() == 33);
 }
 
 TEST_CASE("an observer that outruns its budget keeps a backlog within its bubble") {
@@ -155,12 +168,15 @@ TEST_CASE("a cube that is not ready holds up no other, an empty one is free, and
     if (cube == Cube()) return ready ? std::optional(25.0) : std::nullopt;
     return cube.x == 2 ? 4 : 0;
   };
-  CHECK((client.tick(10, cost_of) == 32 && client.tick(10, cost_of) == 0));
+  CHECK(client.tick(10, cost_of) == 32);
+  CHECK(client.tick(10, cost_of) == 0);
   ready = true;
   CHECK(client.tick(10, cost_of) == 1);
   for (int i = 0; i < 3; ++i) client.queue.mark_edited({2, 0, 0});
   client.queue.mark_edited({9, 0, 0});
-  CHECK((client.queue.backlog() == 1 && client.tick(10, cost_of) == 0 && client.tick(10, cost_of) == 1));
+  CHECK(client.queue.backlog() == 1);
+  CHECK(client.tick(10, cost_of) == 0);
+  CHECK(client.tick(10, cost_of) == 1);
   CHECK(*client.batch.begin() == CubeChange{{2, 0, 0}, 0, 0});
 }
 
@@ -208,7 +224,8 @@ TEST_CASE("a queue sends what sorting the whole bubble would", "[model]") {
         sent.push_back(squared_distance(cube, center));
         edited.erase(cube);
       }
-      REQUIRE((sent == expected && client.queue.backlog() == backlog - sent.size()));
+      REQUIRE(sent == expected);
+      REQUIRE(client.queue.backlog() == backlog - sent.size());
       REQUIRE(std::all_of(client.held.begin(), client.held.end(), [&](const auto& each) {
         return wanted.contains(each.first) && each.second >= wanted.at(each.first) &&
                each.second == client.queue.level_of(each.first);

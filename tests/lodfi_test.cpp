@@ -134,7 +134,9 @@ TEST_CASE("the authoring check finds each mistake") {
     return Faults(found.begin(), found.end());
   };
   const LodfiRole wall{.blocks_path = true}, door{.blocks_path = true, .interactive = true};
-  CHECK((faults({0, 0}, wall).empty() && faults({}, door).empty() && faults({0.2f, 1}, {}).empty()));
+  CHECK(faults({0, 0}, wall).empty());
+  CHECK(faults({}, door).empty());
+  CHECK(faults({0.2f, 1}, {}).empty());
   CHECK(faults({}, wall) == Faults{LodfiFault::blocking_scenery_is_global});
   CHECK(faults({0, 0}, door) == Faults{LodfiFault::interactive_is_not_global});
   CHECK(faults({7, 6}, wall) ==

@@ -41,7 +41,9 @@ TEST_CASE_METHOD(System, "parents enter first and leave last, and thresholds are
   CHECK(visit({1e18, 1e11, 1}) == "-m");
   CHECK(visit({1e18, 2 * light_year, 0}) == "-p");
   CHECK(visit({1e18, 1e11, 0}) == "+p+m");
-  CHECK((visitor.is_inside(moon) && visitor.inside().size() == 3 && (*catalogue.children(star).begin()).id == planet));
+  CHECK(visitor.is_inside(moon));
+  CHECK(visitor.inside().size() == 3);
+  CHECK((*catalogue.children(star).begin()).id == planet);
   CHECK(visit({}) == "-m-p-S");
 }
 
@@ -49,7 +51,9 @@ TEST_CASE_METHOD(System, "relative bodies move with their parent, and removed on
   CHECK(visit({1e18, 1e11, 0}) == "+S+p+m");
   REQUIRE(catalogue.move(star, {1e18, -1e11, 0}));
   CHECK(visit({1e18, 0, 0}).empty());
-  CHECK((catalogue.remove(planet) && !catalogue.contains(moon) && catalogue.size() == 1));
+  CHECK(catalogue.remove(planet));
+  CHECK(!catalogue.contains(moon));
+  CHECK(catalogue.size() == 1);
   REQUIRE(catalogue.add('q', {.threshold = inf}));
   CHECK(visit({1e18, 0, 0}) == "-m-p+q");
   CHECK(visitor.leave().left.size() == 2);
@@ -65,7 +69,8 @@ TEST_CASE_METHOD(System, "bad input is refused and changes nothing") {
   CHECK(refusal(catalogue.set_thresholds(star, not_a_number)) == "threshold is NaN");
   CHECK(refusal(catalogue.move(star, {0, not_a_number, 0})) == "position is not finite");
   CHECK_FALSE((catalogue.move({}, {}) || catalogue.remove({}) || visitor.move_to(catalogue, {0, 0, inf})));
-  CHECK((catalogue.size() == 3 && visit({1e18, 1e11, 0}).empty()));
+  CHECK(catalogue.size() == 3);
+  CHECK(visit({1e18, 1e11, 0}).empty());
 }
 
 TEST_CASE("bodies are found at any scale") {
@@ -75,7 +80,8 @@ TEST_CASE("bodies are found at any scale") {
   for (int i = 0; i < 100; ++i) REQUIRE(catalogue.add(i, {.position = {1e18 + 128.0 * i, 0, 0}, .threshold = 50}));
   for (int i = 0; i < 100; ++i) {
     REQUIRE(visitor.move_to(catalogue, {1e18 + 128.0 * i, 0, 0}));
-    REQUIRE((visitor.inside().size() == 1 && visitor.inside()[0].entity == i));
+    REQUIRE(visitor.inside().size() == 1);
+    REQUIRE(visitor.inside()[0].entity == i);
   }
 }
 
@@ -86,7 +92,8 @@ TEST_CASE("depth is no limit, and memory is the caller's") {
   const BodyId top = *catalogue.add(0, {.threshold = 1});
   for (BodyId last = top; catalogue.size() < 100'000;) last = *catalogue.add(0, {.threshold = 1, .parent = last});
   CHECK(visitor.move_to(catalogue, {})->entered.size() == 100'000);
-  CHECK((catalogue.remove(top) && visitor.move_to(catalogue, {})->left.size() == 100'000));
+  CHECK(catalogue.remove(top));
+  CHECK(visitor.move_to(catalogue, {})->left.size() == 100'000);
   CHECK(memory.bytes == catalogue.bytes() + visitor.bytes());
 }
 
@@ -141,10 +148,14 @@ TEST_CASE("visitors hold what testing every body gives", "[model]") {
         if (std::hypot(d.x, d.y, d.z) <= limit) inside[number] = d;
       }
       const auto [left, entered] = *visitors[who].move_to(catalogue, position);
-      for (const auto& item : left) REQUIRE((clients[who].erase(item.entity) == 1 && !inside.contains(item.entity)));
+      for (const auto& item : left) {
+        REQUIRE(clients[who].erase(item.entity) == 1);
+        REQUIRE(!inside.contains(item.entity));
+      }
       for (const auto& item : entered) {
         const int parent = known.at(item.entity).parent;
-        REQUIRE(((parent < 0 || clients[who].contains(parent)) && clients[who].insert(item.entity).second));
+        REQUIRE((parent < 0 || clients[who].contains(parent)));
+        REQUIRE(clients[who].insert(item.entity).second);
       }
       REQUIRE(std::equal(clients[who].begin(), clients[who].end(), inside.begin(), inside.end(),
                          [](int number, const auto& each) { return number == each.first; }));

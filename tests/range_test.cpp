@@ -58,7 +58,9 @@ TEST_CASE("the last extent wins, gaps are hidden, and coarseness follows near di
   const auto range = *RangeLod::from_extents({{1500, huge}, {900, 1400}, {0, 1000}, {400, 500}, {7, 7}});
   CHECK(levels_at(range, {0, 7, 450, 950, 1000, 1450, 1500, 1e38f, inf}) ==
         std::vector<int>{2, 2, 3, 2, 1, hidden, 0, 0, hidden});
-  CHECK((range.coarseness(2) == 0 && range.coarseness(0) == 4 && range.level_with_coarseness(3) == 1));
+  CHECK(range.coarseness(2) == 0);
+  CHECK(range.coarseness(0) == 4);
+  CHECK(range.level_with_coarseness(3) == 1);
   CHECK(range.coarseness(hidden) > range.coarseness(0));
 }
 

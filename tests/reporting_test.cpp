@@ -48,7 +48,8 @@ TEST_CASE("the bytes reported are those that the allocator has lent") {
     const StreamedMap<glm::vec3> maps[]{{{.id = 1}, at(-1), at(1)}};
     auto streamer = *MapStreamer<glm::vec3>::make(maps, {}, &memory);
     streamer.update(view_from());
-    CHECK((streamer.counters().changes == 1 && streamer.counters().bytes == memory.bytes));
+    CHECK(streamer.counters().changes == 1);
+    CHECK(streamer.counters().bytes == memory.bytes);
   }
   SECTION("to the stages beside a World") {
     auto world = *World<glm::vec3, char>::make({.initial_mesh = Mesh::missing});

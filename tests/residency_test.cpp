@@ -18,7 +18,7 @@ struct Engine {
 
   ResidencyOptions options;
   Residency<std::size_t> residency = *Residency<std::size_t>::make(options);
-  std::vector<Handle> handles{};
+  std::vector<ResidencyHandle> handles{};
   std::vector<ModelId> models{};
   std::vector<Level> shown{};
   std::map<Asset, AssetRequest> loading{};
@@ -27,7 +27,7 @@ struct Engine {
 
   ModelId new_model() { return *residency.add_model(sizes); }
 
-  Handle add(ModelId model, Level level, float urgency = 1) {
+  ResidencyHandle add(ModelId model, Level level, float urgency = 1) {
     handles.push_back(residency.add(handles.size(), model));
     models.push_back(model);
     shown.push_back(no_level);
@@ -61,8 +61,10 @@ struct Engine {
     for (std::size_t i = 0; i < shown.size(); ++i)
       faults += is_drawn(shown[i]) && !resident.contains({models[i].index, shown[i]}) ? 1U : 0U;
     REQUIRE(faults == 0);
-    REQUIRE((memory == residency.memory_used() && memory <= options.memory_limit));
-    REQUIRE((loading.size() == residency.in_flight() && loading.size() <= options.max_in_flight));
+    REQUIRE(memory == residency.memory_used());
+    REQUIRE(memory <= options.memory_limit);
+    REQUIRE(loading.size() == residency.in_flight());
+    REQUIRE(loading.size() <= options.max_in_flight);
     return levels;
   }
 
@@ -85,22 +87,27 @@ struct Engine {
 TEST_CASE("only the wanted level is requested, once for all who share it, and the nearest shows meanwhile") {
   Engine engine{};
   const ModelId oak = engine.new_model();
-  const Handle first = engine.add(oak, 3);
+  const ResidencyHandle first = engine.add(oak, 3);
   engine.add(oak, 3);
   CHECK(engine.update() == "3");
   engine.settle();
   engine.residency.want(first, 0);
-  CHECK((engine.update() == "0" && engine.shown == std::vector<Level>{3, 3} && engine.residency.wanted(first) == 0));
+  CHECK(engine.update() == "0");
+  CHECK(engine.shown == std::vector<Level>{3, 3});
+  CHECK(engine.residency.wanted(first) == 0);
   engine.settle();
   engine.residency.want(first, 1);
-  CHECK((engine.update() == "1" && engine.shown[0] == 0));
+  CHECK(engine.update() == "1");
+  CHECK(engine.shown[0] == 0);
   engine.residency.want(first, hidden);
-  CHECK((engine.update().empty() && engine.shown[0] == hidden && engine.loading.empty()));
+  CHECK(engine.update().empty());
+  CHECK(engine.shown[0] == hidden);
+  CHECK(engine.loading.empty());
 }
 
 TEST_CASE("holes load first, then by urgency, then the unseen, then prefetches") {
   Engine engine{{.max_in_flight = 1}};
-  const Handle refined = engine.add(engine.new_model(), 3);
+  const ResidencyHandle refined = engine.add(engine.new_model(), 3);
   engine.settle();
   engine.residency.want(refined, 0, 100);
   engine.residency.prefetch(engine.add(engine.new_model(), hidden), 3);
@@ -115,7 +122,7 @@ TEST_CASE("holes load first, then by urgency, then the unseen, then prefetches")
 
 TEST_CASE("completions may be late, repeated or failed") {
   Engine engine{{.retry_updates = 3}};
-  const Handle handle = engine.add(engine.new_model(), 1);
+  const ResidencyHandle handle = engine.add(engine.new_model(), 1);
   engine.update();
   const AssetRequest cancelled = engine.loading.begin()->second;
   for (const Level level : {hidden, Level{1}}) {
@@ -123,14 +130,16 @@ TEST_CASE("completions may be late, repeated or failed") {
     engine.update();
   }
   const AssetRequest second = engine.loading.begin()->second;
-  CHECK((engine.residency.complete(cancelled) == Arrival::unwanted &&
-         engine.residency.complete({}) == Arrival::unwanted));
+  CHECK(engine.residency.complete(cancelled) == Arrival::unwanted);
+  CHECK(engine.residency.complete({}) == Arrival::unwanted);
   engine.finish(second, false);
   CHECK(engine.update() == "2");
   const AssetRequest fallback = engine.loading.begin()->second;
   engine.finish(fallback);
   CHECK(engine.residency.complete(fallback, false) == Arrival::duplicate);
-  CHECK(((engine.update() + engine.update()).empty() && engine.shown[0] == 2 && engine.update() == "1"));
+  CHECK((engine.update() + engine.update()).empty());
+  CHECK(engine.shown[0] == 2);
+  CHECK(engine.update() == "1");
 }
 
 TEST_CASE("what has gone unused longest is evicted first") {
@@ -153,7 +162,8 @@ TEST_CASE("below what a still camera wants, it settles on coarser levels, and th
   CHECK(engine.shown == std::vector<Level>{0, 1, 2});
   engine.add(engine.new_model(), 0, 100);
   engine.settle();
-  CHECK((engine.shown[3] == 0 && engine.shown[0] == 1));
+  CHECK(engine.shown[3] == 0);
+  CHECK(engine.shown[0] == 1);
   const std::size_t traffic = engine.traffic;
   for (int frame = 0; frame < 100; ++frame) engine.update();
   CHECK(engine.traffic == traffic);
@@ -163,7 +173,7 @@ TEST_CASE("nearness follows a policy's order, and bad models are refused") {
   Residency<int> residency;
   const auto order = *RangeLod::from_extents({{200, 300}, {0, 100}, {100, 200}});
   const ModelId model = *residency.add_model({1, 9, 5}, &order);
-  const Handle a = residency.add(0, model), b = residency.add(1, model);
+  const ResidencyHandle a = residency.add(0, model), b = residency.add(1, model);
   residency.want(a, 0);
   residency.want(b, 2);
   for (const AssetRequest& load : residency.update().loads) residency.complete(load);
@@ -171,8 +181,8 @@ TEST_CASE("nearness follows a policy's order, and bad models are refused") {
   residency.update();
   CHECK(residency.shown(a) == 2);
   CHECK(trips([&] { CHECK_FALSE(residency.want(a, 3)); }));
-  CHECK((refusal(residency.add_model({})) == "sizes is empty" &&
-         refusal(residency.add_model(std::array{-1})) == "sizes[0] is negative"));
+  CHECK(refusal(residency.add_model({})) == "sizes is empty");
+  CHECK(refusal(residency.add_model(std::array{-1})) == "sizes[0] is negative");
   CHECK(refusal(Residency<int>::make({.max_in_flight = 0})) == "max_in_flight must be above 0");
 }
 
@@ -187,7 +197,7 @@ TEST_CASE("a slow, failing loader breaks no promise, and all settles once things
     std::vector<AssetRequest> old;
     for (int frame = 0; frame < shortened(400); ++frame) {
       while (random.chance(0.6)) {
-        const Handle handle = engine.handles[random.below(40)];
+        const ResidencyHandle handle = engine.handles[random.below(40)];
         const Level level = random.one_of<Level>({0, 1, 2, 3, 3, hidden});
         random.chance(0.8) ? engine.residency.want(handle, level, random.one_of({0.0f, 1.0f, 3.0f, 50.0f}))
                            : engine.residency.prefetch(handle, level);
@@ -258,7 +268,8 @@ TEST_CASE("a world's entity is ready with its smallest level, and stays so while
   CHECK(shown_after_a_frame() == 0);
   residency.want(link.handle({0, 0}), hidden);
   for (int frame = 0; frame < 3; ++frame) CHECK(shown_after_a_frame() == hidden);
-  CHECK((link.handle({0, 1}) == Handle() && residency.smallest_level({}) == no_level));
+  CHECK(link.handle({0, 1}) == ResidencyHandle());
+  CHECK(residency.smallest_level({}) == no_level);
 }
 
 TEST_CASE("an entity that the world lets go leaves nothing behind, whatever happened to it meanwhile") {
@@ -279,7 +290,9 @@ TEST_CASE("an entity that the world lets go leaves nothing behind, whatever happ
   SECTION("removed from the residency") { residency.remove(link.handle({0, 0})); }
   stay_at(300);
   stay_at(5000);
-  CHECK((residency.size() == 0 && link.handle({0, 0}) == Handle()));
+  CHECK(residency.size() == 0);
+  CHECK(link.handle({0, 0}) == ResidencyHandle());
   stay_at(300);
-  CHECK((world.is_shown({0, 0}) && residency.size() == 1));
+  CHECK(world.is_shown({0, 0}));
+  CHECK(residency.size() == 1);
 }

@@ -77,7 +77,8 @@ TEST_CASE("a world bound follows non-uniform, mirrored and sheared transforms") 
   for (const float scale : {10.0f, -10.0f}) {
     CHECK(world_radius(1, glm::vec3(scale, 1, 1)) == 10);
     const auto bound = world_bound(Instance{at(2), 1}, y * scale, -x, z, at(5));
-    CHECK((bound.radius == 10 && bound.center == Point<float>(5, 2 * scale, 0)));
+    CHECK(bound.radius == 10);
+    CHECK(bound.center == Point<float>(5, 2 * scale, 0));
   }
   const float golden_ratio = 1.6180339f;
   CHECK(world_bound(Instance{origin, 1}, x, x + y, z, origin).radius >= golden_ratio);
@@ -85,7 +86,8 @@ TEST_CASE("a world bound follows non-uniform, mirrored and sheared transforms") 
 
 TEST_CASE("the bound's centre decides, not the mesh's origin") {
   const auto bound = bound_of_box(glm::vec3(98, -2, -1), glm::vec3(102, 2, 1));
-  CHECK((bound.center == Point<float>(100, 0, 0) && bound.radius == 3));
+  CHECK(bound.center == Point<float>(100, 0, 0));
+  CHECK(bound.radius == 3);
   CHECK(usual().select(view_from({100, 0, 10}), bound) == 0);
   CHECK(RangeLod::from_switches({50, 100, 200})->select(view_from({100, 0, 10}), bound) == 0);
 }

@@ -29,7 +29,10 @@ TEST_CASE("the default child is active until the first update, and hysteresis do
   Placed node = coarsest_first({.default_index = 1, .hysteresis = 0.1f});
   CHECK(node.active() == 1);
   const SwitchStep first = update_at(node, 99);
-  CHECK((first.previous == 1 && first.active == 2 && first.changed() && node.active() == 2));
+  CHECK(first.previous == 1);
+  CHECK(first.active == 2);
+  CHECK(first.changed());
+  CHECK(node.active() == 2);
   CHECK_FALSE(update_at(node, 105).changed());
 }
 
@@ -37,10 +40,14 @@ TEST_CASE("by default only the active child is updated, and its controllers when
   Placed node = coarsest_first();
   CHECK_FALSE(update_at(node, 300).update_controllers);
   const SwitchStep step = update_at(node, 150);
-  CHECK((step.update_controllers && step.updates(1) && step.children_to_update == 0b010));
+  CHECK(step.update_controllers);
+  CHECK(step.updates(1));
+  CHECK(step.children_to_update == 0b010);
   CHECK_FALSE(update_at(node, 160).update_controllers);
   const SwitchStep beyond = update_at(node, 500);
-  CHECK((beyond.active == hidden && beyond.children_to_update == 0 && !beyond.update_controllers));
+  CHECK(beyond.active == hidden);
+  CHECK(beyond.children_to_update == 0);
+  CHECK(!beyond.update_controllers);
 }
 
 TEST_CASE("each flag works alone, and a child may opt out of controller updates") {
@@ -55,7 +62,9 @@ TEST_CASE("each flag works alone, and a child may opt out of controller updates"
 
 TEST_CASE("screen data has one proportion fewer than there are children") {
   Placed node{*SwitchNode::from_proportions(3, {0.25f, 0.10f, 0.02f})};
-  CHECK((node.node.child_count() == 3 && update_at(node, 10).active == 1 && update_at(node, 1000).active == 2));
+  CHECK(node.node.child_count() == 3);
+  CHECK(update_at(node, 10).active == 1);
+  CHECK(update_at(node, 1000).active == 2);
   CHECK(SwitchNode::from_proportions(1, {})->child_count() == 1);
 }
 

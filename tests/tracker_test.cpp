@@ -104,7 +104,8 @@ TEST_CASE("a range of levels skips what was removed since it was made, and entit
   tracker.update(view_from());
   const auto levels = tracker.levels();
   tracker.remove(first);
-  CHECK((levels.begin()->entity.number == 2 && std::distance(levels.begin(), levels.end()) == 1));
+  CHECK(levels.begin()->entity.number == 2);
+  CHECK(std::distance(levels.begin(), levels.end()) == 1);
 }
 
 TEST_CASE_METHOD(Scene, "a stale handle changes nothing") {
@@ -122,7 +123,8 @@ TEST_CASE_METHOD(Scene, "a stale handle changes nothing") {
     CHECK(tracker.move(std::array{stale, fresh}, std::array{at(300), at(20)}) == 1);
   }
   CHECK(update().empty());
-  CHECK((tracker.entity(fresh) == 2 && tracker.instance(fresh)->center.x == 20));
+  CHECK(tracker.entity(fresh) == 2);
+  CHECK(tracker.instance(fresh)->center.x == 20);
 }
 
 TEST_CASE_METHOD(Scene, "an object that was not finite is followed to any finite place") {
@@ -148,7 +150,8 @@ TEST_CASE_METHOD(Scene, "a bulk move through an executor ends as a loop would, i
   CHECK(tracker.move(handles, positions, {.executor = threads}) == handles.size() - 1);
   CHECK(threads.calls == 2);
   update();
-  CHECK((tracker.level(handles[5]) == 1 && tracker.level(handles.back()) == 3));
+  CHECK(tracker.level(handles[5]) == 1);
+  CHECK(tracker.level(handles.back()) == 3);
 }
 
 TEST_CASE("a slot whose generations run out is retired") {
@@ -197,7 +200,9 @@ TEST_CASE_METHOD(Scene, "objects may be added and removed while changes and leve
     if (level == 0) sum += entity;
     tracker.remove(handle);
   }
-  CHECK((seen == 100 && sum == 2450 && tracker.size() == 0));
+  CHECK(seen == 100);
+  CHECK(sum == 2450);
+  CHECK(tracker.size() == 0);
 }
 
 TEST_CASE("entities are kept and released like any value, and the tracker itself moves") {
@@ -217,7 +222,9 @@ TEST_CASE("entities are kept and released like any value, and the tracker itself
   CHECK(second.update(view_from()).size() == 1000);
   CHECK(second.level(handle) == 1);
   // NOLINTBEGIN(bugprone-use-after-move): a tracker that was moved from is empty and usable
-  CHECK((first.size() == 0 && !first.contains(handle) && first.update(view_from()).empty()));
+  CHECK(first.size() == 0);
+  CHECK(!first.contains(handle));
+  CHECK(first.update(view_from()).empty());
   // NOLINTEND(bugprone-use-after-move)
   second.clear();
   CHECK(second.update(view_from()).empty());
@@ -238,7 +245,8 @@ TEST_CASE("memory comes from the caller's allocator, on the calling thread, and 
     CHECK(memory.allocations == allocations);
     CHECK(scene.tracker.counters().bytes == memory.bytes);
   }
-  CHECK((memory.bytes == 0 && !memory.used_by_another_thread));
+  CHECK(memory.bytes == 0);
+  CHECK(!memory.used_by_another_thread);
 }
 
 TEST_CASE_METHOD(Scene, "an object takes at most 64 bytes, whatever their number") {
@@ -291,5 +299,6 @@ TEST_CASE_METHOD(Scene, "removed policies make room for new ones, except while a
     policy = tracker.add_policy(*RangeLod::from_switches({1000}));
   }
   CHECK(policy.index < 4);
-  CHECK((update() == "1:new>1" && tracker.contains(handle)));
+  CHECK(update() == "1:new>1");
+  CHECK(tracker.contains(handle));
 }

@@ -95,8 +95,12 @@ TEST_CASE("a view is valid with a finite eye, a finite positive detail and a rea
 
 TEST_CASE("a Result holds a value or an error") {
   const Result<int> good = 3, bad = Error{ErrorCode::negative, "sizes", 2};
-  CHECK((good && *good == 3 && good.value_or(4) == 3));
-  CHECK((!bad && bad.value_or(4) == 4 && bad.error().code == ErrorCode::negative));
+  CHECK(good);
+  CHECK(*good == 3);
+  CHECK(good.value_or(4) == 3);
+  CHECK(!bad);
+  CHECK(bad.value_or(4) == 4);
+  CHECK(bad.error().code == ErrorCode::negative);
   CHECK(bad.error().message() == "sizes[2] is negative");
   CHECK(trips([&] { return good.error(); }));
   CHECK(Result<>().has_value());

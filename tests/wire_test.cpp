@@ -89,15 +89,26 @@ TEST_CASE("the golden messages keep opening") {
   const std::vector<Buffer> story = golden_story();
   Mirror mirror;
   const Received first = *mirror.apply(story[0]);
-  CHECK((first.fresh_start && first.cubes.size() == 7 && text_of(first.cubes[0].payload) == "fine"));
-  CHECK((first.bodies[0].body == 7 && text_of(first.bodies[0].payload) == "sun"));
+  CHECK(first.fresh_start);
+  CHECK(first.cubes.size() == 7);
+  CHECK(text_of(first.cubes[0].payload) == "fine");
+  CHECK(first.bodies[0].body == 7);
+  CHECK(text_of(first.bodies[0].payload) == "sun");
   CHECK(mirror.bubble() == *BubbleSettings::make({0, 1}, {.cube_size = 10, .margin = 0.5}));
-  CHECK((mirror.apply(story[1])->cubes.size() == 12 && held_by(mirror) == cubes_of(mirror.bubble(), {0, 2, 300})));
+  CHECK(mirror.apply(story[1])->cubes.size() == 12);
+  CHECK(held_by(mirror) == cubes_of(mirror.bubble(), {0, 2, 300}));
   CHECK(mirror.is_inside(1ULL << 40));
-  CHECK((mirror.apply(story[2])->cubes[0] == CubeChange{{0, 2, 300}, 0, 0} && mirror.body_count() == 1));
-  CHECK((mirror.apply(story[3]) && mirror.cube_count() == 7 && mirror.level_of({6, 2, 300}) == 0));
-  CHECK((mirror.apply(story[4]) && mirror.cube_count() == 0 && !mirror.center()));
-  CHECK((mirror.apply(story[5])->fresh_start && mirror.cube_count() == 1 && mirror.body_count() == 0));
+  CHECK(mirror.apply(story[2])->cubes[0] == CubeChange{{0, 2, 300}, 0, 0});
+  CHECK(mirror.body_count() == 1);
+  CHECK(mirror.apply(story[3]));
+  CHECK(mirror.cube_count() == 7);
+  CHECK(mirror.level_of({6, 2, 300}) == 0);
+  CHECK(mirror.apply(story[4]));
+  CHECK(mirror.cube_count() == 0);
+  CHECK(!mirror.center());
+  CHECK(mirror.apply(story[5])->fresh_start);
+  CHECK(mirror.cube_count() == 1);
+  CHECK(mirror.body_count() == 0);
 }
 
 TEST_CASE("a gap, a repeat and a message from before a reset are refused, and ask for a fresh start") {
@@ -109,10 +120,15 @@ TEST_CASE("a gap, a repeat and a message from before a reset are refused, and as
     return !result && result.error().code == code && mirror.wants_fresh_start() && fingerprint(mirror) == before;
   };
   CHECK(refuses(1, ErrorCode::gap));
-  CHECK((mirror.apply(story[0]) && !mirror.wants_fresh_start()));
-  CHECK((refuses(0, ErrorCode::repeat) && refuses(2, ErrorCode::gap) && mirror.apply(story[1]) &&
-         refuses(1, ErrorCode::repeat)));
-  CHECK((mirror.apply(story[5]) && refuses(2, ErrorCode::before_reset) && refuses(0, ErrorCode::before_reset)));
+  CHECK(mirror.apply(story[0]));
+  CHECK(!mirror.wants_fresh_start());
+  CHECK(refuses(0, ErrorCode::repeat));
+  CHECK(refuses(2, ErrorCode::gap));
+  CHECK(mirror.apply(story[1]));
+  CHECK(refuses(1, ErrorCode::repeat));
+  CHECK(mirror.apply(story[5]));
+  CHECK(refuses(2, ErrorCode::before_reset));
+  CHECK(refuses(0, ErrorCode::before_reset));
   mirror.clear();
   CHECK(mirror.apply(story[0]));
 }
@@ -125,7 +141,10 @@ TEST_CASE("damage of any kind is refused with the cause, and leaves the mirror a
       for (std::size_t i = 0; i < next; ++i) static_cast<void>(mirror.apply(story[i]));
       const std::uint64_t before = fingerprint(mirror);
       const auto result = mirror.apply(damaged);
-      if (!result) REQUIRE((fingerprint(mirror) == before && mirror.apply(story[next])));
+      if (!result) {
+        REQUIRE(fingerprint(mirror) == before);
+        REQUIRE(mirror.apply(story[next]));
+      }
       return refusal(result);
     };
     const Buffer& whole = story[next];
@@ -271,6 +290,7 @@ TEST_CASE("many clients with small budgets, teleports, losses and reconnections 
                           [&](const auto& each) { return world.at(each.first) == each.second; }));
       interest.leave(client.id);
     }
-    CHECK((interest.update().size() == world.size() && interest.cube_count() == 0));
+    CHECK(interest.update().size() == world.size());
+    CHECK(interest.cube_count() == 0);
   }
 }

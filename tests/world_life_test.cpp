@@ -156,7 +156,8 @@ TEST_CASE("an executor gives the same deltas in the same order") {
   std::vector<Placement<glm::vec3, std::size_t>> trees(150'000);
   for (std::size_t i = 0; i < trees.size(); ++i) trees[i] = {i, random.point<glm::vec3>(500)};
   World<glm::vec3, std::size_t> alone, helped;
-  REQUIRE((alone.add_map({}, trees) && helped.add_map({}, trees)));
+  REQUIRE(alone.add_map({}, trees));
+  REQUIRE(helped.add_map({}, trees));
   Threads threads;
   for (const float x : {0.0f, 1.0f, 400.0f, -400.0f, -399.0f}) {
     const auto a = alone.update(view_from(at(x))), b = helped.update(view_from(at(x)), {.executor = threads});

@@ -33,10 +33,13 @@ TEST_CASE("a link is within the file when it points at a coarser stored level") 
 TEST_CASE("stored content flags are untouched, beside calculated ones") {
   World<glm::vec3, char> world;
   REQUIRE(world.add_map({.id = 1, .content_flags = 0xfffffe00}, parent_of_four()));
-  CHECK((world.content_flags(1)->stored == 0xfffffe00 && world.content_flags(1)->calculated == 0b11 &&
-         !world.content_flags(2)));
-  CHECK((content_of(WorldLevel::orphan_hd) == 1 && content_of(WorldLevel::slod1) == 16));
-  CHECK((content_of(WorldLevel::slod2) == 20 && content_of(WorldLevel::slod4) == 20));
+  CHECK(world.content_flags(1)->stored == 0xfffffe00);
+  CHECK(world.content_flags(1)->calculated == 0b11);
+  CHECK(!world.content_flags(2));
+  CHECK(content_of(WorldLevel::orphan_hd) == 1);
+  CHECK(content_of(WorldLevel::slod1) == 16);
+  CHECK(content_of(WorldLevel::slod2) == 20);
+  CHECK(content_of(WorldLevel::slod4) == 20);
 }
 
 TEST_CASE("a parent and its children cross-fade, and each says when it is gone") {
@@ -54,22 +57,31 @@ TEST_CASE("a parent and its children cross-fade, and each says when it is gone")
     }
   };
   run(500, 10);
-  CHECK((drawn['P'] == 1 && fader.size() == 0));
+  CHECK(drawn['P'] == 1);
+  CHECK(fader.size() == 0);
   run(10, 6);
   run(500, 2);
-  CHECK((drawn['P'] == Approx(0.6) && drawn['c'] == Approx(0.4) && gone.empty()));
+  CHECK(drawn['P'] == Approx(0.6));
+  CHECK(drawn['c'] == Approx(0.4));
+  CHECK(gone.empty());
   run(10, 6);
-  CHECK((drawn['P'] == 0 && drawn['c'] == 1 && gone == "P" && fader.size() == 0));
+  CHECK(drawn['P'] == 0);
+  CHECK(drawn['c'] == 1);
+  CHECK(gone == "P");
+  CHECK(fader.size() == 0);
 
   world.remove_map(0);
   REQUIRE(world.add_map({}, {{.entity = 'w'}, {.entity = 'x'}}));
   run(10, 10);
-  CHECK((sorted(gone) == "abcd" && drawn['x'] == 1));
+  CHECK(sorted(gone) == "abcd");
+  CHECK(drawn['x'] == 1);
 
   world.remove_map(0);
   REQUIRE(world.add_map({}, {{.entity = 'w'}, {.entity = 'x'}}));
   run(10, 10);
-  CHECK((drawn['w'] == 1 && drawn['x'] == 1 && sorted(gone) == "wx"));
+  CHECK(drawn['w'] == 1);
+  CHECK(drawn['x'] == 1);
+  CHECK(sorted(gone) == "wx");
   CHECK(refusal(WorldFader<char>::make(0)) == "speed must be above 0");
 }
 
@@ -95,8 +107,8 @@ TEST_CASE("maps stream in round the eyes, with parents first in and last out", "
                              [&](std::uint64_t other) { return maps[other].header.parent == id; }));
       }
       for (const std::uint64_t id : load) {
-        REQUIRE((loaded.insert(id).second &&
-                 (maps[id].header.parent >= maps.size() || loaded.contains(*maps[id].header.parent))));
+        REQUIRE(loaded.insert(id).second);
+        REQUIRE((maps[id].header.parent >= maps.size() || loaded.contains(*maps[id].header.parent)));
       }
       std::set<std::uint64_t> expected;
       for (const auto& map : maps) {
@@ -138,7 +150,8 @@ TEST_CASE("the validator names both parents of a swapped pair") {
   validator.add_map({.id = 1}, std::array{two, five});
   const auto faults = validator.faults();
   REQUIRE(faults.size() == 2);
-  CHECK((faults[0].kind == MapFaultKind::too_many_children && faults[0].where == PlacementId{1, 0}));
+  CHECK(faults[0].kind == MapFaultKind::too_many_children);
+  CHECK(faults[0].where == PlacementId{1, 0});
   CHECK(faults[1].message("lod").starts_with("lod, entity 1 has only some of the children"));
   CHECK(faults[1].message().ends_with("(2 for 5 declared)"));
 }

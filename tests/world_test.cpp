@@ -33,7 +33,10 @@ TEST_CASE_METHOD(Scene, "a root is shown short of its own distance, or its arche
            {.entity = 'b', .lod_dist = -1, .archetype_lod_dist = 250},
            {.entity = 'c'}});
   CHECK(seen_from(12000) == "a");
-  CHECK((seen_from(251) == "a" && seen_from(250) == "a" && seen_from(249) == "ab" && seen_from(99) == "abc"));
+  CHECK(seen_from(251) == "a");
+  CHECK(seen_from(250) == "a");
+  CHECK(seen_from(249) == "ab");
+  CHECK(seen_from(99) == "abc");
 }
 
 TEST_CASE_METHOD(Scene, "a parent gives way to all of its children, by its distance or by any of theirs") {
@@ -41,11 +44,15 @@ TEST_CASE_METHOD(Scene, "a parent gives way to all of its children, by its dista
   map[0].child_lod_dist = -1;
   map[4].position = at(-700);
   add({}, map);
-  CHECK((seen_from(500) == "P" && seen_from(499) == "abcd" && seen_from(-550) == "P" && seen_from(-650) == "abcd"));
+  CHECK(seen_from(500) == "P");
+  CHECK(seen_from(499) == "abcd");
+  CHECK(seen_from(-550) == "P");
+  CHECK(seen_from(-650) == "abcd");
   auto view = view_from(at(990));
   view.detail = 2;
   const auto& delta = world.update(view);
-  CHECK((delta.hidden.empty() && delta.shown.empty()));
+  CHECK(delta.hidden.empty());
+  CHECK(delta.shown.empty());
 }
 
 TEST_CASE_METHOD(Scene, "two views give one cut") {
@@ -56,18 +63,21 @@ TEST_CASE_METHOD(Scene, "two views give one cut") {
 
 TEST_CASE_METHOD(Scene, "maps come and go in any order, and only an update changes what is visible") {
   add({.id = 2, .parent = 1}, {{.entity = 'a', .lod_dist = 50, .parent_index = 0}});
-  CHECK((seen_from(10) == "a" && seen_from(500).empty()));
+  CHECK(seen_from(10) == "a");
+  CHECK(seen_from(500).empty());
   add({.id = 1}, {{.entity = 'P', .lod_dist = 1000, .child_lod_dist = 100, .num_children = 2}});
   CHECK(seen_from(10) == "P");
   add({.id = 3, .parent = 1}, {{.entity = 'z', .parent_index = 5}, {.entity = 'b', .lod_dist = 50, .parent_index = 0}});
   CHECK(seen_from(75) == "abz");
 
-  CHECK((world.remove_map(3) && !world.remove_map(3)));
+  CHECK(world.remove_map(3));
+  CHECK(!world.remove_map(3));
   CHECK(sorted(world.visible()) == "abz");
   const auto delta = world.update(view_from(at(75)));
   world.remove_map(1);
   for (std::uint64_t id = 10; id < 50; ++id) add({id}, parent_of_four());
-  CHECK((sorted(delta.hidden) == "abz" && sorted(delta.shown) == "P"));
+  CHECK(sorted(delta.hidden) == "abz");
+  CHECK(sorted(delta.shown) == "P");
   CHECK(*delta.shown.ids().begin() == PlacementId{1, 0});
 }
 
@@ -78,10 +88,12 @@ TEST_CASE_METHOD(Scene, "capping or disabling an entity changes nothing for its 
   add({}, map);
   world.set_priority_cap(Priority::optional_medium);
   world.set_enabled({0, 4}, false);
-  CHECK((seen_from(10) == "bc" && seen_from(500).empty()));
+  CHECK(seen_from(10) == "bc");
+  CHECK(seen_from(500).empty());
   world.set_priority_cap(Priority::optional_low);
   world.set_enabled({0, 4}, true);
-  CHECK((seen_from(500) == "P" && seen_from(10) == "abcd"));
+  CHECK(seen_from(500) == "P");
+  CHECK(seen_from(10) == "abcd");
 }
 
 TEST_CASE_METHOD(Scene, "a limit on the finest level keeps parents, and counts ORPHANHD as HD") {
@@ -97,17 +109,27 @@ TEST_CASE_METHOD(Scene, "a limit on the finest level keeps parents, and counts O
 TEST_CASE_METHOD(Scene, "hysteresis holds each side a little past its distance") {
   world = *World<glm::vec3, char>::make({.hysteresis = 0.1f});
   add({}, parent_of_four());
-  CHECK((seen_from(101) == "P" && seen_from(91) == "P" && seen_from(89) == "abcd" && seen_from(109) == "abcd"));
-  CHECK((seen_from(1099) == "P" && seen_from(1101).empty() && seen_from(901).empty() && seen_from(899) == "P"));
+  CHECK(seen_from(101) == "P");
+  CHECK(seen_from(91) == "P");
+  CHECK(seen_from(89) == "abcd");
+  CHECK(seen_from(109) == "abcd");
+  CHECK(seen_from(1099) == "P");
+  CHECK(seen_from(1101).empty());
+  CHECK(seen_from(901).empty());
+  CHECK(seen_from(899) == "P");
 }
 
 TEST_CASE_METHOD(Scene, "a parent stays until its last child is ready, and the others stay wanted") {
   add({}, parent_of_four());
   world.set_mesh({0, 4}, Mesh::missing);
-  CHECK((seen_from(10) == "P" && requested() == "d"));
-  CHECK((world.is_wanted({0, 1}) && !world.is_shown({0, 1}) && world.is_shown({0, 0})));
+  CHECK(seen_from(10) == "P");
+  CHECK(requested() == "d");
+  CHECK(world.is_wanted({0, 1}));
+  CHECK(!world.is_shown({0, 1}));
+  CHECK(world.is_shown({0, 0}));
   world.set_mesh({0, 4}, Mesh::loading);
-  CHECK((requested().empty() && seen_from(10) == "P"));
+  CHECK(requested().empty());
+  CHECK(seen_from(10) == "P");
   world.set_mesh({0, 4}, Mesh::ready);
   CHECK(sorted(world.update(view_from()).released) == "P");
   CHECK(sorted(world.visible()) == "abcd");
@@ -120,17 +142,21 @@ TEST_CASE_METHOD(Scene, "empty and failed children count as ready, and requests 
   map[3].position = at(9);
   map[4].position = at(5);
   add({}, map);
-  CHECK((seen_from(10).empty() && requested() == "cdb" && world.requests(1).size() == 1));
+  CHECK(seen_from(10).empty());
+  CHECK(requested() == "cdb");
+  CHECK(world.requests(1).size() == 1);
   for (const std::size_t index : {0U, 2U, 3U}) world.set_mesh({0, index}, Mesh::ready);
   world.set_mesh({0, 4}, Mesh::failed);
-  CHECK((seen_from(10) == "bc" && requested().empty()));
+  CHECK(seen_from(10) == "bc");
+  CHECK(requested().empty());
 }
 
 TEST_CASE_METHOD(Scene, "children stay until an evicted parent is back") {
   add({}, parent_of_four());
   CHECK(seen_from(10) == "abcd");
   world.set_mesh({0, 0}, Mesh::missing);
-  CHECK((seen_from(900) == "abcd" && requested() == "P"));
+  CHECK(seen_from(900) == "abcd");
+  CHECK(requested() == "P");
   world.set_mesh({0, 0}, Mesh::ready);
   CHECK(seen_from(900) == "P");
 }
@@ -154,7 +180,9 @@ TEST_CASE_METHOD(Scene, "a bad map is refused with the map and index, and the wo
   CHECK(refusal(World<glm::vec3, char>::make({.hysteresis = 1})) == "hysteresis must be below 1");
   CHECK(trips([&] { world.set_priority_cap(Priority{9}); }));
   CHECK(trips([&] { CHECK(world.update(View<glm::vec3>()).shown.empty()); }));
-  CHECK((world.size() == 5 && !world.contains(3) && seen_from(10) == "abcd"));
+  CHECK(world.size() == 5);
+  CHECK(!world.contains(3));
+  CHECK(seen_from(10) == "abcd");
 }
 
 TEST_CASE_METHOD(Scene, "depth and breadth are no limit") {
@@ -164,12 +192,15 @@ TEST_CASE_METHOD(Scene, "depth and breadth are no limit") {
   chain[0].entity = 'R';
   add({.id = 1}, chain);
   add({.id = 2, .parent = 1}, brood);
-  CHECK((seen_from(5000).empty() && seen_from(10) == std::string(count, 'b')));
+  CHECK(seen_from(5000).empty());
+  CHECK(seen_from(10) == std::string(count, 'b'));
   for (std::size_t i = count; i-- > 0;) world.set_mesh({1, i}, Mesh::missing);
   world.set_mesh({2, 0}, Mesh::missing);
   world.set_mesh({1, 0}, Mesh::ready);
   CHECK(seen_from(10) == "R");
-  CHECK((world.remove_map(1) && seen_from(10).size() == count - 1 && world.remove_map(2)));
+  CHECK(world.remove_map(1));
+  CHECK(seen_from(10).size() == count - 1);
+  CHECK(world.remove_map(2));
 
   for (const std::uint64_t first : {1U, 2U}) {
     for (std::uint64_t id = first; id <= count; id += 2) {
@@ -188,7 +219,8 @@ TEST_CASE_METHOD(Scene, "a map that joins a parent of many costs what that map c
     world.update(view_from(at(50)));
     examined += world.counters().examined;
   }
-  CHECK((world.visible().size() == 4000 && examined < 20'000));
+  CHECK(world.visible().size() == 4000);
+  CHECK(examined < 20'000);
 }
 
 TEST_CASE("records may be made on demand, and entities may be of any type") {
@@ -205,7 +237,9 @@ TEST_CASE("records may be made on demand, and entities may be of any type") {
   World<glm::vec3, bool> world;
   REQUIRE(world.add_map({}, Generated()));
   const auto shown = world.update(view_from(at(150))).shown;
-  CHECK((shown.size() == 1 && *shown.begin() && shown.ids().begin()->index == 1));
+  CHECK(shown.size() == 1);
+  CHECK(*shown.begin());
+  CHECK(shown.ids().begin()->index == 1);
 }
 
 TEST_CASE("memory comes from the caller's allocator, stays within 96 bytes an entity, and is returned") {
@@ -228,7 +262,8 @@ TEST_CASE("memory comes from the caller's allocator, stays within 96 bytes an en
     }
     const std::size_t allocations = memory.allocations, full = memory.bytes;
     for (float x = 0; x < 2000; x += x < 200 ? 0.5f : 300) world.update(view_from(at(x)));
-    CHECK((memory.allocations == allocations && world.counters().bytes == memory.bytes));
+    CHECK(memory.allocations == allocations);
+    CHECK(world.counters().bytes == memory.bytes);
 
     World<glm::vec3, int> moved = std::move(world);
     for (std::uint64_t id = 0; id < 30; ++id) moved.remove_map(id);
