@@ -20,7 +20,7 @@ void streaming(std::size_t count) {
   auto residency = *lodkit::Residency<std::size_t>::make({.max_in_flight = count});
   if (ShortOfMemory) residency.set_memory_limit(200 * model_count);
   std::vector<lodkit::ModelId> models;
-  std::vector<lodkit::Handle> handles;
+  std::vector<lodkit::ResidencyHandle> handles;
   std::vector<lodkit::Level> ours(count), theirs(count), wanted(count, 3);
   while (models.size() < model_count) models.push_back(*residency.add_model({1000, 300, 100, 10}));
   while (handles.size() < count) {

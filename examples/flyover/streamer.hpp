@@ -25,13 +25,13 @@ class Streamer {
   /// Of the meshes that are shown.
   [[nodiscard]] std::size_t triangles() const { return triangles_; }
   [[nodiscard]] const lodkit::Residency<std::uint32_t>& residency() const { return residency_; }
-  [[nodiscard]] lodkit::Handle handle_of(std::size_t entity) const { return handles_[entity]; }
+  [[nodiscard]] lodkit::ResidencyHandle handle_of(std::size_t entity) const { return handles_[entity]; }
 
  private:
   const Scene& scene_;
   std::size_t delay_, frame_ = 0, triangles_ = 0;
   lodkit::Residency<std::uint32_t> residency_;
-  std::vector<lodkit::Handle> handles_;
+  std::vector<lodkit::ResidencyHandle> handles_;
   std::unordered_map<std::uint32_t, lodkit::ModelId> models_;         ///< By archetype.
   std::deque<std::pair<std::size_t, lodkit::AssetRequest>> loading_;  ///< Each with the frame on which it ends.
 };

@@ -20,7 +20,7 @@ class RangeLod;
 
 /// Does `levels[i] = policy.select(views, projection(items[i]), levels[i])` for every item, bit for bit. Start `levels`
 /// at `no_level`. Only a RangeLod takes bare positions.
-template <AnyPolicy P, Views T, class Items, detail::NotOptions Projection>
+template <AnyPolicy P, Views T, class Items, AnyProjection Projection>
 void select_all(const P& policy, const T& views, const Items& items, std::span<Level> levels,
                 const Projection& projection, const RunOptions& options = {}) {
   using detail::find_all_keys, detail::Measure;
@@ -52,11 +52,11 @@ void select_all(const P& policy, const T& views, const Items& items, std::span<L
 template <AnyPolicy P, Views T, class Items>
 void select_all(const P& policy, const T& views, const Items& items, std::span<Level> levels,
                 const RunOptions& options = {}) {
-  select_all(policy, views, items, levels, detail::Identity(), options);
+  select_all(policy, views, items, levels, Identity(), options);
 }
 
 /// Does `values[i] = measure(unit, views, projection(items[i]))` for every item, bit for bit.
-template <Views T, class Items, detail::NotOptions Projection>
+template <Views T, class Items, AnyProjection Projection>
 void measure_all(Unit unit, const T& views, const Items& items, std::span<float> values, const Projection& projection,
                  const RunOptions& options = {}) {
   using detail::find_all_keys, detail::Measure;
@@ -72,7 +72,7 @@ void measure_all(Unit unit, const T& views, const Items& items, std::span<float>
 template <Views T, class Items>
 void measure_all(Unit unit, const T& views, const Items& items, std::span<float> values,
                  const RunOptions& options = {}) {
-  measure_all(unit, views, items, values, detail::Identity(), options);
+  measure_all(unit, views, items, values, Identity(), options);
 }
 
 }  // namespace lodkit

@@ -20,7 +20,7 @@ Instance<Point<S>> bound_of(const Point<S>& center, double radius) {
 template <class V>
 [[nodiscard]] auto bound_of_box(const V& low_corner, const V& high_corner) {
   const Point<double> low = detail::point_of(low_corner), high = detail::point_of(high_corner), sum = low + high;
-  const Point<detail::Scalar<V>> center = Point<double>(sum.x / 2, sum.y / 2, sum.z / 2);
+  const Point<real_of<V>> center = Point<double>(sum.x / 2, sum.y / 2, sum.z / 2);
   const Point<double> to_low = low - center, to_high = high - center;
   const auto reach = [](double a, double b) { return detail::greater(detail::magnitude(a), detail::magnitude(b)); };
   const Point<double> corner(reach(to_low.x, to_high.x), reach(to_low.y, to_high.y), reach(to_low.z, to_high.z));
@@ -32,7 +32,7 @@ template <class V>
 template <class Points>
 [[nodiscard]] auto bound_of_points(const Points& points) {
   using detail::greater, detail::lesser;
-  using P = Point<detail::Scalar<detail::Element<const Points>>>;
+  using P = Point<real_of<detail::Element<const Points>>>;
   P low, high;
   bool found = false;
   for (const auto& point : points) {
@@ -54,7 +54,7 @@ template <class Points>
 
 /// The world radius of a local bound under a scale that may be non-uniform or mirrored.
 template <class V>
-[[nodiscard]] detail::Scalar<V> world_radius(detail::Scalar<V> local_radius, const V& scale) {
+[[nodiscard]] real_of<V> world_radius(real_of<V> local_radius, const V& scale) {
   using detail::greater, detail::magnitude;
   const auto s = detail::point_of(scale);
   return magnitude(local_radius) * greater(magnitude(s.x), greater(magnitude(s.y), magnitude(s.z)));
@@ -78,8 +78,8 @@ template <class Local, class V>
   for (const Point<double>& axis : {x, y, z}) {
     stretch = detail::greater(stretch, magnitude(dot(axis, x)) + magnitude(dot(axis, y)) + magnitude(dot(axis, z)));
   }
-  auto bound = detail::bound_of<detail::Scalar<V>>(turned + detail::point_of(origin),
-                                                   magnitude(local.radius) * detail::root(stretch));
+  auto bound =
+      detail::bound_of<real_of<V>>(turned + detail::point_of(origin), magnitude(local.radius) * detail::root(stretch));
   bound.detail = local.detail;
   return bound;
 }

@@ -19,7 +19,7 @@ struct BudgetOptions {
 /// Handles, policy ids and limits are as in Tracker.
 template <class V, class Entity>
 class Budget {
-  using Scalar = detail::Scalar<V>;
+  using Scalar = real_of<V>;
   using Account = detail::Account;
 
  public:
@@ -44,9 +44,9 @@ class Budget {
   }
 
   /// One cost for each level, in any unit. They need not fall with coarseness.
-  template <detail::Numbers Costs = std::initializer_list<double>>
+  template <NumberList Costs = std::initializer_list<double>>
   Result<PolicyId> add_policy(const Policy& policy, const Costs& costs) {
-    if (const auto valid = detail::PriceList<>::check_costs(policy, costs); !valid) return valid.error();
+    if (const auto valid = detail::PriceList::check_costs(policy, costs); !valid) return valid.error();
     const PolicyId id = tracker_.add_policy(policy);
     if (id == PolicyId()) return Error{ErrorCode::out_of_range, "the number of policies"};
     accounts_.set_prices(id, policy, costs);
@@ -54,9 +54,9 @@ class Budget {
   }
 
   /// It takes one pass over all objects, and so does the next update.
-  template <detail::Numbers Costs = std::initializer_list<double>>
+  template <NumberList Costs = std::initializer_list<double>>
   Result<> replace_policy(PolicyId id, const Policy& policy, const Costs& costs) {
-    if (const auto valid = detail::PriceList<>::check_costs(policy, costs); !valid) return valid;
+    if (const auto valid = detail::PriceList::check_costs(policy, costs); !valid) return valid;
     if (!tracker_.replace_policy(id, policy)) return Error{ErrorCode::stale, "id"};
     for (const auto& item : tracker_.levels()) {
       if (accounts_[item.handle.index].prices == id.index)

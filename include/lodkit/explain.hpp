@@ -29,7 +29,7 @@ template <class V, class Entity>
 
 /// Adds the last stage to `why`, which explains the level that the object wants.
 template <class Entity>
-[[nodiscard]] Explanation explain(const Residency<Entity>& residency, Handle handle, Explanation why) {
+[[nodiscard]] Explanation explain(const Residency<Entity>& residency, ResidencyHandle handle, Explanation why) {
   if (!residency.contains(handle)) return {};
   if (std::exchange(why.level, residency.shown(handle)) != why.level) why.reason = Reason::not_resident;
   return why;

@@ -100,7 +100,7 @@ class Fader {
   }
 
   [[nodiscard]] std::optional<Entity> entity(Handle handle) const { return tracker_.entity(handle); }
-  [[nodiscard]] std::optional<Instance<Point<detail::Scalar<V>>>> instance(Handle handle) const {
+  [[nodiscard]] std::optional<Instance<Point<real_of<V>>>> instance(Handle handle) const {
     return tracker_.instance(handle);
   }
   [[nodiscard]] bool contains(Handle handle) const { return tracker_.contains(handle); }

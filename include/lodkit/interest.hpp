@@ -11,19 +11,16 @@
 
 namespace lodkit {
 
-using ObserverId = BasicHandle<struct ObserverTag>;
-
 /// Many observers over one world. It says when a cube is first needed, when the finest level needed of it changes, and
 /// when nobody needs it, so that each cube is generated once. A move costs in proportion to its delta.
 ///
 /// A call with a stale id returns false, nothing or an error, and one that is refused changes nothing.
-template <class = detail::OnDemand>
-class BasicInterest {
+class Interest {
  public:
   static constexpr std::size_t max_observers = 65535;
 
-  BasicInterest() : BasicInterest(Allocator()) {}
-  explicit BasicInterest(Allocator allocator)
+  Interest() : Interest(Allocator()) {}
+  explicit Interest(Allocator allocator)
       : allocator_(allocator),
         ids_(allocator),
         observers_(allocator),
@@ -126,14 +123,12 @@ class BasicInterest {
 
   Allocator allocator_;
   detail::HandlePool<ObserverId> ids_;
-  detail::Paged<std::optional<Observer>, 6> observers_;
-  detail::CubeCounts<> counts_;
-  detail::SphereGrid<> places_;
-  detail::SphereGrid<>::Sizes sizes_;
+  detail::PagedArray<std::optional<Observer>, 6> observers_;
+  detail::CubeCounts counts_;
+  detail::SphereGrid places_;
+  detail::SphereGrid::Sizes sizes_;
   detail::Array<CubeChange> changes_;
   double cube_size_ = 0;
 };
-
-using Interest = BasicInterest<>;
 
 }  // namespace lodkit

@@ -10,6 +10,7 @@
 #include "effects.hpp"
 #include "explain.hpp"
 #include "fader.hpp"
+#include "fwd.hpp"
 #include "interest.hpp"
 #include "lodfi.hpp"
 #include "print.hpp"

@@ -25,7 +25,7 @@ struct RangeOptions {
 class RangeLod : public Policy {
  public:
   /// n ascending distances give n + 1 levels. A switch that is `off` skips its level; the others keep their numbers.
-  template <detail::Numbers List = std::initializer_list<float>>
+  template <NumberList List = std::initializer_list<float>>
   static Result<RangeLod> from_switches(const List& switches, const RangeOptions& options = {}) {
     const auto steps = detail::Steps::read(switches, "switches", ErrorCode::not_ascending);
     if (!steps) return steps.error();

@@ -31,7 +31,7 @@ class Residency {
 
  public:
   /// Of what is shown. `no_level` means that nothing of the model is resident.
-  using Change = LevelChange<Entity>;
+  using Change = LevelChange<Entity, ResidencyHandle>;
 
   /// Apply the lists in this order. They last until the next update.
   struct Delta {
@@ -55,13 +55,13 @@ class Residency {
 
   /// One size for each level, up to 2^40. Pass the policy if its levels are not in order of coarseness. A model lasts
   /// as long as this object, and takes about 90 bytes a level.
-  template <detail::Numbers Sizes = std::initializer_list<std::uint64_t>>
+  template <NumberList Sizes = std::initializer_list<std::uint64_t>>
   Result<ModelId> add_model(const Sizes& sizes, const Policy* order = nullptr) {
     const std::size_t count = std::size(sizes);
     if (count == 0) return Error{ErrorCode::empty, "sizes"};
     if (count > max_levels) return Error{ErrorCode::too_many_levels, "sizes", max_levels};
     if (order != nullptr && order->level_count() != count) return Error{ErrorCode::not_one_a_level, "sizes"};
-    detail::Stock<>& stock = loader_.stock;
+    detail::Stock& stock = loader_.stock;
     // 2^24 assets of 2^40 cannot overflow a total.
     if (stock.assets.size() + count >= 1 << 24) return Error{ErrorCode::out_of_range, "the number of assets"};
 
@@ -86,10 +86,10 @@ class Residency {
   }
 
   /// It wants nothing yet. An unknown model trips the assert hook and gives a stale handle.
-  Handle add(Entity entity, ModelId model) {
+  ResidencyHandle add(Entity entity, ModelId model) {
     if (!LODKIT_EXPECT(knows(model), "unknown model id")) return {};
     objects_.make_room_for(handles_.next());
-    const Handle handle = handles_.acquire();
+    const ResidencyHandle handle = handles_.acquire();
     objects_[handle.index].entity.emplace(std::move(entity));
     objects_[handle.index].model = model.index;
     objects_[handle.index].shown = no_level;
@@ -97,7 +97,7 @@ class Residency {
   }
 
   /// A removed object reports nothing.
-  bool remove(Handle handle) {
+  bool remove(ResidencyHandle handle) {
     if (!want(handle, no_level) || !prefetch(handle, no_level)) return false;
     objects_[handle.index].entity.reset();
     handles_.release(handle.index);
@@ -107,7 +107,7 @@ class Residency {
   /// Pass on each change from a Tracker or a Budget. `hidden` and `unloaded` want nothing. An asset's urgency is the
   /// sum of its objects'; size on screen is a good one, and 0 means unseen, which loads last. A level that the model
   /// lacks trips the assert hook.
-  bool want(Handle handle, Level level, float urgency = 1) {
+  bool want(ResidencyHandle handle, LevelArgument level, float urgency = 1) {
     if (!accepts(handle, level)) return false;
     Object& object = objects_[handle.index];
     const Slot from = object.wanted, to = asset_of(object.model, level);
@@ -125,7 +125,7 @@ class Residency {
   }
 
   /// The level that it is expected to want soon, or `no_level`. It loads after all else, if there is room.
-  bool prefetch(Handle handle, Level level) {
+  bool prefetch(ResidencyHandle handle, LevelArgument level) {
     if (!accepts(handle, level)) return false;
     Object& object = objects_[handle.index];
     if (object.prefetched != detail::none) --assets()[object.prefetched].prefetchers;
@@ -148,7 +148,7 @@ class Residency {
 
   Delta update() {
     loader_.run([&](const detail::Asset& group) {
-      for (Slot slot = group.first_wanter; slot != detail::none; slot = objects_[slot].chain.next) touch(slot);
+      for (Slot slot = group.first_wanter; slot != detail::none; slot = objects_[slot].link.next) touch(slot);
     });
     changes_.clear();
     for (const Slot slot : touched_) {
@@ -163,11 +163,13 @@ class Residency {
     return {changes_, loader_.cancels, loader_.evictions, loader_.loads};
   }
 
-  [[nodiscard]] Level shown(Handle handle) const { return contains(handle) ? objects_[handle.index].shown : no_level; }
-  [[nodiscard]] Level wanted(Handle handle) const {
+  [[nodiscard]] Level shown(ResidencyHandle handle) const {
+    return contains(handle) ? objects_[handle.index].shown : no_level;
+  }
+  [[nodiscard]] Level wanted(ResidencyHandle handle) const {
     return contains(handle) ? objects_[handle.index].wanted_level : no_level;
   }
-  [[nodiscard]] bool contains(Handle handle) const { return handles_.contains(handle); }
+  [[nodiscard]] bool contains(ResidencyHandle handle) const { return handles_.contains(handle); }
   [[nodiscard]] std::size_t size() const { return handles_.size(); }
 
   /// Resident or loading.
@@ -188,7 +190,7 @@ class Residency {
   struct Object {
     std::optional<Entity> entity;
     Slot model = 0, wanted = detail::none, prefetched = detail::none;
-    detail::Chain chain;  ///< Among those that want the same asset.
+    detail::Link<> link;  ///< Among those that want the same asset.
     float urgency = 0;
     Level wanted_level = no_level, shown = no_level;
     bool touched = false;
@@ -206,7 +208,7 @@ class Residency {
     return model.generation == 1 && model.index < loader_.stock.models.size();
   }
 
-  [[nodiscard]] bool accepts(Handle handle, Level level) const {
+  [[nodiscard]] bool accepts(ResidencyHandle handle, Level level) const {
     if (!contains(handle)) return false;
     return LODKIT_EXPECT(!is_drawn(level) || level < loader_.stock.models[objects_[handle.index].model].count,
                          "the model has no such level");
@@ -238,12 +240,12 @@ class Residency {
     --asset.wanters;
     asset.seen_wanters -= object.urgency > 0 ? 1 : 0;
     asset.urgency = asset.seen_wanters == 0 ? 0 : asset.urgency - object.urgency;
-    detail::unlink(objects_, asset.first_wanter, slot);
+    detail::unlink_from(objects_, asset.first_wanter, slot);
   }
 
-  detail::HandlePool<Handle> handles_;
-  detail::Paged<Object> objects_;
-  detail::Loader<> loader_;
+  detail::HandlePool<ResidencyHandle> handles_;
+  detail::PagedArray<Object> objects_;
+  detail::Loader loader_;
   detail::Array<Slot> touched_;
   detail::Array<Change> changes_;
 };

@@ -19,7 +19,7 @@ class ScreenLod : public Policy {
  public:
   /// n proportions, from 1 down to 0, give n + 1 levels: the first whose proportion is exceeded, else the last.
   /// A proportion that is `off` skips the level after it.
-  template <detail::Numbers List = std::initializer_list<float>>
+  template <NumberList List = std::initializer_list<float>>
   static Result<ScreenLod> from_proportions(const List& proportions, const ScreenOptions& options = {}) {
     const auto steps = detail::Steps::read(proportions, "proportions", ErrorCode::not_descending);
     if (!steps) return steps.error();

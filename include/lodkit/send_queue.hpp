@@ -22,19 +22,17 @@ class SendBatch {
   [[nodiscard]] bool empty() const { return changes_.empty(); }
 
  private:
-  template <class>
-  friend class BasicSendQueue;
+  friend class SendQueue;
   detail::Array<CubeChange> changes_;
 };
 
 /// Brings one client up to date with an Observer, a budget at a time. It remembers only what the client holds, in half
 /// a byte for each cube of the box round the bubble. So the backlog never exceeds the bubble, work that a later move
 /// cancels is never sent, and only what was sent is ever removed.
-template <class = detail::OnDemand>
-class BasicSendQueue {
+class SendQueue {
  public:
-  BasicSendQueue() : BasicSendQueue(Allocator()) {}
-  explicit BasicSendQueue(Allocator allocator) : backlog_(allocator), edits_(allocator), edited_(allocator) {}
+  SendQueue() : SendQueue(Allocator()) {}
+  explicit SendQueue(Allocator allocator) : backlog_(allocator), edits_(allocator), edited_(allocator) {}
 
   /// Fills `batch` with what the client should get now, and takes it as delivered.
   ///
@@ -60,7 +58,7 @@ class BasicSendQueue {
   }
 
   /// The client has dropped everything, so everything is sent again.
-  void reset() { *this = BasicSendQueue(backlog_.allocator); }
+  void reset() { *this = SendQueue(backlog_.allocator); }
 
   /// The level at which the client holds a cube, or `no_level`.
   [[nodiscard]] Level level_of(Cube cube) const { return backlog_.level_of(cube); }
@@ -164,7 +162,7 @@ class BasicSendQueue {
 
   /// From here on, the level's `nearest` notes the first cube that was not ready.
   Stream open_stream(Level level) {
-    detail::Backlog<>::Pending& pending = backlog_.pending[level];
+    detail::Backlog::Pending& pending = backlog_.pending[level];
     if (pending.count == 0) return {};
     const auto all = backlog_.observer->bubble().tables().nearest_first.list(detail::not_held, level, level + 1U);
     const int nearest = std::exchange(pending.nearest, INT32_MAX);
@@ -178,7 +176,7 @@ class BasicSendQueue {
     const detail::Window window = backlog_.window;
     const Cube center = *backlog_.observer->center();
     const detail::Clip clip(center, backlog_.observer->bubble().settings().options.bounds);
-    detail::Backlog<>::Pending& pending = backlog_.pending[level];
+    detail::Backlog::Pending& pending = backlog_.pending[level];
     Stream stream = shared;
     Outcome outcome = Outcome::sent;
     for (; stream.left > 0; ++stream.at) {
@@ -211,12 +209,10 @@ class BasicSendQueue {
     return outcome != Outcome::too_costly;
   }
 
-  detail::Backlog<> backlog_;
+  detail::Backlog backlog_;
   detail::Array<Edit> edits_;
   detail::FlatMap<Cube, bool, detail::CubeHash> edited_;
   double debt_ = 0;
 };
-
-using SendQueue = BasicSendQueue<>;
 
 }  // namespace lodkit

@@ -50,7 +50,7 @@ class SwitchNode {
   }
 
   /// One proportion fewer than there are children. Surplus ones are dropped.
-  template <detail::Numbers List = std::initializer_list<float>>
+  template <NumberList List = std::initializer_list<float>>
   static Result<SwitchNode> from_proportions(std::size_t child_count, const List& proportions,
                                              const SwitchOptions& options = {}) {
     const std::span all(std::data(proportions), std::size(proportions));

@@ -20,7 +20,7 @@ struct TrackerExplainer;
 /// unknown policy id does the same, and trips the assert hook.
 template <class V, class Entity>
 class Tracker {
-  using Scalar = detail::Scalar<V>;
+  using Scalar = real_of<V>;
   using Roster = detail::Roster<Scalar, Entity>;
 
  public:
@@ -90,7 +90,7 @@ class Tracker {
   /// Moves `handles[i]` to `projection(items[i])` and returns how many were not stale. It is quickest, and can use the
   /// executor, when the handles are in order of index, as they are from a fresh tracker. Lists of different lengths
   /// trip the assert hook, and nothing moves.
-  template <class Items, detail::NotOptions Projection>
+  template <class Items, AnyProjection Projection>
   std::size_t move(std::span<const Handle> handles, const Items& items, const Projection& projection,
                    const RunOptions& options = {}) {
     if (!LODKIT_EXPECT(std::size(items) == handles.size(), "move needs one position for each handle")) return 0;
@@ -101,7 +101,7 @@ class Tracker {
 
   template <class Positions>
   std::size_t move(std::span<const Handle> handles, const Positions& positions, const RunOptions& options = {}) {
-    return move(handles, positions, detail::Identity(), options);
+    return move(handles, positions, Identity(), options);
   }
 
   /// Changes the centre, radius and detail together.

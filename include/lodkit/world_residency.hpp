@@ -19,7 +19,7 @@ class WorldResidency {
   Residency<PlacementId>::Delta update(World<V, Entity>& world, const WorldDelta<Entity>& delta,
                                        Residency<PlacementId>& residency, const auto& model_of) {
     for (const PlacementId id : delta.released.ids()) {
-      const Handle* const held = handles_.find(id);
+      const ResidencyHandle* const held = handles_.find(id);
       if (held == nullptr) continue;
       residency.remove(*held);
       handles_.erase(id);
@@ -41,15 +41,15 @@ class WorldResidency {
 
   /// The entity's handle in the residency, for wanting a finer level or asking which is shown. It is stale unless the
   /// world wants the entity.
-  [[nodiscard]] Handle handle(PlacementId id) const {
-    const Handle* const found = handles_.find(id);
-    return found != nullptr ? *found : Handle();
+  [[nodiscard]] ResidencyHandle handle(PlacementId id) const {
+    const ResidencyHandle* const found = handles_.find(id);
+    return found != nullptr ? *found : ResidencyHandle();
   }
 
   [[nodiscard]] Counters counters() const { return {.bytes = handles_.bytes()}; }
 
  private:
-  detail::FlatMap<PlacementId, Handle, std::hash<PlacementId>> handles_;
+  detail::FlatMap<PlacementId, ResidencyHandle, std::hash<PlacementId>> handles_;
 };
 
 }  // namespace lodkit

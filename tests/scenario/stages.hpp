@@ -188,7 +188,7 @@ class Residing {
   }
 
   void play(Frame& frame, Digest& digest) {
-    lodkit::Handle& handle = frame.one_of(handles_);
+    lodkit::ResidencyHandle& handle = frame.one_of(handles_);
     residency_.remove(handle);
     handle = residency_.add(static_cast<int>(handle.index), frame.one_of(models_));
     const auto level = static_cast<lodkit::Level>(frame.random.below(3));
@@ -206,7 +206,7 @@ class Residing {
  private:
   lodkit::Residency<int> residency_;
   std::vector<lodkit::ModelId> models_;
-  std::vector<lodkit::Handle> handles_;
+  std::vector<lodkit::ResidencyHandle> handles_;
   std::vector<lodkit::AssetRequest> loads_;
 };
 

@@ -19,7 +19,8 @@ concept MemorySource =
 };
 
 /// Where a stateful class gets its memory: the caller's own source, which must outlive it, or else operator new.
-/// It is called only on the thread that called lodkit. If it returns null, the assert hook trips and the program stops.
+/// It is called only on the thread that called lodkit. If it returns null or throws, the program stops there, since no
+/// class could go on from a change that is half made.
 class Allocator {
  public:
   Allocator() = default;
@@ -30,10 +31,10 @@ class Allocator {
   template <MemorySource R>
   Allocator(R& source) : Allocator(&source) {}
 
-  [[nodiscard]] void* allocate(std::size_t size, std::size_t alignment) const {
+  [[nodiscard]] void* allocate(std::size_t size, std::size_t alignment) const noexcept {
     void* const block = call_ != nullptr ? call_(source_, nullptr, size, alignment)
                                          : ::operator new(size, std::align_val_t(alignment), std::nothrow);
-    LODKIT_REQUIRE(block != nullptr, "the allocator returned null");
+    if (block == nullptr) LODKIT_STOP("out of memory: the allocator returned null", "the allocator returned null");
     return block;
   }
 

@@ -46,6 +46,10 @@ enum class ErrorCode : std::uint8_t {
   repeat,
   before_reset,
   not_one_a_level,
+  zero_is_not_off,
+  no_effect,
+  excludes_the_disc,
+  broken_invariant,
 };
 
 /// The cause in words, as the end of a sentence whose subject is the field.
@@ -89,6 +93,10 @@ enum class ErrorCode : std::uint8_t {
     case ErrorCode::repeat: return "has been applied already";
     case ErrorCode::before_reset: return "is from before the last fresh start";
     case ErrorCode::not_one_a_level: return "must have one entry for each of the policy's levels";
+    case ErrorCode::zero_is_not_off: return "is 0, which would apply to everything: use lodkit::off for never";
+    case ErrorCode::no_effect: return "has no effect on this shape";
+    case ErrorCode::excludes_the_disc: return "leave out layer 0 along `up`, which is all that a disc holds";
+    case ErrorCode::broken_invariant: return "does not hold, which is a fault in lodkit or damage to its memory";
   }
   return "is not valid";
 }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace lodkit {
 
@@ -16,6 +17,22 @@ inline constexpr Level hidden = 253;
 inline constexpr Level unloaded = 254;
 /// Not decided yet.
 inline constexpr Level no_level = 255;
+
+template <class T>
+concept LevelLike = std::is_convertible_v<const T&, Level> && !std::is_floating_point_v<T> && !std::is_same_v<T, bool>;
+
+/// A Level as a parameter. It takes any integer or plain enum, but not a distance or an urgency in the wrong place,
+/// which would silently become level 0.
+class LevelArgument {
+ public:
+  template <LevelLike Integer>
+  constexpr LevelArgument(const Integer& level) : level_(static_cast<Level>(level)) {}
+
+  constexpr operator Level() const { return level_; }
+
+ private:
+  Level level_;
+};
 
 [[nodiscard]] constexpr bool is_drawn(Level level) { return level < hidden; }
 

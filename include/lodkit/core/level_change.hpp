@@ -6,10 +6,10 @@
 namespace lodkit {
 
 /// One object's change in a Tracker, a Budget or a Residency, net since the last update.
-template <class Entity>
+template <class Entity, class ObjectHandle>
 struct LevelChange {
   Entity entity;
-  Handle handle;
+  ObjectHandle handle;
   Level from;  ///< `no_level` for a new object.
   Level to;
 };

@@ -1,15 +1,30 @@
 #pragma once
 
 #include <optional>
+#include <type_traits>
 #include <utility>
 
+#include "../detail/config.hpp"
+#include "../fwd.hpp"
 #include "assert.hpp"
 #include "error.hpp"
 
 namespace lodkit {
+namespace detail {
 
-/// A value or an Error, shaped like std::expected. Reading a missing value trips the assert hook and stops the program.
-template <class T = void>
+[[noreturn]] LODKIT_COLD void stop_on(const Error& error) {
+  LODKIT_STOP(("a failed Result was read: " + error.message()).c_str(),
+              "a failed Result was read: stderr has its error");
+}
+
+/// Whether a list that is reached through a `T` may end with that `T`. Classes that keep state cannot be copied.
+template <class T>
+inline constexpr bool lends_lists = !std::is_copy_constructible_v<T>;
+
+}  // namespace detail
+
+/// A value or an Error, shaped like std::expected. Reading a missing value stops the program with the error's message.
+template <class T>
 class [[nodiscard]] Result {
  public:
   Result(const T& value) : value_(value) {}
@@ -19,17 +34,22 @@ class [[nodiscard]] Result {
   [[nodiscard]] bool has_value() const { return value_.has_value(); }
   explicit operator bool() const { return has_value(); }
 
-  [[nodiscard]] const T& value() const& { return value_of(*this); }
-  [[nodiscard]] T& value() & { return value_of(*this); }
+  const T& value() const& { return value_of(*this); }  // NOLINT(modernize-use-nodiscard): it may be called to check
+  T& value() & { return value_of(*this); }
   /// By value, so that a reference bound to it outlives the temporary Result.
-  [[nodiscard]] T value() && { return std::move(value_of(*this)); }
+  T value() && { return std::move(value_of(*this)); }
   [[nodiscard]] T value_or(T fallback) const { return value_.value_or(std::move(fallback)); }
 
   const T& operator*() const& { return value(); }
   T& operator*() & { return value(); }
   T operator*() && { return std::move(value()); }
-  const T* operator->() const { return &value(); }
-  T* operator->() { return &value(); }
+
+  const T* operator->() const& { return &value(); }
+  T* operator->() & { return &value(); }
+  T* operator->() && {
+    static_assert(!detail::lends_lists<T>, "lists from this temporary would dangle: keep the Result in a variable");
+    return &value();
+  }
 
   [[nodiscard]] Error error() const {
     LODKIT_ASSERT(!has_value(), "this Result holds no error");
@@ -38,7 +58,7 @@ class [[nodiscard]] Result {
 
  private:
   static auto& value_of(auto& self) {
-    LODKIT_REQUIRE(self.has_value(), "this Result holds an error: test it first, and read error().message()");
+    if (!self.has_value()) detail::stop_on(self.error_);
     return *self.value_;
   }
 
@@ -56,6 +76,11 @@ class [[nodiscard]] Result<void> {
   [[nodiscard]] constexpr bool has_value() const { return !failed_; }
   constexpr explicit operator bool() const { return has_value(); }
 
+  /// For a call that must not fail: stops the program with the error's message if it did.
+  void value() const {
+    if (failed_) detail::stop_on(error_);
+  }
+
   [[nodiscard]] Error error() const {
     LODKIT_ASSERT(failed_, "this Result holds no error");
     return error_;
@@ -64,6 +89,26 @@ class [[nodiscard]] Result<void> {
  private:
   Error error_;
   bool failed_ = false;
+};
+
+/// A Result whose value is a struct of lists. On a temporary, `->` reaches the copy that the object which made it
+/// keeps, so `for (auto& body : visitor.move_to(sky, position)->entered)` does not dangle.
+template <class T>
+class [[nodiscard]] ListsResult : public Result<T> {
+ public:
+  /// `kept` lasts as long as its lists do.
+  explicit ListsResult(const T* kept) : Result<T>(*kept), kept_(kept) {}
+  ListsResult(Error error) : Result<T>(error) {}
+
+  const T* operator->() const& { return &this->value(); }
+  T* operator->() & { return &this->value(); }
+  const T* operator->() && {
+    this->value();
+    return kept_;
+  }
+
+ private:
+  const T* kept_ = nullptr;
 };
 
 }  // namespace lodkit

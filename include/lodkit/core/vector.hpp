@@ -80,11 +80,12 @@ struct Point {
   constexpr bool operator==(const Point&) const = default;
 };
 
-namespace detail {
-
-/// A type that does not fit counts as float, so that it gets one error line and no others follow.
+/// The float or double in which lodkit works for a `V`. A type that does not fit counts as float, so that it gets one
+/// error line and no others follow.
 template <class V>
-using Scalar = std::conditional_t<Vector<std::remove_cvref_t<V>>, scalar_of<V>, float>;
+using real_of = std::conditional_t<Vector<std::remove_cvref_t<V>>, scalar_of<V>, float>;
+
+namespace detail {
 
 template <class V>
 void reject() {
@@ -92,7 +93,7 @@ void reject() {
 }
 
 template <class V>
-LODKIT_INLINE constexpr Point<Scalar<V>> point_of(const V& v) {
+LODKIT_INLINE constexpr Point<real_of<V>> point_of(const V& v) {
   if constexpr (Vector<V>) {
     // One by one even from a Point, or GCC copies it through the stack.
     return {component<0>(v), component<1>(v), component<2>(v)};
@@ -107,16 +108,30 @@ struct Owned : std::type_identity<V> {};
 template <Expression V>
 struct Owned<V> : std::type_identity<typename V::PlainObject> {};
 template <Borrowed V>
-struct Owned<V> : std::type_identity<Point<Scalar<V>>> {};
-
-/// The type in which to keep a `V`: itself, unless it only refers to its numbers, as an Eigen expression does.
-template <class V>
-using Stored = typename Owned<V>::type;
+struct Owned<V> : std::type_identity<Point<real_of<V>>> {};
 
 template <class S>
 LODKIT_INLINE constexpr bool is_finite(const Point<S>& p) {
   return is_finite(p.x) && is_finite(p.y) && is_finite(p.z);
 }
 
+/// For a member's default, as `V member{zero<V>()}`. Eigen's vectors are not zero when value-initialised.
+template <class V>
+constexpr auto zero() {
+  using S = real_of<V>;
+  if constexpr (std::is_array_v<V>) {
+    return S{};
+  } else if constexpr (Vector<V> && !std::is_aggregate_v<V> && !Borrowed<V> && std::is_constructible_v<V, S, S, S>) {
+    return V(S{}, S{}, S{});
+  } else {
+    return V{};
+  }
+}
+
 }  // namespace detail
+
+/// The type in which to keep a `V`: itself, unless it only refers to its numbers, as an Eigen expression does.
+template <class V>
+using owned_vector = typename detail::Owned<V>::type;
+
 }  // namespace lodkit

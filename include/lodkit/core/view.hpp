@@ -66,9 +66,9 @@ class Lens {
 /// Where a camera is and how much it magnifies. It has no direction: turning never changes a level.
 template <class V>
 struct View {
-  using Scalar = detail::Scalar<V>;
+  using Scalar = real_of<V>;
 
-  V eye{};
+  V eye{lodkit::detail::zero<V>()};
   Lens lens{};
   float detail = 1;  ///< The quality slider. It multiplies every distance, so larger keeps more detail.
 
@@ -79,28 +79,28 @@ struct View {
 };
 
 template <class V>
-[[nodiscard]] View<detail::Stored<V>> perspective(const V& eye, Angle vertical_fov) {
+[[nodiscard]] View<owned_vector<V>> perspective(const V& eye, Angle vertical_fov) {
   return {eye, Lens::perspective(vertical_fov)};
 }
 
 /// `height` is that of the view, in world units.
 template <class V>
-[[nodiscard]] View<detail::Stored<V>> orthographic(const V& eye, double height) {
+[[nodiscard]] View<owned_vector<V>> orthographic(const V& eye, double height) {
   return {eye, Lens::orthographic(height)};
 }
 
 /// One object in world space.
 template <class V>
 struct Instance {
-  using Scalar = detail::Scalar<V>;
+  using Scalar = real_of<V>;
 
-  V center{};
+  V center{lodkit::detail::zero<V>()};
   Scalar radius = 0;  ///< Of the bounding sphere. 0 means "no bound yet"; a negative one counts by its size.
   float detail = 1;   ///< Multiplies every distance for this object.
 };
 
 template <class V>
-Instance(V, detail::Scalar<V> = 0, float = 1) -> Instance<detail::Stored<V>>;
+Instance(V, real_of<V> = 0, float = 1) -> Instance<owned_vector<V>>;
 
 namespace detail {
 
@@ -118,6 +118,10 @@ template <class List>
 using Element = std::remove_cvref_t<decltype(*std::begin(std::declval<List&>()))>;
 
 }  // namespace detail
+
+/// Any list of integers or reals, such as an array, a vector or a braced list.
+template <class List>
+concept NumberList = detail::Number<detail::Element<const List>>;
 
 /// One View, or a span, array or vector of them. An object's level comes from the view in which it is nearest.
 template <class T>
@@ -156,7 +160,7 @@ LODKIT_INLINE constexpr auto instance_of(const T& object) {
   if constexpr (is_instance<T>) {
     return Instance<Point<typename T::Scalar>>{point_of(object.center), object.radius, object.detail};
   } else {
-    return Instance<Point<Scalar<T>>>{point_of(object)};
+    return Instance<Point<real_of<T>>>{point_of(object)};
   }
 }
 

@@ -11,9 +11,6 @@
 
 namespace lodkit::detail {
 
-template <class List>
-concept Numbers = Number<Element<const List>>;
-
 /// Infinity passes.
 constexpr Result<> check_not_negative(float value, const char* field, std::size_t position = Error::no_position) {
   if (is_nan(value)) return Error{ErrorCode::not_a_number, field, position};
@@ -60,7 +57,7 @@ struct Steps {
   std::size_t count = 0;
 
   /// `order` is the error for entries out of order: not_ascending or not_descending. Equal entries are in order.
-  static Result<Steps> read(const Numbers auto& list, const char* field, ErrorCode order) {
+  static Result<Steps> read(const NumberList auto& list, const char* field, ErrorCode order) {
     Steps steps;
     float last = off;
     for (const auto& entry : list) {

@@ -1,10 +1,5 @@
 #pragma once
 
-namespace lodkit::detail {
-/// The parameter of what is a template only so that a file that includes it, but does not use it, need not compile it.
-struct OnDemand;
-}  // namespace lodkit::detail
-
 #if defined(__GNUC__) || defined(__clang__)
 #define LODKIT_INLINE [[gnu::always_inline]] inline
 #define LODKIT_OUTLINE [[gnu::noinline]] inline

@@ -17,7 +17,7 @@ class LodfiIndex {
   };
 
   /// Takes n log n. It holds up to 2^32 - 1 records; more trip the assert hook and leave it empty.
-  template <class Items, class Projection = detail::Identity>
+  template <class Items, class Projection = Identity>
   LodfiIndex(const Items& items, std::uint64_t world_seed, const Projection& projection = {}, Allocator allocator = {})
       : thresholds_(allocator), order_(allocator) {
     if (!LODKIT_EXPECT(std::size(items) <= UINT32_MAX, "a LodfiIndex holds at most 2^32 - 1 records")) return;

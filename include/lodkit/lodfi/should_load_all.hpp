@@ -67,7 +67,7 @@ struct LodfiKernel {
 
 /// Sets `loads[i]` to 1 or 0, as `should_load` would for `projection(items[i])`, on the vector path and with no
 /// allocation. Lists of different lengths trip the assert hook, and nothing is written.
-template <class Items, detail::NotOptions Projection>
+template <class Items, AnyProjection Projection>
 void should_load_all(const Items& items, float object_detail, std::uint64_t world_seed, std::span<std::uint8_t> loads,
                      const Projection& projection, const RunOptions& options = {}) {
   if (!LODKIT_EXPECT(std::size(items) == loads.size(), "should_load_all needs one result for each item")) return;
@@ -82,7 +82,7 @@ void should_load_all(const Items& items, float object_detail, std::uint64_t worl
 template <class Items>
 void should_load_all(const Items& items, float object_detail, std::uint64_t world_seed, std::span<std::uint8_t> loads,
                      const RunOptions& options = {}) {
-  should_load_all(items, object_detail, world_seed, loads, detail::Identity(), options);
+  should_load_all(items, object_detail, world_seed, loads, Identity(), options);
 }
 
 }  // namespace lodkit

@@ -9,8 +9,6 @@
 
 namespace lodkit {
 
-using BodyId = BasicHandle<struct BodyTag>;
-
 struct Body {
   Point<double> position{};
   double threshold = 0;          ///< A visitor enters at this distance or less, once it has entered the parent.
@@ -87,7 +85,7 @@ class Catalogue {
     detail::Array<Item> items(allocator_);
     if (!contains(id)) return items;
     items.reserve(records_[id.index].children.count);
-    for (Slot slot = records_[id.index].children.first; slot != detail::none; slot = records_[slot].chain.next)
+    for (Slot slot = records_[id.index].children.first; slot != detail::none; slot = records_[slot].link.next)
       items.push_back(item_at(slot));
     return items;
   }
@@ -98,7 +96,7 @@ class Catalogue {
   friend Visitor<Entity>;
 
   struct Children {
-    detail::SphereGrid<>::Sizes sizes{};
+    detail::SphereGrid::Sizes sizes{};
     Slot first = detail::none;
     std::uint32_t count = 0;
     bool any_absolute = false, any_relative = false;
@@ -108,7 +106,7 @@ class Catalogue {
     Point<double> position;
     double threshold = 0, leave_threshold = 0;
     Slot parent = detail::none;
-    detail::Chain chain;  ///< Among its siblings.
+    detail::Link<> link;  ///< Among its siblings.
     bool relative = false;
     Children children;
     std::optional<Entity> entity;
@@ -148,7 +146,7 @@ class Catalogue {
   void remove_leaf(Slot slot) {
     Record& record = records_[slot];
     Children& family = children_of(record.parent);
-    detail::unlink(records_, family.first, slot);
+    detail::unlink_from(records_, family.first, slot);
     if (--family.count == 0) family = {};
     grid_.erase(slot);
     record.entity.reset();
@@ -161,7 +159,7 @@ class Catalogue {
     if (size() == 0) return;
     const Children& family = parent == detail::none ? roots_ : records_[parent].children;
     if (family.count <= 16) {
-      for (Slot slot = family.first; slot != detail::none; slot = records_[slot].chain.next) visit(slot);
+      for (Slot slot = family.first; slot != detail::none; slot = records_[slot].link.next) visit(slot);
       return;
     }
     const auto if_child = [&](Slot slot) {
@@ -173,8 +171,8 @@ class Catalogue {
 
   Allocator allocator_;
   detail::HandlePool<BodyId> ids_;
-  detail::Paged<Record> records_;
-  detail::SphereGrid<> grid_;
+  detail::PagedArray<Record> records_;
+  detail::SphereGrid grid_;
   Children roots_;
 };
 

@@ -80,7 +80,6 @@ class Encoder::Message {
 
   /// The start of the buffer that holds the message. If the buffer was shorter than `size()`, or a cube lay outside the
   /// bubble's box or out of order, it is refused and the encoder stays as it was, so the message can be made again.
-  template <class = detail::OnDemand>
   Result<Bytes> finish() {
     if (!fault_) return fault_.error();
     if (size() > UINT32_MAX) return Error{ErrorCode::oversized, "message"};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../detail/containers/reset_on_move.hpp"
 #include "../detail/wire/replica.hpp"
 
 namespace lodkit {
@@ -18,12 +19,11 @@ struct Received {
 
 /// The client's side: it applies an Encoder's messages, and knows which cubes and bodies it holds. Payloads are passed
 /// on, not kept. It trusts nothing in a message.
-template <class = detail::OnDemand>
-class BasicMirror {
+class Mirror {
  public:
-  BasicMirror() : BasicMirror(MirrorOptions()) {}
-  explicit BasicMirror(Allocator allocator) : BasicMirror({}, allocator) {}
-  explicit BasicMirror(const MirrorOptions& options, Allocator allocator = {})
+  Mirror() : Mirror(MirrorOptions()) {}
+  explicit Mirror(Allocator allocator) : Mirror({}, allocator) {}
+  explicit Mirror(const MirrorOptions& options, Allocator allocator = {})
       : options_(options), replica_(allocator), cubes_(allocator), bodies_(allocator) {}
 
   /// Applies all of a message or none of it. One that is truncated, corrupt, oversized, of an unknown version, out of
@@ -38,7 +38,7 @@ class BasicMirror {
   [[nodiscard]] bool wants_fresh_start() const { return wants_fresh_start_; }
 
   /// Forgets everything, for a new connection.
-  void clear() { *this = BasicMirror(options_, allocator()); }
+  void clear() { *this = Mirror(options_, allocator()); }
 
   /// It has no levels until the first message.
   [[nodiscard]] const BubbleSettings& bubble() const { return replica_.stance.bubble; }
@@ -71,7 +71,7 @@ class BasicMirror {
     std::uint32_t epoch, sequence;
   };
 
-  [[nodiscard]] Allocator allocator() const { return cubes_.get_allocator().source; }
+  [[nodiscard]] Allocator allocator() const { return cubes_.allocator(); }
 
   Result<Received> try_to_apply(Bytes message) {
     using namespace detail::wire;
@@ -94,8 +94,7 @@ class BasicMirror {
     cubes_.clear();
     bodies_.clear();
     Replica blank(allocator());
-    const Result<> applied =
-        Transaction<>(fresh ? blank : replica_, next, cubes_, bodies_, options_.max_bodies).run(in);
+    const Result<> applied = Transaction(fresh ? blank : replica_, next, cubes_, bodies_, options_.max_bodies).run(in);
     if (!applied) return applied.error();
 
     if (fresh) {
@@ -146,12 +145,10 @@ class BasicMirror {
   detail::wire::Replica replica_;
   detail::Array<ReceivedCube> cubes_;
   detail::Array<ReceivedBody> bodies_;
-  detail::Tally<> cube_count_;
-  detail::Tally<bool> started_;
+  detail::ResetOnMove<> cube_count_;
+  detail::ResetOnMove<bool> started_;
   std::uint32_t epoch_ = 0, next_sequence_ = 0;
   bool wants_fresh_start_ = false;
 };
-
-using Mirror = BasicMirror<>;
 
 }  // namespace lodkit

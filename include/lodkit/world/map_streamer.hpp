@@ -15,7 +15,8 @@ namespace lodkit {
 template <class V>
 struct StreamedMap {
   MapHeader header{};
-  V low{}, high{};
+  V low{detail::zero<V>()};
+  V high{detail::zero<V>()};
 };
 
 struct StreamOptions {
@@ -26,7 +27,7 @@ struct StreamOptions {
 /// boxes whose sides are near.
 template <class V>
 class MapStreamer {
-  using Scalar = detail::Scalar<V>;
+  using Scalar = real_of<V>;
   using P = Point<Scalar>;
 
  public:
@@ -99,7 +100,7 @@ class MapStreamer {
         unload_(allocator) {}
 
   Result<> link(std::span<const StreamedMap<V>> maps) {
-    const Allocator allocator = maps_.get_allocator().source;
+    const Allocator allocator = maps_.allocator();
     detail::FlatMap<std::uint64_t, std::uint32_t> by_id(allocator);
     maps_.reserve(maps.size());
     for (const auto& [header, low, high] : maps) {
@@ -133,8 +134,7 @@ class MapStreamer {
 
   /// For another number of views.
   void start_over() {
-    while (watches_.size() < eyes_.size())
-      watches_.emplace_back(maps_.get_allocator().source).grow((maps_.size() + 63) / 64 * 64);
+    while (watches_.size() < eyes_.size()) watches_.emplace_back(maps_.allocator()).grow((maps_.size() + 63) / 64 * 64);
     for (detail::Slot slot = 0; slot < maps_.size(); ++slot) {
       decide(slot);
       for (detail::Watch<Scalar>& watch : watches_) watch.disturb(slot);
@@ -151,7 +151,7 @@ class MapStreamer {
       const float room = detail::narrowed(detail::lesser(magnitude(outside), magnitude(outside - margin_))) * 0.999f;
       watch.set_woken(slot, eye.at, is_box(maps_[slot]) ? Band::between(0, room) : Band::always());
     });
-    counters_.examined += watch.settle(options);
+    counters_.examined += watch.end_frame(options);
   }
 
   static bool is_box(const Entry& map) {

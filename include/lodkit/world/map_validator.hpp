@@ -10,10 +10,9 @@
 namespace lodkit {
 
 /// Checks a set of maps for their authors. Unlike World it refuses nothing, so that it can list every fault.
-template <class = detail::OnDemand>
-class BasicMapValidator {
+class MapValidator {
  public:
-  explicit BasicMapValidator(float default_distance = default_lod_dist, Allocator allocator = {})
+  explicit MapValidator(float default_distance = default_lod_dist, Allocator allocator = {})
       : default_distance_(default_distance),
         maps_(allocator),
         items_(allocator),
@@ -21,7 +20,7 @@ class BasicMapValidator {
         faults_(allocator) {}
 
   /// As World::add_map. Up to 2^31 - 1 placements in all; a map past that trips the assert hook and is left out.
-  template <class Records, class Projection = detail::Identity>
+  template <class Records, class Projection = Identity>
   void add_map(const MapHeader& header, const Records& records, const Projection& projection = {}) {
     if (!LODKIT_EXPECT(std::size(records) <= INT32_MAX - items_.size(), "too many placements to validate")) return;
     const bool duplicate = by_id_.find(header.id) != nullptr;
@@ -95,7 +94,7 @@ class BasicMapValidator {
   }
 
   static void mark_cycles(auto& list, const auto& next) {
-    detail::for_each_cycle(list.size(), list.get_allocator().source, next, [&](std::uint32_t i) {
+    detail::for_each_cycle(list.size(), list.allocator(), next, [&](std::uint32_t i) {
       for (; !list[i].on_cycle; i = next(i)) list[i].on_cycle = true;
     });
   }
@@ -133,7 +132,5 @@ class BasicMapValidator {
   detail::FlatMap<std::uint64_t, std::uint32_t> by_id_;
   detail::Array<MapFault> faults_;
 };
-
-using MapValidator = BasicMapValidator<>;
 
 }  // namespace lodkit

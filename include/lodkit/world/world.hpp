@@ -25,7 +25,7 @@ struct WorldOptions {
 /// nothing, and changes nothing.
 template <class V, class Entity>
 class World {
-  using Scalar = detail::Scalar<V>;
+  using Scalar = real_of<V>;
 
  public:
   using Delta = WorldDelta<Entity>;
@@ -51,7 +51,7 @@ class World {
   /// Copies `projection(records[i])`, a Placement, for each record; the projection is called twice for each. It costs
   /// in proportion to this map and its links. A duplicate id, an entity or map that would be its own ancestor, an enum
   /// out of range or more than 2^31 - 1 placements is refused, and the world stays as it was.
-  template <class Records = std::initializer_list<Placement<V, Entity>>, class Projection = detail::Identity>
+  template <class Records = std::initializer_list<Placement<V, Entity>>, class Projection = Identity>
   Result<> add_map(const MapHeader& header, const Records& records, const Projection& projection = {}) {
     if (contains(header.id)) return Error{ErrorCode::duplicate, "id"}.in_map(header.id);
     if (links_.maps.would_loop(header)) return Error{ErrorCode::leads_back, "parent"}.in_map(header.id);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "../../core/handle.hpp"
+#include "../containers/paged_array.hpp"
 #include "price_list.hpp"
 #include "ranking.hpp"
 
@@ -35,8 +36,8 @@ class Accounts {
   const Account& operator[](Slot slot) const { return accounts_[slot]; }
 
   /// No object may be counted under the old prices.
-  void set_prices(PolicyId id, const Policy& policy, const Numbers auto& costs) {
-    if (id.index == prices_.size()) prices_.emplace_back(prices_.get_allocator().source);
+  void set_prices(PolicyId id, const Policy& policy, const NumberList auto& costs) {
+    if (id.index == prices_.size()) prices_.emplace_back(prices_.allocator());
     prices_[id.index].assign(policy, costs);
     for (const auto cost : costs) whole_costs_ = whole_costs_ && std::floor(cost) == static_cast<double>(cost);
   }
@@ -90,7 +91,7 @@ class Accounts {
 
   [[nodiscard]] Totals add_up() const {
     Totals sum;
-    for (const PriceList<>& list : prices_) {
+    for (const PriceList& list : prices_) {
       for (const auto& entry : list.entries) {
         sum.least += pinned(entry.wanting * list.entries[entry.cheapest].cost) + pinned(entry.exempt * entry.cost);
         sum.wanted += pinned((entry.wanting + entry.exempt) * entry.cost);
@@ -127,7 +128,7 @@ class Accounts {
 
   [[nodiscard]] std::size_t bytes() const {
     std::size_t total = accounts_.bytes() + ranking.bytes() + bytes_of(prices_, touched);
-    for (const PriceList<>& list : prices_) total += bytes_of(list.entries);
+    for (const PriceList& list : prices_) total += bytes_of(list.entries);
     return total;
   }
 
@@ -152,8 +153,8 @@ class Accounts {
                                                        : prices_[account.prices].entries[account.wanted].cheapest;
   }
 
-  Array<PriceList<>> prices_;
-  Paged<Account> accounts_;  ///< By handle index.
+  Array<PriceList> prices_;
+  PagedArray<Account> accounts_;  ///< By handle index.
   bool whole_costs_ = true, binds_ = false;
 };
 

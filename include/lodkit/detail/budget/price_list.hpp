@@ -7,7 +7,6 @@ namespace lodkit::detail {
 
 /// What each of a policy's levels costs, and how many objects are charged for it. Totals come from the counts, so they
 /// never drift.
-template <class = OnDemand>
 class PriceList {
  public:
   struct Entry {
@@ -22,7 +21,7 @@ class PriceList {
 
   Array<Entry> entries;
 
-  static Result<> check_costs(const Policy& policy, const Numbers auto& costs) {
+  static Result<> check_costs(const Policy& policy, const NumberList auto& costs) {
     if (std::size(costs) != policy.level_count()) return Error{ErrorCode::not_one_a_level, "costs"};
     std::size_t level = 0;
     for (const auto given : costs) {
@@ -36,7 +35,7 @@ class PriceList {
   }
 
   /// Every count starts at 0.
-  void assign(const Policy& policy, const Numbers auto& costs) {
+  void assign(const Policy& policy, const NumberList auto& costs) {
     entries.clear();
     for (const auto cost : costs) {
       const auto level = static_cast<Level>(entries.size());

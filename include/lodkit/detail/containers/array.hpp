@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "../../core/allocator.hpp"
@@ -8,6 +9,11 @@
 
 namespace lodkit::detail {
 
+/// Numbers one of a stateful class's objects.
+using Slot = std::uint32_t;
+inline constexpr Slot none = ~Slot{0};
+
+/// An Allocator in the shape that the standard containers take.
 template <class T>
 struct StdAllocator {
   using value_type = T;
@@ -28,14 +34,46 @@ struct StdAllocator {
   friend bool operator==(const StdAllocator&, const StdAllocator&) = default;
 };
 
-/// A std::vector on the caller's allocator.
+/// Says how much it holds from its allocator.
 template <class T>
-using Array = std::vector<T, StdAllocator<T>>;
+concept HoldsMemory = requires(const T& part) {
+  part.bytes();
+};
 
-template <class... T>
-std::size_t bytes_of(const Array<T>&... arrays) {
-  return (... + (arrays.capacity() * sizeof(T)));  // NOLINT(bugprone-sizeof-expression): T may be a pointer
-}
+/// A std::vector on the caller's allocator. Moving one onto itself changes nothing, so the same holds for every class
+/// that is built from these.
+template <class T>
+class Array : public std::vector<T, StdAllocator<T>> {
+  using Base = std::vector<T, StdAllocator<T>>;
+
+ public:
+  using Base::Base;
+  Array(const Array&) = default;
+  Array(Array&&) noexcept = default;
+  Array& operator=(const Array&) = default;
+  Array& operator=(Array&& other) noexcept {
+    if (this != &other) Base::operator=(std::move(other));
+    return *this;
+  }
+
+  [[nodiscard]] Allocator allocator() const { return this->get_allocator().source; }
+
+  /// Its own block, without what its elements hold.
+  [[nodiscard]] std::size_t block_bytes() const {
+    return this->capacity() * sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer
+  }
+
+  [[nodiscard]] std::size_t bytes() const {
+    std::size_t total = block_bytes();
+    if constexpr (HoldsMemory<T>) {
+      for (const T& element : *this) total += element.bytes();
+    }
+    return total;
+  }
+};
+
+/// What a class's parts hold from its allocator, in all.
+std::size_t bytes_of(const HoldsMemory auto&... parts) { return (... + parts.bytes()); }
 
 /// Like `reserve`, but with room to spare up to `most`, so that a slowly rising need does not allocate on every frame.
 template <class T>
@@ -43,78 +81,11 @@ void make_room(Array<T>& array, std::size_t count, std::size_t most) {
   if (count > array.capacity()) array.reserve(greater(count, lesser(2 * count, most)));
 }
 
-/// Like `resize`, but never with room to spare.
+/// Like `resize`, but never smaller, and never with room to spare.
 template <class T>
 void grow_to(Array<T>& array, std::size_t count, const T& value = {}) {
   array.reserve(count);
   if (count > array.size()) array.resize(count, value);
 }
-
-/// Numbers one of a stateful class's objects.
-using Slot = std::uint32_t;
-inline constexpr Slot none = ~Slot{0};
-
-inline constexpr int page_bits = 16;
-inline constexpr Slot page_size = Slot{1} << page_bits;
-
-/// The capacity to grow to when `capacity` slots are full. A fifth more keeps the memory for each object nearly flat.
-constexpr std::size_t next_capacity(std::size_t capacity) {
-  return capacity + clamped<std::size_t>(capacity / 320 * 64, 64, page_size - capacity % page_size);
-}
-
-/// An array in pages, so that growing copies at most one of them. New elements are value-initialised.
-template <class T, int Bits = page_bits>
-class Paged {
-  static constexpr Slot each = Slot{1} << Bits;
-
- public:
-  explicit Paged(Allocator allocator) : pages_(allocator) {}
-
-  LODKIT_INLINE T& operator[](Slot slot) { return pages_[slot >> Bits][slot % each]; }
-  LODKIT_INLINE const T& operator[](Slot slot) const { return pages_[slot >> Bits][slot % each]; }
-
-  [[nodiscard]] std::size_t capacity() const {
-    return pages_.empty() ? 0 : (pages_.size() - 1) * each + pages_.back().size();
-  }
-
-  void grow(std::size_t count) {
-    while (capacity() < count) {
-      if (capacity() % each == 0) pages_.emplace_back(pages_.get_allocator());
-      const std::size_t size = lesser<std::size_t>(count - (pages_.size() - 1) * each, each);
-      pages_.back().reserve(size);
-      pages_.back().resize(size);
-    }
-  }
-
-  /// For slots that come into use in order.
-  LODKIT_INLINE void make_room_for(Slot slot) {
-    if (slot == capacity()) grow(next_capacity(slot));
-  }
-
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(pages_) + capacity() * sizeof(T); }
-
- private:
-  Array<Array<T>> pages_;
-};
-
-/// A number that moving leaves at 0, so that a class built from these and Arrays is empty once moved from.
-template <class T = std::size_t>
-class Tally {
- public:
-  Tally() = default;
-  Tally(Tally&& other) noexcept : value_(other.value_) { other.value_ = {}; }
-  Tally& operator=(Tally&& other) noexcept {
-    const T value = other.value_;
-    other.value_ = {};
-    value_ = value;
-    return *this;
-  }
-
-  LODKIT_INLINE T& operator*() { return value_; }
-  LODKIT_INLINE T operator*() const { return value_; }
-
- private:
-  T value_{};
-};
 
 }  // namespace lodkit::detail

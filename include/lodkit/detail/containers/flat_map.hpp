@@ -5,6 +5,7 @@
 
 #include "../hash.hpp"
 #include "array.hpp"
+#include "reset_on_move.hpp"
 
 namespace lodkit::detail {
 
@@ -78,7 +79,7 @@ class FlatMap {
   }
 
   Array<std::optional<Entry>> cells_;
-  Tally<> size_;
+  ResetOnMove<> size_;
 };
 
 }  // namespace lodkit::detail

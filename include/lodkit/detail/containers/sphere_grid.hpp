@@ -5,13 +5,13 @@
 #include "../../core/vector.hpp"
 #include "../hash.hpp"
 #include "linked_list.hpp"
+#include "reset_on_move.hpp"
 
 namespace lodkit::detail {
 
 /// Finds the spheres that may hold a point, for any number of askers. A sphere is filed once, under its centre, in a
 /// grid whose cells are a power of two wider than it is; so a point need look in only eight cells of each grid in use.
 /// Spheres belong to spaces, which the caller numbers, and whose Sizes the caller keeps.
-template <class = OnDemand>
 class SphereGrid {
  public:
   /// The grids that one space has used.
@@ -35,7 +35,7 @@ class SphereGrid {
   }
 
   void erase(Slot slot) {
-    unlink(entries_, bucket_of(std::exchange(entries_[slot].key, 0)), slot);
+    unlink_from(entries_, bucket_of(std::exchange(entries_[slot].key, 0)), slot);
     --*size_;
   }
 
@@ -53,7 +53,7 @@ class SphereGrid {
         around(cell.y, [&](double y) {
           around(cell.z, [&](double z) {
             const std::uint64_t key = key_of(space, exponent, x, y, z);
-            for (Slot slot = buckets_[key & (buckets_.size() - 1)]; slot != none; slot = entries_[slot].chain.next) {
+            for (Slot slot = buckets_[key & (buckets_.size() - 1)]; slot != none; slot = entries_[slot].link.next) {
               if (entries_[slot].key == key) visit(slot);
             }
           });
@@ -67,7 +67,7 @@ class SphereGrid {
  private:
   struct Entry {
     std::uint64_t key = 0;  ///< 0 for a slot that is not in use.
-    Chain chain;
+    Link<> link;
   };
 
   static Point<double> in_cells(const Point<double>& at, int exponent) {
@@ -94,7 +94,7 @@ class SphereGrid {
 
   Array<Entry> entries_;
   Array<Slot> buckets_;
-  Tally<> size_;
+  ResetOnMove<> size_;
 };
 
 }  // namespace lodkit::detail

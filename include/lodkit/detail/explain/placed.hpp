@@ -8,7 +8,7 @@ namespace lodkit::detail {
 /// It takes time in proportion to the entity's ancestors and their children.
 template <class V, class Entity>
 class WorldExplainer {
-  using S = Scalar<V>;
+  using S = real_of<V>;
 
  public:
   explicit WorldExplainer(const World<V, Entity>& world) : world_(world), maps_(world.links_.maps) {}

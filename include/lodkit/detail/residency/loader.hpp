@@ -16,7 +16,6 @@ struct ResidencyOptions {
 namespace detail {
 
 /// Decides what each model's objects should head for and show, and what to load, cancel and evict to get there.
-template <class = OnDemand>
 class Loader {
  public:
   Loader(const ResidencyOptions& given, Allocator allocator)
@@ -30,8 +29,8 @@ class Loader {
         retries_(allocator) {}
 
   ResidencyOptions options;
-  Stock<> stock;
-  Planner<> planner;
+  Stock stock;
+  Planner planner;
   Array<AssetRequest> loads, cancels, evictions;
 
   /// `shows(asset)` hears when what an asset's wanters show has changed.

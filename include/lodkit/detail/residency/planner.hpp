@@ -2,20 +2,20 @@
 
 #include <algorithm>
 
+#include "../containers/reset_on_move.hpp"
 #include "stock.hpp"
 
 namespace lodkit::detail {
 
 /// Sets the finest level that the memory limit allows each asset's wanters. When not everything fits, each model in use
 /// gets its smallest level, and the rest goes by urgency.
-template <class = OnDemand>
 class Planner {
  public:
   explicit Planner(Allocator allocator) : claims_(allocator), new_claims_(allocator), merged_(allocator) {}
 
   bool is_stale = false;  ///< Set it when the limit or the set of wanted assets changes.
 
-  void run(Stock<>& stock, std::uint64_t limit) {
+  void run(Stock& stock, std::uint64_t limit) {
     for (const Slot model : stock.dirty) count_demand(stock, model);
     if (!std::exchange(is_stale, false) || (*demand_ <= limit && !is_short_)) return;
     is_short_ = *demand_ > limit;
@@ -40,7 +40,7 @@ class Planner {
   static constexpr auto comes_first = [](std::uint64_t a, std::uint64_t b) { return a > b; };
 
   /// What a model would take if all its wants were met, with its smallest level.
-  void count_demand(Stock<>& stock, Slot model) {
+  void count_demand(Stock& stock, Slot model) {
     std::uint64_t demand = 0;
     for (const Asset& asset : stock.assets_of(model)) demand += asset.wanters > 0 ? asset.bytes : 0;
     const Asset& smallest = stock.assets[stock.smallest_of(model)];
@@ -50,7 +50,7 @@ class Planner {
 
   /// Lists the claims that have changed, and returns what the smallest levels take. What has its wish already counts
   /// double, so that near equals do not keep evicting one another.
-  std::uint64_t restate_claims(Stock<>& stock) {
+  std::uint64_t restate_claims(Stock& stock) {
     new_claims_.clear();
     std::uint64_t floor = 0;
     for (Model& model : stock.models) {
@@ -69,7 +69,7 @@ class Planner {
     return floor;
   }
 
-  static void grant(Stock<>& stock, Slot index, std::uint64_t& room) {
+  static void grant(Stock& stock, Slot index, std::uint64_t& room) {
     Model& model = stock.models[stock.assets[index].model];
     const auto price = [&](Slot place) {
       return (model.paid >> place & 1) != 0 ? 0 : stock.assets[model.first + place].bytes;
@@ -82,12 +82,12 @@ class Planner {
     allow(stock, stock.assets[index], static_cast<std::uint8_t>(place));
   }
 
-  static void allow(Stock<>& stock, Asset& asset, std::uint8_t place) {
+  static void allow(Stock& stock, Asset& asset, std::uint8_t place) {
     if (std::exchange(asset.allowed, place) != place) stock.touch(asset.model);
   }
 
   Array<std::uint64_t> claims_, new_claims_, merged_;  ///< A claim, then an index that counts down.
-  Tally<std::uint64_t> demand_;
+  ResetOnMove<std::uint64_t> demand_;
   bool is_short_ = false;
 };
 

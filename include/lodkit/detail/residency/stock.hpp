@@ -6,11 +6,9 @@
 #include "../../core/handle.hpp"
 #include "../../core/level.hpp"
 #include "../containers/array.hpp"
+#include "../containers/reset_on_move.hpp"
 
 namespace lodkit {
-
-/// A set of meshes, one for each level, that any number of objects share.
-using ModelId = BasicHandle<struct ModelTag>;
 
 /// One level of one model, and for a load, which attempt it is.
 struct AssetRequest {
@@ -69,18 +67,17 @@ constexpr std::uint32_t rank_of(double urgency) {
 }
 
 /// The assets, the memory that they take, and the order in which they could go.
-template <class = OnDemand>
 class Stock {
  public:
   explicit Stock(Allocator allocator) : models(allocator), assets(allocator), dirty(allocator) {}
 
   Array<Model> models;
   Array<Asset> assets;
-  Array<Slot> dirty;          ///< Models whose wants or assets have changed.
-  Tally<std::uint64_t> used;  ///< Resident or loading.
+  Array<Slot> dirty;                ///< Models whose wants or assets have changed.
+  ResetOnMove<std::uint64_t> used;  ///< Resident or loading.
   /// Kept free for the smallest level of each model that has a larger one, so that it can always step down.
-  Tally<std::uint64_t> reserved;
-  Tally<> in_flight;
+  ResetOnMove<std::uint64_t> reserved;
+  ResetOnMove<> in_flight;
 
   [[nodiscard]] std::span<Asset> assets_of(Slot model) { return {&assets[models[model].first], models[model].count}; }
   [[nodiscard]] Slot smallest_of(Slot model) const { return models[model].first + models[model].smallest; }
@@ -148,7 +145,7 @@ class Stock {
   struct Shelves {
     Ends each[3];
   };
-  Tally<Shelves> shelves_;
+  ResetOnMove<Shelves> shelves_;
 };
 
 }  // namespace detail

@@ -89,7 +89,7 @@ struct KeyKernel {
   [[nodiscard]] LODKIT_INLINE bool find_any_keys(std::size_t first, std::span<Key> keys) const {
     using I = Ints<Width>;
     // Floats are gathered once for all views. Doubles must lose each eye before they are rounded.
-    constexpr bool all_floats = std::is_same_v<std::common_type_t<Scalar<V>, ScalarIn<Object>>, float>;
+    constexpr bool all_floats = std::is_same_v<std::common_type_t<real_of<V>, ScalarIn<Object>>, float>;
     Sighting<Floats<Width>> gathered[pass_size / Width];
     Doubt<I> doubts[pass_size / Width];
     I any_unbounded = 0;

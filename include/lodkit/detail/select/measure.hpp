@@ -104,7 +104,7 @@ LODKIT_INLINE Measured<F> measure_ratio(Measure how, const Gauge& gauge, const S
 
 template <class F, class V, class S>
 LODKIT_INLINE Sighting<F> sight(const View<V>& view, const Instance<Point<S>>& object) {
-  using Wide = std::common_type_t<F, Scalar<V>, S>;
+  using Wide = std::common_type_t<F, real_of<V>, S>;
   const Point<F> offset = Point<Wide>(object.center) - Point<Wide>(point_of(view.eye));
   return {offset.x, offset.y, offset.z, static_cast<F>(object.radius), object.detail};
 }

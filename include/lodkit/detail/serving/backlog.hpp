@@ -9,7 +9,6 @@ namespace lodkit::detail {
 
 /// What one client holds, and so what it still lacks. Nothing is queued: a cube is pending while the client's level of
 /// it is coarser than the bubble's, so work that a move cancels simply stops being pending.
-template <class = OnDemand>
 class Backlog {
  public:
   struct Pending {

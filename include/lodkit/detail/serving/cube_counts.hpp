@@ -3,6 +3,8 @@
 #include "../../bubble/bubble_settings.hpp"
 #include "../bubble/window.hpp"
 #include "../containers/flat_map.hpp"
+#include "../containers/paged_array.hpp"
+#include "../containers/reset_on_move.hpp"
 
 namespace lodkit::detail {
 
@@ -34,12 +36,11 @@ class Pool {
  private:
   static constexpr int bits = 6;
 
-  Paged<T, bits> values_;
+  PagedArray<T, bits> values_;
   Array<Slot> free_;
 };
 
 /// How many observers hold each cube at each level, in bricks of 8 x 8 x 8, and a log of whose finest level may differ.
-template <class = OnDemand>
 class CubeCounts {
  public:
   explicit CubeCounts(Allocator allocator)
@@ -184,7 +185,7 @@ class CubeCounts {
   Pool<Plane> planes_;
   Array<CubeChange> log_;
   Array<Cube> emptied_;
-  Tally<> needed_;
+  ResetOnMove<> needed_;
 };
 
 }  // namespace lodkit::detail

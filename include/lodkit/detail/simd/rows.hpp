@@ -3,6 +3,7 @@
 #include <span>
 #include <utility>
 
+#include "../../core/projection.hpp"
 #include "lanes.hpp"
 
 // Reading arrays of structs, and turning their rows into a vector for each field.
@@ -21,13 +22,6 @@ LODKIT_INLINE constexpr decltype(auto) project(const Projection& projection, con
   }
 }
 
-struct Identity {
-  template <class T>
-  LODKIT_INLINE constexpr const T& operator()(const T& item) const {
-    return item;
-  }
-};
-
 template <class Iterator, class Projection>
 using Projected = std::remove_cvref_t<decltype(project(std::declval<const Projection&>(), *std::declval<Iterator>()))>;
 
@@ -41,10 +35,6 @@ LODKIT_INLINE void prefetch_block(Iterator first) {
     for (std::size_t at = 0; at < Count * item_size; at += line) isa::prefetch(std::span(first, 1).data(), ahead + at);
   }
 }
-
-/// Tells a projection from the options that may stand in its place.
-template <class T>
-concept NotOptions = !std::is_same_v<T, RunOptions>;
 
 template <class F>
 struct Quads {

@@ -5,6 +5,7 @@
 
 #include "../../core/executor.hpp"
 #include "../containers/array.hpp"
+#include "../containers/paged_array.hpp"
 
 namespace lodkit::detail {
 

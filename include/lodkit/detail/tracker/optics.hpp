@@ -2,7 +2,7 @@
 
 #include "../../core/view.hpp"
 #include "../watch/band.hpp"
-#include "../watch/leeway.hpp"
+#include "../watch/weight_envelope.hpp"
 
 // From views to the watch's eyes. Range policies are read on the plain scale, and screen policies on the lens scale.
 // One with a reference field of view is read on either, or on the third while the two kinds of view are mixed.
@@ -30,7 +30,7 @@ struct Optics {
   bool any_flat = false, all_flat = true;
   float reference = 0;     ///< The first that any policy had. The third scale serves no other.
   float lens_ceiling = 4;  ///< No weight on the lens scale is greater.
-  Leeway weights[scale_count]{{2, 600}, {2, 600}, {2, 600}};
+  WeightEnvelope weights[scale_count]{{2, 600}, {2, 600}, {2, 600}};
 
   [[nodiscard]] bool is_mixed() const { return any_flat && !all_flat; }
 

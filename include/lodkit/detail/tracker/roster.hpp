@@ -2,6 +2,7 @@
 
 #include "../../core/counters.hpp"
 #include "../../core/level_change.hpp"
+#include "../containers/paged_array.hpp"
 #include "../watch/watch.hpp"
 #include "change_list.hpp"
 #include "tracked_object.hpp"
@@ -19,7 +20,7 @@ class Roster {
       : handles(allocator), objects(allocator), rules(allocator), watch(allocator), changes(allocator) {}
 
   HandlePool<Handle> handles;
-  Paged<Object> objects;
+  PagedArray<Object> objects;
   Rulebook<S> rules;
   Watch<S> watch;
   ChangeList<Change> changes;
@@ -81,7 +82,7 @@ class Roster {
       watch.prefetch_woken([this](Slot slot) { prefetch(objects[slot], slot); });
       changes.fill(watch.chunk_count(), write);
     }
-    return {.examined = watch.settle(options), .decided = woken, .changes = changes.all().size()};
+    return {.examined = watch.end_frame(options), .decided = woken, .changes = changes.all().size()};
   }
 
   [[nodiscard]] std::size_t bytes() const {

@@ -21,7 +21,7 @@ class Rulebook {
   PolicyId add(const Policy& policy) {
     if (!LODKIT_EXPECT(ids_.next() < no_rule, "a tracker holds at most 65,535 policies")) return {};
     const PolicyId id = ids_.acquire();
-    if (id.index == entries_.size()) entries_.push_back({Rule(entries_.get_allocator().source)});
+    if (id.index == entries_.size()) entries_.push_back({Rule(entries_.allocator())});
     assign(entries_[id.index], policy);
     return id;
   }
@@ -124,7 +124,7 @@ class Rulebook {
   Array<Index> retired_;
   Array<View<Point<S>>> views_;
   Array<Eye<S>> eyes_;
-  Tally<> rule_bytes_, still_used_;
+  ResetOnMove<> rule_bytes_, still_used_;
   Optics optics_;
   Scales scales_ = 0;
   bool any_to_surface_ = false, any_outdated_ = false;

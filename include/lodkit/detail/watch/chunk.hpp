@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../containers/paged_array.hpp"
 #include "tiers.hpp"
 
 namespace lodkit::detail {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../containers/paged_array.hpp"
 #include "chunk.hpp"
 
 namespace lodkit::detail {
@@ -7,7 +8,7 @@ namespace lodkit::detail {
 /// Holds a centre and a band for each slot, and finds the slots that may have left theirs, at a cost that follows how
 /// many are near an edge. It knows nothing of what a band means.
 ///
-/// Each frame: `find`; give the woken slots new bands through `rearm` or `set_woken`; then `settle`.
+/// Each frame: `find`; give the woken slots new bands through `rearm` or `set_woken`; then `end_frame`.
 template <class S>
 class Watch {
  public:
@@ -20,7 +21,7 @@ class Watch {
   /// `count` is a multiple of 64. New slots never wake.
   void grow(std::size_t count) {
     while (capacity() < count) {
-      if (capacity() % page_size == 0) chunks_.emplace_back(chunks_.get_allocator().source);
+      if (capacity() % page_size == 0) chunks_.emplace_back(chunks_.allocator());
       chunks_.back().grow(lesser<std::size_t>(count - (chunks_.size() - 1) * page_size, page_size));
     }
   }
@@ -36,7 +37,7 @@ class Watch {
 
   LODKIT_INLINE void move(Slot slot, const Point<S>& at) { chunk_of(slot).move(slot % page_size, at); }
 
-  /// Cheaper than `set`, but only for a slot that the last `find` woke, and before `settle`.
+  /// Cheaper than `set`, but only for a slot that the last `find` woke, and before `end_frame`.
   LODKIT_INLINE void set_woken(Slot slot, const Point<S>& at, Band band) {
     WatchChunk<S>& chunk = chunk_of(slot);
     chunk.centers[slot % page_size] = at;
@@ -140,7 +141,7 @@ class Watch {
   }
 
   /// Takes in the new bands. Returns how many tests the frame took.
-  std::size_t settle(const RunOptions& options) {
+  std::size_t end_frame(const RunOptions& options) {
     const Lookout<S> lookout{eyes_, scales_, options.widest_path};
     std::size_t builds = 0, examined = 0;
     for (const WatchChunk<S>& chunk : chunks_) builds += chunk.wants_tiers() ? 1U : 0U;

@@ -14,10 +14,10 @@ struct WeightRange {
 
 /// Some bands are right only while the eyes' weights stay in a range, and the wider that is, the more often they wake.
 /// This keeps the range exact while nothing zooms, and wide while something does.
-class Leeway {
+class WeightEnvelope {
  public:
   /// It widens by `spread` times each way, until the weights have been steady for `patience` frames.
-  Leeway(float spread, int patience) : spread_(spread), patience_(patience) {}
+  WeightEnvelope(float spread, int patience) : spread_(spread), patience_(patience) {}
 
   [[nodiscard]] const WeightRange& range() const { return range_; }
 

@@ -12,7 +12,6 @@ using Bytes = std::span<const std::byte>;
 
 namespace detail {
 
-template <class = OnDemand>
 struct CrcTables {
   std::uint32_t entries[8][256]{};
 
@@ -28,9 +27,8 @@ struct CrcTables {
 };
 
 /// CRC-32 as in zlib and PNG, eight bytes at a time.
-template <class T = OnDemand>
-std::uint32_t crc32(Bytes bytes) {
-  static constexpr CrcTables<T> tables;
+inline std::uint32_t crc32(Bytes bytes) {
+  static constexpr CrcTables tables;
   std::uint32_t crc = ~0U;
   for (; bytes.size() >= 8; bytes = bytes.subspan(8)) {
     std::uint32_t next = 0;

@@ -28,7 +28,6 @@ struct Replica {
 };
 
 /// Applies one message's records to a replica. What it has listed is all that `undo` needs.
-template <class = OnDemand>
 class Transaction {
  public:
   Transaction(Replica& replica, const Stance& next, Array<ReceivedCube>& cubes, Array<ReceivedBody>& bodies,
@@ -36,7 +35,7 @@ class Transaction {
       : replica_(replica),
         next_(next),
         window_(next.window()),
-        new_grid_(cubes.get_allocator().source),
+        new_grid_(cubes.allocator()),
         regrids_(replica.window.volume() != window_.volume() || replica.stance.bubble != next.bubble),
         cubes_(cubes),
         bodies_(bodies),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../containers/flat_map.hpp"
+#include "../containers/reset_on_move.hpp"
 #include "stored_map.hpp"
 
 namespace lodkit::detail {
@@ -17,7 +18,7 @@ class Atlas {
   LODKIT_INLINE Map& operator[](std::uint32_t slot) { return maps_[slot]; }
   LODKIT_INLINE const Map& operator[](std::uint32_t slot) const { return maps_[slot]; }
 
-  [[nodiscard]] Allocator allocator() const { return maps_.get_allocator().source; }
+  [[nodiscard]] Allocator allocator() const { return maps_.allocator(); }
   [[nodiscard]] std::uint32_t end() const { return static_cast<std::uint32_t>(maps_.size()); }
   /// The slot that `insert` will use.
   [[nodiscard]] std::uint32_t next_slot() const { return free_.empty() ? end() : free_.back(); }
@@ -60,7 +61,8 @@ class Atlas {
   void remove(std::uint32_t slot) {
     Map& map = maps_[slot];
     map.removed = true;
-    if (map.header.parent) edit(*map.header.parent, [&](Entry& parent) { unlink(maps_, parent.first_child, slot); });
+    if (map.header.parent)
+      edit(*map.header.parent, [&](Entry& parent) { unlink_from(maps_, parent.first_child, slot); });
     edit(map.header.id, [](Entry& own) { own.map = none; });
     leaving_.push_back(slot);
     make_room(left_, leaving_.size(), maps_.size());
@@ -110,14 +112,14 @@ class Atlas {
 
   [[nodiscard]] std::uint32_t next_in_tour(std::uint32_t slot, std::uint64_t top) const {
     if (const std::uint32_t child = first_child(maps_[slot].header.id); child != none) return child;
-    while (maps_[slot].chain.next == none && maps_[slot].header.parent != top) slot = find(maps_[slot].header.parent);
-    return maps_[slot].chain.next;
+    while (maps_[slot].link.next == none && maps_[slot].header.parent != top) slot = find(maps_[slot].header.parent);
+    return maps_[slot].link.next;
   }
 
   Array<Map> maps_;
   Array<std::uint32_t> free_, leaving_, left_;
   FlatMap<std::uint64_t, Entry> by_id_;
-  Tally<> map_bytes_;
+  ResetOnMove<> map_bytes_;
 };
 
 }  // namespace lodkit::detail

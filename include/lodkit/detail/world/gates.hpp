@@ -1,6 +1,8 @@
 #pragma once
 
 #include "../../core/counters.hpp"
+#include "../containers/paged_array.hpp"
+#include "../containers/reset_on_move.hpp"
 #include "../watch/watch.hpp"
 #include "stored_map.hpp"
 
@@ -70,15 +72,15 @@ class Gates {
       if (const NodeRef owner = owners_[slot]; owner.map != none) decide(owner);
     });
     awake_ = none;
-    counters.examined += watch_.settle(options);
+    counters.examined += watch_.end_frame(options);
   }
 
   [[nodiscard]] std::size_t bytes() const { return watch_.bytes() + owners_.bytes(); }
 
  private:
   Watch<S> watch_;
-  Paged<NodeRef> owners_;  ///< A free slot has no map, and the next free slot as its node.
-  Tally<Slot> end_, size_, free_count_;
+  PagedArray<NodeRef> owners_;  ///< A free slot has no map, and the next free slot as its node.
+  ResetOnMove<Slot> end_, size_, free_count_;
   Slot first_free_ = none, awake_ = none;
 };
 

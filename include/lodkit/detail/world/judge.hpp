@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../watch/leeway.hpp"
+#include "../watch/weight_envelope.hpp"
 #include "gates.hpp"
 
 // The world's two distance rules. Each verdict is exact; its band only says when to ask again.
@@ -166,7 +166,7 @@ class Judge {
 
   Array<Eye<S>> eyes_;
   Array<float> details_;
-  Leeway leeway_{1.03f, 8};
+  WeightEnvelope leeway_{1.03f, 8};
   float hysteresis_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../../world/world_delta.hpp"
+#include "../containers/reset_on_move.hpp"
 #include "../simd/isa.hpp"
 
 namespace lodkit::detail {
@@ -71,7 +72,7 @@ class Ledger {
  private:
   struct List {
     Array<Segment<Entity>> segments;
-    Tally<> count;
+    ResetOnMove<> count;
 
     explicit List(Allocator allocator) : segments(allocator) {}
 

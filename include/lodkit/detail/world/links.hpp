@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../containers/reset_on_move.hpp"
 #include "atlas.hpp"
 #include "gates.hpp"
 #include "ledger.hpp"
@@ -159,7 +160,7 @@ class Links {
   }
 
   void for_each_group_below(const Map& map, const auto& visit) {
-    for (std::uint32_t child = maps.first_child(map.header.id); child != none; child = maps[child].chain.next) {
+    for (std::uint32_t child = maps.first_child(map.header.id); child != none; child = maps[child].link.next) {
       for (Group& group : maps[child].groups) {
         if (!group.in_same_map) visit(group);
       }
@@ -232,7 +233,7 @@ class Links {
     }
   }
 
-  Tally<> node_count_, word_count_, family_count_;
+  ResetOnMove<> node_count_, word_count_, family_count_;
   Priority cap_ = Priority::optional_low;
   int finest_ = 0;
 };

@@ -119,7 +119,7 @@ struct StoredMap {
   MapHeader header;
   std::uint32_t calculated_content = 0;
   bool removed = false;
-  Chain chain;  ///< Among the maps that name the same parent.
+  Link<> link;  ///< Among the maps that name the same parent.
 
   Array<Spot<S>> spots;  ///< With a vector's worth of padding.
   Array<Node> nodes;
@@ -150,10 +150,11 @@ struct StoredMap {
     entities.reserve(count);
     node_of_index.resize(count);
     for (const std::uint64_t key : order) {
-      const auto index = static_cast<std::uint32_t>(key), link = static_cast<std::uint32_t>(key >> 32);
+      const auto index = static_cast<std::uint32_t>(key), parent_key = static_cast<std::uint32_t>(key >> 32);
       const auto node = node_of_index[index] = static_cast<std::uint32_t>(nodes.size());
-      if (node == 0 || link != order[node - 1] >> 32) {
-        groups.push_back({slot, node, 0, link == none ? none : link & ~in_parent_map, link < in_parent_map});
+      if (node == 0 || parent_key != order[node - 1] >> 32) {
+        groups.push_back(
+            {slot, node, 0, parent_key == none ? none : parent_key & ~in_parent_map, parent_key < in_parent_map});
       }
       ++groups.back().count;
       const auto& placement = read(index);
@@ -204,15 +205,15 @@ struct StoredMap {
         return Error{ErrorCode::out_of_range, "placements", index, "priority"};
       const auto parent = static_cast<std::uint32_t>(placement.parent_index);
       const bool linked = placement.parent_index >= 0 && (!placement.parent_in_same_map || parent < count);
-      const std::uint64_t link = !linked ? none : placement.parent_in_same_map ? parent : parent | in_parent_map;
-      keys.push_back(link << 32 | index);
+      const std::uint64_t parent_key = !linked ? none : placement.parent_in_same_map ? parent : parent | in_parent_map;
+      keys.push_back(parent_key << 32 | index);
     }
     Result<> result;
     const auto parent_of = [&](std::uint32_t index) {
-      const auto link = static_cast<std::uint32_t>(keys[index] >> 32);
-      return link < in_parent_map ? link : none;
+      const auto parent_key = static_cast<std::uint32_t>(keys[index] >> 32);
+      return parent_key < in_parent_map ? parent_key : none;
     };
-    for_each_cycle(count, keys.get_allocator().source, parent_of, [&](std::uint32_t index) {
+    for_each_cycle(count, keys.allocator(), parent_of, [&](std::uint32_t index) {
       if (result) result = Error{ErrorCode::own_ancestor, "placements", index};
     });
     std::sort(keys.begin(), keys.end());

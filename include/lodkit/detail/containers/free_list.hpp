@@ -1,0 +1,38 @@
+#pragma once
+
+#include "array.hpp"
+#include "reset_on_move.hpp"
+
+namespace lodkit::detail {
+
+/// Hands out slots: the one that was released last, or else a new one.
+class FreeList {
+ public:
+  explicit FreeList(Allocator allocator) : free_(allocator) {}
+
+  /// No slot from here on has been used.
+  [[nodiscard]] LODKIT_INLINE Slot end() const { return *end_; }
+  [[nodiscard]] std::size_t in_use() const { return *end_ - free_.size(); }
+  /// The slot that `acquire` will give.
+  [[nodiscard]] LODKIT_INLINE Slot next() const { return free_.empty() ? *end_ : free_.back(); }
+
+  LODKIT_INLINE Slot acquire() {
+    if (free_.empty()) return (*end_)++;
+    const Slot slot = free_.back();
+    free_.pop_back();
+    return slot;
+  }
+
+  LODKIT_INLINE void release(Slot slot) { free_.push_back(slot); }
+
+  /// After this, `release` allocates nothing while at most `count` slots are free.
+  void reserve(std::size_t count) { make_room(free_, count, count + count / 4); }
+
+  [[nodiscard]] std::size_t bytes() const { return free_.bytes(); }
+
+ private:
+  Array<Slot> free_;
+  ResetOnMove<Slot> end_;
+};
+
+}  // namespace lodkit::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "array.hpp"
+
+namespace lodkit::detail {
+
+inline constexpr int page_bits = 16;
+inline constexpr Slot page_size = Slot{1} << page_bits;
+
+/// Slots come in whole words of a bit set, so that vector loops need no tail.
+inline constexpr std::size_t slots_a_word = 64;
+
+constexpr std::size_t in_whole_words(std::size_t slots) {
+  return (slots + slots_a_word - 1) / slots_a_word * slots_a_word;
+}
+
+/// The capacity to grow to when `capacity` slots are full. A fifth more keeps the memory for each object nearly flat.
+constexpr std::size_t next_capacity(std::size_t capacity) {
+  const std::size_t a_fifth = capacity / 5 / slots_a_word * slots_a_word;
+  return capacity + clamped<std::size_t>(a_fifth, slots_a_word, page_size - capacity % page_size);
+}
+
+/// An array in pages, so that growing copies at most one of them. New elements are value-initialised.
+template <class T, int PageBits = page_bits>
+class PagedArray {
+  static constexpr Slot page_length = Slot{1} << PageBits;
+
+ public:
+  explicit PagedArray(Allocator allocator) : pages_(allocator) {}
+
+  LODKIT_INLINE T& operator[](Slot slot) { return pages_[slot >> PageBits][slot % page_length]; }
+  LODKIT_INLINE const T& operator[](Slot slot) const { return pages_[slot >> PageBits][slot % page_length]; }
+
+  [[nodiscard]] std::size_t capacity() const {
+    return pages_.empty() ? 0 : (pages_.size() - 1) * page_length + pages_.back().size();
+  }
+
+  void grow(std::size_t count) {
+    while (capacity() < count) {
+      if (capacity() % page_length == 0) pages_.emplace_back(pages_.get_allocator());
+      const std::size_t size = lesser<std::size_t>(count - (pages_.size() - 1) * page_length, page_length);
+      pages_.back().reserve(size);
+      pages_.back().resize(size);
+    }
+  }
+
+  /// For slots that come into use in order.
+  LODKIT_INLINE void make_room_for(Slot slot) {
+    if (slot == capacity()) grow(next_capacity(slot));
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return pages_.bytes(); }
+
+ private:
+  Array<Array<T>> pages_;
+};
+
+}  // namespace lodkit::detail
