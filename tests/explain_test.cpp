@@ -47,7 +47,7 @@ TEST_CASE("the eye can move a little less than it says with no change, and a lit
              policy.select(View<glm::vec3>{view.eye - step, view.lens, view.detail}, object, why.level) != why.level;
     };
     REQUIRE_FALSE(changes_after(std::min(why.eye_travel * 0.999f, 1e6f)));
-    if (why.eye_travel < 1e6f && policy.table().hysteresis() == 0)
+    if (why.eye_travel < 1e6f && detail::PolicyAccess::table(policy).hysteresis() == 0)
       REQUIRE(changes_after(why.eye_travel + 0.002f + why.eye_travel * 1e-5f));
   }
 }

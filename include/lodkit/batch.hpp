@@ -6,6 +6,7 @@
 #include "core/policy.hpp"
 #include "core/unit.hpp"
 #include "detail/select/key_kernel.hpp"
+#include "detail/select/policy_access.hpp"
 #include "detail/select/sinks.hpp"
 
 // Calls over the caller's own arrays, on the vector path, with no state and no allocation.
@@ -16,37 +17,29 @@
 
 namespace lodkit {
 
-class RangeLod;
-
 /// Does `levels[i] = policy.select(views, projection(items[i]), levels[i])` for every item, bit for bit. Start `levels`
 /// at `no_level`. Only a RangeLod takes bare positions.
 template <AnyPolicy P, Views T, class Items, AnyProjection Projection>
 void select_all(const P& policy, const T& views, const Items& items, std::span<Level> levels,
                 const Projection& projection, const RunOptions& options = {}) {
-  using detail::find_all_keys, detail::Measure;
+  using detail::PolicyAccess;
   constexpr bool bounded = detail::is_instance<detail::Projected<decltype(std::begin(items)), Projection>>;
-  constexpr bool by_range = std::is_same_v<P, RangeLod>;
-  static_assert(bounded || by_range, "a screen policy needs each object's radius: pass or project a lodkit::Instance");
+  static_assert(bounded || std::is_base_of_v<RangeLod, P>,
+                "a screen policy needs each object's radius: pass or project a lodkit::Instance");
 
   const auto list = detail::span_of(views);
-  if (const auto runs = policy.table().runs(); runs.size() == 1 && std::size(items) == levels.size()) {
+  const detail::BandTable& table = PolicyAccess::table(policy);
+  if (table.runs().size() == 1 && std::size(items) == levels.size()) {
+    // With one level, nothing need be measured.
     detail::expect_valid(list);
-    if (!levels.empty()) std::memset(levels.data(), runs[0].level, levels.size());
+    if (!levels.empty()) std::memset(levels.data(), table.runs()[0].level, levels.size());
     return;
   }
-  const detail::LevelSink sink{policy.table(), detail::LaneTable(policy.table()), levels};
-  const detail::Metric metric = policy.metric();
-  if constexpr (!by_range) {
-    if (metric.measure == Measure::on_screen) {
-      return find_all_keys<Measure::on_screen>(metric, list, items, projection, levels.size(), sink, options);
-    }
-  }
-  if constexpr (by_range || std::is_same_v<P, Policy>) {
-    if (metric.measure == Measure::to_surface) {
-      return find_all_keys<Measure::to_surface>(metric, list, items, projection, levels.size(), sink, options);
-    }
-    find_all_keys<Measure::to_center>(metric, list, items, projection, levels.size(), sink, options);
-  }
+  const detail::LevelSink sink{table, detail::LaneTable(table), levels};
+  PolicyAccess::with_measure(policy, [&](auto how) {
+    detail::find_all_keys<how.value>(PolicyAccess::metric(policy), list, items, projection, levels.size(), sink,
+                                     options);
+  });
 }
 
 template <AnyPolicy P, Views T, class Items>
@@ -59,14 +52,14 @@ void select_all(const P& policy, const T& views, const Items& items, std::span<L
 template <Views T, class Items, AnyProjection Projection>
 void measure_all(Unit unit, const T& views, const Items& items, std::span<float> values, const Projection& projection,
                  const RunOptions& options = {}) {
-  using detail::find_all_keys, detail::Measure;
+  detail::expect_bound_for<detail::Projected<decltype(std::begin(items)), Projection>>(unit);
   const detail::ValueSink sink{unit, values};
   const detail::Metric metric = detail::metric_of(unit);
-  const auto list = detail::span_of(views);
-  if (unit == Unit::distance) {
-    return find_all_keys<Measure::to_center>(metric, list, items, projection, values.size(), sink, options);
-  }
-  find_all_keys<Measure::on_screen>(metric, list, items, projection, values.size(), sink, options);
+  detail::with_measure(metric.measure, [&](auto how) {
+    if constexpr (how.value != detail::Measure::to_surface) {
+      detail::find_all_keys<how.value>(metric, detail::span_of(views), items, projection, values.size(), sink, options);
+    }
+  });
 }
 
 template <Views T, class Items>

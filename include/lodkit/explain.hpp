@@ -18,7 +18,8 @@ template <class V, class Entity>
 template <class V, class Entity>
 [[nodiscard]] Explanation explain(const Budget<V, Entity>& budget, Handle handle) {
   Explanation why = explain(budget.tracker(), handle);
-  if (std::exchange(why.level, budget.level(handle)) != why.level) why.reason = Reason::budget;
+  if (budget.level(handle) != why.level) why.reason = Reason::budget;
+  why.level = budget.level(handle);
   return why;
 }
 
@@ -31,7 +32,8 @@ template <class V, class Entity>
 template <class Entity>
 [[nodiscard]] Explanation explain(const Residency<Entity>& residency, ResidencyHandle handle, Explanation why) {
   if (!residency.contains(handle)) return {};
-  if (std::exchange(why.level, residency.shown(handle)) != why.level) why.reason = Reason::not_resident;
+  if (residency.shown(handle) != why.level) why.reason = Reason::not_resident;
+  why.level = residency.shown(handle);
   return why;
 }
 

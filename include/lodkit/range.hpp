@@ -60,15 +60,14 @@ class RangeLod : public Policy {
 
   /// `object` is a position or an Instance. See Policy::select.
   template <Views T, class Object>
-  [[nodiscard]] LODKIT_INLINE Level select(const T& views, const Object& object, Level previous = no_level) const {
-    using detail::Measure;
-    return metric_.measure == Measure::to_center ? select_by<Measure::to_center>(views, object, previous)
-                                                 : select_by<Measure::to_surface>(views, object, previous);
+  [[nodiscard]] LODKIT_INLINE Level select(const T& views, const Object& object,
+                                           LevelArgument previous = no_level) const {
+    return select_as<RangeLod>(views, object, previous);
   }
 
   /// The level at a distance when both details are 1, for tests of one's own settings.
-  [[nodiscard]] Level level_at(float distance, Level previous = no_level) const {
-    return table_.level_at(detail::key_of(ratio_of(distance)), previous);
+  [[nodiscard]] Level level_at(float distance, LevelArgument previous = no_level) const {
+    return level_at_value(distance, previous);
   }
 
  private:
@@ -82,8 +81,9 @@ class RangeLod : public Policy {
     if (has_reference && !Lens::perspective(options.reference_fov).is_valid()) {
       return Error{ErrorCode::bad_angle, "reference_fov"};
     }
-    return detail::first_error({detail::check_hysteresis(options.hysteresis), detail::check_step(options.hide, "hide"),
-                                detail::check_step(options.unload, "unload")});
+    return detail::first_error({detail::check_hysteresis(options.hysteresis),
+                                detail::check_cutoff(options.hide, "hide"),
+                                detail::check_cutoff(options.unload, "unload")});
   }
 
   static Result<> check_extents(std::span<const Extent> extents) {

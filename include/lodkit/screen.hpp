@@ -39,13 +39,13 @@ class ScreenLod : public Policy {
   /// See Policy::select.
   template <Views T, class V>
   [[nodiscard]] LODKIT_INLINE Level select(const T& views, const Instance<V>& instance,
-                                           Level previous = no_level) const {
-    return select_by<detail::Measure::on_screen>(views, instance, previous);
+                                           LevelArgument previous = no_level) const {
+    return select_as<ScreenLod>(views, instance, previous);
   }
 
   /// The level at a proportion, for tests of one's own settings.
-  [[nodiscard]] Level level_at(float proportion, Level previous = no_level) const {
-    return table_.level_at(detail::key_of(ratio_of(proportion)), previous);
+  [[nodiscard]] Level level_at(float proportion, LevelArgument previous = no_level) const {
+    return level_at_value(proportion, previous);
   }
 
  private:

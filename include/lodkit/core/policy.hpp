@@ -8,7 +8,7 @@
 
 namespace lodkit {
 namespace detail {
-struct PolicyTools;
+struct PolicyAccess;
 }
 
 /// What RangeLod and ScreenLod share: a checked table of levels. Either one converts to it with nothing lost.
@@ -19,11 +19,8 @@ class Policy {
   /// everything in an invalid view, which also trips the assert hook.
   template <Views T, class V>
   [[nodiscard]] LODKIT_INLINE Level select(const T& views, const Instance<V>& instance,
-                                           Level previous = no_level) const {
-    using detail::Measure;
-    if (metric_.measure == Measure::to_center) return select_by<Measure::to_center>(views, instance, previous);
-    return metric_.measure == Measure::on_screen ? select_by<Measure::on_screen>(views, instance, previous)
-                                                 : select_by<Measure::to_surface>(views, instance, previous);
+                                           LevelArgument previous = no_level) const {
+    return select_as<Policy>(views, instance, previous);
   }
 
   /// Real levels lie below this, though some may be turned off.
@@ -31,7 +28,9 @@ class Policy {
 
   /// A level's place from finest (0) to coarsest. That is the level itself, except in a table of extents, where it is
   /// the order of near distances. `hidden` and `unloaded` come after every real level.
-  [[nodiscard]] std::size_t coarseness(Level level) const { return level < max_levels ? coarseness_[level] : level; }
+  [[nodiscard]] std::size_t coarseness(LevelArgument level) const {
+    return level < max_levels ? coarseness_[level] : std::size_t{level};
+  }
 
   /// The inverse of `coarseness`.
   [[nodiscard]] Level level_with_coarseness(std::size_t place) const {
@@ -41,12 +40,10 @@ class Policy {
     return no_level;
   }
 
-  // For the rest of the library.
-  [[nodiscard]] const detail::BandTable& table() const { return table_; }
-  [[nodiscard]] const detail::Metric& metric() const { return metric_; }
-
- protected:
-  friend detail::PolicyTools;
+ private:
+  friend detail::PolicyAccess;
+  friend RangeLod;
+  friend ScreenLod;
 
   /// Where each level was said to start, before later ones covered any. Multipliers may uncover them.
   struct Starts {
@@ -60,15 +57,29 @@ class Policy {
     for (Level level = 0; level < max_levels; ++level) coarseness_[level] = level;
   }
 
-  template <detail::Measure How>
-  [[nodiscard]] LODKIT_INLINE Level select_by(const auto& views, const auto& object, Level previous) const {
-    return table_.level_at(detail::key_of({How, metric_.reference}, views, object), previous);
+  /// `with_measure` for a policy whose type is `P`, which may rule some measures out.
+  template <class P>
+  LODKIT_INLINE decltype(auto) with_measure(const auto& visit) const {
+    return detail::with_measure<!std::is_base_of_v<ScreenLod, P>, !std::is_base_of_v<RangeLod, P>>(metric_.measure,
+                                                                                                   visit);
+  }
+
+  template <class P>
+  [[nodiscard]] LODKIT_INLINE Level select_as(const auto& views, const auto& object, Level previous) const {
+    return with_measure<P>([&](auto how) LODKIT_INLINE_LAMBDA {
+      return table_.level_at(detail::key_of({how, metric_.reference}, views, object), previous);
+    });
+  }
+
+  [[nodiscard]] Level level_at_value(float value, Level previous) const {
+    return table_.level_at(detail::key_of(ratio_of(value)), previous);
   }
 
   /// Gives `level` everything from `ratio` on. Later calls win.
   void start_level(Level level, float ratio) {
     starts_.ratios[starts_.count] = ratio;
-    starts_.levels[starts_.count++] = level;
+    starts_.levels[starts_.count] = level;
+    ++starts_.count;
     table_.paint_beyond(level, ratio);
   }
 

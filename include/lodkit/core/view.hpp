@@ -146,12 +146,29 @@ LODKIT_INLINE constexpr auto span_for(const T& views) {
   return span_of(views);
 }
 
+/// Trips the assert hook, naming the field at fault.
+template <class V>
+LODKIT_COLD void report_invalid(const View<V>& view) {
+  if (!is_finite(point_of(view.eye))) {
+    LODKIT_ASSERT(false, "view.eye is not finite");
+  } else if (!is_finite_positive(view.detail)) {
+    LODKIT_ASSERT(false, "view.detail must be finite and above 0");
+  } else if (view.lens.is_orthographic()) {
+    LODKIT_ASSERT(false, "view.lens needs a height that is finite and above 0");
+  } else {
+    LODKIT_ASSERT(false, "view.lens needs a field of view (fov) between 0 and 180 degrees");
+  }
+}
+
 /// Trips the assert hook unless every view is valid.
 template <class V>
 LODKIT_INLINE bool expect_valid(std::span<const View<V>> views) {
-  bool valid = true;
-  for (const View<V>& view : views) valid = valid && view.is_valid();
-  return LODKIT_EXPECT(valid, "a view needs a finite eye, a finite positive detail, and a valid fov or height");
+  for (const View<V>& view : views) {
+    if (view.is_valid()) continue;
+    report_invalid(view);
+    return false;
+  }
+  return true;
 }
 
 /// A bare position is an Instance with no bound.

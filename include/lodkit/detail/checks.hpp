@@ -32,6 +32,12 @@ constexpr Result<> check_step(float value, const char* field, std::size_t positi
   return is_off(value) ? Result<>() : check_not_negative(value, field, position);
 }
 
+/// A distance from which nothing shows. Other engines read 0 as "never", so it is refused rather than obeyed.
+constexpr Result<> check_cutoff(float distance, const char* field) {
+  if (bits(magnitude(distance)) == 0) return Error{ErrorCode::zero_is_not_off, field};
+  return check_step(distance, field);
+}
+
 constexpr Result<> check_proportion(float value, const char* field, std::size_t position = Error::no_position) {
   if (!is_nan(value) && value > 1) return Error{ErrorCode::above_one, field, position};
   return check_step(value, field, position);
@@ -65,7 +71,8 @@ struct Steps {
       if (position == capacity) return Error{ErrorCode::too_many_levels, field, position};
       const float value = narrowed(static_cast<double>(entry));
       if (const auto valid = check_step(value, field, position); !valid) return valid.error();
-      steps.values[steps.count++] = value;
+      steps.values[position] = value;
+      ++steps.count;
       if (is_off(value)) continue;
       const bool backwards = order == ErrorCode::not_ascending ? value < last : value > last;
       if (backwards && !is_off(last)) return Error{order, field, position};

@@ -2,12 +2,14 @@
 
 #if defined(__GNUC__) || defined(__clang__)
 #define LODKIT_INLINE [[gnu::always_inline]] inline
+#define LODKIT_INLINE_LAMBDA __attribute__((always_inline))
 #define LODKIT_OUTLINE [[gnu::noinline]] inline
 #define LODKIT_COLD [[gnu::noinline, gnu::cold]] inline
 #define LODKIT_FLATTEN [[gnu::flatten]] inline
 #define LODKIT_UNROLL _Pragma("GCC unroll 16")
 #else
 #define LODKIT_INLINE __forceinline
+#define LODKIT_INLINE_LAMBDA
 #define LODKIT_OUTLINE __declspec(noinline) inline
 #define LODKIT_COLD LODKIT_OUTLINE
 #define LODKIT_FLATTEN inline

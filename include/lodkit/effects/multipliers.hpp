@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "../detail/select/policy_tools.hpp"
+#include "../detail/select/policy_access.hpp"
 #include "instance_count_lod.hpp"
 #include "object_lod.hpp"
 #include "probe_lod.hpp"
@@ -54,7 +54,7 @@ Result<Effect> rescaled(const Effect& effect, const Multipliers& by, const auto&
 template <AnyPolicy P>
 Result<P> scaled(P policy, const Multipliers& by) {
   if (const auto valid = detail::check_multipliers(by); !valid) return valid.error();
-  detail::PolicyTools::scale(policy, [&](Level level) {
+  detail::PolicyAccess::scale(policy, [&](Level level) {
     return double{by.global} * (level == hidden ? by.hide : level == unloaded ? by.unload : by.level[level]);
   });
   return policy;

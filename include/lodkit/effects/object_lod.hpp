@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "../detail/effects/falloff.hpp"
+#include "../detail/select/policy_access.hpp"
 #include "../range.hpp"
 #include "../screen.hpp"
 #include "fade.hpp"
@@ -70,7 +71,8 @@ class ObjectLod {
 
   template <Views T, class Object>
   [[nodiscard]] float opacity(const T& views, const Object& object) const {
-    return opacity_at(detail::value_of(unit_of(policy_), detail::key_of(policy_.metric(), views, object)));
+    return opacity_at(
+        detail::value_of(unit_of(policy_), detail::key_of(detail::PolicyAccess::metric(policy_), views, object)));
   }
 
   float advance(Fade& fade, float target, float seconds) const {
@@ -84,7 +86,8 @@ class ObjectLod {
   }
 
   static Unit unit_of(const Policy& policy) {
-    return policy.metric().measure == detail::Measure::on_screen ? Unit::proportion : Unit::distance;
+    return detail::PolicyAccess::metric(policy).measure == detail::Measure::on_screen ? Unit::proportion
+                                                                                      : Unit::distance;
   }
 
   ObjectLod(const Policy& table, const ObjectOptions& given) : options_(given), policy_(table) {
@@ -107,7 +110,7 @@ class ObjectLod {
     states_[place_of(hidden)].processes = !given.stop_when_hidden;
     states_[place_of(unloaded)] = {unloaded, unloaded, false};
 
-    const std::span<const detail::Run> runs = table.table().runs();
+    const std::span<const detail::Run> runs = detail::PolicyAccess::table(table).runs();
     for (std::size_t run = runs.size(); run-- > 0 && !is_drawn(runs[run].level);) {
       const float end = unit_of(table) == Unit::distance ? runs[run].start : 1 / runs[run].start;
       if (detail::is_finite(end)) opacity_ = {unit_of(table), end, given.fade_range};

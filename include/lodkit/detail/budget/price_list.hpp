@@ -2,6 +2,7 @@
 
 #include "../../core/policy.hpp"
 #include "../containers/array.hpp"
+#include "../select/policy_access.hpp"
 
 namespace lodkit::detail {
 
@@ -41,7 +42,7 @@ class PriceList {
       const auto level = static_cast<Level>(entries.size());
       entries.push_back({static_cast<double>(cost), level, static_cast<std::uint8_t>(policy.coarseness(level))});
     }
-    for (const Run& run : policy.table().runs()) {
+    for (const Run& run : PolicyAccess::table(policy).runs()) {
       if (is_drawn(run.level)) entries[run.level].usable = true;
     }
     for (Entry& wanted : entries) {

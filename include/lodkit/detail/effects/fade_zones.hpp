@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "../../effects/light_lod.hpp"
-#include "../select/policy_tools.hpp"
+#include "../select/policy_access.hpp"
 
 namespace lodkit::detail {
 
@@ -29,7 +29,7 @@ inline Policy fade_zones(const LightLod& light) {
     count = 2;
   }
   if (count == 4 && edges[2] < edges[0]) std::swap_ranges(edges, edges + 2, edges + 2);
-  return PolicyTools::from_ratios(metric_of(light.options().unit), {edges, count});
+  return PolicyAccess::from_ratios(metric_of(light.options().unit), {edges, count});
 }
 
 }  // namespace lodkit::detail

@@ -87,25 +87,25 @@ struct KeyKernel {
   /// In any number of views. Returns whether every object was usual.
   template <int Width>
   [[nodiscard]] LODKIT_INLINE bool find_any_keys(std::size_t first, std::span<Key> keys) const {
-    using I = Ints<Width>;
+    using Keys = Ints<Width>;
     // Floats are gathered once for all views. Doubles must lose each eye before they are rounded.
     constexpr bool all_floats = std::is_same_v<std::common_type_t<real_of<V>, ScalarIn<Object>>, float>;
     Sighting<Floats<Width>> gathered[pass_size / Width];
-    Doubt<I> doubts[pass_size / Width];
-    I any_unbounded = 0;
+    Doubt<Keys> doubts[pass_size / Width];
+    Keys any_unbounded = 0;
     for (std::size_t at = 0; at < keys.size(); at += Width) {
       if constexpr (all_floats) {
         prefetch_block<Width>(item_at(first + at));
         auto& seen = gathered[at / Width] = gather<Width>(item_at(first + at), projection, Point<float>());
         if constexpr (How == Measure::on_screen) {
           // An object with no bound gets level 0, as one with an infinite bound does.
-          const I unbounded = bits(seen.radius) == 0;
+          const Keys unbounded = bits(seen.radius) == 0;
           seen.radius = from_bits(bits(seen.radius) | (unbounded & infinity_bits));
           any_unbounded = any_unbounded | unbounded;
         }
       }
       doubts[at / Width] = {0};
-      store(&keys[at], I(infinitely_far));
+      store(&keys[at], Keys(infinitely_far));
     }
     for (const View<V>& view : views) {
       const Gauge gauge({How, metric.reference}, view);
@@ -119,7 +119,7 @@ struct KeyKernel {
           seen = gather<Width>(item_at(first + at), projection, eye);
         }
         const auto [ratio, doubt] = measure_ratio<bounded>(How, gauge, seen);
-        store(&keys[at], lesser(bits(ratio), load<I>(&keys[at])));
+        store(&keys[at], lesser(bits(ratio), load<Keys>(&keys[at])));
         doubts[at / Width].note(doubt.worst);
       }
     }

@@ -33,17 +33,17 @@ class LaneTable {
 #ifdef LODKIT_LANES
   template <int Width>
   LODKIT_INLINE void write_block(const Key* block, Level* levels) const {
-    using I = Ints<Width>;
-    const I keys[block_depth] = {load<I>(block), load<I>(block + Width), load<I>(block + 2 * Width),
-                                 load<I>(block + 3 * Width)};
-    I chosen[block_depth] = {farthest_, farthest_, farthest_, farthest_};
+    using Keys = Ints<Width>;
+    const Keys keys[block_depth] = {load<Keys>(block), load<Keys>(block + Width), load<Keys>(block + 2 * Width),
+                                    load<Keys>(block + 3 * Width)};
+    Keys chosen[block_depth] = {farthest_, farthest_, farthest_, farthest_};
     for (const Repeated& repeated : std::span(unit_edges_, unit_count_)) {
-      const I edge = load<I>(repeated.each);
+      const Keys edge = load<Keys>(repeated.each);
       LODKIT_UNROLL
       for (int i = 0; i < block_depth; ++i) chosen[i] = chosen[i] + (keys[i] < edge);  // A set mask is -1.
     }
     for (const Edge& edge : std::span(edges_, edge_count_)) {
-      const I key = load<I>(edge.key.each), drop = load<I>(edge.drop.each);
+      const Keys key = load<Keys>(edge.key.each), drop = load<Keys>(edge.drop.each);
       LODKIT_UNROLL
       for (int i = 0; i < block_depth; ++i) chosen[i] = chosen[i] - ((keys[i] < key) & drop);
     }
@@ -94,10 +94,10 @@ class LaneTable {
   template <int Width>
   LODKIT_INLINE static Ints<Width> held(const Page& page, const Lanes<Key, Width>& key, const Level* levels,
                                         const Ints<Width>& chosen) {
-    using I = Ints<Width>;
-    I previous;
+    using Keys = Ints<Width>;
+    Keys previous;
     isa::load_bytes(previous.v, levels);
-    I level = previous, before = previous, until = previous;
+    Keys level = previous, before = previous, until = previous;
     if constexpr (Width == 4) {
       const auto row = [&](int lane) { return load<Floats<Width>>(page.rows[levels[lane] % 8]); };
       const auto columns = transposed(row(0), row(1), row(2), row(3));

@@ -12,6 +12,24 @@ namespace lodkit::detail {
 
 enum class Measure : std::uint8_t { to_center, to_surface, on_screen };
 
+template <Measure How>
+using KnownMeasure = std::integral_constant<Measure, How>;
+
+/// Calls `visit(how)`, where `how` is `measure` as a constant, so that each measure gets its own code. A caller that
+/// can rule some out says so, and they are not compiled.
+template <bool MayBeDistance = true, bool MayBeScreen = true>
+LODKIT_INLINE decltype(auto) with_measure([[maybe_unused]] Measure measure, const auto& visit) {
+  if constexpr (!MayBeDistance) {
+    return visit(KnownMeasure<Measure::on_screen>());
+  } else {
+    if (measure == Measure::to_center) return visit(KnownMeasure<Measure::to_center>());
+    if constexpr (MayBeScreen) {
+      if (measure == Measure::on_screen) return visit(KnownMeasure<Measure::on_screen>());
+    }
+    return visit(KnownMeasure<Measure::to_surface>());
+  }
+}
+
 /// How a policy measures.
 struct Metric {
   Measure measure = Measure::to_center;
@@ -59,17 +77,21 @@ LODKIT_INLINE S length(const Point<S>& p) {
 }
 
 /// The worst bits that a calculation met. A result in float is trusted unless one was negative, huge or NaN.
-template <class I>
+template <class Bits>
 struct Doubt {
-  I worst;
+  Bits worst;
 
-  LODKIT_INLINE void note(const I& value_bits) { worst = greater_top_byte(worst, value_bits); }
+  LODKIT_INLINE void note(const Bits& value_bits) { worst = greater_top_byte(worst, value_bits); }
 
   /// A bit for each lane that is not trusted.
   [[nodiscard]] LODKIT_INLINE unsigned lanes() const {
-    constexpr Key last_trusted = (first_huge_key & 0x7f000000) - 1;
-    if constexpr (Number<I>) return lane_bits(static_cast<std::uint32_t>(worst) > last_trusted);
-    return lane_bits(worst < 0) | lane_bits(last_trusted < worst);
+    constexpr Key top_byte = 0x7f000000;  // All of `worst` that is exact.
+    constexpr Key last_trusted = (first_huge_key & top_byte) - 1;
+    if constexpr (Number<Bits>) {
+      return lane_bits(static_cast<std::uint32_t>(worst) > last_trusted);
+    } else {
+      return lane_bits(worst < 0) | lane_bits(last_trusted < worst);
+    }
   }
 };
 
@@ -79,6 +101,7 @@ struct Measured {
   Doubt<decltype(bits(std::declval<F>()))> doubt;
 };
 
+/// The ratio is distance over `detail * view scale`, and on screen over the radius too, which makes it 1 / proportion.
 /// `Bounded` is false for bare positions, which have no radius or detail to doubt.
 template <bool Bounded = true, class F>
 LODKIT_INLINE Measured<F> measure_ratio(Measure how, const Gauge& gauge, const Sighting<F>& seen) {

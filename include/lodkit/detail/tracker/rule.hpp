@@ -2,6 +2,7 @@
 
 #include "../../core/policy.hpp"
 #include "../containers/array.hpp"
+#include "../select/policy_access.hpp"
 #include "optics.hpp"
 
 // From a policy's runs to the watch's bands. A band may always be narrower than its run: that costs a wake, never a
@@ -25,11 +26,11 @@ class Rule {
   explicit Rule(Allocator allocator) : runs_(allocator) {}
 
   void assign(const Policy& policy) {
-    metric_ = policy.metric();
+    metric_ = PolicyAccess::metric(policy);
     level_count_ = static_cast<Level>(policy.level_count());
-    const std::span<const Run> runs = policy.table().runs();
-    const float hysteresis = policy.table().hysteresis();
-    finder_ = policy.table().finder();
+    const std::span<const Run> runs = PolicyAccess::table(policy).runs();
+    const float hysteresis = PolicyAccess::table(policy).hysteresis();
+    finder_ = PolicyAccess::table(policy).finder();
     runs_.clear();
     runs_.reserve(runs.size());
     for (std::size_t i = 0; i < runs.size(); ++i) {

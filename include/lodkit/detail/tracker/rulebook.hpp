@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../containers/handle_pool.hpp"
+#include "../select/policy_access.hpp"
 #include "rule.hpp"
 
 namespace lodkit::detail {
@@ -105,9 +106,9 @@ class Rulebook {
     entry.rule.assign(policy);
     *rule_bytes_ += entry.rule.bytes();
     scales_ |= entry.rule.scales();
-    any_to_surface_ = any_to_surface_ || policy.metric().measure == Measure::to_surface;
-    if (optics_.reference == 0 && policy.metric().reference > 0) {
-      optics_.reference = policy.metric().reference;
+    any_to_surface_ = any_to_surface_ || PolicyAccess::metric(policy).measure == Measure::to_surface;
+    if (optics_.reference == 0 && PolicyAccess::metric(policy).reference > 0) {
+      optics_.reference = PolicyAccess::metric(policy).reference;
       place_eyes();
     }
   }

@@ -4,8 +4,17 @@
 
 namespace lodkit::detail {
 
-/// Ways of making policies that only the library's own stages need. Their inputs are already checked.
-struct PolicyTools {
+/// What only the library's own stages need of a policy. Their inputs are already checked.
+struct PolicyAccess {
+  static const BandTable& table(const Policy& policy) { return policy.table_; }
+  static const Metric& metric(const Policy& policy) { return policy.metric_; }
+
+  /// Calls `visit(how)` with the policy's measure as a constant.
+  template <AnyPolicy P>
+  LODKIT_INLINE static decltype(auto) with_measure(const P& policy, const auto& visit) {
+    return static_cast<const Policy&>(policy).with_measure<P>(visit);
+  }
+
   /// Level i + 1 starts at `ratios[i]`.
   static Policy from_ratios(Metric metric, std::span<const double> ratios) {
     Policy policy(metric, ratios.size() + 1, 0);
