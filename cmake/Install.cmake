@@ -7,7 +7,13 @@ install(FILES LICENSE TYPE DOC)
 install(TARGETS lodkit EXPORT lodkit INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT lodkit NAMESPACE lodkit:: FILE lodkitConfig.cmake DESTINATION ${config_dir})
 
-write_basic_package_version_file(lodkitConfigVersion.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+# Before 1.0, a minor version may break its users.
+if(PROJECT_VERSION_MAJOR EQUAL 0)
+  set(compatibility SameMinorVersion)
+else()
+  set(compatibility SameMajorVersion)
+endif()
+write_basic_package_version_file(lodkitConfigVersion.cmake COMPATIBILITY ${compatibility} ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/lodkitConfigVersion.cmake DESTINATION ${config_dir})
 
 # Relative to the file itself, so that the installed tree can move.

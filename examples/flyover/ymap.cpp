@@ -5,6 +5,8 @@
 #include <charconv>
 #include <chrono>
 #include <cmath>
+#include <concepts>
+#include <cstdlib>
 #include <set>
 #include <stdexcept>
 #include <string_view>
@@ -38,17 +40,35 @@ std::vector<fs::path> maps_in(const fs::path& path) {
   return files;
 }
 
+/// Each `parse` reads all of `text`, and returns what is wrong with it, or null.
+template <std::integral Whole>
+const char* parse(std::string_view text, Whole& value) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (fault == std::errc::result_out_of_range) return "is out of range";
+  if (fault != std::errc() || end != text.data() + text.size()) return "is not a whole number";
+  return nullptr;
+}
+
+/// libc++ has no from_chars for floats before version 20. strtof follows the C locale, which stays "C" because
+/// flyover never sets it.
+const char* parse(const std::string& text, float& value) {
+  // strtof would also take hexadecimal, "inf" and "nan".
+  const bool is_decimal = !text.empty() && text.find_first_not_of("+-.0123456789eE") == std::string::npos;
+  char* end = nullptr;
+  value = std::strtof(text.c_str(), &end);
+  if (!is_decimal || *end != '\0') return "is not a number";
+  if (std::isinf(value)) return "is out of range";
+  return nullptr;
+}
+
 template <class Number>
 Number read_number(pugi::xml_node field, const char* attribute) {
-  const std::string_view written = field.attribute(attribute).value();
-  const std::string_view text = written.substr(written.starts_with('+') ? 1 : 0);
+  const std::string written = field.attribute(attribute).value();
   Number value{};
-  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (fault == std::errc() && end == text.data() + text.size() && std::isfinite(value)) return value;
-  const char* cause = fault == std::errc::result_out_of_range ? "is out of range"
-                      : std::is_integral_v<Number>            ? "is not a whole number"
-                                                              : "is not a number";
-  throw std::runtime_error(std::string(field.name()) + ": " + attribute + "=\"" + std::string(written) + "\" " + cause);
+  const char* cause = parse(written, value);
+  if (cause == nullptr) return value;
+  throw std::runtime_error(std::string(field.name()) + ": " + attribute + "=\"" + written + "\" " + cause);
 }
 
 template <class Number>

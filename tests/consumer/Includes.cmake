@@ -11,3 +11,10 @@ function(includes_of header result)
   endforeach()
   set(${result} ${found} PARENT_SCOPE)
 endfunction()
+
+# A header's text without its comments, string literals and includes.
+function(code_of header result)
+  file(READ ${HEADERS}/${header} text)
+  string(REGEX REPLACE "//[^\n]*|/\\*[^*]*\\*/|#include[^\n]*|'\"'|\"([^\"\\\\\n]|\\\\.)*\"" " " code "${text}")
+  set(${result} "${code}" PARENT_SCOPE)
+endfunction()

@@ -21,13 +21,31 @@ target_link_libraries(headers_alone PRIVATE lodkit_strict)
 target_compile_options(headers_alone PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-fno-exceptions -fno-rtti>)
 set_target_properties(headers_alone PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
+# The library compiles after the system's headers and an engine's macros. Only GNU's dialect lets <complex.h> define I.
+add_library(after_macros OBJECT ${CMAKE_CURRENT_LIST_DIR}/after_macros.cpp)
+target_include_directories(after_macros PRIVATE .)
+target_link_libraries(after_macros PRIVATE lodkit_strict)
+set_target_properties(after_macros PROPERTIES CXX_EXTENSIONS ON EXPORT_COMPILE_COMMANDS OFF)
+
 function(lodkit_include_test name script)
-  add_test(NAME "consumer: ${name}" COMMAND ${CMAKE_COMMAND} -DHEADERS=${PROJECT_SOURCE_DIR}/include/lodkit
-                                            -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${script})
+  add_test(NAME "consumer: ${name}"
+           COMMAND ${CMAKE_COMMAND} -DHEADERS=${PROJECT_SOURCE_DIR}/include/lodkit -DCOMPILER=${CMAKE_CXX_COMPILER}
+                   -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${script})
   set_tests_properties("consumer: ${name}" PROPERTIES LABELS consumer)
 endfunction()
 lodkit_include_test("the five systems include none of one another" Apart.cmake)
 lodkit_include_test("includes point only down the layers" Layers.cmake)
+lodkit_include_test("builtins and assembly stay in detail/simd, and each builtin is asked for" Builtins.cmake)
+if(NOT MSVC)
+  lodkit_include_test("no name is a macro of the system or an engine" Macros.cmake)
+  lodkit_include_test("each compiler and processor gets its own vector path" Targets.cmake)
+endif()
+
+add_test(NAME "consumer: find_package refuses another minor version before 1.0"
+         COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
+                 "-DGENERATOR=${CMAKE_GENERATOR}" -DWORK=${CMAKE_CURRENT_BINARY_DIR}/consumer-versions
+                 -P ${CMAKE_CURRENT_LIST_DIR}/Versions.cmake)
+set_tests_properties("consumer: find_package refuses another minor version before 1.0" PROPERTIES LABELS consumer)
 
 # The linker keeps the first copy of each inline function, so each order runs one file's flags in the other's code.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")

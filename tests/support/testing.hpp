@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdio>
 #include <cstdlib>
 #include <limits>
@@ -40,8 +41,9 @@ inline void trip(const char* message) {
 
 namespace testing {
 
-inline constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
-inline constexpr float inf = std::numeric_limits<float>::infinity();
+// From their bits, since Clang refuses numeric_limits' own under -ffast-math.
+inline constexpr float not_a_number = std::bit_cast<float>(0x7fc00000);
+inline constexpr float inf = std::bit_cast<float>(0x7f800000);
 inline constexpr float huge = std::numeric_limits<float>::max();
 
 /// Whether `action` trips the assert hook.

@@ -5,13 +5,14 @@
 #include <new>
 #include <type_traits>
 
-#include "../detail/config.hpp"
+#include "../detail/simd/cpu.hpp"
 
 namespace lodkit {
 
 /// One piece of parallel work, to be called with an index. Cheap to copy; valid until the executor returns.
 class Job {
  public:
+  /// Refers to a callable `void(std::size_t index)`.
   template <class Work>
   explicit Job(const Work* work)
       : work_(work), call_([](const void* self, std::size_t index) { (*static_cast<const Work*>(self))(index); }) {}
@@ -23,6 +24,7 @@ class Job {
   void (*call_)(const void*, std::size_t);
 };
 
+/// A callable `void(std::size_t count, Job job)`.
 template <class F>
 concept ParallelFor = std::is_invocable_v<F&, std::size_t, Job> && !std::is_reference_v<F>;
 
@@ -47,6 +49,7 @@ class Executor {
 
   explicit operator bool() const { return call_ != nullptr; }
 
+  /// Calls `work(std::size_t index)` once for each index below `count`.
   template <class Work>
   void run(std::size_t count, const Work& work) const {
     if (call_ != nullptr && count > 1) return call_(storage_, count, Job(&work));
@@ -66,10 +69,8 @@ enum class VectorPath : std::uint8_t {
 };
 
 /// The widest path of this build on this processor, up to `limit`.
-[[nodiscard]] inline VectorPath vector_path([[maybe_unused]] VectorPath limit = VectorPath::avx2) {
-#ifdef LODKIT_X86
-  if (limit == VectorPath::avx2 && __builtin_cpu_supports("avx2")) return VectorPath::avx2;
-#endif
+[[nodiscard]] inline VectorPath vector_path(VectorPath limit = VectorPath::avx2) {
+  if (limit == VectorPath::avx2 && detail::isa::has_avx2()) return VectorPath::avx2;
 #ifdef LODKIT_LANES
   if (limit != VectorPath::scalar) return VectorPath::simd128;
 #endif
@@ -77,10 +78,13 @@ enum class VectorPath : std::uint8_t {
 }
 
 [[nodiscard]] constexpr const char* name_of(VectorPath path) {
+  if (path == VectorPath::avx2) return "avx2";
 #ifdef LODKIT_NEON
   if (path == VectorPath::simd128) return "neon";
+#else
+  if (path == VectorPath::simd128) return "sse2";
 #endif
-  return path == VectorPath::avx2 ? "avx2" : path == VectorPath::simd128 ? "sse2" : "scalar";
+  return "scalar";
 }
 
 /// The trailing options of `select_all` and of every `update`. Results do not depend on them.

@@ -10,14 +10,12 @@ namespace lodkit::detail {
 
 #ifdef LODKIT_LANES
 
-/// From values, since GCC fills a vector lane by lane, on every use, if it is initialised from calls.
-template <class T>
-LODKIT_INLINE Lanes<T, 4> four(T a, T b, T c, T d) {
-  const isa::Native<T, 4> values{a, b, c, d};
-  return values;
-}
-
-/// Reads `Width` objects as `Fields` numbers each: x, y, z and perhaps the radius.
+/// Reads `Width` objects as `Fields` numbers each: x, y, z and perhaps the radius. `At` counts those numbers through
+/// the objects, so that four objects make these rows:
+///
+///     At           0             4             8             12
+///     3 fields     x0 y0 z0 x1   y1 z1 x2 y2   z2 x3 y3 z3
+///     4 fields     x0 y0 z0 r0   x1 y1 z1 r1   x2 y2 z2 r2   x3 y3 z3 r3
 template <int Width, int Fields, class Object, class Eye>
 class Gather {
  public:
@@ -25,9 +23,12 @@ class Gather {
 
   LODKIT_INLINE Sighting<Floats<Width>> sighting() const {
     using F = Floats<Width>;
-    const F a = row<0>(), b = row<4>(), c = row<8>();
+    const F a = row<0>();
+    const F b = row<4>();
+    const F c = row<8>();
     if constexpr (Fields == 3) {
-      const F xy = mix<2, 3, 1, 2>(b, c), yz = mix<1, 2, 0, 1>(a, b);
+      const F xy = mix<2, 3, 1, 2>(b, c);  // x2 y2 x3 y3
+      const F yz = mix<1, 2, 0, 1>(a, b);  // y0 z0 y1 z1
       return {mix<0, 3, 0, 2>(a, xy), mix<0, 2, 1, 3>(yz, xy), mix<1, 3, 0, 3>(yz, c), 0, 1};
     } else {
       const auto [x, y, z, radius] = transposed(a, b, c, row<12>());
@@ -41,8 +42,11 @@ class Gather {
 
   template <int Field, class S>
   LODKIT_INLINE static S field_of(const Instance<Point<S>>& object) {
-    if constexpr (Field == 3) return object.radius;
-    return nth<Field>(object.center.x, object.center.y, object.center.z);
+    if constexpr (Field == 3) {
+      return object.radius;
+    } else {
+      return nth<Field>(object.center.x, object.center.y, object.center.z);
+    }
   }
 
   template <int At>
@@ -50,49 +54,33 @@ class Gather {
     return field_of<At % Fields>(objects_[At / Fields]);
   }
 
+  /// What is subtracted from `number<At>()`: a coordinate of the eye, or 0 from a radius.
   template <int At>
-  LODKIT_INLINE Lanes<Scalar, 4> numbers() const {
-    return four(number<At>(), number<At + 1>(), number<At + 2>(), number<At + 3>());
+  LODKIT_INLINE Wide origin() const {
+    return field_of<At % Fields>(eye_);
   }
 
   template <int At>
-  LODKIT_INLINE Lanes<Wide, 4> origin() const {
-    return four(field_of<At % Fields>(eye_), field_of<(At + 1) % Fields>(eye_), field_of<(At + 2) % Fields>(eye_),
-                field_of<(At + 3) % Fields>(eye_));
+  LODKIT_INLINE Lanes<float, 4> numbers() const {
+    return four_lanes(number<At>(), number<At + 1>(), number<At + 2>(), number<At + 3>());
   }
 
-#ifdef LODKIT_SSE2_INTRINSICS
+  template <int At>
+  LODKIT_INLINE Lanes<float, 4> origins() const {
+    return four_lanes(origin<At>(), origin<At + 1>(), origin<At + 2>(), origin<At + 3>());
+  }
+
+  /// Four numbers less the eye. The subtraction is in double if either side is.
   template <int At>
   LODKIT_INLINE Lanes<float, 4> offsets() const {
     if constexpr (std::is_same_v<Wide, float>) {
-      return numbers<At>() - origin<At>();
+      return numbers<At>() - origins<At>();
     } else {
-      return four(offset<At>(), offset<At + 1>(), offset<At + 2>(), offset<At + 3>());
+      const Scalar given[]{number<At>(), number<At + 1>(), number<At + 2>(), number<At + 3>()};
+      const double eye[]{origin<At>(), origin<At + 1>(), origin<At + 2>(), origin<At + 3>()};
+      return rounded_difference<Width>(given, eye);
     }
   }
-
-  template <int At>
-  LODKIT_INLINE float offset() const {
-    return static_cast<float>(number<At>() - field_of<At % Fields>(eye_));
-  }
-#else
-  template <int At>
-  LODKIT_INLINE Lanes<float, 4> offsets() const {
-    if constexpr (Width == 4 && std::is_same_v<Wide, double>) {
-      return __builtin_shufflevector(offset_pair<At>(), offset_pair<At + 2>(), 0, 1, 2, 3);
-    } else {
-      const auto wide = __builtin_convertvector(numbers<At>().v, isa::Native<Wide, 4>);
-      return __builtin_convertvector(wide - origin<At>().v, isa::Float4);
-    }
-  }
-
-  template <int At>
-  LODKIT_INLINE isa::Native<float, 2> offset_pair() const {
-    const isa::Native<double, 2> pair{number<At>(), number<At + 1>()};
-    const isa::Native<double, 2> eye{field_of<At % Fields>(eye_), field_of<(At + 1) % Fields>(eye_)};
-    return __builtin_convertvector(pair - eye, isa::Native<float, 2>);
-  }
-#endif
 
   /// Four numbers of the first four objects, less the eye; then the same of the next four.
   template <int At>
@@ -100,7 +88,7 @@ class Gather {
     if constexpr (Width == 4) {
       return offsets<At>();
     } else if constexpr (std::is_same_v<Wide, float>) {
-      return join(numbers<At>(), numbers<At + 4 * Fields>()) - join(origin<At>(), origin<At>());
+      return join(numbers<At>(), numbers<At + 4 * Fields>()) - join(origins<At>(), origins<At>());
     } else {
       return join(offsets<At>(), offsets<At + 4 * Fields>());
     }
@@ -109,9 +97,9 @@ class Gather {
   template <int At, int Count>
   LODKIT_INLINE Floats<Count> details() const {
     if constexpr (Count == 4) {
-      return four(objects_[At].detail, objects_[At + 1].detail, objects_[At + 2].detail, objects_[At + 3].detail);
+      return four_lanes(objects_[At].detail, objects_[At + 1].detail, objects_[At + 2].detail, objects_[At + 3].detail);
     } else {
-      return join(details<0, 4>(), details<4, 4>());
+      return join(details<At, Count / 2>(), details<At + Count / 2, Count / 2>());
     }
   }
 

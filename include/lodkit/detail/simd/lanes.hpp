@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #include "../../core/executor.hpp"
 #include "../numbers.hpp"
@@ -15,7 +16,7 @@
 #endif
 
 // Each kernel is written once, over `Floats<Width>` and `Ints<Width>`. At width 1 those are plain numbers, and a mask
-// is a bool.
+// is a bool. At other widths a mask is an `Ints` whose lanes are -1 or 0, and each function here works lane by lane.
 
 namespace lodkit::detail {
 
@@ -37,11 +38,13 @@ inline constexpr int narrow_width = 4;
 inline constexpr int narrow_width = 1;
 #endif
 
+/// `mask ? if_set : if_clear`.
 template <Number T>
 LODKIT_INLINE constexpr T pick(bool mask, T if_set, T if_clear) {
   return mask ? if_set : if_clear;
 }
 LODKIT_INLINE constexpr bool either(bool a, bool b) { return a || b; }
+/// Bit i is set if lane i of the mask is.
 LODKIT_INLINE unsigned lane_bits(bool mask) { return mask ? 1 : 0; }
 LODKIT_INLINE constexpr float from_bits(std::int32_t x) { return std::bit_cast<float>(x); }
 /// For values below 2^31.
@@ -54,18 +57,20 @@ LODKIT_INLINE constexpr T pinned(T x) {
   return x;
 }
 
+/// The square root, correctly rounded.
 template <Number T>
 LODKIT_INLINE T root(T x) {
   isa::take_root(x);
   return x;
 }
 
-/// Only the top byte of the result is sure to be right: SSE2 has no wider unsigned maximum.
+/// The unsigned maximum. Only its top byte is sure to be right, since SSE2 has a maximum only for unsigned bytes.
 template <Number T>
 LODKIT_INLINE T greater_top_byte(T a, T b) {
   return static_cast<std::make_unsigned_t<T>>(a) < static_cast<std::make_unsigned_t<T>>(b) ? b : a;
 }
 
+/// Reads one value for each lane. Neither this nor `store` needs an aligned address.
 template <class L, class T>
 LODKIT_INLINE L load(const T* values) {
   if constexpr (Number<L>) {
@@ -111,13 +116,18 @@ void run_on_lanes([[maybe_unused]] VectorPath limit, Kernel&& kernel) {
   run_at_width<1>(kernel);
 }
 
-/// Calls `work(first, count)` on slices that cover `total` items: one without an executor, and otherwise enough for
-/// about 10 microseconds each, since less would not repay a job system's overhead.
+/// About 10 microseconds of selection. Less would not repay a job system's overhead.
+inline constexpr std::size_t items_per_job = 32768;
+
+/// Calls `work(std::size_t first, std::size_t count)` on slices that cover `total` items. Without an executor there is
+/// one slice.
 void run_in_slices(std::size_t total, const Executor& executor, const auto& work) {
-  constexpr std::size_t slice = 32768;
   if (!executor) return work(std::size_t{0}, total);
-  executor.run((total + slice - 1) / slice,
-               [&](std::size_t job) { work(job * slice, lesser(slice, total - job * slice)); });
+  const std::size_t job_count = (total + items_per_job - 1) / items_per_job;
+  executor.run(job_count, [&](std::size_t job) {
+    const std::size_t first = job * items_per_job;
+    work(first, lesser(items_per_job, total - first));
+  });
 }
 
 }  // namespace lodkit::detail

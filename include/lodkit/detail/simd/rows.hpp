@@ -28,7 +28,8 @@ using Projected = std::remove_cvref_t<decltype(project(std::declval<const Projec
 /// Asks for the memory that lies a few blocks on. Items wider than a cache line are left to the processor.
 template <std::size_t Count, class Iterator>
 LODKIT_INLINE void prefetch_block(Iterator first) {
-  constexpr std::size_t line = 64, ahead = 4096;
+  constexpr std::size_t line = 64;     // Bytes in a cache line.
+  constexpr std::size_t ahead = 4096;  // One page, since a processor's own prefetcher stops at a page's end.
   constexpr std::size_t item_size = sizeof(*first);  // NOLINT(bugprone-sizeof-expression): items may be pointers
   if constexpr (requires { std::span(first, 1); } && item_size <= line) {
     LODKIT_UNROLL
@@ -38,16 +39,28 @@ LODKIT_INLINE void prefetch_block(Iterator first) {
 
 template <class F>
 struct Quads {
-  F first, second, third, fourth;
+  F first;
+  F second;
+  F third;
+  F fourth;
 };
 
 #ifdef LODKIT_LANES
 
-/// Within each group of four lanes.
+/// It takes values, since GCC fills a vector lane by lane, on every use, if it is initialised from calls.
+template <class T>
+LODKIT_INLINE Lanes<T, 4> four_lanes(T a, T b, T c, T d) {
+  const isa::Native<T, 4> values{a, b, c, d};
+  return values;
+}
+
+/// Turns four rows into four columns, within each group of four lanes.
 template <class F>
 LODKIT_INLINE Quads<F> transposed(const F& a, const F& b, const F& c, const F& d) {
-  const F front_ab = mix<0, 1, 0, 1>(a, b), back_ab = mix<2, 3, 2, 3>(a, b);
-  const F front_cd = mix<0, 1, 0, 1>(c, d), back_cd = mix<2, 3, 2, 3>(c, d);
+  const F front_ab = mix<0, 1, 0, 1>(a, b);
+  const F back_ab = mix<2, 3, 2, 3>(a, b);
+  const F front_cd = mix<0, 1, 0, 1>(c, d);
+  const F back_cd = mix<2, 3, 2, 3>(c, d);
   return {mix<0, 2, 0, 2>(front_ab, front_cd), mix<1, 3, 1, 3>(front_ab, front_cd), mix<0, 2, 0, 2>(back_ab, back_cd),
           mix<1, 3, 1, 3>(back_ab, back_cd)};
 }
@@ -64,7 +77,8 @@ void row_of();
 
 /// Two 64-bit fields of one item.
 struct WordPair {
-  std::uint64_t first, second;
+  std::uint64_t first;
+  std::uint64_t second;
 };
 
 /// Splits a WordPair for each lane into its four halves, low before high.
@@ -84,14 +98,16 @@ LODKIT_INLINE Quads<Floats<Width>> split_words(const WordPair (&pairs)[Width]) {
 
 template <class F>
 struct Pairs {
-  F first, second;
+  F first;
+  F second;
 };
 
 /// Reads `Width` structs of two floats.
 template <int Width, class Pair>
 LODKIT_INLINE Pairs<Floats<Width>> load_pairs(const Pair* pairs) {
   static_assert(sizeof(Pair) == 2 * sizeof(float));
-  const auto a = load<Floats<Width>>(pairs), b = load<Floats<Width>>(pairs + Width / 2);
+  const auto a = load<Floats<Width>>(pairs);
+  const auto b = load<Floats<Width>>(pairs + Width / 2);
   return {every_other<0>(a, b), every_other<1>(a, b)};
 }
 

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "../config.hpp"
+#include "isa.hpp"
 
 // The lane type for MSVC, which has no vector extensions. It offers what vector.hpp does, at width 4.
 
@@ -63,6 +63,7 @@ struct Lanes {
   LODKIT_INLINE friend Lanes either(const Lanes& a, const Lanes& b) { return a | b; }
   LODKIT_INLINE friend Lanes operator!(const Lanes& mask) { return _mm_xor_si128(mask.v, _mm_set1_epi32(-1)); }
   LODKIT_INLINE friend Mask operator<(const Lanes& a, const Lanes& b) {
+    // SSE2 compares only signed integers. Flipping the top bit gives unsigned ones the same order.
     const __m128i bias = _mm_set1_epi32(std::is_signed_v<T> ? 0 : INT32_MIN);
     return is_float ? Mask(_mm_cmplt_ps(a.floats(), b.floats()))
                     : Mask(_mm_cmplt_epi32(_mm_xor_si128(a.v, bias), _mm_xor_si128(b.v, bias)));
@@ -101,21 +102,28 @@ struct Lanes {
  private:
   /// SSE2 multiplies only the even lanes.
   LODKIT_INLINE static __m128i whole_product(__m128i a, __m128i b) {
-    const __m128i even = _mm_mul_epu32(a, b), odd = _mm_mul_epu32(_mm_srli_epi64(a, 32), _mm_srli_epi64(b, 32));
+    const __m128i even = _mm_mul_epu32(a, b);
+    const __m128i odd = _mm_mul_epu32(_mm_srli_epi64(a, 32), _mm_srli_epi64(b, 32));
     return _mm_unpacklo_epi32(_mm_shuffle_epi32(even, 0b1000), _mm_shuffle_epi32(odd, 0b1000));
   }
 };
 
-/// Takes two lanes from `a` and then two from `b`.
-template <int A0, int A1, int B0, int B1, int Width>
+template <int First, int Second, int Third, int Fourth, int Width>
 LODKIT_INLINE Lanes<float, Width> mix(const Lanes<float, Width>& a, const Lanes<float, Width>& b) {
-  constexpr int order = A0 | A1 << 2 | B0 << 4 | B1 << 6;
+  constexpr int order = _MM_SHUFFLE(Fourth, Third, Second, First);
   return _mm_shuffle_ps(a.floats(), b.floats(), order);
 }
 
 template <int First, int Width>
 LODKIT_INLINE Lanes<float, Width> every_other(const Lanes<float, Width>& a, const Lanes<float, Width>& b) {
   return mix<First, First + 2, First, First + 2>(a, b);
+}
+
+template <int Width, class S>
+LODKIT_INLINE Lanes<float, 4> rounded_difference(const S (&a)[4], const double (&b)[4]) {
+  const __m128 low = _mm_cvtpd_ps(_mm_sub_pd(_mm_setr_pd(a[0], a[1]), _mm_setr_pd(b[0], b[1])));
+  const __m128 high = _mm_cvtpd_ps(_mm_sub_pd(_mm_setr_pd(a[2], a[3]), _mm_setr_pd(b[2], b[3])));
+  return _mm_movelh_ps(low, high);
 }
 
 template <int Width>

@@ -3,9 +3,15 @@
 #include <bit>
 #include <cstdint>
 
-#include "isa.hpp"
+#include "target.hpp"
 
-// The lane type on the vector extensions of GCC and Clang.
+#ifdef LODKIT_X86
+#include "x86.hpp"
+#else
+#include "neon.hpp"
+#endif
+
+// The lane type on the vector extensions of GCC and Clang. lanes.hpp says what each function does.
 
 namespace lodkit::detail {
 
@@ -63,8 +69,12 @@ struct Lanes {
   }
 
   LODKIT_INLINE friend Lanes pick(const Mask& mask, const Lanes& if_set, const Lanes& if_clear) {
-    if constexpr (Width == 8) return mask.v < 0 ? if_set.v : if_clear.v;
-    return Native(((mask & bits(if_set)) | ((!mask) & bits(if_clear))).v);
+    if constexpr (Width == 4) {
+      // SSE2 has no blend instruction.
+      return Native(((mask & bits(if_set)) | ((!mask) & bits(if_clear))).v);
+    } else {
+      return mask.v < 0 ? if_set.v : if_clear.v;
+    }
   }
   LODKIT_INLINE friend Lanes lesser(const Lanes& a, const Lanes& b) { return b.v < a.v ? b.v : a.v; }
   LODKIT_INLINE friend Lanes greater(const Lanes& a, const Lanes& b) { return a.v < b.v ? b.v : a.v; }
@@ -87,32 +97,54 @@ struct Lanes {
   LODKIT_INLINE friend unsigned lane_bits(const Lanes& mask) { return isa::signs(mask.v); }
 };
 
-/// Takes two lanes from `a` and then two from `b`, within each group of four.
-template <int A0, int A1, int B0, int B1, int Width>
+/// Within each group of four, takes lanes `First` and `Second` of `a`, and then `Third` and `Fourth` of `b`.
+template <int First, int Second, int Third, int Fourth, int Width>
 LODKIT_INLINE Lanes<float, Width> mix(const Lanes<float, Width>& a, const Lanes<float, Width>& b) {
   if constexpr (Width == 4) {
-    return __builtin_shufflevector(a.v, b.v, A0, A1, B0 + 4, B1 + 4);
+    return __builtin_shufflevector(a.v, b.v, First, Second, Third + 4, Fourth + 4);
   } else {
-    return __builtin_shufflevector(a.v, b.v, A0, A1, B0 + 8, B1 + 8, A0 + 4, A1 + 4, B0 + 12, B1 + 12);
+    return __builtin_shufflevector(a.v, b.v, First, Second, Third + 8, Fourth + 8,  //
+                                   First + 4, Second + 4, Third + 12, Fourth + 12);
   }
 }
 
+/// Lanes `First`, `First + 2` and so on, of `a` and then of `b`.
 template <int First, int Width>
 LODKIT_INLINE Lanes<float, Width> every_other(const Lanes<float, Width>& a, const Lanes<float, Width>& b) {
   const Lanes<float, Width> mixed = mix<First, First + 2, First, First + 2>(a, b);
-  if constexpr (Width == 8) return __builtin_shufflevector(mixed.v, mixed.v, 0, 1, 4, 5, 2, 3, 6, 7);
-  return mixed;
+  if constexpr (Width == 4) {
+    return mixed;
+  } else {
+    return __builtin_shufflevector(mixed.v, mixed.v, 0, 1, 4, 5, 2, 3, 6, 7);
+  }
+}
+
+/// Subtracts in double, and rounds to float. `Width` is that of the calling kernel, which sets the registers' size.
+template <int Width, class S>
+LODKIT_INLINE Lanes<float, 4> rounded_difference(const S (&a)[4], const double (&b)[4]) {
+  if constexpr (Width == 4) {
+    using Doubles = isa::Native<double, 2>;
+    using Rounded = isa::Native<float, 2>;
+    const Rounded low = __builtin_convertvector(Doubles{a[0], a[1]} - Doubles{b[0], b[1]}, Rounded);
+    const Rounded high = __builtin_convertvector(Doubles{a[2], a[3]} - Doubles{b[2], b[3]}, Rounded);
+    return __builtin_shufflevector(low, high, 0, 1, 2, 3);
+  } else {
+    using Doubles = isa::Native<double, 4>;
+    const isa::Native<S, 4> given{a[0], a[1], a[2], a[3]};
+    const Doubles difference = __builtin_convertvector(given, Doubles) - Doubles{b[0], b[1], b[2], b[3]};
+    return __builtin_convertvector(difference, isa::Float4);
+  }
 }
 
 #ifdef LODKIT_X86
 
-// For width 8 only.
-
+/// Replaces each index with `table[index % 8]`. For eight lanes only.
 template <int Width>
 LODKIT_INLINE void look_up(Lanes<std::int32_t, Width>& index, const std::int32_t (&table)[8]) {
   isa::look_up(index.v, table);
 }
 
+/// The lanes of `low`, and then those of `high`.
 template <int Width>
 LODKIT_INLINE Lanes<float, 2 * Width> join(const Lanes<float, Width>& low, const Lanes<float, Width>& high) {
   isa::Float8 both;
@@ -122,6 +154,7 @@ LODKIT_INLINE Lanes<float, 2 * Width> join(const Lanes<float, Width>& low, const
 
 #endif
 
+/// The bits of a WordPair as four lanes.
 template <int Width>
 LODKIT_INLINE Lanes<float, Width> row_of(const auto& pair) {
   return isa::Float4(isa::Native<double, 2>{std::bit_cast<double>(pair.first), std::bit_cast<double>(pair.second)});

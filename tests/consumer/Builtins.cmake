@@ -1,0 +1,20 @@
+# Fails on a builtin, an intrinsic or assembly outside detail/simd/, and on a builtin that is used without asking whether
+# the compiler has it. target.hpp asks for those that a whole vector path needs.
+cmake_minimum_required(VERSION 3.21)
+include(${CMAKE_CURRENT_LIST_DIR}/Includes.cmake)
+
+code_of(detail/simd/target.hpp target)
+file(GLOB_RECURSE headers RELATIVE ${HEADERS} ${HEADERS}/*.hpp)
+foreach(header IN LISTS headers)
+  code_of(${header} code)
+  if(header MATCHES "^detail/simd/")
+    string(REGEX MATCHALL "__builtin_[a-z0-9_]+" builtins "${code}")
+    foreach(builtin IN LISTS builtins)
+      if(NOT code MATCHES "LODKIT_HAS_BUILTIN\\(${builtin}\\)" AND NOT target MATCHES "__has_builtin\\(${builtin}\\)")
+        message(SEND_ERROR "${header} uses ${builtin} without LODKIT_HAS_BUILTIN")
+      endif()
+    endforeach()
+  elseif(code MATCHES "[^A-Za-z0-9_](__builtin_[a-z0-9_]+|_mm[0-9]*_[a-z0-9_]+|asm|__asm|__asm__)[^A-Za-z0-9_]")
+    message(SEND_ERROR "${header} uses ${CMAKE_MATCH_1}, which belongs in detail/simd/")
+  endif()
+endforeach()

@@ -1,0 +1,3 @@
+#include "support/system_headers.hpp"
+
+#include <lodkit/lodkit.hpp>
