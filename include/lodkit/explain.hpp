@@ -4,7 +4,7 @@
 // between an update and the next edit. A stale handle or an unknown id gives Reason::unknown.
 
 #include "budget.hpp"
-#include "detail/explain/placed.hpp"
+#include "detail/explain/world_explainer.hpp"
 #include "detail/explain/tracked.hpp"
 #include "residency.hpp"
 

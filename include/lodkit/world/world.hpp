@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../detail/checks.hpp"
-#include "../detail/world/cut.hpp"
+#include "../detail/world/cut_update.hpp"
 
 namespace lodkit {
 namespace detail {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "judge.hpp"
-#include "links.hpp"
+#include "distance_rules.hpp"
+#include "hierarchy.hpp"
 
 namespace lodkit::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../watch/weight_envelope.hpp"
-#include "gates.hpp"
+#include "distance_triggers.hpp"
 
 // The world's two distance rules. Each verdict is exact; its band only says when to ask again.
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "../containers/reset_on_move.hpp"
-#include "atlas.hpp"
-#include "gates.hpp"
-#include "ledger.hpp"
+#include "map_table.hpp"
+#include "distance_triggers.hpp"
+#include "delta_builder.hpp"
 
 namespace lodkit::detail {
 
