@@ -29,7 +29,9 @@ class Life {
       if (random_.chance(0.02)) edit_everything();
       camera_.step();
       INFO("frame " << frame);
+      require_valid();
       update_and_check();
+      require_valid();
     }
   }
 
@@ -102,6 +104,12 @@ class Life {
     }
     camera_.shift_origin(origin);
     world_.shift_origin(origin);
+  }
+
+  void require_valid() const {
+    const Result<> valid = world_.validate();
+    INFO((valid ? "" : valid.error().field));
+    REQUIRE(valid);
   }
 
   void update_and_check() {

@@ -64,7 +64,8 @@ struct MapFault {
 
   MapFaultKind kind{};
   PlacementId where{};  ///< Its index is `whole_map` for a fault of the map itself.
-  std::uint32_t declared_children = 0, attached_children = 0;
+  std::uint32_t declared_children = 0;
+  std::uint32_t attached_children = 0;
 
   /// Names the map by `map_name`, or else by its id.
   [[nodiscard]] std::string message(const std::string& map_name = {}) const {

@@ -4,24 +4,14 @@
 
 #include "../core/counters.hpp"
 #include "../detail/checks.hpp"
-#include "../detail/containers/flat_map.hpp"
+#include "../detail/containers/dirty_list.hpp"
+#include "../detail/views.hpp"
 #include "../detail/watch/watch.hpp"
-#include "../detail/world/cycles.hpp"
-#include "placement.hpp"
+#include "../detail/world/map_tree.hpp"
+#include "stream_options.hpp"
+#include "streamed_map.hpp"
 
 namespace lodkit {
-
-/// A map and its streaming extents. A box that is inside out or not finite holds no eye.
-template <class V>
-struct StreamedMap {
-  MapHeader header{};
-  V low{detail::zero<V>()};
-  V high{detail::zero<V>()};
-};
-
-struct StreamOptions {
-  float margin = 0;  ///< A map stays until every eye is this far outside its box, on some axis.
-};
 
 /// Says which maps to load: those whose box holds an eye, and their ancestors. An update costs in proportion to the
 /// boxes whose sides are near.
@@ -33,7 +23,8 @@ class MapStreamer {
  public:
   /// Map ids. Apply `unload`, in which children come before their parents, and then `load`, in which they come after.
   struct Delta {
-    std::span<const std::uint64_t> unload, load;
+    std::span<const std::uint64_t> unload;
+    std::span<const std::uint64_t> load;
   };
 
   /// Copies the list of every map that there is, in any order; a parent that is not in it is passed over. A duplicate
@@ -50,15 +41,13 @@ class MapStreamer {
   /// Only the eyes of the views count. The lists last until the next update. An invalid view trips the assert hook and
   /// changes nothing.
   template <Views T>
-  Delta update(const T& views, const RunOptions& options = {}) {
+  Delta update(const T& views, const RunOptions& options = {}) & {
     const auto list = detail::span_for<Scalar>(views);
     if (!detail::expect_valid(list)) return {};
     counters_ = {};
-    const bool other_count = list.size() != eyes_.size();
-    eyes_.resize(list.size());
-    for (std::size_t i = 0; i < list.size(); ++i) eyes_[i] = {detail::point_of(list[i].eye), {1}};
-    if (other_count) start_over();
-    for (std::size_t i = 0; i < list.size(); ++i) follow(eyes_[i], watches_[i], options);
+    const detail::ViewChanges changes = views_.assign(list);
+    if (changes.count) restart_watches();
+    for (std::size_t i = 0; i < list.size(); ++i) follow_eye(views_.all()[i].eye, watches_[i], options);
     return commit();
   }
 
@@ -75,81 +64,90 @@ class MapStreamer {
   }
 
   [[nodiscard]] Counters counters() const {
-    std::size_t bytes = bytes_of(maps_, watches_, eyes_, touched_, load_, unload_);
-    for (const detail::Watch<Scalar>& watch : watches_) bytes += watch.bytes();
-    return counters_.with_bytes(bytes);
+    return counters_.with_bytes(detail::bytes_of(maps_, watches_, views_, dirty_, load_, unload_));
   }
 
  private:
+  /// The share of its distance to a side that an eye may travel unwatched. The rest covers rounding to float.
+  static constexpr float usable_share_of_gap = 0.999f;
+
   struct Entry {
     std::uint64_t id;
-    P low, high;
+    P low;
+    P high;
     std::uint32_t parent = detail::none;
-    std::uint32_t depth = detail::none;
-    std::uint32_t reasons = 0;  ///< Children that are needed, plus one if it holds an eye.
-    bool holds_eye = false, loaded = false, touched = false;
+    std::uint32_t depth = detail::none;  ///< 1 for a map with no parent.
+    std::uint32_t reasons = 0;           ///< Children that are needed, plus one if it holds an eye.
+    bool holds_eye = false;
+    bool loaded = false;
+    bool dirty = false;
   };
 
   MapStreamer(float margin, Allocator allocator)
       : margin_(margin),
         maps_(allocator),
         watches_(allocator),
-        eyes_(allocator),
-        touched_(allocator),
+        views_(allocator),
+        dirty_(allocator),
         load_(allocator),
         unload_(allocator) {}
 
   Result<> link(std::span<const StreamedMap<V>> maps) {
-    const Allocator allocator = maps_.allocator();
-    detail::FlatMap<std::uint64_t, std::uint32_t> by_id(allocator);
+    detail::MapTree tree(maps_.allocator());
     maps_.reserve(maps.size());
     for (const auto& [header, low, high] : maps) {
-      if (by_id.find(header.id) != nullptr) return Error{ErrorCode::duplicate, "id"}.in_map(header.id);
-      by_id[header.id] = static_cast<std::uint32_t>(maps_.size());
+      if (tree.find(header.id) != detail::none) return Error{ErrorCode::duplicate, "id"}.in_map(header.id);
+      tree.insert(static_cast<detail::Slot>(maps_.size()), header);
       maps_.push_back({header.id, detail::point_of(low), detail::point_of(high)});
     }
-    for (std::size_t i = 0; i < maps.size(); ++i) {
-      const std::uint32_t* const parent = maps[i].header.parent ? by_id.find(*maps[i].header.parent) : nullptr;
-      if (parent != nullptr) maps_[i].parent = *parent;
-    }
-    Result<> result;
-    detail::for_each_cycle(
-        maps.size(), allocator, [&](std::uint32_t i) { return maps_[i].parent; },
-        [&](std::uint32_t i) {
-          result = Error{ErrorCode::leads_back, "parent"}.in_map(maps_[i].id);
-        });
-    for (std::uint32_t i = 0; result && i < maps.size(); ++i) find_depth(i);
-    touched_.reserve(maps.size());
+    detail::Slot on_cycle = detail::none;
+    tree.for_each_cycle([&](detail::Slot slot) { on_cycle = slot; });
+    if (on_cycle != detail::none) return Error{ErrorCode::leads_back, "parent"}.in_map(maps_[on_cycle].id);
+
+    for (detail::Slot slot = 0; slot < maps.size(); ++slot) maps_[slot].parent = tree.parent_of(slot);
+    for (detail::Slot slot = 0; slot < maps.size(); ++slot) set_depths_from(slot);
+    dirty_.reserve(maps.size(), maps.size());
     load_.reserve(maps.size());
     unload_.reserve(maps.size());
-    return result;
+    return {};
   }
 
-  void find_depth(std::uint32_t start) {
-    std::uint32_t depth = 0, known = start;
+  /// Climbs to the first ancestor whose depth is known, and then numbers the maps on the way.
+  void set_depths_from(detail::Slot start) {
+    std::uint32_t depth = 0;
+    detail::Slot known = start;
     for (; known != detail::none && maps_[known].depth == detail::none; known = maps_[known].parent) ++depth;
     if (known != detail::none) depth += maps_[known].depth;
-    for (std::uint32_t at = start; at != known; at = maps_[at].parent) maps_[at].depth = depth--;
+    for (detail::Slot at = start; at != known; at = maps_[at].parent) {
+      maps_[at].depth = depth;
+      --depth;
+    }
   }
 
   /// For another number of views.
-  void start_over() {
-    while (watches_.size() < eyes_.size()) watches_.emplace_back(maps_.allocator()).grow((maps_.size() + 63) / 64 * 64);
+  void restart_watches() {
+    while (watches_.size() < views_.all().size()) {
+      watches_.emplace_back(maps_.allocator());
+      watches_.back().grow(detail::in_whole_words(maps_.size()));
+    }
     for (detail::Slot slot = 0; slot < maps_.size(); ++slot) {
-      decide(slot);
+      test_box(slot);
       for (detail::Watch<Scalar>& watch : watches_) watch.disturb(slot);
     }
   }
 
-  /// No answer changes while each eye stays on its side of each box and of each margin.
-  void follow(const detail::Eye<Scalar>& eye, detail::Watch<Scalar>& watch, const RunOptions& options) {
+  /// No answer changes while each eye stays on its side of each box and of each margin. So a box is tested again when
+  /// the eye has travelled as far as the nearer of those two surfaces was.
+  void follow_eye(const P& at, detail::Watch<Scalar>& watch, const RunOptions& options) {
     using detail::Band, detail::magnitude;
+    const detail::Eye<Scalar> eye{at, {1}};
     counters_.decided += watch.find({&eye, 1}, detail::only(detail::plain_scale), options);
     watch.for_each_woken([&](detail::Slot slot) {
-      decide(slot);
+      test_box(slot);
       const double outside = outside_by(maps_[slot], eye.at);
-      const float room = detail::narrowed(detail::lesser(magnitude(outside), magnitude(outside - margin_))) * 0.999f;
-      watch.set_woken(slot, eye.at, is_box(maps_[slot]) ? Band::between(0, room) : Band::always());
+      const float gap = detail::narrowed(detail::lesser(magnitude(outside), magnitude(outside - margin_)));
+      const Band band = is_box(maps_[slot]) ? Band::between(0, gap * usable_share_of_gap) : Band::always();
+      watch.set_woken(slot, eye.at, band);
     });
     counters_.examined += watch.end_frame(options);
   }
@@ -162,36 +160,44 @@ class MapStreamer {
   /// How far outside the box the eye is on its worst axis; not above 0 inside.
   static double outside_by(const Entry& map, Point<double> eye) {
     using detail::greater;
-    const Point<double> under = Point<double>(map.low) - eye, over = eye - map.high;
+    const Point<double> under = Point<double>(map.low) - eye;
+    const Point<double> over = eye - map.high;
     return greater(greater(greater(under.x, under.y), greater(under.z, over.x)), greater(over.y, over.z));
   }
 
-  void decide(detail::Slot slot) {
+  void test_box(detail::Slot slot) {
     Entry& map = maps_[slot];
-    const auto is_held = [&](const auto& eye) { return outside_by(map, eye.at) <= (map.holds_eye ? margin_ : 0); };
-    const bool holds = is_box(map) && std::any_of(eyes_.begin(), eyes_.end(), is_held);
-    if (holds != std::exchange(map.holds_eye, holds)) carry(slot, holds);
+    const double margin = map.holds_eye ? margin_ : 0;
+    const auto is_held = [&](const View<P>& view) { return outside_by(map, view.eye) <= margin; };
+    const bool holds = is_box(map) && std::any_of(views_.all().begin(), views_.all().end(), is_held);
+    if (holds == map.holds_eye) return;
+    map.holds_eye = holds;
+    propagate_up(slot, holds);
   }
 
   /// Adds or drops a reason, and does the same for each ancestor that this makes needed or needless.
-  void carry(std::uint32_t slot, bool adding) {
+  void propagate_up(detail::Slot slot, bool adding) {
     for (; slot != detail::none; slot = maps_[slot].parent) {
-      if ((adding ? maps_[slot].reasons++ : --maps_[slot].reasons) != 0) return;
-      if (!std::exchange(maps_[slot].touched, true)) touched_.push_back(std::uint64_t{maps_[slot].depth} << 32 | slot);
+      Entry& map = maps_[slot];
+      const bool was_needed = map.reasons > 0;
+      map.reasons = adding ? map.reasons + 1 : map.reasons - 1;
+      if (was_needed == (map.reasons > 0)) return;
+      dirty_.mark(map, std::uint64_t{map.depth} << 32 | slot);
     }
   }
 
   Delta commit() {
     load_.clear();
     unload_.clear();
-    std::sort(touched_.begin(), touched_.end());
-    for (const std::uint64_t key : touched_) {
-      Entry& map = maps_[static_cast<std::uint32_t>(key)];
-      map.touched = false;
-      if (std::exchange(map.loaded, map.reasons > 0) != (map.reasons > 0))
-        (map.loaded ? load_ : unload_).push_back(map.id);
-    }
-    touched_.clear();
+    dirty_.sort();
+    const auto map_of = [&](std::uint64_t key) -> Entry& { return maps_[static_cast<detail::Slot>(key)]; };
+    dirty_.drain(map_of, [&](std::uint64_t key) {
+      Entry& map = map_of(key);
+      const bool needed = map.reasons > 0;
+      if (needed && !map.loaded) load_.push_back(map.id);
+      if (!needed && map.loaded) unload_.push_back(map.id);
+      map.loaded = needed;
+    });
     std::reverse(unload_.begin(), unload_.end());
     counters_.changes = unload_.size() + load_.size();
     return {unload_, load_};
@@ -200,9 +206,10 @@ class MapStreamer {
   double margin_;
   detail::Array<Entry> maps_;
   detail::Array<detail::Watch<Scalar>> watches_;  ///< One for each eye, centred on where that eye was.
-  detail::Array<detail::Eye<Scalar>> eyes_;
-  detail::Array<std::uint64_t> touched_;  ///< Depth, then slot.
-  detail::Array<std::uint64_t> load_, unload_;
+  detail::StoredViews<Scalar> views_;
+  detail::DirtyList<std::uint64_t> dirty_;  ///< Depth in the high half and slot in the low, so that parents sort first.
+  detail::Array<std::uint64_t> load_;
+  detail::Array<std::uint64_t> unload_;
   Counters counters_;
 };
 

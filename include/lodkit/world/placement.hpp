@@ -1,12 +1,11 @@
 #pragma once
 
-#include <compare>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 
 #include "../core/vector.hpp"
-#include "../detail/hash.hpp"
+#include "map_header.hpp"
+#include "placement_id.hpp"
 
 namespace lodkit {
 
@@ -16,7 +15,8 @@ inline constexpr std::size_t world_level_count = 7;
 
 /// From 0 for `hd` and `orphan_hd` to 5 for `slod4`.
 [[nodiscard]] constexpr int coarseness(WorldLevel level) {
-  return level == WorldLevel::orphan_hd ? 0 : level == WorldLevel::slod4 ? 5 : static_cast<int>(level);
+  if (level == WorldLevel::orphan_hd) return 0;
+  return level == WorldLevel::slod4 ? 5 : static_cast<int>(level);
 }
 
 /// As CodeWalker spells it, without the prefix.
@@ -53,19 +53,6 @@ struct Placement {
   bool empty = false;            ///< It has no mesh, and only holds its place in the hierarchy.
 };
 
-struct MapHeader {
-  std::uint64_t id = 0;
-  std::optional<std::uint64_t> parent{};
-  std::uint32_t content_flags = 0;  ///< As stored. They are kept, and never used to select.
-};
-
-struct PlacementId {
-  std::uint64_t map = 0;
-  std::size_t index = 0;  ///< Into the list that was given to `add_map`.
-
-  friend constexpr auto operator<=>(const PlacementId&, const PlacementId&) = default;
-};
-
 inline constexpr float default_lod_dist = 100;
 
 /// The distance within which an entity is in range.
@@ -84,10 +71,3 @@ template <class V, class Entity>
 }
 
 }  // namespace lodkit
-
-template <>
-struct std::hash<lodkit::PlacementId> {
-  constexpr std::size_t operator()(const lodkit::PlacementId& id) const noexcept {
-    return static_cast<std::size_t>(lodkit::detail::scattered(id.map * 0x9e3779b97f4a7c15 + id.index));
-  }
-};

@@ -28,10 +28,13 @@ class WorldFader {
 
   /// Give it every delta, in order. It returns each entity that is fading or has just finished, until the next call.
   /// If a map is reloaded, an old entity is reported gone before the new one with its id takes over its opacity.
-  std::span<const Change> update(const WorldDelta<Entity>& delta, float seconds) {
-    for (; !finished_.empty(); finished_.pop_back()) forget(finished_.back());
-    for (const WorldItem<Entity>& item : delta.hidden.items()) aim(item, 0);
-    for (const WorldItem<Entity>& item : delta.shown.items()) aim(item, 1);
+  std::span<const Change> update(const WorldDelta<Entity>& delta, float seconds) & {
+    while (!finished_.empty()) {
+      forget(finished_.back());
+      finished_.pop_back();
+    }
+    for (const WorldItem<Entity>& item : delta.hidden.items()) start_fade(item, 0);
+    for (const WorldItem<Entity>& item : delta.shown.items()) start_fade(item, 1);
     const double travel = detail::fade_travel(speed_, seconds);
     Change* change = changes_.data();
     for (Fading& each : fading_) {
@@ -50,7 +53,8 @@ class WorldFader {
   [[nodiscard]] std::size_t size() const { return fading_.size() - finished_.size(); }
 
   [[nodiscard]] Counters counters() const {
-    return {.changes = changes_.size(), .bytes = bytes_of(changes_, fading_, finished_) + places_.bytes()};
+    return {.changes = changes_.size(),
+            .bytes = changes_.block_bytes() + detail::bytes_of(fading_, finished_, places_)};
   }
 
  private:
@@ -64,14 +68,16 @@ class WorldFader {
   WorldFader(float speed, Allocator allocator)
       : speed_(speed), changes_(allocator), fading_(allocator), finished_(allocator), places_(allocator) {}
 
-  void aim(const WorldItem<Entity>& item, float target) {
+  void start_fade(const WorldItem<Entity>& item, float target) {
     std::optional<std::size_t>& place = places_[item.id];
     double opacity = 1 - target;
     if (place) {
       Fading& known = fading_[*place];
       known.target = target;
       if (known.serial == item.serial) return;
-      opacity = std::exchange(known, {0, known.serial, 0, true}).opacity;
+      // Its map was reloaded: the new entity takes over the opacity, and the old one is gone at once.
+      opacity = known.opacity;
+      known = {.opacity = 0, .serial = known.serial, .target = 0, .replaced = true};
     }
     place = fading_.size();
     fading_.push_back({opacity, item.serial, target});

@@ -5,111 +5,114 @@
 
 namespace lodkit::detail {
 
-/// One update: from the gates that woke and the nodes that changed, down through the hierarchy for as far as anything
-/// differs. It keeps its own stack, so depth is no limit.
+/// One update of the cut: from the triggers that fire and the nodes that changed, down through the hierarchy for as far
+/// as anything differs. The dirty nodes are its stack, so depth is no limit.
 template <class S, class Entity>
-struct Cut {
-  Links<S, Entity>& links;
-  const Judge<S>& judge;
+struct CutUpdate {
+  Hierarchy<S, Entity>& hierarchy;
+  const DistanceRules<S>& rules;
   const RunOptions& options;
   std::uint64_t frame;
   Counters& counters;
 
   void run() {
-    links.roots.run(judge.eyes(), options, counters, [&](NodeRef ref) {
-      Map& map = links.maps[ref.map];
-      Node& node = map.nodes[ref.node];
-      const Verdict<S> verdict = judge.root_verdict(map.spots[ref.node], node.root_side);
-      links.roots.arm(node.root_gate, verdict);
-      if (node.root_side == verdict.side) return;
-      node.root_side = verdict.side;
-      settle(ref);
-    });
-    settle_pending();
-    links.families.run(judge.eyes(), options, counters, [&](NodeRef ref) {
-      Map& map = links.maps[ref.map];
-      map.families[map.nodes[ref.node].family].gate_is_stale = true;
-      settle(ref);
-      settle_pending();
+    hierarchy.root_triggers.fire(rules.eyes(), options, counters, [&](NodeRef ref) { retest_root(ref); });
+    evaluate_dirty_nodes();
+    hierarchy.parent_triggers.fire(rules.eyes(), options, counters, [&](NodeRef ref) {
+      hierarchy.maps.family(ref).trigger_is_stale = true;
+      evaluate(ref);
+      evaluate_dirty_nodes();
     });
   }
 
  private:
-  using Map = StoredMap<S, Entity>;
-
-  void settle_pending() {
-    while (!links.pending.empty()) {
-      const NodeRef ref = links.pending.back();
-      links.pending.pop_back();
-      links.maps[ref.map].nodes[ref.node].pending = false;
-      if (!links.maps[ref.map].removed) settle(ref);
-    }
+  LODKIT_INLINE void retest_root(NodeRef ref) {
+    Node& node = hierarchy.maps.node(ref);
+    const DistanceResult<S> result = rules.test_root(hierarchy.maps.sphere(ref), node.root_side);
+    hierarchy.root_triggers.arm(node.root_trigger, result);
+    if (node.root_side == result.side) return;
+    node.root_side = result.side;
+    evaluate(ref);
   }
 
-  /// Decides one node from what its parent hands down, and what it hands down in turn.
-  void settle(NodeRef ref) {
-    Map& map = links.maps[ref.map];
+  void evaluate_dirty_nodes() {
+    const auto node_of = [&](NodeRef ref) -> Node& { return hierarchy.maps.node(ref); };
+    hierarchy.dirty_nodes.drain_as_stack(node_of, [&](NodeRef ref) {
+      if (!hierarchy.maps[ref.map].removed) evaluate(ref);
+    });
+  }
+
+  /// Decides one node from what its parent hands down. It is in a walk's cut if that walk comes in and does not go on.
+  void evaluate(NodeRef ref) {
+    StoredMap<S, Entity>& map = hierarchy.maps[ref.map];
     const Node& node = map.nodes[ref.node];
     const bool in_range = node.root_side == Side::inside;
-    const Flow in = node.root_gate != none ? Flow{in_range, in_range} : map.group_of(ref.node).flow;
-    Flow out;
+    const Traversal in = node.root_trigger != none ? Traversal{in_range, in_range} : map.group_of(ref.node).traversal;
+    Traversal out;
     if (node.family != none) {
       Family& family = map.families[node.family];
       out.reached = gives_way(ref, family, in.reached);
-      out.visited = in.visited && hands_over(node.presence, family.brood, out.reached);
-      const bool differs = std::exchange(family.flow, out) != out;
-      for (Group* group = family.groups; group != nullptr && (differs || group->flow_is_stale); group = group->next)
+      out.visited = in.visited && shows_children(node.presence, family.children, out.reached);
+      const bool differs = family.traversal != out;
+      family.traversal = out;
+      // New groups come first in the list, so the stale ones do.
+      for (SiblingGroup* group = family.groups; group != nullptr; group = group->link.next) {
+        if (!differs && !group->traversal_is_stale) break;
         hand_down(*group, out);
+      }
     }
-    Word<Entity>& word = map.words[ref.node / 64];
-    links.ledger.aim(word, std::uint64_t{1} << ref.node % 64, word.showable & all_if(in.visited && !out.visited),
-                     all_if(in.reached && !out.reached));
+    NodeBlock<Entity>& block = map.blocks[ref.node / nodes_a_block];
+    const std::uint64_t to_show = block.showable & all_nodes_if(in.visited && !out.visited);
+    hierarchy.deltas.set_targets(block, node_bit(ref.node), to_show, all_nodes_if(in.reached && !out.reached));
   }
-
-  static std::uint64_t all_if(bool condition) { return condition ? ~std::uint64_t{0} : 0; }
 
   /// Whether the picture comes from the children, given whether the distances say that it should.
-  static bool hands_over(Presence presence, const Brood& brood, bool gives_way) {
-    if (presence == Presence::showable) return gives_way && brood.uncovered == 0;
-    return presence == Presence::blank ? gives_way : brood.holding > 0;
+  static bool shows_children(Presence presence, const ChildCounts& children, bool by_distance) {
+    if (presence == Presence::showable) return by_distance && children.uncovered == 0;
+    if (presence == Presence::blank) return by_distance;
+    return children.showable > 0;  // They stand in for a mesh that is not there.
   }
 
+  /// Whether the distances say that a parent gives way. It adds, arms or removes the parent's trigger to match.
   bool gives_way(NodeRef ref, Family& family, bool reached) {
-    const Map& map = links.maps[ref.map];
-    const Node& node = map.nodes[ref.node];
-    const bool able = reached && links.is_complete(node, family.brood) && family.brood.too_fine == 0;
-    if (able ? family.gate != none && !family.gate_is_stale : family.gate == none) return family.side == Side::inside;
+    const Node& node = hierarchy.maps.node(ref);
+    const bool able = reached && has_all_children(node, family.children) && family.children.too_fine == 0;
+    const bool has_trigger = family.trigger != none;
+    const bool side_is_current = able ? has_trigger && !family.trigger_is_stale : !has_trigger;
+    if (side_is_current) return family.side == Side::inside;
 
-    // A family may be settled twice in one update, and hysteresis must see the last update's side both times.
-    if (std::exchange(family.decided_on, frame) != frame) family.last_side = family.side;
-    family.gate_is_stale = false;
+    // A parent may be evaluated twice in one update, and hysteresis must see the last update's side both times.
+    if (family.decided_on != frame) family.last_side = family.side;
+    family.decided_on = frame;
+    family.trigger_is_stale = false;
     if (!able) {
-      links.families.close(std::exchange(family.gate, none));
+      hierarchy.parent_triggers.remove(family.trigger);
+      family.trigger = none;
       family.side = Side::undecided;
       return false;
     }
-    const auto spots_of = [&](const Group& group) {
-      return std::span<const Spot<S>>(&links.maps[group.map].spots[group.first], group.count);
-    };
-    const Verdict<S> verdict = judge.family_verdict({map.spots[ref.node].at, node.child_reach}, family, spots_of,
-                                                    family.last_side, options.widest_path, counters.examined);
-    if (family.gate == none) family.gate = links.families.open(ref);
-    links.families.arm(family.gate, verdict);
-    family.side = verdict.side;
-    return verdict.side == Side::inside;
+    const LodSphere<S> own{hierarchy.maps.sphere(ref).center, node.child_distance};
+    const DistanceResult<S> result =
+        rules.test_parent(own, family, hierarchy.maps, family.last_side, options.widest_path, counters.examined);
+    if (!has_trigger) family.trigger = hierarchy.parent_triggers.add(ref);
+    hierarchy.parent_triggers.arm(family.trigger, result);
+    family.side = result.side;
+    return result.side == Side::inside;
   }
 
-  /// Leaves follow a word at a time, and parents wait their turn.
-  void hand_down(Group& group, Flow flow) {
-    group.flow = flow;
-    group.flow_is_stale = false;
-    const std::uint32_t end = group.first + group.count;
-    for (std::uint32_t base = group.first / 64 * 64; base < end; base += 64) {
-      Word<Entity>& word = links.maps[group.map].words[base / 64];
-      const std::uint64_t members = (~std::uint64_t{0} << (greater(group.first, base) - base)) &
-                                    (~std::uint64_t{0} >> (base + 64 - lesser(end, base + 64)));
-      links.ledger.aim(word, members & ~word.parents, word.showable & all_if(flow.visited), all_if(flow.reached));
-      for (const unsigned bit : SetBits{members & word.parents}) links.mark_pending({group.map, base + bit});
+  /// Leaves follow a block at a time, and parents wait their turn as dirty nodes.
+  void hand_down(SiblingGroup& group, Traversal traversal) {
+    group.traversal = traversal;
+    group.traversal_is_stale = false;
+    const std::uint32_t end = group.end();
+    for (std::uint32_t base = group.first / nodes_a_block * nodes_a_block; base < end; base += nodes_a_block) {
+      NodeBlock<Entity>& block = hierarchy.maps.block({group.map, base});
+      const std::uint32_t nodes_before = greater(group.first, base) - base;
+      const std::uint32_t nodes_after = base + nodes_a_block - lesser(end, base + nodes_a_block);
+      const std::uint64_t members = (all_nodes << nodes_before) & (all_nodes >> nodes_after);
+      const std::uint64_t to_show = block.showable & all_nodes_if(traversal.visited);
+      hierarchy.deltas.set_targets(block, members & ~block.parents, to_show, all_nodes_if(traversal.reached));
+      for (const unsigned bit : SetBits{members & block.parents}) hierarchy.mark_dirty({group.map, base + bit});
     }
   }
 };

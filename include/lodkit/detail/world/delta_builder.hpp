@@ -1,16 +1,60 @@
 #pragma once
 
 #include "../../world/world_delta.hpp"
+#include "../containers/dirty_list.hpp"
 #include "../containers/reset_on_move.hpp"
 #include "../simd/isa.hpp"
 
 namespace lodkit::detail {
 
-/// Turns the words that an update has touched into its delta, and keeps the lists of what is shown and awaited.
+/// A set of nodes, as a list of parts of blocks.
 template <class Entity>
-class Ledger {
+struct NodeSet {
+  using Block = NodeBlock<Entity>;
+
+  Array<BlockSubset<Entity>> subsets;
+  ResetOnMove<> count;  ///< Of nodes.
+
+  explicit NodeSet(Allocator allocator) : subsets(allocator) {}
+
+  [[nodiscard]] EntityRange<Entity> range() const {
+    return WorldAccess::make_range<EntityRange<Entity>>(subsets, *count);
+  }
+
+  void clear() {
+    subsets.clear();
+    *count = 0;
+  }
+
+  LODKIT_INLINE void append(Block* block, std::uint64_t bits) {
+    if (bits == 0) return;
+    subsets.push_back({block, bits});
+    *count += static_cast<std::size_t>(std::popcount(bits));
+  }
+
+  /// For a set that lasts from frame to frame, in which each block keeps its position in its member `place`.
+  LODKIT_INLINE void replace(Block* block, std::uint32_t Block::*place, std::uint64_t bits) {
+    if (block->*place != none) {
+      BlockSubset<Entity>& old = subsets[block->*place];
+      *count -= static_cast<std::size_t>(std::popcount(old.bits));
+      old = subsets.back();
+      old.block->*place = block->*place;
+      subsets.pop_back();
+    }
+    block->*place = bits == 0 ? none : static_cast<std::uint32_t>(subsets.size());
+    append(block, bits);
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return subsets.bytes(); }
+};
+
+/// Turns the blocks that have changed into an update's delta, and keeps the sets of what is shown and awaited.
+template <class Entity>
+class DeltaBuilder {
+  using Block = NodeBlock<Entity>;
+
  public:
-  explicit Ledger(Allocator allocator)
+  explicit DeltaBuilder(Allocator allocator)
       : dirty_(allocator),
         hidden_(allocator),
         shown_(allocator),
@@ -18,88 +62,60 @@ class Ledger {
         visible_(allocator),
         waiting_(allocator) {}
 
-  LODKIT_INLINE void touch(Word<Entity>& word) {
-    if (!std::exchange(word.dirty, true)) dirty_.push_back(&word);
-  }
+  LODKIT_INLINE void mark_dirty(Block& block) { dirty_.mark(block, &block); }
 
   /// Sets, for the nodes in `mask`, whether each is to be shown and whether it is in the cut by distance.
-  LODKIT_INLINE void aim(Word<Entity>& word, std::uint64_t mask, std::uint64_t to_show, std::uint64_t in_cut) {
-    const std::uint64_t show_flips = (word.to_show ^ to_show) & mask, cut_flips = (word.in_cut ^ in_cut) & mask;
+  LODKIT_INLINE void set_targets(Block& block, std::uint64_t mask, std::uint64_t to_show, std::uint64_t in_cut) {
+    const std::uint64_t show_flips = (block.to_show ^ to_show) & mask;
+    const std::uint64_t cut_flips = (block.in_cut ^ in_cut) & mask;
     if ((show_flips | cut_flips) == 0) return;
-    word.to_show ^= show_flips;
-    word.in_cut ^= cut_flips;
-    touch(word);
+    block.to_show ^= show_flips;
+    block.in_cut ^= cut_flips;
+    mark_dirty(block);
   }
 
-  /// Ends the ranges of the last update, and makes room for every word.
-  void begin(std::size_t word_count) {
-    for (List* list : {&hidden_, &shown_, &released_}) {
-      list->segments.clear();
-      *list->count = 0;
-    }
-    const std::size_t most = word_count + word_count / 4;
-    make_room(dirty_, word_count, most);
-    for (List* list : {&hidden_, &shown_, &released_, &visible_, &waiting_})
-      make_room(list->segments, word_count, most);
+  /// Ends the ranges of the last update, and makes room for every block.
+  void begin(std::size_t block_count) {
+    for (NodeSet<Entity>* set : {&hidden_, &shown_, &released_}) set->clear();
+    const std::size_t most = block_count + block_count / 4;
+    dirty_.reserve(block_count, most);
+    for (NodeSet<Entity>* set : {&hidden_, &shown_, &released_, &visible_, &waiting_})
+      make_room(set->subsets, block_count, most);
   }
 
+  /// Brings each changed block to its targets, and records the difference.
   void commit() {
-    for (Word<Entity>* const word : dirty_) {
-      const std::uint64_t wanted = word->to_show | (word->in_cut & word->loadable);
-      hidden_.add(word, word->shown & ~word->to_show);
-      if (word->to_show != word->shown) isa::prefetch(word->entities + std::countr_zero(word->to_show ^ word->shown));
-      shown_.add(word, word->to_show & ~word->shown);
-      released_.add(word, word->wanted & ~wanted);
-      word->shown = word->to_show;
-      word->wanted = wanted;
-      word->dirty = false;
-      visible_.assign(word, &Word<Entity>::place_in_visible, word->shown);
-      waiting_.assign(word, &Word<Entity>::place_in_waiting, wanted & ~word->showable);
-    }
-    dirty_.clear();
+    dirty_.drain([](Block* block) -> Block& { return *block; }, [&](Block* block) { commit_block(block); });
   }
 
   [[nodiscard]] WorldDelta<Entity> delta() const { return {hidden_.range(), shown_.range(), released_.range()}; }
-  [[nodiscard]] EntityRange<Entity> visible() const { return visible_.range(); }
+  [[nodiscard]] const NodeSet<Entity>& visible() const { return visible_; }
   /// Wanted, but not ready.
-  [[nodiscard]] std::span<const Segment<Entity>> waiting() const { return waiting_.segments; }
+  [[nodiscard]] const NodeSet<Entity>& waiting() const { return waiting_; }
+  [[nodiscard]] std::size_t dirty_count() const { return dirty_.size(); }
 
-  [[nodiscard]] std::size_t bytes() const {
-    return bytes_of(dirty_, hidden_.segments, shown_.segments, released_.segments, visible_.segments,
-                    waiting_.segments);
-  }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(dirty_, hidden_, shown_, released_, visible_, waiting_); }
 
  private:
-  struct List {
-    Array<Segment<Entity>> segments;
-    ResetOnMove<> count;
+  LODKIT_INLINE void commit_block(Block* block) {
+    const std::uint64_t wanted = block->to_want();
+    const std::uint64_t flips = block->to_show ^ block->shown;
+    if (flips != 0) isa::prefetch(block->entities + std::countr_zero(flips));  // The caller is about to read it.
+    hidden_.append(block, block->shown & ~block->to_show);
+    shown_.append(block, block->to_show & ~block->shown);
+    released_.append(block, block->wanted & ~wanted);
+    block->shown = block->to_show;
+    block->wanted = wanted;
+    visible_.replace(block, &Block::place_in_visible, block->shown);
+    waiting_.replace(block, &Block::place_in_waiting, wanted & ~block->showable);
+  }
 
-    explicit List(Allocator allocator) : segments(allocator) {}
-
-    [[nodiscard]] EntityRange<Entity> range() const { return {segments, *count}; }
-
-    LODKIT_INLINE void add(Word<Entity>* word, std::uint64_t bits) {
-      if (bits == 0) return;
-      segments.push_back({word, bits});
-      *count += static_cast<std::size_t>(std::popcount(bits));
-    }
-
-    /// For a list that lasts from frame to frame, in which each word knows its place.
-    LODKIT_INLINE void assign(Word<Entity>* word, std::uint32_t Word<Entity>::*place, std::uint64_t bits) {
-      if (word->*place != none) {
-        Segment<Entity>& old = segments[word->*place];
-        *count -= static_cast<std::size_t>(std::popcount(old.bits));
-        old = segments.back();
-        old.word->*place = word->*place;
-        segments.pop_back();
-      }
-      word->*place = bits == 0 ? none : static_cast<std::uint32_t>(segments.size());
-      add(word, bits);
-    }
-  };
-
-  Array<Word<Entity>*> dirty_;
-  List hidden_, shown_, released_, visible_, waiting_;
+  DirtyList<Block*> dirty_;
+  NodeSet<Entity> hidden_;
+  NodeSet<Entity> shown_;
+  NodeSet<Entity> released_;
+  NodeSet<Entity> visible_;
+  NodeSet<Entity> waiting_;
 };
 
 }  // namespace lodkit::detail

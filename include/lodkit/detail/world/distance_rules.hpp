@@ -1,97 +1,67 @@
 #pragma once
 
+#include "../views.hpp"
 #include "../watch/weight_envelope.hpp"
 #include "distance_triggers.hpp"
+#include "sphere_search.hpp"
 
-// The world's two distance rules. Each verdict is exact; its band only says when to ask again.
+// The world's two distance rules:
+//
+//   A root is reached while an eye is inside its sphere.
+//   A parent gives way while an eye is inside the sphere of its child distance, or inside the sphere of any child.
+//
+// An eye's weight w is 1 / detail, and the reading of a point is the least w * distance over the eyes. So a sphere of
+// radius R holds an eye while the reading of its centre is below k * R, where k is the stretch for hysteresis h:
+//
+//   reading  0 ------------------ (1-h)R ----- R ----- (1+h)R ------------------>
+//            [ an inside result holds ........................)
+//                                       [ an outside result holds ..............
+//
+// Each result is exact. It comes with a band of readings of one point, within which it cannot change, and the test is
+// made again only when the reading leaves that band. A band that is too narrow costs time, and is never wrong.
+// A root has the two bands above. A parent has three, for its spheres may lie anywhere:
+//
+//          . - ~ ~ ~ ~ ~ ~ ~ - .
+//       '    .---.      .---.    '
+//     '     (  a  )    (  1  )     '         1  in a sphere:      while_inside
+//    :       '---'  .-. '---'       :   2    2  beyond them all:  beyond_all_spheres
+//     .        3   ( P )           .         3  between them:     room_between_spheres
+//       .           '-'          .
+//          ' - . _ _ _ _ _ . - '
 
 namespace lodkit::detail {
 
-template <class F>
-LODKIT_INLINE auto is_within(const F& squared_distance, const F& reach, float scale) {
-  return squared_distance < squared(pinned(reach * F(scale)));
-}
-
-/// Of some spots, whether any holds the eye, and which has the most room to spare.
 template <class S>
-struct NearestSpot {
-  std::span<const Spot<S>> spots;  ///< Readable up to a multiple of 8.
-  const Eye<S>& eye;
-  float scale, stretch;
-
-  bool any = false;
-  float slack = -largest_float;  ///< As a reading; negative if the eye is outside them all.
-  const Spot<S>* best = nullptr;
-
-  template <int Width>
-  LODKIT_INLINE void run() {
-    using F = Floats<Width>;
-    constexpr float lane_numbers[8]{0, 1, 2, 3, 4, 5, 6, 7};
-    const F lanes = load<F>(lane_numbers);
-    F most = slack, where = 0;
-    unsigned inside = 0;
-    for (std::size_t first = 0; first < spots.size(); first += Width) {
-      const Sighting<F> seen = sight_spots<Width>(&spots[first]);
-      const F squared_distance = squared_length(seen.x, seen.y, seen.z);
-      // By its bits, because -ffast-math may let NaN pass any comparison.
-      const auto real = !either(!(lanes < F(static_cast<float>(spots.size() - first))),
-                                infinity_bits - 1 < bits(magnitude(squared_distance)));
-      inside |= lane_bits(real) & lane_bits(is_within(squared_distance, seen.radius, scale));
-      const F room = pick(real, seen.radius * F(stretch) - root(squared_distance) * F(eye.weight[plain_scale]), most);
-      where = pick(most < room, F(static_cast<float>(first)), where);
-      most = greater(most, room);
-    }
-    any = inside != 0;
-    float rooms[8], firsts[8];
-    store(rooms, most);
-    store(firsts, where);
-    for (std::size_t lane = 0; lane < Width; ++lane) {
-      if (!(slack < rooms[lane])) continue;
-      slack = rooms[lane];
-      best = &spots[lesser(static_cast<std::size_t>(firsts[lane]) + lane, spots.size() - 1)];
-    }
-  }
-
-  template <int Width>
-  LODKIT_INLINE Sighting<Floats<Width>> sight_spots(const Spot<S>* first) const {
-    if constexpr (Width == 1) {
-      const Point<float> offset = first->at - eye.at;
-      return {offset.x, offset.y, offset.z, first->reach, 1};
-    } else {
-      const auto as_instance = [](const Spot<S>& spot) { return Instance<Point<S>>{spot.at, spot.reach}; };
-      return gather<Width>(first, as_instance, eye.at);
-    }
-  }
-};
-
-template <class S>
-class Judge {
+class DistanceRules {
  public:
-  Judge(Allocator allocator, float hysteresis) : eyes_(allocator), details_(allocator), hysteresis_(hysteresis) {}
+  DistanceRules(Allocator allocator, float hysteresis) : views_(allocator), eyes_(allocator), hysteresis_(hysteresis) {}
 
   struct ViewChange {
     bool any;
-    bool outdates_outside;  ///< The bands of families that have not given way.
+    bool outdates_outside;  ///< The bands of the parents that have not given way no longer hold.
   };
 
   template <class V>
   ViewChange set_views(std::span<const View<V>> views) {
-    const bool other_count = views.size() != eyes_.size();
-    bool any = other_count;
+    const ViewChanges changes = views_.assign(views);
     eyes_.resize(views.size());
-    details_.resize(views.size());
     WeightRange weights;
     for (std::size_t i = 0; i < views.size(); ++i) {
-      const Point<S> at = point_of(views[i].eye);
-      any = any || at != eyes_[i].at || views[i].detail != details_[i];
-      eyes_[i] = {at, {1 / views[i].detail}};
-      details_[i] = views[i].detail;
+      eyes_[i] = {point_of(views[i].eye), {1 / views[i].detail}};
       weights.include(eyes_[i].weight[plain_scale]);
     }
-    return {any, leeway_.follow(weights) || other_count};
+    const bool left_envelope = envelope_.follow(weights);
+    return {changes.eyes || changes.details, left_envelope || changes.count};
   }
 
   [[nodiscard]] std::span<const Eye<S>> eyes() const { return eyes_; }
+  [[nodiscard]] float hysteresis() const { return hysteresis_; }
+
+  /// What multiplies a radius, given the last result: each side holds a little past the distance.
+  [[nodiscard]] LODKIT_INLINE float stretch(Side side) const {
+    if (side == Side::undecided) return 1;
+    return side == Side::inside ? 1 + hysteresis_ : 1 - hysteresis_;
+  }
 
   /// The distance to the nearest eye, after detail.
   [[nodiscard]] LODKIT_INLINE float reading(const Point<S>& at) const {
@@ -101,72 +71,106 @@ class Judge {
     return least;
   }
 
-  /// A root is reached within its own distance.
-  [[nodiscard]] LODKIT_INLINE Verdict<S> root_verdict(const Spot<S>& spot, Side previous) const {
-    if (!is_finite(spot.at)) return {Side::outside, spot.at, Band::always()};
-    if (holds_an_eye(spot, stretch(previous))) return while_inside(spot);
-    return {Side::outside, spot.at, Band::between(spot.reach * stretch(Side::outside), largest_float)};
+  /// `inside` if the root is reached.
+  [[nodiscard]] LODKIT_INLINE DistanceResult<S> test_root(const LodSphere<S>& sphere, Side previous) const {
+    if (!is_finite(sphere.center)) return {Side::outside, sphere.center, Band::always()};
+    if (holds_an_eye(sphere, previous)) return while_inside(sphere);
+    return {Side::outside, sphere.center, Band::between(sphere.radius * stretch(Side::outside), largest_float)};
   }
 
-  /// A parent gives way within its child distance, which is `own.reach`, or when some child is within its own.
-  /// `spots_of(group)` gives a group's spots. An `outside` band holds only until `set_views` says otherwise.
-  LODKIT_INLINE Verdict<S> family_verdict(const Spot<S>& own, const Family& family, const auto& spots_of, Side previous,
-                                          VectorPath path, std::size_t& examined) const {
-    if (holds_an_eye(own, stretch(previous))) return while_inside(own);
+  /// `inside` if the parent gives way. `own` has its child distance, and `maps.spheres(group)` gives its children's.
+  /// An `outside` band holds only until `set_views` says otherwise.
+  LODKIT_INLINE DistanceResult<S> test_parent(const LodSphere<S>& own, const Family& family, const auto& maps,
+                                              Side previous, VectorPath path, std::size_t& examined) const {
+    if (holds_an_eye(own, previous)) return while_inside(own);
 
-    const float widest = stretch(previous == Side::outside ? previous : Side::inside), own_reading = reading(own.at);
-    const float beyond_all =
-        greater(own.reach * widest, family.longest_reach * widest + family.spread * leeway_.range().most) * 1.00001f;
-    if (own_reading > beyond_all && own_reading < largest_float) {
-      return {Side::outside, own.at, Band::between(beyond_all, largest_float)};
-    }
+    const float own_reading = reading(own.center);
+    const float beyond_all = beyond_all_spheres(own, family, previous);
+    if (own_reading > beyond_all && own_reading < largest_float)
+      return {Side::outside, own.center, Band::between(beyond_all, largest_float)};
 
-    bool any = false;
-    float slack = own.reach * stretch(previous) - own_reading;
-    const Spot<S>* best = &own;
-    for (const Group* group = family.groups; group != nullptr && !any; group = group->next) {
+    bool child_holds_eye = false;
+    float depth = own.radius * stretch(previous) - own_reading;
+    const LodSphere<S>* deepest = &own;
+    for (const SiblingGroup* group = family.groups; group != nullptr && !child_holds_eye; group = group->link.next) {
       for (std::size_t i = 0; i < eyes_.size(); ++i) {
-        NearestSpot<S> search{spots_of(*group), eyes_[i], details_[i] * stretch(previous), stretch(previous)};
+        SphereSearch<S> search{maps.spheres(*group), eyes_[i], detail_of(i) * stretch(previous), stretch(previous)};
         run_on_lanes(path, search);
         examined += group->count;
-        any = any || search.any;
-        if (slack < search.slack) best = search.best;
-        slack = greater(slack, search.slack);
+        child_holds_eye = child_holds_eye || search.holds_eye;
+        if (depth < search.depth) deepest = search.deepest;
+        depth = greater(depth, search.depth);
       }
     }
-    if (any) return while_inside(*best);
-    // No sphere fits between the eye and the children's, so watch the eye's own place. Bands cannot do that for two.
-    if (eyes_.size() != 1) return {Side::outside, own.at, Band::never()};
-    const float shrink = leeway_.range().least / eyes_[0].weight[plain_scale];
-    const float room = -slack * 0.999f * shrink - (1 - shrink) * greater(own.reach, family.longest_reach) -
-                       1e-5f * greater(beyond_all, own_reading);
+    if (child_holds_eye) return while_inside(*deepest);
+
+    // The third band is centred on the eye. It reads the nearest eye only, so it cannot hold two in their places.
+    if (eyes_.size() != 1) return {Side::outside, own.center, Band::never()};
+    const float largest_radius = greater(own.radius, family.largest_radius);
+    const float room = room_between_spheres(-depth, largest_radius, greater(beyond_all, own_reading));
     return {Side::outside, eyes_[0].at, is_positive(room) ? Band::between(0, room) : Band::never()};
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(eyes_, details_); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(views_, eyes_); }
 
  private:
-  /// Each side holds a little past the distance.
-  [[nodiscard]] LODKIT_INLINE float stretch(Side side) const {
-    return side == Side::undecided ? 1 : side == Side::inside ? 1 + hysteresis_ : 1 - hysteresis_;
-  }
+  // A float reading is off by a few times 2^-24 of its size, so 1e-5 covers the rounding of several many times over.
+  static constexpr float rounding_share = 1e-5f;
+  static constexpr float rounded_up = 1.00001f;  ///< 1 + rounding_share.
+  /// The share of a gap that the eye may use. The rest covers the rounding of the gap and of the eye's travel.
+  static constexpr float usable_share_of_gap = 0.999f;
 
-  [[nodiscard]] LODKIT_INLINE bool holds_an_eye(const Spot<S>& spot, float stretched) const {
-    if (!is_finite(spot.at)) return false;
+  // While detail changes, bands are made for weights 3 % either way, so that a slow zoom seldom outdates them. They
+  // are made for the exact weights again once detail has been steady for 8 frames. Both affect only the cost.
+  static constexpr float envelope_spread = 1.03f;
+  static constexpr int envelope_patience = 8;
+
+  [[nodiscard]] LODKIT_INLINE float detail_of(std::size_t eye) const { return views_.all()[eye].detail; }
+
+  [[nodiscard]] LODKIT_INLINE bool holds_an_eye(const LodSphere<S>& sphere, Side previous) const {
+    if (!is_finite(sphere.center)) return false;
+    const float stretched = stretch(previous);
     for (std::size_t i = 0; i < eyes_.size(); ++i) {
-      const Point<float> offset = spot.at - eyes_[i].at;
-      if (is_within(squared_length(offset.x, offset.y, offset.z), spot.reach, details_[i] * stretched)) return true;
+      const Point<float> offset = sphere.center - eyes_[i].at;
+      if (is_within(squared_length(offset.x, offset.y, offset.z), sphere.radius, detail_of(i) * stretched)) return true;
     }
     return false;
   }
 
-  [[nodiscard]] LODKIT_INLINE Verdict<S> while_inside(const Spot<S>& spot) const {
-    return {Side::inside, spot.at, Band::between(0, spot.reach * stretch(Side::inside))};
+  /// Band 1. One sphere that holds an eye is enough, so the others need no watching.
+  [[nodiscard]] LODKIT_INLINE DistanceResult<S> while_inside(const LodSphere<S>& sphere) const {
+    return {Side::inside, sphere.center, Band::between(0, sphere.radius * stretch(Side::inside))};
   }
 
-  Array<Eye<S>> eyes_;
-  Array<float> details_;
-  WeightEnvelope leeway_{1.03f, 8};
+  /// Band 2: the parent's reading above which no sphere holds an eye. No child is farther than `spread` from the
+  /// parent, so by the triangle inequality
+  ///
+  ///   reading(child) >= reading(parent) - w * spread
+  ///
+  /// and each child is out of range while reading(parent) > k * largest_radius + w * spread. It takes the greatest w of
+  /// the envelope, and a k that serves both this test and the next.
+  [[nodiscard]] LODKIT_INLINE float beyond_all_spheres(const LodSphere<S>& own, const Family& family,
+                                                       Side previous) const {
+    const float widest = stretch(previous == Side::outside ? Side::outside : Side::inside);
+    const float beyond_children = family.largest_radius * widest + family.spread * envelope_.range().most;
+    return greater(own.radius * widest, beyond_children) * rounded_up;
+  }
+
+  /// Band 3: how far the only eye may travel, as a reading of its present place, before it can enter a sphere. Each
+  /// sphere's reading is now at least k * R + gap. The weight may fall to s times what it is, where s comes from the
+  /// envelope, so after a travel of t that reading is at least s * (k * R + gap) - t. This is no less than k * R while
+  ///
+  ///   t <= s * gap - (1 - s) * R        (as k <= 1 outside)
+  ///
+  /// The gap is a difference of readings as large as `largest_reading`, and carries their rounding.
+  [[nodiscard]] LODKIT_INLINE float room_between_spheres(float gap, float largest_radius, float largest_reading) const {
+    const float shrink = envelope_.range().least / eyes_[0].weight[plain_scale];
+    return gap * usable_share_of_gap * shrink - (1 - shrink) * largest_radius - rounding_share * largest_reading;
+  }
+
+  StoredViews<S> views_;
+  Array<Eye<S>> eyes_;  ///< One for each view.
+  WeightEnvelope envelope_{envelope_spread, envelope_patience};
   float hysteresis_;
 };
 

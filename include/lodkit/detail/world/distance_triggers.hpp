@@ -4,84 +4,99 @@
 #include "../containers/paged_array.hpp"
 #include "../containers/reset_on_move.hpp"
 #include "../watch/watch.hpp"
-#include "stored_map.hpp"
+#include "node.hpp"
 
 namespace lodkit::detail {
 
-/// A decision that holds while the eyes stay within a band round a centre.
+/// The result of a distance test. It stays true while the reading of `center` lies in `band`.
 template <class S>
-struct Verdict {
+struct DistanceResult {
   Side side;
   Point<S> center;
   Band band;
 };
 
-/// Watch slots that belong to nodes, and come and go with them.
+/// Trigger volumes that belong to nodes. One fires when the eyes may have changed its node's DistanceResult.
 template <class S>
-class Gates {
+class DistanceTriggers {
  public:
-  explicit Gates(Allocator allocator) : watch_(allocator), owners_(allocator) {}
+  explicit DistanceTriggers(Allocator allocator) : watch_(allocator), owners_(allocator) {}
 
   void reserve(std::size_t count) {
     if (count <= owners_.capacity()) return;
-    const std::size_t capacity = (count + count / 16 + 63) / 64 * 64;
+    const std::size_t spare = count / 16;  // Little, because every entity may be a root.
+    const std::size_t capacity = in_whole_words(count + spare);
     owners_.grow(capacity);
     watch_.grow(capacity);
   }
 
   [[nodiscard]] std::size_t size() const { return *size_; }
+  [[nodiscard]] bool belongs_to(Slot slot, NodeRef owner) const { return slot < *end_ && owners_[slot] == owner; }
 
   /// Follow it with `arm` or `disturb`.
-  Slot open(NodeRef owner) {
-    reserve(++*size_);
-    const Slot slot = *free_count_ == 0 ? (*end_)++ : first_free_;
-    if (*free_count_ > 0) {
-      --*free_count_;
+  Slot add(NodeRef owner) {
+    reserve(*size_ + 1);
+    Slot slot = *end_;
+    if (*size_ == *end_) {
+      ++*end_;
+    } else {
+      slot = first_free_;
       first_free_ = owners_[slot].node;
     }
+    ++*size_;
     owners_[slot] = owner;
     return slot;
   }
 
-  void close(Slot slot) {
+  void remove(Slot slot) {
     watch_.retire(slot);
-    owners_[slot] = {none, std::exchange(first_free_, slot)};
-    ++*free_count_;
+    owners_[slot] = {none, first_free_};
+    first_free_ = slot;
     --*size_;
   }
 
-  void arm(Slot slot, const Verdict<S>& verdict) {
-    slot == awake_ ? watch_.set_woken(slot, verdict.center, verdict.band)
-                   : watch_.set(slot, verdict.center, verdict.band);
+  void arm(Slot slot, const DistanceResult<S>& result) {
+    if (slot == firing_) {
+      watch_.set_woken(slot, result.center, result.band);
+    } else {
+      watch_.set(slot, result.center, result.band);
+    }
   }
 
+  /// It fires at the next `fire`.
   void disturb(Slot slot) { watch_.disturb(slot); }
 
+  /// The same for each trigger for which `is_outdated(owner)`.
   void disturb_if(const auto& is_outdated) {
     watch_.disturb_if([&](Slot slot) { return owners_[slot].map != none && is_outdated(owners_[slot]); });
   }
 
   [[nodiscard]] bool has_changes() const { return watch_.has_changes(); }
 
-  /// Calls `decide(owner)` for each gate that the eyes may have crossed, which must `arm` or `close` it.
-  void run(std::span<const Eye<S>> eyes, const RunOptions& options, Counters& counters, const auto& decide) {
+  /// Calls `retest(owner)` for each trigger that the eyes may have crossed, which must `arm` or `remove` it.
+  void fire(std::span<const Eye<S>> eyes, const RunOptions& options, Counters& counters, const auto& retest) {
     if (*end_ == 0) return;
     counters.decided += watch_.find(eyes, only(plain_scale), options);
     watch_.for_each_woken([&](Slot slot) {
-      awake_ = slot;
-      if (const NodeRef owner = owners_[slot]; owner.map != none) decide(owner);
+      firing_ = slot;
+      if (const NodeRef owner = owners_[slot]; owner.map != none) retest(owner);
     });
-    awake_ = none;
+    firing_ = none;
     counters.examined += watch_.end_frame(options);
   }
 
-  [[nodiscard]] std::size_t bytes() const { return watch_.bytes() + owners_.bytes(); }
+  [[nodiscard]] const Watch<S>& watch() const { return watch_; }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(watch_, owners_); }
 
  private:
   Watch<S> watch_;
-  PagedArray<NodeRef> owners_;  ///< A free slot has no map, and the next free slot as its node.
-  ResetOnMove<Slot> end_, size_, free_count_;
-  Slot first_free_ = none, awake_ = none;
+  /// A free slot has no map, and the next free slot as its node. A FreeList would cost 4 bytes more for each entity
+  /// that is loaded before its parent, since it is a root meanwhile.
+  PagedArray<NodeRef> owners_;
+  ResetOnMove<Slot> end_;  ///< No slot from here on has been used.
+  ResetOnMove<Slot> size_;
+  Slot first_free_ = none;
+  Slot firing_ = none;
 };
 
 }  // namespace lodkit::detail

@@ -1,241 +1,271 @@
 #pragma once
 
-#include "../containers/reset_on_move.hpp"
-#include "map_table.hpp"
-#include "distance_triggers.hpp"
 #include "delta_builder.hpp"
+#include "distance_triggers.hpp"
+#include "map_table.hpp"
 
 namespace lodkit::detail {
 
-/// The hierarchy between updates: who is attached to whom, and what each node and its descendants can show.
-/// It leaves the nodes that the next update must look at in `pending`.
+/// The hierarchy between updates: who is attached to whom, and what each node and its descendants can show. An edit
+/// travels up through the ChildCounts at once, and leaves `dirty_nodes` for the next update to carry down.
 template <class S, class Entity>
-class Links {
+class Hierarchy {
  public:
   using Map = StoredMap<S, Entity>;
 
-  explicit Links(Allocator allocator)
-      : maps(allocator), roots(allocator), families(allocator), ledger(allocator), pending(allocator) {}
+  explicit Hierarchy(Allocator allocator)
+      : maps(allocator),
+        root_triggers(allocator),
+        parent_triggers(allocator),
+        deltas(allocator),
+        dirty_nodes(allocator) {}
 
-  Atlas<S, Entity> maps;
-  Gates<S> roots, families;
-  Ledger<Entity> ledger;
-  Array<NodeRef> pending;
+  MapTable<S, Entity> maps;
+  DistanceTriggers<S> root_triggers;
+  DistanceTriggers<S> parent_triggers;
+  DeltaBuilder<Entity> deltas;
+  DirtyList<NodeRef> dirty_nodes;
 
-  [[nodiscard]] std::size_t size() const { return *node_count_; }
+  // In the maps that have not been removed.
+  [[nodiscard]] std::size_t node_count() const { return *node_count_; }
+  [[nodiscard]] std::size_t block_count() const { return *block_count_; }
+  [[nodiscard]] std::size_t family_count() const { return *family_count_; }
+
+  [[nodiscard]] const NodeFilter& filter() const { return filter_; }
+
+  /// Whether an update has work to do even if the views are as they were.
+  [[nodiscard]] bool has_changes() const {
+    return !dirty_nodes.empty() || root_triggers.has_changes() || parent_triggers.has_changes();
+  }
 
   /// Frees what the last delta referred to, and makes room so that a steady frame allocates nothing.
   void begin_update() {
     maps.free_removed();
-    ledger.begin(*word_count_);
-    families.reserve(*family_count_);
-    make_room(pending, *family_count_, *node_count_);
+    deltas.begin(*block_count_);
+    parent_triggers.reserve(*family_count_);
+    dirty_nodes.reserve(*family_count_, *node_count_);
   }
 
-  void add(Map&& filled) {
-    const std::uint32_t slot = maps.next_slot();
-    maps.insert(std::move(filled));
+  void add_map(const MapHeader& header, Map&& filled) {
+    const Slot slot = maps.insert(header, std::move(filled));
     Map& map = maps[slot];
     *node_count_ += map.nodes.size();
-    *word_count_ += map.words.size();
-    for (std::uint32_t node = 0; node < map.nodes.size(); ++node) derive_presence(map, node);
+    *block_count_ += map.blocks.size();
+    for (std::uint32_t node = 0; node < map.nodes.size(); ++node) refresh_presence(map, node);
 
-    const std::uint32_t parent_map = maps.find(map.header.parent);
-    for (Group& group : map.groups) {
-      if (!attach(group, group.in_same_map ? slot : parent_map)) make_roots(group);
+    const Slot parent_map = maps.tree().parent_of(slot);
+    for (SiblingGroup& group : map.groups) {
+      const NodeRef parent = maps.find_in(group.in_same_map ? slot : parent_map, group.parent_index);
+      if (parent.map != none) {
+        attach(group, parent);
+      } else {
+        add_root_triggers(group);
+      }
     }
-    for_each_group_below(map, [&](Group& group) { attach(group, slot); });
+    for_each_group_below(slot, [&](SiblingGroup& group) {
+      const NodeRef parent = maps.find_in(slot, group.parent_index);
+      if (parent.map != none) attach(group, parent);
+    });
   }
 
-  void remove(std::uint32_t slot) {
+  void remove_map(Slot slot) {
     Map& map = maps[slot];
-    for (Group& group : map.groups) {
-      if (group.parent.map != none && group.parent.map != slot) detach(group);
-      if (group.parent.map == none) end_roots(group);
+    for (SiblingGroup& group : map.groups) {
+      if (!group.is_attached()) {
+        remove_root_triggers(group);
+      } else if (group.parent.map != slot) {
+        detach(group);
+      }
     }
-    for_each_group_below(map, [&](Group& group) {
-      if (std::exchange(group.parent, {}).map != none) make_roots(group);
+    for_each_group_below(slot, [&](SiblingGroup& group) {
+      if (!group.is_attached()) return;
+      group.parent = {};  // The parent's list and counts go with its map.
+      add_root_triggers(group);
     });
     for (const Family& family : map.families) {
-      if (family.gate != none) families.close(family.gate);
+      if (family.trigger != none) parent_triggers.remove(family.trigger);
     }
-    for (Word<Entity>& word : map.words) ledger.aim(word, ~std::uint64_t{0}, 0, 0);
+    for (NodeBlock<Entity>& block : map.blocks) deltas.set_targets(block, all_nodes, 0, 0);
     *node_count_ -= map.nodes.size();
-    *word_count_ -= map.words.size();
+    *block_count_ -= map.blocks.size();
     *family_count_ -= map.families.size();
     maps.remove(slot);
   }
 
   /// Applies `edit(node)`, which may change its mesh or whether it is disabled.
-  void restate(NodeRef ref, const auto& edit) {
-    change(ref, [&] {
-      edit(maps[ref.map].nodes[ref.node]);
-      derive_presence(maps[ref.map], ref.node);
-      ledger.touch(maps[ref.map].words[ref.node / 64]);
-    });
+  void edit_node(NodeRef ref, const auto& edit) {
+    const ChildCounts before = contribution_of(ref);
+    edit(maps.node(ref));
+    refresh_presence(maps[ref.map], ref.node);
+    deltas.mark_dirty(maps.block(ref));
+    propagate_up(ref, before);
   }
 
-  void set_filters(Priority new_cap, int new_finest) {
-    if (new_cap == cap_ && new_finest == finest_) return;
-    const Priority old_cap = std::exchange(cap_, new_cap);
-    finest_ = new_finest;
-    for (std::uint32_t slot = 0; slot < maps.end(); ++slot) {
+  void set_filter(const NodeFilter& next) {
+    if (next == filter_) return;
+    const NodeFilter old = filter_;
+    filter_ = next;
+    for (Slot slot = 0; slot < maps.end(); ++slot) {
       if (maps[slot].removed) continue;
       for (std::uint32_t i = 0; i < maps[slot].nodes.size(); ++i) {
         const Node& node = maps[slot].nodes[i];
-        const bool same_cap = (node.priority > old_cap) == (node.priority > cap_);
-        if (!same_cap || node.too_fine != (coarseness(node.level) < finest_)) restate({slot, i}, [](Node& /*node*/) {});
+        const bool affected = old.is_capped(node) != next.is_capped(node) || node.too_fine != next.is_too_fine(node);
+        if (affected) edit_node({slot, i}, [](Node& /*node*/) {});
       }
     }
   }
-  [[nodiscard]] Priority cap() const { return cap_; }
-  [[nodiscard]] int finest() const { return finest_; }
 
-  /// Subtracting rounds, so spreads are measured again and every gate is asked again.
+  /// Subtracting rounds, so spreads are measured again and every trigger fires.
   void shift_origin(const Point<S>& origin) {
-    for (std::uint32_t slot = 0; slot < maps.end(); ++slot) {
-      for (Spot<S>& spot : maps[slot].spots) spot.at = spot.at - origin;
+    for (Slot slot = 0; slot < maps.end(); ++slot) {
+      for (LodSphere<S>& sphere : maps[slot].spheres) sphere.center = sphere.center - origin;
     }
-    for (std::uint32_t slot = 0; slot < maps.end(); ++slot) {
-      for (Group& group : maps[slot].groups) {
-        if (!maps[slot].removed && group.parent.map != none) measure_spread(group);
+    for (Slot slot = 0; slot < maps.end(); ++slot) {
+      if (maps[slot].removed) continue;
+      for (const SiblingGroup& group : maps[slot].groups) {
+        if (group.is_attached()) grow_family_bounds(group);
       }
     }
-    for (Gates<S>* gates : {&roots, &families}) gates->disturb_if([](NodeRef /*owner*/) { return true; });
+    for (DistanceTriggers<S>* triggers : {&root_triggers, &parent_triggers})
+      triggers->disturb_if([](NodeRef /*owner*/) { return true; });
   }
 
-  LODKIT_INLINE void mark_pending(NodeRef ref) {
-    Node& node = maps[ref.map].nodes[ref.node];
-    if (node.pending) return;
-    node.pending = true;
-    pending.push_back(ref);
+  LODKIT_INLINE void mark_dirty(NodeRef ref) { dirty_nodes.mark(maps.node(ref), ref); }
+
+  /// What a node adds to its parent's counts.
+  [[nodiscard]] ChildCounts contribution_of(NodeRef ref) const {
+    const Node& node = maps.node(ref);
+    const ChildCounts children = node.family == none ? ChildCounts() : maps.family(ref).children;
+    const bool children_cover = has_all_children(node, children) && children.uncovered == 0;
+    const bool covered = node.presence != Presence::waiting || children_cover;
+    const bool showable = node.presence == Presence::showable || children.showable > 0;
+    return {.attached = 1,
+            .uncovered = !covered || node.too_fine ? 1U : 0U,
+            .showable = showable ? 1U : 0U,
+            .too_fine = node.too_fine ? 1U : 0U};
   }
 
-  [[nodiscard]] static bool is_complete(const Node& node, const Brood& brood) {
-    return brood.attached > 0 && brood.attached >= node.declared_children;
+  [[nodiscard]] ChildCounts contribution_of(const SiblingGroup& group) const {
+    ChildCounts total;
+    for (std::uint32_t node = group.first; node < group.end(); ++node)
+      total.add(contribution_of(NodeRef{group.map, node}));
+    return total;
   }
 
   [[nodiscard]] std::size_t bytes() const {
-    return maps.bytes() + roots.bytes() + families.bytes() + ledger.bytes() + bytes_of(pending);
+    return bytes_of(maps, root_triggers, parent_triggers, deltas, dirty_nodes);
   }
 
  private:
-  Family& family_of(NodeRef ref) { return maps[ref.map].families[maps[ref.map].nodes[ref.node].family]; }
-
-  void derive_presence(Map& map, std::uint32_t at) const {
+  void refresh_presence(Map& map, std::uint32_t at) const {
     Node& node = map.nodes[at];
-    node.too_fine = coarseness(node.level) < finest_;
-    node.presence = node.too_fine || node.disabled || node.priority > cap_ || node.mesh == Mesh::empty ? Presence::blank
-                    : node.mesh == Mesh::ready  ? Presence::showable
-                    : node.mesh == Mesh::failed ? Presence::failed
-                                                : Presence::waiting;
-    Word<Entity>& word = map.words[at / 64];
-    const std::uint64_t bit = std::uint64_t{1} << at % 64;
-    word.showable = (word.showable & ~bit) | (node.presence == Presence::showable ? bit : 0);
-    word.loadable = (word.loadable & ~bit) | (node.presence <= Presence::waiting ? bit : 0);
+    node.too_fine = filter_.is_too_fine(node);
+    node.presence = filter_.presence_of(node);
+    NodeBlock<Entity>& block = map.blocks[at / nodes_a_block];
+    const std::uint64_t bit = node_bit(at);
+    block.showable = (block.showable & ~bit) | (node.presence == Presence::showable ? bit : 0);
+    block.loadable = (block.loadable & ~bit) | (is_loadable(node.presence) ? bit : 0);
   }
 
-  /// What a node adds to its parent's counts.
-  [[nodiscard]] Brood share_of(NodeRef ref) const {
-    const Node& node = maps[ref.map].nodes[ref.node];
-    const Brood brood = node.family == none ? Brood() : maps[ref.map].families[node.family].brood;
-    const bool covered = node.presence != Presence::waiting || (is_complete(node, brood) && brood.uncovered == 0);
-    const bool holding = node.presence == Presence::showable || brood.holding > 0;
-    return {1, !covered || node.too_fine ? 1U : 0U, holding ? 1U : 0U, node.too_fine ? 1U : 0U};
-  }
-
-  /// Runs `edit` on a node, and carries its effect up the ancestors for as long as it has any.
-  void change(NodeRef ref, const auto& edit) {
-    Brood before = share_of(ref);
-    edit();
+  /// Carries a change to a node up its ancestors for as long as it has any effect. `before` was its contribution.
+  void propagate_up(NodeRef ref, ChildCounts before) {
     for (;;) {
-      mark_pending(ref);
-      const Brood after = share_of(ref);
+      mark_dirty(ref);
+      const ChildCounts after = contribution_of(ref);
       if (after == before) return;
-      ref = maps[ref.map].group_of(ref.node).parent;
-      if (ref.map == none) return;
-      const Brood parent_before = share_of(ref);
-      family_of(ref).brood.replace(std::exchange(before, parent_before), after);
+      const NodeRef parent = maps.group(ref).parent;
+      if (parent.map == none) return;
+      const ChildCounts parent_before = contribution_of(parent);
+      maps.family(parent).children.replace(before, after);
+      ref = parent;
+      before = parent_before;
     }
   }
 
-  void for_each_group_below(const Map& map, const auto& visit) {
-    for (std::uint32_t child = maps.first_child(map.header.id); child != none; child = maps[child].link.next) {
-      for (Group& group : maps[child].groups) {
+  /// Calls `visit(group)` for each group of another map that looks for its parent in this one.
+  void for_each_group_below(Slot slot, const auto& visit) {
+    const MapTree& tree = maps.tree();
+    for (Slot child = tree.first_child(tree.header(slot).id); child != none; child = tree.next_sibling(child)) {
+      for (SiblingGroup& group : maps[child].groups) {
         if (!group.in_same_map) visit(group);
       }
     }
   }
 
-  /// False if that map is absent or has no such entity.
-  bool attach(Group& group, std::uint32_t parent_map) {
-    if (parent_map == none || group.parent_index >= maps[parent_map].nodes.size()) return false;
-    const NodeRef parent{parent_map, maps[parent_map].node_of_index[group.parent_index]};
-    if (maps[parent_map].nodes[parent.node].family == none) {
+  void attach(SiblingGroup& group, NodeRef parent) {
+    if (maps.node(parent).family == none) {
       maps.add_family(parent);
       ++*family_count_;
     }
-    end_roots(group);
-    Family& family = family_of(parent);
-    if (family.groups == nullptr) family.spread = family.longest_reach = 0;
-    group.previous = nullptr;
-    group.next = std::exchange(family.groups, &group);
-    if (group.next != nullptr) group.next->previous = &group;
-    recount(group, parent, /*joining=*/true);
-    group.parent = parent;
-    group.flow_is_stale = true;
-    measure_spread(group);
-    return true;
-  }
-
-  void detach(Group& group) {
-    const NodeRef parent = std::exchange(group.parent, {});
-    (group.previous != nullptr ? group.previous->next : family_of(parent).groups) = group.next;
-    if (group.next != nullptr) group.next->previous = group.previous;
-    recount(group, parent, /*joining=*/false);
-  }
-
-  void recount(const Group& group, NodeRef parent, bool joining) {
-    Brood total;
-    for (std::uint32_t node = group.first; node < group.first + group.count; ++node)
-      total.replace({}, share_of({group.map, node}));
+    remove_root_triggers(group);
+    Family& family = maps.family(parent);
+    if (family.groups == nullptr) {
+      family.spread = 0;
+      family.largest_radius = 0;
+    }
+    link_first(ByPointer(), family.groups, &group);
     // More children cannot make a parent stop giving way.
-    if (!joining || family_of(parent).side != Side::inside) family_of(parent).gate_is_stale = true;
-    change(parent, [&] { family_of(parent).brood.replace(joining ? Brood() : total, joining ? total : Brood()); });
+    if (family.side != Side::inside) family.trigger_is_stale = true;
+
+    const ChildCounts before = contribution_of(parent);
+    family.children.add(contribution_of(group));
+    propagate_up(parent, before);
+
+    group.parent = parent;
+    group.traversal_is_stale = true;
+    grow_family_bounds(group);
   }
 
-  void measure_spread(const Group& group) {
-    const Point<S> middle = maps[group.parent.map].spots[group.parent.node].at;
-    Family& family = family_of(group.parent);
-    float squared_spread = 0, longest_reach = family.longest_reach;
-    for (const Spot<S>& spot : std::span(maps[group.map].spots).subspan(group.first, group.count)) {
-      if (!is_finite(spot.at)) continue;
-      const Point<float> offset = spot.at - middle;
+  void detach(SiblingGroup& group) {
+    const NodeRef parent = group.parent;
+    group.parent = {};
+    Family& family = maps.family(parent);
+    unlink_from(ByPointer(), family.groups, &group);
+    family.trigger_is_stale = true;
+
+    const ChildCounts before = contribution_of(parent);
+    family.children.subtract(contribution_of(group));
+    propagate_up(parent, before);
+  }
+
+  /// Makes the parent's `spread` and `largest_radius` cover this group too.
+  void grow_family_bounds(const SiblingGroup& group) {
+    const Point<S> middle = maps.sphere(group.parent).center;
+    Family& family = maps.family(group.parent);
+    float squared_spread = 0;
+    float largest_radius = family.largest_radius;
+    for (const LodSphere<S>& sphere : maps.spheres(group)) {
+      if (!is_finite(sphere.center)) continue;
+      const Point<float> offset = sphere.center - middle;
       squared_spread = greater(squared_spread, squared_length(offset.x, offset.y, offset.z));
-      longest_reach = greater(longest_reach, spot.reach);
+      largest_radius = greater(largest_radius, sphere.radius);
     }
     family.spread = is_finite(middle) ? greater(family.spread, root(squared_spread)) : largest_float;
-    family.longest_reach = longest_reach;
+    family.largest_radius = largest_radius;
   }
 
-  void make_roots(const Group& group) {
-    roots.reserve(roots.size() + group.count);
-    for (std::uint32_t at = group.first; at < group.first + group.count; ++at) {
+  void add_root_triggers(const SiblingGroup& group) {
+    root_triggers.reserve(root_triggers.size() + group.count);
+    for (std::uint32_t at = group.first; at < group.end(); ++at) {
       Node& node = maps[group.map].nodes[at];
       node.root_side = Side::undecided;
-      roots.disturb(node.root_gate = roots.open({group.map, at}));
+      node.root_trigger = root_triggers.add({group.map, at});
+      root_triggers.disturb(node.root_trigger);
     }
   }
 
-  void end_roots(const Group& group) {
+  void remove_root_triggers(const SiblingGroup& group) {
     for (Node& node : std::span(maps[group.map].nodes).subspan(group.first, group.count)) {
-      if (node.root_gate != none) roots.close(std::exchange(node.root_gate, none));
+      if (node.root_trigger == none) continue;
+      root_triggers.remove(node.root_trigger);
+      node.root_trigger = none;
     }
   }
 
-  ResetOnMove<> node_count_, word_count_, family_count_;
-  Priority cap_ = Priority::optional_low;
-  int finest_ = 0;
+  ResetOnMove<> node_count_;
+  ResetOnMove<> block_count_;
+  ResetOnMove<> family_count_;
+  NodeFilter filter_;
 };
 
 }  // namespace lodkit::detail

@@ -1,125 +1,109 @@
 #pragma once
 
-#include "../containers/flat_map.hpp"
-#include "../containers/reset_on_move.hpp"
+#include "../containers/free_list.hpp"
+#include "map_tree.hpp"
 #include "stored_map.hpp"
 
 namespace lodkit::detail {
 
-/// The world's maps by id, and which name which as their parent, whether or not that parent is loaded.
+/// Stores the world's maps, and finds the parts of a node.
 template <class S, class Entity>
-class Atlas {
+class MapTable {
  public:
   using Map = StoredMap<S, Entity>;
 
-  explicit Atlas(Allocator allocator)
-      : maps_(allocator), free_(allocator), leaving_(allocator), left_(allocator), by_id_(allocator) {}
+  explicit MapTable(Allocator allocator)
+      : maps_(allocator), tree_(allocator), slots_(allocator), just_removed_(allocator), in_last_delta_(allocator) {}
 
-  LODKIT_INLINE Map& operator[](std::uint32_t slot) { return maps_[slot]; }
-  LODKIT_INLINE const Map& operator[](std::uint32_t slot) const { return maps_[slot]; }
+  LODKIT_INLINE Map& operator[](Slot slot) { return maps_[slot]; }
+  LODKIT_INLINE const Map& operator[](Slot slot) const { return maps_[slot]; }
+
+  LODKIT_INLINE Node& node(NodeRef ref) { return maps_[ref.map].nodes[ref.node]; }
+  [[nodiscard]] LODKIT_INLINE const Node& node(NodeRef ref) const { return maps_[ref.map].nodes[ref.node]; }
+  /// The node must have one.
+  LODKIT_INLINE Family& family(NodeRef ref) { return maps_[ref.map].families[node(ref).family]; }
+  [[nodiscard]] LODKIT_INLINE const Family& family(NodeRef ref) const {
+    return maps_[ref.map].families[node(ref).family];
+  }
+  LODKIT_INLINE NodeBlock<Entity>& block(NodeRef ref) { return maps_[ref.map].blocks[ref.node / nodes_a_block]; }
+  [[nodiscard]] LODKIT_INLINE const NodeBlock<Entity>& block(NodeRef ref) const {
+    return maps_[ref.map].blocks[ref.node / nodes_a_block];
+  }
+  [[nodiscard]] LODKIT_INLINE const LodSphere<S>& sphere(NodeRef ref) const { return maps_[ref.map].spheres[ref.node]; }
+  [[nodiscard]] LODKIT_INLINE std::span<const LodSphere<S>> spheres(const SiblingGroup& group) const {
+    return {&maps_[group.map].spheres[group.first], group.count};
+  }
+  [[nodiscard]] LODKIT_INLINE const SiblingGroup& group(NodeRef ref) const { return maps_[ref.map].group_of(ref.node); }
 
   [[nodiscard]] Allocator allocator() const { return maps_.allocator(); }
-  [[nodiscard]] std::uint32_t end() const { return static_cast<std::uint32_t>(maps_.size()); }
+  [[nodiscard]] const MapTree& tree() const { return tree_; }
+  /// A slot below this holds a map, a removed one or an empty one.
+  [[nodiscard]] Slot end() const { return slots_.end(); }
   /// The slot that `insert` will use.
-  [[nodiscard]] std::uint32_t next_slot() const { return free_.empty() ? end() : free_.back(); }
+  [[nodiscard]] Slot next_slot() const { return slots_.next(); }
 
-  [[nodiscard]] std::uint32_t find(std::optional<std::uint64_t> id) const { return entry(id).map; }
-  [[nodiscard]] std::uint32_t first_child(std::uint64_t id) const { return entry(id).first_child; }
-
-  [[nodiscard]] NodeRef find(PlacementId id) const {
-    const std::uint32_t slot = find(id.map);
-    if (slot == none || id.index >= maps_[slot].nodes.size()) return {};
-    return {slot, maps_[slot].node_of_index[id.index]};
+  /// An unknown id gives a reference with no map.
+  [[nodiscard]] NodeRef find(PlacementId id) const { return find_in(tree_.find(id.map), id.index); }
+  [[nodiscard]] NodeRef find_in(Slot slot, std::size_t index) const {
+    if (slot == none || index >= maps_[slot].nodes.size()) return {};
+    return {slot, maps_[slot].node_of_index[index]};
   }
 
-  /// Climbs from the new map's parent in step with a tour of its descendants. A loop would have to pass through those,
-  /// so the shorter of the two bounds the time.
-  [[nodiscard]] bool would_loop(const MapHeader& header) const {
-    std::optional<std::uint64_t> above = header.parent;
-    for (std::uint32_t below = first_child(header.id); above != header.id; below = next_in_tour(below, header.id)) {
-      if (below == none || find(above) == none) return false;
-      above = maps_[find(above)].header.parent;
-    }
-    return true;
-  }
-
-  void insert(Map&& map) {
-    const std::uint32_t slot = next_slot();
+  Slot insert(const MapHeader& header, Map&& map) {
+    const Slot slot = slots_.acquire();
     *map_bytes_ += map.bytes();
-    if (free_.empty()) {
+    if (slot == maps_.size()) {
       maps_.push_back(std::move(map));
     } else {
       maps_[slot] = std::move(map);
-      free_.pop_back();
     }
-    const MapHeader& header = maps_[slot].header;
-    if (header.parent) link_first(maps_, by_id_[*header.parent].first_child, slot);
-    by_id_[header.id].map = slot;
+    tree_.insert(slot, header);
+    return slot;
   }
 
   /// The id is free at once. The storage lasts through the next update, whose delta refers to it.
-  void remove(std::uint32_t slot) {
-    Map& map = maps_[slot];
-    map.removed = true;
-    if (map.header.parent)
-      edit(*map.header.parent, [&](Entry& parent) { unlink_from(maps_, parent.first_child, slot); });
-    edit(map.header.id, [](Entry& own) { own.map = none; });
-    leaving_.push_back(slot);
-    make_room(left_, leaving_.size(), maps_.size());
-    make_room(free_, free_.size() + left_.size() + leaving_.size(), maps_.size());
+  void remove(Slot slot) {
+    maps_[slot].removed = true;
+    tree_.erase(slot);
+    just_removed_.push_back(slot);
+
+    // Make room now, so that updates allocate nothing.
+    make_room(in_last_delta_, just_removed_.size(), maps_.size());
+    const std::size_t free_slots = slots_.end() - slots_.in_use();
+    slots_.reserve(free_slots + in_last_delta_.size() + just_removed_.size());
   }
 
-  /// Call at the start of each update.
+  /// Call it at the start of each update.
   void free_removed() {
-    for (const std::uint32_t slot : left_) {
+    for (const Slot slot : in_last_delta_) {
       *map_bytes_ -= maps_[slot].bytes();
       maps_[slot] = Map(allocator());
-      free_.push_back(slot);
+      slots_.release(slot);
     }
-    left_.assign(leaving_.begin(), leaving_.end());
-    leaving_.clear();
+    in_last_delta_.assign(just_removed_.begin(), just_removed_.end());
+    just_removed_.clear();
   }
 
-  Family& add_family(NodeRef ref) {
-    Map& map = maps_[ref.map];
-    *map_bytes_ -= bytes_of(map.families);
-    map.families.push_back({.home = &map.group_of(ref.node)});
-    *map_bytes_ += bytes_of(map.families);
-    map.nodes[ref.node].family = static_cast<std::uint32_t>(map.families.size() - 1);
-    map.words[ref.node / 64].parents |= std::uint64_t{1} << ref.node % 64;
-    return map.families.back();
+  void add_family(NodeRef ref) {
+    Array<Family>& families = maps_[ref.map].families;
+    *map_bytes_ -= families.bytes();
+    families.push_back({.own_group = &group(ref)});
+    *map_bytes_ += families.bytes();
+    node(ref).family = static_cast<std::uint32_t>(families.size() - 1);
+    block(ref).parents |= node_bit(ref.node);
   }
 
   [[nodiscard]] std::size_t bytes() const {
-    return bytes_of(maps_, free_, leaving_, left_) + by_id_.bytes() + *map_bytes_;
+    return maps_.block_bytes() + *map_bytes_ + bytes_of(tree_, slots_, just_removed_, in_last_delta_);
   }
 
  private:
-  struct Entry {
-    std::uint32_t map = none, first_child = none;
-  };
-
-  [[nodiscard]] Entry entry(std::optional<std::uint64_t> id) const {
-    const Entry* const found = id ? by_id_.find(*id) : nullptr;
-    return found != nullptr ? *found : Entry();
-  }
-
-  void edit(std::uint64_t id, const auto& change) {
-    Entry& found = *by_id_.find(id);
-    change(found);
-    if (found.map == none && found.first_child == none) by_id_.erase(id);
-  }
-
-  [[nodiscard]] std::uint32_t next_in_tour(std::uint32_t slot, std::uint64_t top) const {
-    if (const std::uint32_t child = first_child(maps_[slot].header.id); child != none) return child;
-    while (maps_[slot].link.next == none && maps_[slot].header.parent != top) slot = find(maps_[slot].header.parent);
-    return maps_[slot].link.next;
-  }
-
   Array<Map> maps_;
-  Array<std::uint32_t> free_, leaving_, left_;
-  FlatMap<std::uint64_t, Entry> by_id_;
-  ResetOnMove<> map_bytes_;
+  MapTree tree_;
+  FreeList slots_;
+  Array<Slot> just_removed_;   ///< Since the last update.
+  Array<Slot> in_last_delta_;  ///< Removed before the last update, and freed by the next.
+  ResetOnMove<> map_bytes_;    ///< A running total, so that `bytes` need not visit each map.
 };
 
 }  // namespace lodkit::detail

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <span>
+
+#include "../../world/world_item.hpp"
+#include "../containers/cursor_range.hpp"
+#include "node_block.hpp"
+
+namespace lodkit::detail {
+
+enum class CursorValue : std::uint8_t { entity, id, item };
+
+/// Steps through the set bits of a list of block subsets.
+template <class Entity, CursorValue Value>
+class EntityCursor {
+ public:
+  EntityCursor() = default;
+  explicit EntityCursor(std::span<const BlockSubset<Entity>> all) : subset_(all.data()), end_(all.data() + all.size()) {
+    enter_subset();
+  }
+
+  [[nodiscard]] LODKIT_INLINE decltype(auto) get() const {
+    const auto bit = static_cast<unsigned>(std::countr_zero(bits_));
+    if constexpr (Value == CursorValue::entity) {
+      return (entities_[bit].entity);
+    } else if constexpr (Value == CursorValue::id) {
+      return PlacementId{subset_->block->map_id, subset_->block->nodes[bit].index};
+    } else {
+      const NodeBlock<Entity>& block = *subset_->block;
+      return WorldItem<Entity>{entities_[bit].entity, {block.map_id, block.nodes[bit].index}, block.first_serial + bit};
+    }
+  }
+
+  LODKIT_INLINE void advance() {
+    bits_ &= bits_ - 1;
+    if (bits_ != 0) return;
+    ++subset_;
+    enter_subset();
+  }
+
+  LODKIT_INLINE bool operator==(const EntityCursor& other) const {
+    return bits_ == other.bits_ && (bits_ == 0 || subset_ == other.subset_);
+  }
+
+ private:
+  LODKIT_INLINE void enter_subset() {
+    if (subset_ == end_) return;
+    entities_ = subset_->block->entities;
+    bits_ = subset_->bits;
+  }
+
+  const BlockSubset<Entity>* subset_ = nullptr;
+  const BlockSubset<Entity>* end_ = nullptr;
+  const StoredEntity<Entity>* entities_ = nullptr;
+  std::uint64_t bits_ = 0;  ///< Those still to come in this subset. 0 only at the end.
+};
+
+/// `count` is the number of bits set in `subsets`.
+template <CursorValue Value, class Entity>
+CursorRange<EntityCursor<Entity, Value>> range_over(std::span<const BlockSubset<Entity>> subsets, std::size_t count) {
+  return {EntityCursor<Entity, Value>(subsets), {}, count};
+}
+
+}  // namespace lodkit::detail

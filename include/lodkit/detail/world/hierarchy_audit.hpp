@@ -1,0 +1,172 @@
+#pragma once
+
+#include "hierarchy.hpp"
+
+namespace lodkit::detail {
+
+/// Works out afresh what a Hierarchy keeps up to date step by step, and compares. It allocates nothing.
+template <class S, class Entity>
+class HierarchyAudit {
+  using Block = NodeBlock<Entity>;
+
+ public:
+  explicit HierarchyAudit(const Hierarchy<S, Entity>& hierarchy) : hierarchy_(hierarchy), maps_(hierarchy.maps) {}
+
+  /// Names the first invariant that does not hold. Call it once.
+  Result<> run() {
+    for (Slot slot = 0; slot < maps_.end(); ++slot) {
+      // A removed map stays in the lists until the next update.
+      for (const Block& block : maps_[slot].blocks) audit_delta_lists(block);
+      for (const Node& node : maps_[slot].nodes) dirty_nodes_ += node.dirty ? 1U : 0U;
+      if (!maps_[slot].removed && !maps_[slot].nodes.empty()) audit_map(slot);
+    }
+    audit_totals();
+    if (broken_ != nullptr) return Error{ErrorCode::broken_invariant, broken_};
+    return {};
+  }
+
+ private:
+  struct SetSize {
+    std::size_t subsets = 0;
+    std::size_t nodes = 0;
+  };
+
+  void expect(bool holds, const char* invariant) {
+    if (!holds && broken_ == nullptr) broken_ = invariant;
+  }
+
+  void audit_map(Slot slot) {
+    const StoredMap<S, Entity>& map = maps_[slot];
+    expect(maps_.tree().is_linked(slot), "a map's link to its id and parent");
+    nodes_ += map.nodes.size();
+    blocks_ += map.blocks.size();
+
+    std::uint32_t next_node = 0;
+    for (const SiblingGroup& group : map.groups) {
+      expect(group.map == slot && group.first == next_node, "the order of sibling groups");
+      next_node = group.end();
+      const Slot parent_map = group.in_same_map ? slot : maps_.tree().parent_of(slot);
+      expect(group.parent == maps_.find_in(parent_map, group.parent_index), "a group's link to its parent");
+      if (group.is_attached()) ++attached_groups_;
+      for (std::uint32_t node = group.first; node < group.end(); ++node) audit_node({slot, node}, group);
+    }
+    expect(next_node == map.nodes.size(), "the order of sibling groups");
+  }
+
+  void audit_node(NodeRef ref, const SiblingGroup& group) {
+    const Node& node = maps_.node(ref);
+    expect(maps_.find_in(ref.map, node.index) == ref, "the index of placements");
+    expect(node.presence == hierarchy_.filter().presence_of(node), "a node's presence");
+    expect(node.too_fine == hierarchy_.filter().is_too_fine(node), "a node's mark as too fine");
+
+    const Block& block = maps_.block(ref);
+    const auto is_in = [&](std::uint64_t mask) { return (mask & node_bit(ref.node)) != 0; };
+    expect(is_in(block.showable) == (node.presence == Presence::showable), "the bit set of showable nodes");
+    expect(is_in(block.loadable) == is_loadable(node.presence), "the bit set of loadable nodes");
+    expect(is_in(block.parents) == (node.family != none), "the bit set of parents");
+    expect(node.dirty || !is_in(block.to_show & ~block.showable), "the bit set of nodes to show");
+
+    if (group.is_attached()) {
+      expect(node.root_trigger == none, "a child's lack of a root trigger");
+    } else {
+      expect(hierarchy_.root_triggers.belongs_to(node.root_trigger, ref), "a root's trigger");
+      ++root_triggers_;
+    }
+    if (node.family != none) audit_family(ref, group);
+  }
+
+  /// Each parent's counts are checked against its children's, so by induction against all of its descendants.
+  void audit_family(NodeRef ref, const SiblingGroup& own_group) {
+    const Family& family = maps_.family(ref);
+    ++families_;
+    expect(family.own_group == &own_group, "a parent's link to its own group");
+
+    ChildCounts children;
+    const SiblingGroup* previous = nullptr;
+    for (const SiblingGroup* group = family.groups; group != nullptr; group = group->link.next) {
+      expect(group->parent == ref && group->link.previous == previous, "a parent's list of groups");
+      if (broken_ != nullptr) return;  // The list may have no end.
+      expect(group->traversal_is_stale || group->traversal == family.traversal, "what a parent has handed down");
+      audit_bounds(family, maps_.sphere(ref).center, *group);
+      children.add(hierarchy_.contribution_of(*group));
+      ++listed_groups_;
+      previous = group;
+    }
+    expect(children == family.children, "a parent's count of its children");
+
+    expect((family.trigger == none) == (family.side == Side::undecided), "a parent's side");
+    if (family.trigger == none) return;
+    expect(hierarchy_.parent_triggers.belongs_to(family.trigger, ref), "a parent's trigger");
+    ++parent_triggers_;
+  }
+
+  void audit_bounds(const Family& family, const Point<S>& middle, const SiblingGroup& group) {
+    for (const LodSphere<S>& sphere : maps_.spheres(group)) {
+      if (!is_finite(sphere.center) || !is_finite(middle)) continue;
+      const Point<float> offset = sphere.center - middle;
+      expect(root(squared_length(offset.x, offset.y, offset.z)) <= family.spread, "a parent's spread");
+      expect(sphere.radius <= family.largest_radius, "a parent's largest child radius");
+    }
+  }
+
+  void audit_delta_lists(const Block& block) {
+    const NodeSet<Entity>& visible = hierarchy_.deltas.visible();
+    const NodeSet<Entity>& waiting = hierarchy_.deltas.waiting();
+    const std::uint64_t visible_bits = count_listed(visible, block, block.place_in_visible, visible_);
+    const std::uint64_t waiting_bits = count_listed(waiting, block, block.place_in_waiting, waiting_);
+    expect(visible_bits == block.shown, "the visible list");
+    if (block.dirty) {
+      ++dirty_blocks_;
+      return;
+    }
+    expect(block.shown == block.to_show, "the bit set of shown nodes");
+    expect(block.wanted == block.to_want(), "the bit set of wanted nodes");
+    expect(waiting_bits == (block.wanted & ~block.showable), "the waiting list");
+  }
+
+  /// Returns the bits that `set` holds for the block, and adds them to `size`.
+  std::uint64_t count_listed(const NodeSet<Entity>& set, const Block& block, std::uint32_t place, SetSize& size) {
+    if (place == none) return 0;
+    const bool found = place < set.subsets.size() && set.subsets[place].block == &block;
+    expect(found, "a block's place in a list");
+    if (!found) return 0;
+    ++size.subsets;
+    size.nodes += static_cast<std::size_t>(std::popcount(set.subsets[place].bits));
+    return set.subsets[place].bits;
+  }
+
+  void audit_totals() {
+    const auto has_size = [](const NodeSet<Entity>& set, SetSize size) {
+      return set.subsets.size() == size.subsets && *set.count == size.nodes;
+    };
+    expect(nodes_ == hierarchy_.node_count(), "the number of nodes");
+    expect(blocks_ == hierarchy_.block_count(), "the number of blocks");
+    expect(families_ == hierarchy_.family_count(), "the number of parents");
+    expect(listed_groups_ == attached_groups_, "the number of attached groups");
+    expect(root_triggers_ == hierarchy_.root_triggers.size(), "the number of root triggers");
+    expect(parent_triggers_ == hierarchy_.parent_triggers.size(), "the number of parent triggers");
+    expect(dirty_nodes_ == hierarchy_.dirty_nodes.size(), "the number of dirty nodes");
+    expect(dirty_blocks_ == hierarchy_.deltas.dirty_count(), "the number of dirty blocks");
+    expect(has_size(hierarchy_.deltas.visible(), visible_), "the size of the visible list");
+    expect(has_size(hierarchy_.deltas.waiting(), waiting_), "the size of the waiting list");
+  }
+
+  const Hierarchy<S, Entity>& hierarchy_;
+  const MapTable<S, Entity>& maps_;
+  const char* broken_ = nullptr;
+
+  // What it has counted so far.
+  std::size_t nodes_ = 0;
+  std::size_t blocks_ = 0;
+  std::size_t families_ = 0;
+  std::size_t attached_groups_ = 0;
+  std::size_t listed_groups_ = 0;
+  std::size_t root_triggers_ = 0;
+  std::size_t parent_triggers_ = 0;
+  std::size_t dirty_nodes_ = 0;
+  std::size_t dirty_blocks_ = 0;
+  SetSize visible_;
+  SetSize waiting_;
+};
+
+}  // namespace lodkit::detail

@@ -1,0 +1,134 @@
+#pragma once
+
+#include "../../world/placement.hpp"
+#include "../containers/linked_list.hpp"
+
+// The parts of the world's hierarchy. A map's placements are reordered so that siblings are adjacent, and are then
+// called nodes. A parent may have children in several maps, each of which gives it one run of them:
+//
+//   Node --family--> Family --groups--> SiblingGroup <--link--> SiblingGroup
+//                                        [n n n n]               [n n]
+//                                        of one map              of another
+
+namespace lodkit::detail {
+
+struct NodeRef {
+  Slot map = none;
+  std::uint32_t node = none;
+
+  bool operator==(const NodeRef&) const = default;
+};
+
+/// Which side of its distance the eye was on.
+enum class Side : std::uint8_t { undecided, outside, inside };
+
+/// What a node can contribute to the picture, given its mesh, the priority cap and the finest level.
+enum class Presence : std::uint8_t { showable, waiting, failed, blank };
+
+/// Whether its mesh is worth having in memory.
+constexpr bool is_loadable(Presence presence) { return presence <= Presence::waiting; }
+
+/// A position and a LOD distance. `view.detail` multiplies the radius.
+template <class S>
+struct LodSphere {
+  Point<S> center;
+  float radius = 0;
+};
+
+struct Node {
+  float child_distance;
+  std::uint32_t declared_children;
+  std::uint32_t index;          ///< In the caller's list.
+  std::uint32_t family = none;  ///< In its map's families, once it has had a child.
+  Slot root_trigger = none;     ///< It has one while it is a root.
+  WorldLevel level : 3;
+  Priority priority : 2;
+  Mesh mesh : 3;
+  Presence presence : 2 = Presence::blank;
+  Side root_side : 2 = Side::undecided;
+  bool disabled : 1 = false;
+  bool too_fine : 1 = false;  ///< Finer than the world's finest level.
+  bool dirty : 1 = false;     ///< It waits to be evaluated.
+};
+
+/// How far two walks from the roots have come. A parent hands this down to its children.
+struct Traversal {
+  bool reached = false;  ///< By the walk that follows the distances alone. It decides what is wanted.
+  bool visited = false;  ///< By the walk that also heeds which meshes are ready. It decides what is shown.
+
+  bool operator==(const Traversal&) const = default;
+};
+
+/// The nodes of one map that name the same parent. They are attached to it, or left as roots, all together.
+struct SiblingGroup {
+  Slot map;
+  std::uint32_t first;
+  std::uint32_t count;
+  std::uint32_t parent_index;  ///< In the caller's list, or `none` if they name no parent.
+  bool in_same_map;
+  bool traversal_is_stale = false;  ///< Its parent has handed nothing down since it was attached.
+  Traversal traversal{};
+  NodeRef parent{};
+  Link<SiblingGroup*> link{};  ///< Among the parent's groups.
+
+  [[nodiscard]] LODKIT_INLINE std::uint32_t end() const { return first + count; }
+  [[nodiscard]] LODKIT_INLINE bool is_attached() const { return parent.map != none; }
+};
+
+/// Counts over a node's attached children.
+struct ChildCounts {
+  std::uint32_t attached = 0;
+  std::uint32_t uncovered = 0;  ///< Would leave a hole that their parent should fill.
+  std::uint32_t showable = 0;   ///< Are showable, or have a descendant that is.
+  std::uint32_t too_fine = 0;
+
+  bool operator==(const ChildCounts&) const = default;
+
+  /// Counts wrap, so the order of a removal and an addition does not matter.
+  void replace(const ChildCounts& before, const ChildCounts& after) {
+    attached += after.attached - before.attached;
+    uncovered += after.uncovered - before.uncovered;
+    showable += after.showable - before.showable;
+    too_fine += after.too_fine - before.too_fine;
+  }
+  void add(const ChildCounts& more) { replace({}, more); }
+  void subtract(const ChildCounts& fewer) { replace(fewer, {}); }
+};
+
+inline bool has_all_children(const Node& node, const ChildCounts& children) {
+  return children.attached > 0 && children.attached >= node.declared_children;
+}
+
+/// What only a parent needs. A node gains it with its first child.
+struct Family {
+  SiblingGroup* groups = nullptr;           ///< Its children, newest first.
+  const SiblingGroup* own_group = nullptr;  ///< The group of the parent itself.
+  ChildCounts children{};
+  float spread = 0;              ///< No child lies farther from the parent.
+  float largest_radius = 0;      ///< No child has a longer distance.
+  Traversal traversal{};         ///< What it last handed down.
+  std::uint64_t decided_on = 0;  ///< The last frame on which `side` was set.
+  Slot trigger = none;           ///< It has one while it is reached and able to give way.
+  Side side = Side::undecided;
+  Side last_side = Side::undecided;  ///< From before the frame `decided_on`.
+  bool trigger_is_stale = false;     ///< The distances must be tested again.
+};
+
+/// Which entities the user has ruled out, across the world.
+struct NodeFilter {
+  Priority priority_cap = Priority::optional_low;
+  int finest = 0;  ///< As a coarseness.
+
+  bool operator==(const NodeFilter&) const = default;
+
+  [[nodiscard]] bool is_capped(const Node& node) const { return node.priority > priority_cap; }
+  [[nodiscard]] bool is_too_fine(const Node& node) const { return coarseness(node.level) < finest; }
+
+  [[nodiscard]] Presence presence_of(const Node& node) const {
+    if (is_too_fine(node) || node.disabled || is_capped(node) || node.mesh == Mesh::empty) return Presence::blank;
+    if (node.mesh == Mesh::ready) return Presence::showable;
+    return node.mesh == Mesh::failed ? Presence::failed : Presence::waiting;
+  }
+};
+
+}  // namespace lodkit::detail

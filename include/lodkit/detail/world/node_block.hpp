@@ -1,0 +1,58 @@
+#pragma once
+
+#include "node.hpp"
+
+namespace lodkit::detail {
+
+inline constexpr std::uint32_t nodes_a_block = 64;
+inline constexpr std::uint64_t all_nodes = ~std::uint64_t{0};
+
+/// A node's place in its block's masks.
+LODKIT_INLINE constexpr std::uint64_t node_bit(std::uint32_t node) { return std::uint64_t{1} << node % nodes_a_block; }
+LODKIT_INLINE constexpr std::uint64_t all_nodes_if(bool condition) { return condition ? all_nodes : 0; }
+
+/// Keeps an entity of type bool out of std::vector<bool>.
+template <class Entity>
+struct StoredEntity {
+  Entity entity;
+};
+
+/// Bit masks over 64 adjacent nodes, so that a whole family shows or hides in a few instructions.
+template <class Entity>
+struct NodeBlock {
+  // Where the update under way is heading.
+  std::uint64_t to_show = 0;
+  std::uint64_t in_cut = 0;  ///< By the distances alone.
+
+  // As of the last update.
+  std::uint64_t shown = 0;
+  std::uint64_t wanted = 0;
+
+  // Copies of what the nodes say.
+  std::uint64_t showable = 0;
+  std::uint64_t loadable = 0;
+  std::uint64_t parents = 0;
+
+  // The DeltaBuilder's records.
+  std::uint32_t place_in_visible = none;
+  std::uint32_t place_in_waiting = none;
+  bool dirty = false;
+
+  // Its first node, so that a range can be read without the world.
+  NodeRef first{};
+  const StoredEntity<Entity>* entities = nullptr;
+  const Node* nodes = nullptr;
+  std::uint64_t map_id = 0;
+  std::uint64_t first_serial = 0;
+
+  [[nodiscard]] LODKIT_INLINE std::uint64_t to_want() const { return to_show | (in_cut & loadable); }
+};
+
+/// Some of a block's nodes, and at least one.
+template <class Entity>
+struct BlockSubset {
+  NodeBlock<Entity>* block;
+  std::uint64_t bits;
+};
+
+}  // namespace lodkit::detail

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "../core/vector.hpp"
+#include "map_header.hpp"
+
+namespace lodkit {
+
+/// A map and its streaming extents. A box that is inside out or not finite holds no eye.
+template <class V>
+struct StreamedMap {
+  MapHeader header{};
+  V low{detail::zero<V>()};
+  V high{detail::zero<V>()};
+};
+
+}  // namespace lodkit
