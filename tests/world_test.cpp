@@ -272,3 +272,38 @@ TEST_CASE("memory comes from the caller's allocator, stays within 96 bytes an en
   }
   CHECK(memory.bytes == 0);
 }
+
+TEST_CASE("validate names the record that has been damaged") {
+  World<glm::vec3, int> world;
+  REQUIRE(world.add_map({}, {{.num_children = 1}, {.parent_index = 0, .parent_in_same_map = true}}));
+  world.update(view_from());
+  REQUIRE(world.validate());
+
+  auto& maps = const_cast<detail::MapTable<float, int>&>(detail::WorldAccess::hierarchy(world).maps);
+  const detail::NodeRef parent = maps.find({0, 0});
+  std::string expected;
+  SECTION("counts") {
+    ++maps.family(parent).children.attached;
+    expected = "a parent's count of its children";
+  }
+  SECTION("links") {
+    maps[parent.map].groups[0].parent = {};
+    expected = "a group's link to its parent";
+  }
+  SECTION("bit sets") {
+    maps.block(parent).parents = 0;
+    expected = "the bit set of parents";
+  }
+  SECTION("triggers") {
+    maps.node(parent).root_trigger = detail::none;
+    expected = "a root's trigger";
+  }
+  SECTION("the visible list") {
+    maps.block(parent).place_in_visible = detail::none;
+    expected = "the visible list";
+  }
+  const Result<> valid = world.validate();
+  REQUIRE_FALSE(valid);
+  CHECK(valid.error().code == ErrorCode::broken_invariant);
+  CHECK(valid.error().field == expected);
+}
