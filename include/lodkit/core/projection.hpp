@@ -4,6 +4,8 @@
 
 #include "executor.hpp"
 
+#include "../detail/config.hpp"
+
 namespace lodkit {
 
 /// Gives a bulk call what it needs from one of the caller's records: a callable `(const Record&)`, or a pointer to a

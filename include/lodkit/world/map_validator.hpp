@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "../core/assert.hpp"
 #include "../detail/simd/rows.hpp"
 #include "../detail/world/map_tree.hpp"
 #include "map_fault.hpp"
