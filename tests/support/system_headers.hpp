@@ -5,6 +5,7 @@
 #include <utility>  // Boost 1.74 forgets it.
 
 #if __has_include(<boost/asio.hpp>) && !defined(_WIN32)
+#define BOOST_ASIO_HAS_STD_INVOKE_RESULT 1  // Boost 1.74 would use std::result_of, which libc++ has dropped.
 #include <boost/asio.hpp>
 #endif
 
