@@ -41,7 +41,10 @@ class Builder {
                                   .level = tier.level},
                                  static_cast<std::uint32_t>(scene.entities.size() * 7919 % archetype_count));
       if (tier.split > 0) continue;
-      entity.position += glm::vec3(between(-2, 2), between(-2, 2), between(0, 10));
+      // One draw a statement, since compilers evaluate arguments in different orders.
+      entity.position.z += between(0, 10);
+      entity.position.y += between(-2, 2);
+      entity.position.x += between(-2, 2);
       if (cell % 4 == 0) entity.priority = static_cast<lodkit::Priority>(random_() % 4);
     }
   }
