@@ -225,3 +225,23 @@ TEST_CASE("nearby cubes spread evenly over a hash table") {
   }
   for (const auto& bins : {low, high}) CHECK(*std::max_element(bins.begin(), bins.end()) < 190);
 }
+
+TEST_CASE("options that do not suit the shape are refused") {
+  const Shape shape = GENERATE(Shape::ball, Shape::disc);
+  CHECK(refusal(Bubble::make({1}, {.shape = shape, .half_height = 0})) == "half_height has no effect on this shape");
+
+  const CubeBox aside = GENERATE(CubeBox{{0, 1, 0}, {5, 5, 5}}, CubeBox{{0, -5, 0}, {5, -1, 5}});
+  const Error error = Bubble::make({1}, {.shape = Shape::disc, .bounds = aside}).error();
+  CHECK(error.code == ErrorCode::excludes_the_disc);
+  CHECK(error.message().starts_with("bounds "));
+  CHECK(Bubble::make({1}, {.shape = Shape::disc, .up = Axis::z, .bounds = aside}));
+  CHECK(Bubble::make({1}, {.bounds = aside}));
+}
+
+TEST_CASE("the radii of a temporary bubble last through a loop") {
+  int sum = 0;
+  for (const int radius : Bubble::make({1, 2})->settings().radii) sum += radius;
+  CHECK(sum == 3);
+  CHECK(Bubble::make({1})->size() == 7);
+  STATIC_REQUIRE(detail::lends_lists<BubbleSettings>);
+}

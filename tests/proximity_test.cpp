@@ -162,3 +162,11 @@ TEST_CASE("visitors hold what testing every body gives", "[model]") {
     }
   }
 }
+
+TEST_CASE_METHOD(System, "a loop may run over the lists of a temporary result") {
+  std::string names;
+  for (const auto& body : visitor.move_to(catalogue, {1e18, 1e11, 0})->entered) names += body.entity;
+  CHECK(names == "Spm");
+  CHECK(catalogue.children(planet).size() == 1);
+  CHECK(catalogue.children(planet)[0].id == moon);
+}

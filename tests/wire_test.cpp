@@ -23,6 +23,12 @@ Buffer finished(Encoder::Message& message) {
   return {bytes->begin(), bytes->end()};
 }
 
+Result<> apply_to_new(const MirrorOptions& options, Bytes message) {
+  Mirror mirror(options);
+  const auto received = mirror.apply(message);
+  return received ? Result<>() : received.error();
+}
+
 /// One message of each kind: a fresh start, a step, an edit, a new bubble, a departure and a restart.
 std::vector<Buffer> tell_the_story() {
   Observer observer(*Bubble::make({0, 1}, {.cube_size = 10, .margin = 0.5}));
@@ -161,9 +167,9 @@ TEST_CASE("damage of any kind is refused with the cause, and leaves the mirror a
   }
   Buffer future = story[0];
   future[0] = std::byte{2};
-  CHECK(refusal(Mirror().apply(future)) == "message has a version that this release does not know");
-  CHECK(refusal(Mirror({.max_message_size = 50}).apply(story[0])) == "message is larger than the limit");
-  CHECK(Mirror({.max_bodies = 0}).apply(story[0]).error().code == ErrorCode::oversized);
+  CHECK(refusal(apply_to_new({}, future)) == "message has a version that this release does not know");
+  CHECK(refusal(apply_to_new({.max_message_size = 50}, story[0])) == "message is larger than the limit");
+  CHECK(apply_to_new({.max_bodies = 0}, story[0]).error().code == ErrorCode::oversized);
 }
 
 TEST_CASE("a message that would leave the mirror wrong is refused") {
@@ -197,7 +203,8 @@ TEST_CASE("a short buffer or a stray cube leaves the encoder as it was") {
   CHECK(refusal(encoder.begin(buffer, observer).cubes(std::array{CubeChange{{17, 0, 0}, no_level, 0}}).finish()) ==
         "cube is out of range");
   CHECK(encoder.has_news(observer));
-  CHECK(Mirror().apply(*encoder.begin(buffer, observer).cubes(arrival).finish())->cubes.size() == 17077);
+  Mirror mirror;
+  CHECK(mirror.apply(*encoder.begin(buffer, observer).cubes(arrival).finish())->cubes.size() == 17077);
   CHECK_FALSE(encoder.has_news(observer));
 }
 
@@ -293,4 +300,31 @@ TEST_CASE("many clients with small budgets, teleports, losses and reconnections 
     CHECK(interest.update().size() == world.size());
     CHECK(interest.cube_count() == 0);
   }
+}
+
+TEST_CASE("a loop may run over the lists of a temporary Received") {
+  const std::vector<Buffer> story = tell_the_story();
+  Mirror mirror;
+  std::string payloads;
+  for (const ReceivedCube& cube : mirror.apply(story[0])->cubes) payloads += text_of(cube.payload);
+  CHECK(payloads == "fine");
+}
+
+TEST_CASE("format 1 may carry options that do not suit the shape") {
+  Observer observer(*Bubble::make({1}, {.shape = Shape::box, .half_height = 2, .bounds = {{0, 1, 0}, {5, 5, 5}}}));
+  REQUIRE(observer.move_to_cube({}));
+  Buffer buffer(1000);
+  Encoder encoder;
+  Encoder::Message message = encoder.begin(buffer, observer);
+  Buffer altered = finished(message);
+  const Shape shape = GENERATE(Shape::ball, Shape::disc);
+  const std::size_t shape_at = detail::wire::header_size + 2;  // After the count of radii, and the one radius.
+  altered[shape_at] = static_cast<std::byte>(shape);
+  reseal(altered);
+
+  Mirror mirror;
+  REQUIRE(mirror.apply(altered));
+  CHECK(mirror.bubble().options.shape == shape);
+  CHECK(mirror.bubble().options.half_height == 2);
+  CHECK_FALSE(BubbleSettings::make({1}, mirror.bubble().options));
 }

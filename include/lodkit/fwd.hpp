@@ -131,6 +131,8 @@ class WorldResidency;
 
 // Bubbles and proximity.
 struct Body;
+template <class Entity>
+class BodyList;
 class Bubble;
 class BubbleDelta;
 struct BubbleOptions;

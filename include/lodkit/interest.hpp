@@ -35,7 +35,7 @@ class Interest {
     if (size() == 0) sizes_ = {};
     cube_size_ = bubble.settings().options.cube_size;
     const ObserverId id = ids_.acquire();
-    observers_.grow((id.index / 64 + 1) * std::size_t{64});
+    observers_.grow((id.index / observers_a_page + 1) * observers_a_page);
     observers_[id.index].emplace(bubble, allocator_);
     return id;
   }
@@ -49,22 +49,22 @@ class Interest {
 
   /// These three are Observer's, and return that observer's own delta.
   template <class V = Point<double>>
-  LODKIT_INLINE Result<BubbleDelta> move_to(ObserverId id, const V& position) {
+  LODKIT_INLINE Result<BubbleDelta> move_to(ObserverId id, const V& position) & {
     return change(id, [&](Observer& observer) { return observer.move_to(position); });
   }
 
-  Result<BubbleDelta> move_to_cube(ObserverId id, Cube cube) {
+  Result<BubbleDelta> move_to_cube(ObserverId id, Cube cube) & {
     return change(id, [&](Observer& observer) { return observer.move_to_cube(cube); });
   }
 
-  Result<BubbleDelta> set_bubble(ObserverId id, const Bubble& bubble) {
+  Result<BubbleDelta> set_bubble(ObserverId id, const Bubble& bubble) & {
     if (!has_cube_size(bubble)) return Error{ErrorCode::differs_from_others, "cube_size"};
     return change(id, [&](Observer& observer) { return observer.set_bubble(bubble); });
   }
 
   /// The cubes whose finest needed level differs from that after the last update: `from` is `no_level` when one is
   /// first needed, and `to` when nobody needs it. The list lasts until the next update, whatever else is called.
-  std::span<const CubeChange> update() {
+  std::span<const CubeChange> update() & {
     counts_.flush(changes_);
     return changes_;
   }
@@ -72,8 +72,8 @@ class Interest {
   /// The finest level at which anybody holds the cube now, or `no_level`.
   [[nodiscard]] Level level_of(Cube cube) const { return counts_.finest(cube); }
 
-  /// Calls `visit(id, level)` for each observer that holds the cube, in time that follows the observers nearby.
-  /// `visit` must not change this object.
+  /// Calls `visit(ObserverId, Level)` for each observer that holds the cube, in time that follows the observers
+  /// nearby. `visit` must not change this object.
   void for_each_observer_of(Cube cube, const auto& visit) const {
     if (size() == 0) return;
     places_.for_each_near(0, sizes_, cube.as<Point<double>>(), [&](detail::Slot slot) {
@@ -82,9 +82,10 @@ class Interest {
   }
 
   /// Null for a stale id. The observer stays where it is until it leaves.
-  [[nodiscard]] const Observer* observer(ObserverId id) const {
+  [[nodiscard]] const Observer* observer(ObserverId id) const& {
     return ids_.contains(id) ? &*observers_[id.index] : nullptr;
   }
+  void observer(ObserverId id) const&& = delete;
 
   [[nodiscard]] std::size_t size() const { return ids_.size(); }
   /// How many cubes were needed as of the last update.
@@ -92,12 +93,15 @@ class Interest {
 
   /// It takes one pass over the observers.
   [[nodiscard]] Counters counters() const {
-    std::size_t total = ids_.bytes() + observers_.bytes() + counts_.bytes() + places_.bytes() + bytes_of(changes_);
+    std::size_t total = detail::bytes_of(ids_, observers_, counts_, places_, changes_);
     for (detail::Slot slot = 0; slot < ids_.end(); ++slot) total += observers_[slot] ? observers_[slot]->bytes() : 0;
     return {.changes = changes_.size(), .bytes = total};
   }
 
  private:
+  static constexpr int observer_page_bits = 6;
+  static constexpr std::size_t observers_a_page = std::size_t{1} << observer_page_bits;
+
   [[nodiscard]] bool has_cube_size(const Bubble& bubble) const {
     return bubble.settings().options.cube_size == cube_size_;
   }
@@ -106,16 +110,16 @@ class Interest {
     if (!ids_.contains(id)) return Error{ErrorCode::stale, "id"};
     const bool had_arrived = observers_[id.index]->center().has_value();
     const Result<BubbleDelta> delta = action(*observers_[id.index]);
-    if (delta && !delta->is_stay()) take_in(id.index, *delta, had_arrived);
+    if (delta && !delta->is_stay()) record_move(id.index, *delta, had_arrived);
     return delta;
   }
 
-  void take_in(detail::Slot slot, const BubbleDelta& delta, bool had_arrived) {
+  void record_move(detail::Slot slot, const BubbleDelta& delta, bool had_arrived) {
     delta.for_each_list([&](Level from, Level to, const CubeRange& cubes) { counts_.apply(from, to, cubes); });
     if (had_arrived) places_.erase(slot);
     if (const std::optional<Cube> center = observers_[slot]->center()) {
       // The grid's cells are cubes, so the longest half side serves as a radius.
-      const Cube reach = observers_[slot]->bubble().settings().extent();
+      const Cube reach = detail::extent_of(observers_[slot]->bubble().settings());
       places_.insert(slot, 0, sizes_, center->as<Point<double>>(),
                      detail::greater(detail::greater(reach.x, reach.y), detail::greater(reach.z, 1)));
     }
@@ -123,7 +127,7 @@ class Interest {
 
   Allocator allocator_;
   detail::HandlePool<ObserverId> ids_;
-  detail::PagedArray<std::optional<Observer>, 6> observers_;
+  detail::PagedArray<std::optional<Observer>, observer_page_bits> observers_;
   detail::CubeCounts counts_;
   detail::SphereGrid places_;
   detail::SphereGrid::Sizes sizes_;

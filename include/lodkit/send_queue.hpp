@@ -6,25 +6,9 @@
 
 #include "detail/containers/flat_map.hpp"
 #include "detail/serving/backlog.hpp"
+#include "serving/send_batch.hpp"
 
 namespace lodkit {
-
-/// One tick's changes for one client, in the order in which to apply them: removals, downgrades, and then additions,
-/// upgrades and edits (`from == to`), nearest first. A server needs only one for each thread, whatever its clients.
-class SendBatch {
- public:
-  SendBatch() : SendBatch(Allocator()) {}
-  explicit SendBatch(Allocator allocator) : changes_(allocator) {}
-
-  [[nodiscard]] const CubeChange* begin() const { return changes_.data(); }
-  [[nodiscard]] const CubeChange* end() const { return changes_.data() + changes_.size(); }
-  [[nodiscard]] std::size_t size() const { return changes_.size(); }
-  [[nodiscard]] bool empty() const { return changes_.empty(); }
-
- private:
-  friend class SendQueue;
-  detail::Array<CubeChange> changes_;
-};
 
 /// Brings one client up to date with an Observer, a budget at a time. It remembers only what the client holds, in half
 /// a byte for each cube of the box round the bubble. So the backlog never exceeds the bubble, work that a later move
@@ -164,7 +148,8 @@ class SendQueue {
   Stream open_stream(Level level) {
     detail::Backlog::Pending& pending = backlog_.pending[level];
     if (pending.count == 0) return {};
-    const auto all = backlog_.observer->bubble().tables().nearest_first.list(detail::not_held, level, level + 1U);
+    const auto all = detail::BubbleAccess::tables(backlog_.observer->bubble())
+                         .nearest_first.list(detail::not_held, level, level + 1U);
     const int nearest = std::exchange(pending.nearest, INT32_MAX);
     const auto first = std::partition_point(all.begin(), all.end(),
                                             [&](detail::Offset o) { return detail::squared_length(o) < nearest; });
@@ -173,7 +158,7 @@ class SendQueue {
 
   /// Returns false when the budget runs out.
   bool send_up_to(int limit, Level level, Stream& shared, Purse& purse, Changes& out, auto& cost_of) {
-    const detail::Window window = backlog_.window;
+    const detail::ScrollingGrid window = backlog_.window;
     const Cube center = *backlog_.observer->center();
     const detail::Clip clip(center, backlog_.observer->bubble().settings().options.bounds);
     detail::Backlog::Pending& pending = backlog_.pending[level];
@@ -211,7 +196,7 @@ class SendQueue {
 
   detail::Backlog backlog_;
   detail::Array<Edit> edits_;
-  detail::FlatMap<Cube, bool, detail::CubeHash> edited_;
+  detail::FlatMap<Cube, bool, std::hash<Cube>> edited_;
   double debt_ = 0;
 };
 

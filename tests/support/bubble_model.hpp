@@ -59,6 +59,7 @@ inline lodkit::Bubble random_bubble(Random& random) {
                                 .up = static_cast<lodkit::Axis>(random.below(3)),
                                 .half_height = random.one_of({-1, -1, 0, 2, 9}),
                                 .nearest_first = random.chance(0.3)};
+  if (options.shape == lodkit::Shape::ball || options.shape == lodkit::Shape::disc) options.half_height = -1;
   if (random.chance(0.3)) options.bounds = {random_cube(random, 5, {-6, -6, -6}), random_cube(random, 5, {6, 6, 6})};
   if (random.chance(0.2)) options.bounds.low.y = -2;
   return *lodkit::Bubble::make(radii, options);

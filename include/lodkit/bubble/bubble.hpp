@@ -2,39 +2,9 @@
 
 #include <memory>
 
-#include "../detail/bubble/gains.hpp"
-#include "../detail/simd/isa.hpp"
+#include "../detail/bubble/tables.hpp"
 
 namespace lodkit {
-namespace detail {
-
-/// What a bubble works out once, for all of its observers.
-struct BubbleTables {
-  Columns columns;
-  Array<Gains> moves;   ///< For each step. The place of the step that goes nowhere holds an arrival.
-  Gains nearest_first;  ///< An arrival in the order in which send queues work.
-
-  BubbleTables(const BubbleSettings& settings, Allocator allocator)
-      : columns(settings, allocator), moves(allocator), nearest_first(allocator) {
-    moves.reserve(27);
-    for (int i = 0; i < 27; ++i) {
-      const Cube back{1 - i / 9, 1 - i / 3 % 3, 1 - i % 3};
-      const Gains::Part all{relative_to({}, {}), back == Cube() ? nowhere : back};
-      Gains& gains = moves.emplace_back(allocator);
-      gains.find(columns, columns, {&all, settings.center_for(back) == back ? 1U : 0U});
-      if (settings.options.nearest_first) gains.sort_nearest_first();
-      gains.trim();
-    }
-    nearest_first = arrival();
-    nearest_first.sort_nearest_first();
-    nearest_first.trim();
-  }
-
-  [[nodiscard]] const Gains& arrival() const { return step({}); }
-  [[nodiscard]] const Gains& step(Cube by) const { return *(moves.begin() + (13 + 9 * by.x + 3 * by.y + by.z)); }
-};
-
-}  // namespace detail
 
 /// Nested shapes round a centre cube. A cube's level is the first whose radius reaches it.
 /// A Bubble is a cheap handle to immutable tables, which any number of observers and threads may share.
@@ -53,8 +23,9 @@ class Bubble {
   Bubble(const Bubble&) = default;
   Bubble& operator=(const Bubble&) = default;
 
-  [[nodiscard]] const BubbleSettings& settings() const { return tables_->columns.settings; }
-  [[nodiscard]] std::size_t level_count() const { return settings().level_count; }
+  /// A copy, so that it may outlive the bubble.
+  [[nodiscard]] BubbleSettings settings() const { return tables_->columns.settings; }
+  [[nodiscard]] std::size_t level_count() const { return tables_->columns.settings.level_count; }
 
   /// The cubes of one level, or of all, away from any bounds.
   [[nodiscard]] std::size_t size(std::size_t level) const {
@@ -69,7 +40,7 @@ class Bubble {
   [[nodiscard]] Result<Cube> cube_at(const V& position) const {
     const Point<double> at = detail::point_of(position);
     if (!detail::is_finite(at)) return Error{ErrorCode::not_finite, "position"};
-    const Point<double> scaled = in_cubes(at);
+    const Point<double> scaled = tables_->in_cubes(at);
     const auto fits = [](double x) { return x >= INT32_MIN && x < INT32_MAX + 1.0; };
     if (!fits(scaled.x) || !fits(scaled.y) || !fits(scaled.z)) return Error{ErrorCode::past_32_bits, "position"};
     const auto whole = [](double x) {
@@ -79,23 +50,11 @@ class Bubble {
   }
 
   /// Held by the tables.
-  [[nodiscard]] std::size_t bytes() const {
-    std::size_t total = sizeof(detail::BubbleTables) + tables_->columns.bytes() + bytes_of(tables_->moves) +
-                        tables_->nearest_first.bytes();
-    for (const detail::Gains& gains : tables_->moves) total += gains.bytes();
-    return total;
-  }
-
-  // For the rest of the library.
-  [[nodiscard]] const detail::BubbleTables& tables() const { return *tables_; }
-
-  /// A true division: multiplying by a reciprocal would put some edges in the wrong cube.
-  [[nodiscard]] LODKIT_INLINE Point<double> in_cubes(const Point<double>& at) const {
-    const double size = settings().options.cube_size;
-    return {detail::isa::quotient(at.x, size), detail::isa::quotient(at.y, size), detail::isa::quotient(at.z, size)};
-  }
+  [[nodiscard]] std::size_t bytes() const { return sizeof(detail::BubbleTables) + tables_->bytes(); }
 
  private:
+  friend detail::BubbleAccess;
+
   Bubble(const BubbleSettings& checked, Allocator allocator)
       : tables_(std::allocate_shared<detail::BubbleTables>(detail::StdAllocator<detail::BubbleTables>(allocator),
                                                            checked, allocator)) {}

@@ -18,8 +18,9 @@ class Observer {
   /// The first move is an arrival from nowhere. A position that is not finite, or whose bubble would pass the 32-bit
   /// range, is refused.
   template <class V = Point<double>>
-  LODKIT_INLINE Result<BubbleDelta> move_to(const V& position) {
-    const Point<double> at = detail::point_of(position), in_cubes = bubble_.in_cubes(at);
+  LODKIT_INLINE Result<BubbleDelta> move_to(const V& position) & {
+    const Point<double> at = detail::point_of(position);
+    const Point<double> in_cubes = tables().in_cubes(at);
     const bool stays = in_cubes.x >= home_low_.x && in_cubes.x < home_high_.x && in_cubes.y >= home_low_.y &&
                        in_cubes.y < home_high_.y && in_cubes.z >= home_low_.z && in_cubes.z < home_high_.z;
     if (stays && detail::is_finite(at)) {
@@ -31,79 +32,90 @@ class Observer {
   }
 
   /// The margin plays no part.
-  Result<BubbleDelta> move_to_cube(Cube cube) {
-    const Cube to = settings().center_for(cube);
-    if (!settings().fits(to)) return Error{ErrorCode::past_32_bits, "position"};
+  Result<BubbleDelta> move_to_cube(Cube cube) & {
+    const Cube to = detail::center_for(settings(), cube);
+    if (!detail::fits_32_bits(settings(), to)) return Error{ErrorCode::past_32_bits, "position"};
     const std::optional<Cube> from = center();
-    settle(cube);
+    set_home(cube);
     if (!from) return BubbleDelta(whole(to), {});
     if (*from == to) return BubbleDelta();
 
-    const detail::BubbleTables& tables = bubble_.tables();
-    const Cube by = offset(*from, to), back{-by.x, -by.y, -by.z}, reach = settings().extent();
+    const Cube by = offset(*from, to);
+    const Cube back{-by.x, -by.y, -by.z};
+    const Cube reach = detail::extent_of(settings());
     if (CubeBox{{-1, -1, -1}, {1, 1, 1}}.contains(by))
-      return BubbleDelta(placed(tables.step(by), to), placed(tables.step(back), *from));
+      return BubbleDelta(placed(tables().step(by), to), placed(tables().step(back), *from));
     const CubeBox meeting{{-2 * reach.x, -2 * reach.y, -2 * reach.z}, {2 * reach.x, 2 * reach.y, 2 * reach.z}};
     return meeting.contains(by) ? leap(*from, to) : BubbleDelta(whole(to), whole(*from));
   }
 
   /// Changes the bubble in place, as when a player moves the view-distance slider. Another cube size is refused until
   /// the observer has left, since cubes of the two sizes cannot be compared.
-  Result<BubbleDelta> set_bubble(const Bubble& shape) {
+  Result<BubbleDelta> set_bubble(const Bubble& shape) & {
     if (cube_ && shape.settings().options.cube_size != settings().options.cube_size) {
       return Error{ErrorCode::differs_while_held, "cube_size"};
     }
     const Cube cube = cube_ ? true_cube() : Cube();
-    if (!shape.settings().fits(shape.settings().center_for(cube))) return Error{ErrorCode::past_32_bits, "position"};
+    if (!detail::fits_32_bits(shape.settings(), detail::center_for(shape.settings(), cube)))
+      return Error{ErrorCode::past_32_bits, "position"};
     const std::optional<Cube> from = center();
     const Bubble old = std::exchange(bubble_, shape);
     last_leap_ = {};
     if (!from) return BubbleDelta();
-    settle(cube);
-    find_gains(gained_, bubble_, *center(), old, *from);
-    find_gains(lost_, old, *from, bubble_, *center());
+    set_home(cube);
+    compute_diff(gained_, bubble_, *center(), old, *from);
+    compute_diff(lost_, old, *from, bubble_, *center());
     if (settings().options.nearest_first) gained_.sort_nearest_first();
     return BubbleDelta({&gained_, *center()}, {&lost_, *from});
   }
 
   /// Removes everything. The next move is an arrival.
-  BubbleDelta leave() {
-    const BubbleDelta all({}, cube_ ? whole(*center()) : detail::PlacedGains());
+  BubbleDelta leave() & {
+    const BubbleDelta all({}, cube_ ? whole(*center()) : detail::PlacedDiff());
     cube_.reset();
     home_low_ = home_high_;
     return all;
   }
 
   /// Adds everything again, for a client that has dropped all that it held, as when the world changes under it.
-  [[nodiscard]] BubbleDelta reset() const { return {cube_ ? whole(*center()) : detail::PlacedGains(), {}}; }
+  [[nodiscard]] BubbleDelta reset() const& { return {cube_ ? whole(*center()) : detail::PlacedDiff(), {}}; }
+  void reset() const&& = delete;
 
-  [[nodiscard]] const Bubble& bubble() const { return bubble_; }
+  [[nodiscard]] const Bubble& bubble() const& { return bubble_; }
+  void bubble() const&& = delete;
 
   /// None before the first move, and after leaving.
   [[nodiscard]] std::optional<Cube> center() const {
-    return cube_ ? std::optional(settings().center_for(*cube_)) : std::nullopt;
+    return cube_ ? std::optional(detail::center_for(settings(), *cube_)) : std::nullopt;
   }
 
   /// `no_level` for a cube that is not held.
-  [[nodiscard]] Level level_of(Cube cube) const { return cube_ ? settings().level_of(*center(), cube) : no_level; }
+  [[nodiscard]] Level level_of(Cube cube) const {
+    return cube_ ? detail::level_at(settings(), *center(), cube) : no_level;
+  }
 
   /// Every held cube, finest level first; or those of one level.
-  [[nodiscard]] CubeRange held() const {
+  [[nodiscard]] CubeRange held() const& {
     return cube_ ? whole(*center()).range(detail::not_held, 0, detail::not_held) : CubeRange();
   }
-  [[nodiscard]] CubeRange held(std::size_t level) const { return reset().added(level); }
+  [[nodiscard]] CubeRange held(std::size_t level) const& { return reset().added(level); }
+  void held() const&& = delete;
+  void held(std::size_t level) const&& = delete;
 
   /// Held from the allocator, which is nothing until the first leap or change of bubble.
-  [[nodiscard]] std::size_t bytes() const { return gained_.bytes() + lost_.bytes(); }
+  [[nodiscard]] std::size_t bytes() const { return detail::bytes_of(gained_, lost_); }
 
  private:
-  [[nodiscard]] const BubbleSettings& settings() const { return bubble_.settings(); }
+  [[nodiscard]] const BubbleSettings& settings() const { return tables().columns.settings; }
+  [[nodiscard]] LODKIT_INLINE const detail::BubbleTables& tables() const {
+    return detail::BubbleAccess::tables(bubble_);
+  }
 
-  /// Cut down to `nowhere`'s distance.
+  /// `to - from`, cut down to `far_apart` on each axis.
   static Cube offset(Cube from, Cube to) {
     const auto on_axis = [](std::int32_t a, std::int32_t b) {
       return static_cast<std::int32_t>(
-          detail::clamped<std::int64_t>(std::int64_t{b} - a, -detail::nowhere.x, detail::nowhere.x));
+          detail::clamped<std::int64_t>(std::int64_t{b} - a, -detail::far_apart, detail::far_apart));
     };
     return {on_axis(from.x, to.x), on_axis(from.y, to.y), on_axis(from.z, to.z)};
   }
@@ -118,7 +130,8 @@ class Observer {
     return cube;
   }
 
-  void settle(Cube cube) {
+  /// Takes `cube` as its own, and works out how far it may move without a change.
+  void set_home(Cube cube) {
     cube_ = cube;
     last_stay_ = cube.as<Point<double>>();
     const double margin = settings().options.margin / settings().options.cube_size;
@@ -129,41 +142,47 @@ class Observer {
     detail::along(settings().options.up, home_high_) = detail::largest_float;
   }
 
-  [[nodiscard]] detail::PlacedGains placed(const detail::Gains& table, Cube at) const {
+  [[nodiscard]] detail::PlacedDiff placed(const detail::CubeDiff& table, Cube at) const {
     const CubeBox& bounds = settings().options.bounds;
-    const Cube reach = settings().extent();
+    const Cube reach = detail::extent_of(settings());
     const bool clear = bounds.contains({at.x - reach.x, at.y - reach.y, at.z - reach.z}) &&
                        bounds.contains({at.x + reach.x, at.y + reach.y, at.z + reach.z});
     return {&table, at, clear ? detail::Clip() : detail::Clip(at, bounds)};
   }
 
-  [[nodiscard]] detail::PlacedGains whole(Cube at) const { return placed(bubble_.tables().arrival(), at); }
+  [[nodiscard]] detail::PlacedDiff whole(Cube at) const { return placed(tables().arrival(), at); }
 
   BubbleDelta leap(Cube from, Cube to) {
     // A steady speed repeats its leap, and a patrol reverses it.
-    const Cube back = offset(to, from), last = std::exchange(last_leap_, back);
+    const Cube back = offset(to, from);
+    const Cube last = last_leap_;
+    last_leap_ = back;
     if (last == offset(from, to) && !gained_.empty() && !settings().options.nearest_first) {
       std::swap(gained_, lost_);
     } else if (last != back || gained_.empty()) {
-      const detail::Gains::Part all{detail::relative_to({}, {}), back};
-      gained_.find(bubble_.tables().columns, bubble_.tables().columns, {&all, 1});
-      lost_.find_opposite_of(gained_);
+      const detail::CubeDiff::Part all{detail::relative_to({}, {}), back};
+      gained_.compute(tables().columns, tables().columns, {&all, 1});
+      lost_.compute_opposite_of(gained_);
       if (settings().options.nearest_first) gained_.sort_nearest_first();
     }
     return {placed(gained_, to), placed(lost_, from)};
   }
 
+  /// A box less another leaves a slab on each of six sides, beside the part that they share.
+  static constexpr std::size_t most_parts = 7;
+
   /// Where the bounds differ, the fine bubble's are cut into the part that the coarse one's share and up to six more.
-  static void find_gains(detail::Gains& gains, const Bubble& fine, Cube at, const Bubble& coarse, Cube coarse_at) {
+  static void compute_diff(detail::CubeDiff& diff, const Bubble& fine, Cube at, const Bubble& coarse, Cube coarse_at) {
     CubeBox rest = detail::relative_to(at, fine.settings().options.bounds);
     const CubeBox other = detail::relative_to(at, coarse.settings().options.bounds);
-    detail::Gains::Part parts[7];
+    detail::CubeDiff::Part parts[most_parts];
     std::size_t count = 0;
     const auto keep = [&](const CubeBox& box, Cube shift) {
       if (!box.empty()) parts[count++] = {box, shift};
     };
     for (std::int32_t Cube::*axis : {&Cube::x, &Cube::y, &Cube::z}) {
-      CubeBox below = rest, above = rest;
+      CubeBox below = rest;
+      CubeBox above = rest;
       below.high.*axis = detail::lesser(rest.high.*axis, other.low.*axis - 1);
       above.low.*axis = detail::greater(rest.low.*axis, other.high.*axis + 1);
       keep(below, detail::nowhere);
@@ -172,15 +191,18 @@ class Observer {
       rest.high.*axis = detail::lesser(rest.high.*axis, other.high.*axis);
     }
     keep(rest, offset(at, coarse_at));
-    gains.find(fine.tables().columns, coarse.tables().columns, {parts, count});
+    diff.compute(detail::BubbleAccess::tables(fine).columns, detail::BubbleAccess::tables(coarse).columns,
+                 {parts, count});
   }
 
   Bubble bubble_;
   std::optional<Cube> cube_;
-  Point<double> home_low_, home_high_;  ///< In cubes: where the observer may be without a change.
-  Point<double> last_stay_;             ///< In cubes.
-  detail::Gains gained_, lost_;
-  Cube last_leap_;  ///< What those two hold, or 0.
+  Point<double> home_low_;  ///< In cubes. The observer may be from here to `home_high_` without a change.
+  Point<double> home_high_;
+  Point<double> last_stay_;  ///< In cubes.
+  detail::CubeDiff gained_;
+  detail::CubeDiff lost_;
+  Cube last_leap_;  ///< The way back from the leap that those two hold, or 0.
 };
 
 }  // namespace lodkit

@@ -56,21 +56,14 @@ struct CubeChange {
   friend constexpr bool operator==(const CubeChange&, const CubeChange&) = default;
 };
 
-namespace detail {
-
-constexpr std::uint64_t scattered(Cube cube) {
-  const auto wide = [](std::int32_t value) { return std::uint64_t{static_cast<std::uint32_t>(value)}; };
-  return scattered((wide(cube.x) << 32 | wide(cube.y)) + wide(cube.z) * 0x9e3779b97f4a7c15);
-}
-
-struct CubeHash {
-  constexpr std::size_t operator()(const Cube& cube) const noexcept {
-    return static_cast<std::size_t>(scattered(cube));
-  }
-};
-
-}  // namespace detail
 }  // namespace lodkit
 
 template <>
-struct std::hash<lodkit::Cube> : lodkit::detail::CubeHash {};
+struct std::hash<lodkit::Cube> {
+  constexpr std::size_t operator()(const lodkit::Cube& cube) const noexcept {
+    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;  // 2^64 / phi, as in Fibonacci hashing.
+    const auto wide = [](std::int32_t value) { return std::uint64_t{static_cast<std::uint32_t>(value)}; };
+    const std::uint64_t key = (wide(cube.x) << 32 | wide(cube.y)) + wide(cube.z) * golden_ratio;
+    return static_cast<std::size_t>(lodkit::detail::scattered(key));
+  }
+};

@@ -6,6 +6,7 @@
 #include "../detail/containers/handle_pool.hpp"
 #include "../detail/containers/linked_list.hpp"
 #include "../detail/containers/sphere_grid.hpp"
+#include "body_list.hpp"
 
 namespace lodkit {
 
@@ -16,9 +17,6 @@ struct Body {
   std::optional<BodyId> parent{};
   bool relative = false;  ///< The position is from the parent's, so the body moves with it.
 };
-
-template <class Entity>
-class Visitor;
 
 /// Bodies nested to any depth, shared by any number of visitors. Calls take constant time unless they say otherwise.
 /// A call with a stale id returns false or an error, and one that is refused changes nothing.
@@ -53,7 +51,7 @@ class Catalogue {
     Children& family = children_of(record.parent);
     ++family.count;
     detail::link_first(records_, family.first, id.index);
-    file(id.index, body.position, body.threshold, body.leave_threshold);
+    insert_in_grid(id.index, body.position, body.threshold, body.leave_threshold);
     return id;
   }
 
@@ -62,49 +60,56 @@ class Catalogue {
     if (!contains(id)) return false;
     for (Slot slot = id.index; contains(id);) {
       while (records_[slot].children.first != detail::none) slot = records_[slot].children.first;
-      remove_leaf(std::exchange(slot, records_[slot].parent));
+      const Slot parent = records_[slot].parent;
+      remove_leaf(slot);
+      slot = parent;
     }
     return true;
   }
 
   Result<> move(BodyId id, const Point<double>& position) {
     if (!contains(id)) return Error{ErrorCode::stale, "id"};
-    return refile(id.index, position, records_[id.index].threshold, records_[id.index].leave_threshold);
+    return replace_in_grid(id.index, position, records_[id.index].threshold, records_[id.index].leave_threshold);
   }
 
   Result<> set_thresholds(BodyId id, double threshold, double leave_threshold = off) {
     if (!contains(id)) return Error{ErrorCode::stale, "id"};
-    return refile(id.index, records_[id.index].position, threshold, leave_threshold);
+    return replace_in_grid(id.index, records_[id.index].position, threshold, leave_threshold);
   }
 
   [[nodiscard]] bool contains(BodyId id) const { return ids_.contains(id); }
   [[nodiscard]] std::size_t size() const { return ids_.size(); }
 
   /// What to send on entering a body: its children, newest first. It is a copy, so later edits leave it alone.
-  [[nodiscard]] detail::Array<Item> children(BodyId id) const {
-    detail::Array<Item> items(allocator_);
-    if (!contains(id)) return items;
-    items.reserve(records_[id.index].children.count);
+  [[nodiscard]] BodyList<Entity> children(BodyId id) const {
+    BodyList<Entity> list(allocator_);
+    if (!contains(id)) return list;
+    list.items_.reserve(records_[id.index].children.count);
     for (Slot slot = records_[id.index].children.first; slot != detail::none; slot = records_[slot].link.next)
-      items.push_back(item_at(slot));
-    return items;
+      list.items_.push_back(item_at(slot));
+    return list;
   }
 
-  [[nodiscard]] std::size_t bytes() const { return ids_.bytes() + records_.bytes() + grid_.bytes(); }
+  [[nodiscard]] std::size_t bytes() const { return detail::bytes_of(ids_, records_, grid_); }
 
  private:
   friend Visitor<Entity>;
+
+  /// Up to this many children are tested one by one, rather than looked up in the grid.
+  static constexpr std::uint32_t most_to_scan = 16;
 
   struct Children {
     detail::SphereGrid::Sizes sizes{};
     Slot first = detail::none;
     std::uint32_t count = 0;
-    bool any_absolute = false, any_relative = false;
+    bool any_absolute = false;
+    bool any_relative = false;
   };
 
   struct Record {
     Point<double> position;
-    double threshold = 0, leave_threshold = 0;
+    double threshold = 0;
+    double leave_threshold = 0;
     Slot parent = detail::none;
     detail::Link<> link;  ///< Among its siblings.
     bool relative = false;
@@ -126,20 +131,21 @@ class Catalogue {
   [[nodiscard]] Item item_at(Slot slot) const { return {*records_[slot].entity, ids_.handle_at(slot)}; }
   Children& children_of(Slot parent) { return parent == detail::none ? roots_ : records_[parent].children; }
 
-  void file(Slot slot, const Point<double>& position, double threshold, double leave_threshold) {
+  void insert_in_grid(Slot slot, const Point<double>& position, double threshold, double leave_threshold) {
     Record& record = records_[slot];
     record.position = position;
     record.threshold = threshold;
     record.leave_threshold = detail::greater(threshold, leave_threshold);
     Children& family = children_of(record.parent);
-    (record.relative ? family.any_relative : family.any_absolute) = true;
+    family.any_relative |= record.relative;
+    family.any_absolute |= !record.relative;
     grid_.insert(slot, space_of(record.parent, record.relative), family.sizes, position, threshold);
   }
 
-  Result<> refile(Slot slot, const Point<double>& position, double threshold, double leave_threshold) {
+  Result<> replace_in_grid(Slot slot, const Point<double>& position, double threshold, double leave_threshold) {
     if (const auto valid = check_body(position, threshold, leave_threshold); !valid) return valid;
     grid_.erase(slot);
-    file(slot, position, threshold, leave_threshold);
+    insert_in_grid(slot, position, threshold, leave_threshold);
     return {};
   }
 
@@ -147,7 +153,8 @@ class Catalogue {
     Record& record = records_[slot];
     Children& family = children_of(record.parent);
     detail::unlink_from(records_, family.first, slot);
-    if (--family.count == 0) family = {};
+    --family.count;
+    if (family.count == 0) family = {};
     grid_.erase(slot);
     record.entity.reset();
     ids_.release(slot);
@@ -158,7 +165,7 @@ class Catalogue {
                           const auto& visit) const {
     if (size() == 0) return;
     const Children& family = parent == detail::none ? roots_ : records_[parent].children;
-    if (family.count <= 16) {
+    if (family.count <= most_to_scan) {
       for (Slot slot = family.first; slot != detail::none; slot = records_[slot].link.next) visit(slot);
       return;
     }

@@ -18,7 +18,8 @@ class Visitor {
   /// Apply `left`, in which children come before their parents, and then `entered`, in which they come after.
   /// The lists last until the next move.
   struct Delta {
-    std::span<const Item> left, entered;
+    std::span<const Item> left;
+    std::span<const Item> entered;
   };
 
   Visitor() : Visitor(Allocator()) {}
@@ -27,7 +28,7 @@ class Visitor {
 
   /// Pass the same catalogue each time, and call it when bodies have changed too. A position that is not finite is
   /// refused, and changes nothing.
-  Result<Delta> move_to(const Catalogue<Entity>& catalogue, const Point<double>& position) {
+  ListsResult<Delta> move_to(const Catalogue<Entity>& catalogue, const Point<double>& position) & {
     if (!detail::is_finite(position)) return Error{ErrorCode::not_finite, "position"};
     leave_unless([&](std::size_t i) {
       if (!catalogue.contains(inside_[i].id)) return false;
@@ -38,24 +39,26 @@ class Visitor {
     const std::size_t kept = inside_.size();
     enter_children(catalogue, position, detail::none);
     for (std::uint32_t i = 0; i < inside_.size(); ++i) enter_children(catalogue, position, i);
-    return Delta{left_, inside().subspan(kept)};
+    delta_ = {left_, inside().subspan(kept)};
+    return ListsResult<Delta>(&delta_);
   }
 
   /// Leaves everything.
-  Delta leave() {
+  Delta leave() & {
     leave_unless([](std::size_t /*place*/) { return false; });
     return {left_, {}};
   }
 
   /// Every body that it has entered, parents first.
-  [[nodiscard]] std::span<const Item> inside() const { return inside_; }
+  [[nodiscard]] std::span<const Item> inside() const& { return inside_; }
+  void inside() const&& = delete;
 
   [[nodiscard]] bool is_inside(BodyId id) const {
     const std::uint32_t* const place = place_of_.find(id.index);
     return place != nullptr && inside_[*place].id == id;
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(inside_, places_, left_) + place_of_.bytes(); }
+  [[nodiscard]] std::size_t bytes() const { return detail::bytes_of(inside_, places_, place_of_, left_); }
 
  private:
   struct Place {
@@ -65,18 +68,24 @@ class Visitor {
   };
 
   static bool is_within(const Point<double>& offset, double distance) {
-    const double scale = distance > 1e150 ? 0x1p-600 : 1;  // Or both squares could overflow.
+    // Past this both squares could overflow, so both sides shrink by a power of two, which is exact.
+    constexpr double longest_to_square = 1e150;
+    constexpr double shrink = 0x1p-600;
+    const double scale = distance > longest_to_square ? shrink : 1;
     return detail::squared_length(offset.x * scale, offset.y * scale, offset.z * scale) <=
            detail::squared(distance * scale);
   }
 
+  /// Leaves each body for which `stays(place)` is false, and its descendants. The rest keep their order.
   void leave_unless(const auto& stays) {
     left_.clear();
     std::uint32_t kept = 0;
     for (std::size_t i = 0; i < places_.size(); ++i) {
       const std::uint32_t parent = places_[i].parent;
       const bool parent_stays = parent == detail::none || places_[parent].next_place != detail::none;
-      places_[i].next_place = parent_stays && stays(i) ? kept++ : detail::none;
+      const bool is_kept = parent_stays && stays(i);
+      places_[i].next_place = is_kept ? kept : detail::none;
+      if (is_kept) ++kept;
     }
     if (kept == places_.size()) return;
 
@@ -116,6 +125,7 @@ class Visitor {
   detail::Array<Place> places_;                             ///< Beside `inside_`.
   detail::FlatMap<std::uint64_t, std::uint32_t> place_of_;  ///< By the body's slot.
   detail::Array<Item> left_;
+  Delta delta_;  ///< The last move's, for its ListsResult.
 };
 
 }  // namespace lodkit

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../detail/containers/reset_on_move.hpp"
-#include "../detail/wire/replica.hpp"
+#include "../detail/wire/transaction.hpp"
 
 namespace lodkit {
 
@@ -24,14 +24,16 @@ class Mirror {
   Mirror() : Mirror(MirrorOptions()) {}
   explicit Mirror(Allocator allocator) : Mirror({}, allocator) {}
   explicit Mirror(const MirrorOptions& options, Allocator allocator = {})
-      : options_(options), replica_(allocator), cubes_(allocator), bodies_(allocator) {}
+      : options_(options), client_(allocator), cubes_(allocator), bodies_(allocator) {}
 
   /// Applies all of a message or none of it. One that is truncated, corrupt, oversized, of an unknown version, out of
   /// sequence or at odds with what is held is refused with the cause.
-  Result<Received> apply(Bytes message) {
+  ListsResult<Received> apply(Bytes message) & {
     const Result<Received> received = try_to_apply(message);
     wants_fresh_start_ = !received;
-    return received;
+    if (!received) return received.error();
+    received_ = *received;
+    return ListsResult<Received>(&received_);
   }
 
   /// True from a refusal until a message is accepted. Pass it on to the server, for Encoder::restart.
@@ -41,34 +43,34 @@ class Mirror {
   void clear() { *this = Mirror(options_, allocator()); }
 
   /// It has no levels until the first message.
-  [[nodiscard]] const BubbleSettings& bubble() const { return replica_.stance.bubble; }
-  [[nodiscard]] std::optional<Cube> center() const { return replica_.stance.center; }
+  [[nodiscard]] const BubbleSettings& bubble() const& { return client_.viewpoint.bubble; }
+  void bubble() const&& = delete;
+  [[nodiscard]] std::optional<Cube> center() const { return client_.viewpoint.center; }
 
   [[nodiscard]] Level level_of(Cube cube) const {
-    const bool in_window = *started_ && replica_.window.box.contains(cube);
-    return in_window ? replica_.cubes[replica_.window.cell_of(cube)] : no_level;
+    const bool in_window = *started_ && client_.window.box.contains(cube);
+    return in_window ? client_.cubes[client_.window.cell_of(cube)] : no_level;
   }
   [[nodiscard]] std::size_t cube_count() const { return *cube_count_; }
 
-  /// Calls `visit(cube, level)` for each cube that is held.
+  /// Calls `visit(Cube, Level)` for each cube that is held.
   void for_each_cube(const auto& visit) const {
-    for (std::uint32_t index = 0; *started_ && index < replica_.window.volume(); ++index) {
-      const Level level = replica_.cubes[replica_.window.cell_at(index)];
-      if (level != no_level) visit(replica_.window.cube_at(index), level);
+    for (std::uint32_t index = 0; *started_ && index < client_.window.volume(); ++index) {
+      const Level level = client_.cubes[client_.window.cell_at(index)];
+      if (level != no_level) visit(client_.window.cube_at(index), level);
     }
   }
 
-  [[nodiscard]] bool is_inside(std::uint64_t body) const { return replica_.bodies.find(body) != nullptr; }
-  [[nodiscard]] std::size_t body_count() const { return replica_.bodies.size(); }
+  [[nodiscard]] bool is_inside(std::uint64_t body) const { return client_.bodies.find(body) != nullptr; }
+  [[nodiscard]] std::size_t body_count() const { return client_.bodies.size(); }
 
-  [[nodiscard]] std::size_t bytes() const {
-    return replica_.cubes.bytes() + replica_.bodies.bytes() + bytes_of(cubes_, bodies_);
-  }
+  [[nodiscard]] std::size_t bytes() const { return detail::bytes_of(client_.cubes, client_.bodies, cubes_, bodies_); }
 
  private:
   struct Header {
     std::uint8_t flags;
-    std::uint32_t epoch, sequence;
+    std::uint32_t epoch;
+    std::uint32_t sequence;
   };
 
   [[nodiscard]] Allocator allocator() const { return cubes_.allocator(); }
@@ -81,24 +83,24 @@ class Mirror {
     const bool fresh = (header->flags & fresh_start) != 0;
 
     detail::ByteReader in{message.first(message.size() - checksum_size), header_size};
-    Stance next{replica_.stance.bubble};
+    Viewpoint next{client_.viewpoint.bubble};
     if ((header->flags & has_bubble) != 0) {
       const Result<BubbleSettings> bubble = read_bubble(in);
       if (!bubble) return in.failed ? Error{ErrorCode::malformed, "message", header_size} : bubble.error();
       next.bubble = *bubble;
     }
     if ((header->flags & has_center) != 0) next.center = read_cube(in);
-    if (in.failed || (next.center && !next.bubble.fits(*next.center)))
+    if (in.failed || (next.center && !detail::fits_32_bits(next.bubble, *next.center)))
       return Error{ErrorCode::malformed, "message", header_size};
 
     cubes_.clear();
     bodies_.clear();
-    Replica blank(allocator());
-    const Result<> applied = Transaction(fresh ? blank : replica_, next, cubes_, bodies_, options_.max_bodies).run(in);
+    ClientState blank(allocator());
+    const Result<> applied = Transaction(fresh ? blank : client_, next, cubes_, bodies_, options_.max_bodies).run(in);
     if (!applied) return applied.error();
 
     if (fresh) {
-      replica_ = std::move(blank);
+      client_ = std::move(blank);
       *cube_count_ = 0;
     }
     for (const CubeChange& change : cubes_)
@@ -142,12 +144,14 @@ class Mirror {
   }
 
   MirrorOptions options_;
-  detail::wire::Replica replica_;
+  detail::wire::ClientState client_;
   detail::Array<ReceivedCube> cubes_;
   detail::Array<ReceivedBody> bodies_;
+  Received received_;  ///< The last message's, for its ListsResult.
   detail::ResetOnMove<> cube_count_;
   detail::ResetOnMove<bool> started_;
-  std::uint32_t epoch_ = 0, next_sequence_ = 0;
+  std::uint32_t epoch_ = 0;
+  std::uint32_t next_sequence_ = 0;
   bool wants_fresh_start_ = false;
 };
 

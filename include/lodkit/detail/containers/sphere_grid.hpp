@@ -17,7 +17,8 @@ class SphereGrid {
   /// The grids that one space has used.
   struct Sizes {
     std::uint64_t remainders = 0;  ///< A bit for each exponent, modulo 64.
-    std::int16_t least = INT16_MAX, most = INT16_MIN;
+    std::int16_t least = INT16_MAX;
+    std::int16_t most = INT16_MIN;
   };
 
   explicit SphereGrid(Allocator allocator) : entries_(allocator), buckets_(allocator) {}
@@ -25,8 +26,9 @@ class SphereGrid {
   /// The centre is finite, and the radius is not negative or NaN.
   void insert(Slot slot, std::uint64_t space, Sizes& sizes, const Point<double>& center, double radius) {
     if (slot >= entries_.size()) entries_.resize(slot + 1);
-    if (++*size_ > buckets_.size()) rehash();
-    const int exponent = radius > 1e300 ? 1100 : radius < 1e-150 ? -490 : std::ilogb(radius * 2.000001) + 1;
+    ++*size_;
+    if (*size_ > buckets_.size()) rehash();
+    const int exponent = exponent_for(radius);
     sizes = {sizes.remainders | std::uint64_t{1} << (exponent & 63),
              lesser(sizes.least, static_cast<std::int16_t>(exponent)),
              greater(sizes.most, static_cast<std::int16_t>(exponent))};
@@ -35,7 +37,8 @@ class SphereGrid {
   }
 
   void erase(Slot slot) {
-    unlink_from(entries_, bucket_of(std::exchange(entries_[slot].key, 0)), slot);
+    unlink_from(entries_, bucket_of(entries_[slot].key), slot);
+    entries_[slot].key = 0;
     --*size_;
   }
 
@@ -45,7 +48,8 @@ class SphereGrid {
       if ((sizes.remainders >> (exponent & 63) & 1) == 0) continue;
       const Point<double> cell = in_cells(point, exponent);
       const auto around = [](double at, const auto& next) {
-        const double own = std::floor(at), nearer = at - own < 0.5 ? own - 1 : own + 1;
+        const double own = std::floor(at);
+        const double nearer = at - own < 0.5 ? own - 1 : own + 1;
         next(own);
         if (nearer != own) next(nearer);
       };
@@ -70,6 +74,24 @@ class SphereGrid {
     Link<> link;
   };
 
+  static constexpr std::size_t least_buckets = 16;
+
+  /// The cells of a sphere's grid are 2 to this power wide.
+  static int exponent_for(double radius) {
+    // Near the top of a double's range. The scale 2^-1100 is 0, so all of space is one cell.
+    constexpr double huge_radius = 1e300;
+    constexpr int huge_exponent = 1100;
+    // Below this, squares start to underflow and a distance may pass for 0. 2^-490 is about 3e-148.
+    constexpr double tiny_radius = 1e-150;
+    constexpr int tiny_exponent = -490;
+    // A diameter, and a little more for rounding in the caller's test of distance.
+    constexpr double padded_diameter = 2.000001;
+
+    if (radius > huge_radius) return huge_exponent;
+    if (radius < tiny_radius) return tiny_exponent;
+    return std::ilogb(radius * padded_diameter) + 1;
+  }
+
   static Point<double> in_cells(const Point<double>& at, int exponent) {
     const double scale = std::ldexp(1.0, -exponent);
     return {at.x * scale, at.y * scale, at.z * scale};
@@ -83,10 +105,13 @@ class SphereGrid {
 
   Slot& bucket_of(std::uint64_t key) { return buckets_[key & (buckets_.size() - 1)]; }
 
-  void link(Slot slot, std::uint64_t key) { link_first(entries_, bucket_of(entries_[slot].key = key), slot); }
+  void link(Slot slot, std::uint64_t key) {
+    entries_[slot].key = key;
+    link_first(entries_, bucket_of(key), slot);
+  }
 
   void rehash() {
-    buckets_.assign(greater<std::size_t>(2 * buckets_.size(), 16), none);
+    buckets_.assign(greater<std::size_t>(2 * buckets_.size(), least_buckets), none);
     for (Slot slot = 0; slot < entries_.size(); ++slot) {
       if (entries_[slot].key != 0) link(slot, entries_[slot].key);
     }

@@ -3,7 +3,9 @@
 #include <cmath>
 
 #include "../../bubble.hpp"
-#include "../bubble/window.hpp"
+#include "../bubble/append_change.hpp"
+#include "../bubble/held_levels.hpp"
+#include "../bubble/scrolling_grid.hpp"
 
 namespace lodkit::detail {
 
@@ -25,7 +27,7 @@ class Backlog {
 
   Allocator allocator;
   std::optional<Observer> observer;  ///< As of the last tick, if it had arrived.
-  Window window;
+  ScrollingGrid window;
   HeldLevels held;
   Pending pending[BubbleSettings::max_levels];
 
@@ -41,14 +43,16 @@ class Backlog {
   }
 
   [[nodiscard]] LODKIT_INLINE bool is_at(const Observer& now) const {
-    return is_placed() ? &observer->bubble().tables() == &now.bubble().tables() && observer->center() == now.center()
+    return is_placed() ? &BubbleAccess::tables(observer->bubble()) == &BubbleAccess::tables(now.bubble()) &&
+                             observer->center() == now.center()
                        : !now.center();
   }
 
   /// Appends the removals and downgrades that catching up with `now` takes, removals first.
   void follow(const Observer& now, Array<CubeChange>& out) {
     if (is_at(now)) return;
-    const bool only_moved = is_placed() && now.center() && &observer->bubble().tables() == &now.bubble().tables();
+    const bool only_moved =
+        is_placed() && now.center() && &BubbleAccess::tables(observer->bubble()) == &BubbleAccess::tables(now.bubble());
     only_moved ? move(*now.center(), out) : start_over(now, out);
   }
 
@@ -66,9 +70,9 @@ class Backlog {
       const double nearest = greater(std::sqrt(static_cast<double>(level.nearest)) - travelled, 0.0);
       level.nearest = level.count == 0 ? INT32_MAX : static_cast<int>(nearest * nearest * 0.999);
     }
-    const Window before = std::exchange(window, Window(center, observer->bubble().settings().extent()));
+    const ScrollingGrid before = std::exchange(window, ScrollingGrid(center, extent_of(observer->bubble().settings())));
     observer->move_to_cube(center)->for_each_list([&](Level from, Level to, const CubeRange& cubes) {
-      const Window frame = to == no_level ? before : window;
+      const ScrollingGrid frame = to == no_level ? before : window;
       Pending added = to == no_level ? Pending() : pending[to];
       std::size_t were_pending = 0;
       for (const Cube cube : cubes) {
@@ -95,9 +99,9 @@ class Backlog {
     const bool was_placed = is_placed();
     const std::optional<Observer> old_observer = std::exchange(observer, std::nullopt);
     const HeldLevels old_held = std::exchange(held, HeldLevels(allocator));
-    const Window old_window = std::exchange(window, {});
+    const ScrollingGrid old_window = std::exchange(window, {});
     if (now.center()) {
-      window = Window(*now.center(), now.bubble().settings().extent());
+      window = ScrollingGrid(*now.center(), extent_of(now.bubble().settings()));
       held.reset(window.volume());
       static_cast<void>(observer.emplace(now.bubble(), allocator).move_to_cube(*now.center()));
     }

@@ -1,44 +1,12 @@
 #pragma once
 
 #include "../../bubble/bubble_settings.hpp"
-#include "../bubble/window.hpp"
+#include "../bubble/append_change.hpp"
 #include "../containers/flat_map.hpp"
-#include "../containers/paged_array.hpp"
 #include "../containers/reset_on_move.hpp"
+#include "pool.hpp"
 
 namespace lodkit::detail {
-
-/// Values in pages that never move, with the unused ones kept for later.
-template <class T>
-class Pool {
- public:
-  explicit Pool(Allocator allocator) : values_(allocator), free_(allocator) {}
-
-  LODKIT_INLINE T& operator[](Slot slot) { return values_[slot]; }
-  LODKIT_INLINE const T& operator[](Slot slot) const { return values_[slot]; }
-
-  /// The value is as it was given back, or else value-initialised.
-  Slot take() {
-    if (free_.empty()) {
-      values_.grow(values_.capacity() + (1 << bits));
-      make_room(free_, values_.capacity(), 2 * values_.capacity());
-      for (Slot i = 1; i <= 1 << bits; ++i) free_.push_back(static_cast<Slot>(values_.capacity()) - i);
-    }
-    const Slot slot = free_.back();
-    free_.pop_back();
-    return slot;
-  }
-
-  void give_back(Slot slot) { free_.push_back(slot); }
-
-  [[nodiscard]] std::size_t bytes() const { return values_.bytes() + bytes_of(free_); }
-
- private:
-  static constexpr int bits = 6;
-
-  PagedArray<T, bits> values_;
-  Array<Slot> free_;
-};
 
 /// How many observers hold each cube at each level, in bricks of 8 x 8 x 8, and a log of whose finest level may differ.
 class CubeCounts {
@@ -56,7 +24,7 @@ class CubeCounts {
       if (to != no_level) {
         if (brick.planes[to] == nullptr) open_plane(brick, to);
         if (brick.planes[to]->counts[cell] == 0) {
-          note(brick, cell, cube);
+          log_once(brick, cell, cube);
           ++brick.planes[to]->used;
         }
         ++brick.planes[to]->counts[cell];
@@ -64,8 +32,9 @@ class CubeCounts {
       if (from != no_level) {
         Plane& plane = *brick.planes[from];
         if (plane.counts[cell] == 1) {
-          note(brick, cell, cube);
-          if (--plane.used == 0) emptied_.push_back(key_of(cube));
+          log_once(brick, cell, cube);
+          --plane.used;
+          if (plane.used == 0) emptied_.push_back(key_of(cube));
         }
         --plane.counts[cell];
       }
@@ -87,7 +56,7 @@ class CubeCounts {
     log_.resize(static_cast<std::size_t>(kept - log_.data()));
     changes.swap(log_);
     // A crowd that joined at once should not cost its list's memory for ever.
-    if (log_.capacity() > greater<std::size_t>(16 * changes.size(), 1 << 18))
+    if (log_.capacity() > greater<std::size_t>(most_spare_factor * changes.size(), always_kept))
       log_ = Array<CubeChange>(log_.get_allocator());
     log_.clear();
     for (const Cube key : emptied_) close_empty_planes(key);
@@ -101,29 +70,36 @@ class CubeCounts {
 
   /// As of the last flush.
   [[nodiscard]] std::size_t needed() const { return *needed_; }
-  [[nodiscard]] std::size_t bytes() const {
-    return by_key_.bytes() + bricks_.bytes() + planes_.bytes() + bytes_of(log_, emptied_);
-  }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(by_key_, bricks_, planes_, log_, emptied_); }
 
  private:
+  static constexpr int side_bits = 3;
+  static constexpr int side_mask = (1 << side_bits) - 1;
+  static constexpr std::size_t cell_count = 1 << 3 * side_bits;
+  /// The log is freed when it has room for this many times the last changes, and for more than `always_kept`.
+  static constexpr std::size_t most_spare_factor = 16;
+  static constexpr std::size_t always_kept = 1 << 18;
+
+  /// One level's counts in one brick.
   struct Plane {
-    std::uint16_t counts[512];
+    std::uint16_t counts[cell_count];
     Slot slot;
     std::uint32_t used;  ///< Counts above 0.
   };
 
   struct Brick {
     Plane* planes[BubbleSettings::max_levels];
-    std::uint64_t logged[8];
-    unsigned levels;  ///< A bit for each plane.
+    std::uint64_t logged[cell_count / 64];  ///< A bit for each cell that is in the log.
+    unsigned levels;                        ///< A bit for each plane.
   };
 
-  static constexpr Cube key_of(Cube cube) { return {cube.x >> 3, cube.y >> 3, cube.z >> 3}; }
+  static constexpr Cube key_of(Cube cube) { return {cube.x >> side_bits, cube.y >> side_bits, cube.z >> side_bits}; }
   static constexpr unsigned cell_of(Cube cube) {
-    return static_cast<unsigned>((cube.x & 7) << 6 | (cube.y & 7) << 3 | (cube.z & 7));
+    return static_cast<unsigned>((cube.x & side_mask) << 2 * side_bits | (cube.y & side_mask) << side_bits |
+                                 (cube.z & side_mask));
   }
 
-  /// Finds or makes bricks, and remembers those of a bubble's neighbourhood.
+  /// Finds or makes bricks, and remembers those of a bubble's neighbourhood in a direct-mapped cache of 2 x 4 x 8.
   struct Finder {
     CubeCounts& counts;
     struct {
@@ -141,11 +117,13 @@ class CubeCounts {
 
   LODKIT_OUTLINE Brick& brick_at(Cube key) {
     if (const Slot* const slot = by_key_.find(key)) return bricks_[*slot];
-    return bricks_[by_key_[key] = bricks_.take()];
+    const Slot slot = bricks_.acquire();
+    by_key_[key] = slot;
+    return bricks_[slot];
   }
 
   LODKIT_OUTLINE void open_plane(Brick& brick, Level level) {
-    const Slot slot = planes_.take();
+    const Slot slot = planes_.acquire();
     brick.planes[level] = &planes_[slot];
     brick.planes[level]->slot = slot;
     brick.levels |= 1U << level;
@@ -157,11 +135,12 @@ class CubeCounts {
     Brick& brick = bricks_[*slot];
     for (const unsigned level : SetBits{brick.levels}) {
       if (brick.planes[level]->used > 0) continue;
-      planes_.give_back(std::exchange(brick.planes[level], nullptr)->slot);
+      planes_.release(brick.planes[level]->slot);
+      brick.planes[level] = nullptr;
       brick.levels &= ~(1U << level);
     }
     if (brick.levels != 0) return;
-    bricks_.give_back(*slot);
+    bricks_.release(*slot);
     by_key_.erase(key);
   }
 
@@ -173,14 +152,14 @@ class CubeCounts {
   }
 
   /// Call it before a count crosses 0.
-  LODKIT_INLINE void note(Brick& brick, unsigned cell, Cube cube) {
+  LODKIT_INLINE void log_once(Brick& brick, unsigned cell, Cube cube) {
     const std::uint64_t bit = std::uint64_t{1} << cell % 64;
     if ((brick.logged[cell / 64] & bit) != 0) return;
     brick.logged[cell / 64] |= bit;
     append(log_, cube, finest(brick, cell), no_level);
   }
 
-  FlatMap<Cube, Slot, CubeHash> by_key_;
+  FlatMap<Cube, Slot, std::hash<Cube>> by_key_;
   Pool<Brick> bricks_;
   Pool<Plane> planes_;
   Array<CubeChange> log_;

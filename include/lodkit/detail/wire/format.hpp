@@ -1,24 +1,35 @@
 #pragma once
 
-#include "../../bubble/bubble_settings.hpp"
-#include "../bubble/window.hpp"
-#include "bytes.hpp"
+#include "../../wire/wire_version.hpp"
+#include "../bubble/geometry.hpp"
+#include "../bubble/scrolling_grid.hpp"
+#include "byte_stream.hpp"
+#include "crc32.hpp"
 
 // The parts of a message that both sides must agree on. Version 1 is frozen: tests/golden pins its bytes.
 
-namespace lodkit {
+namespace lodkit::detail::wire {
 
-inline constexpr std::uint8_t wire_version = 1;
-
-namespace detail::wire {
-
-inline constexpr std::size_t length_at = 2, header_size = 14, checksum_size = 4;
+inline constexpr std::size_t length_at = 2;
+inline constexpr std::size_t header_size = 14;
+inline constexpr std::size_t checksum_size = 4;
 
 // Flags.
-inline constexpr unsigned fresh_start = 1, has_bubble = 2, has_center = 4, known_flags = 7;
+inline constexpr unsigned fresh_start = 1;
+inline constexpr unsigned has_bubble = 2;
+inline constexpr unsigned has_center = 4;
+inline constexpr unsigned known_flags = 7;
 
 // The tags of records.
-inline constexpr unsigned remove = 1, set_level = 2, edit = 3, leave = 4, enter = 5, with_payloads = 128;
+inline constexpr unsigned remove = 1;
+inline constexpr unsigned set_level = 2;
+inline constexpr unsigned edit = 3;
+inline constexpr unsigned leave = 4;
+inline constexpr unsigned enter = 5;
+inline constexpr unsigned with_payloads = 128;
+
+/// A `half_height` of -1, as a byte.
+inline constexpr int no_half_height = 255;
 
 inline void write_cube(ByteWriter& out, Cube cube) {
   for (const std::int32_t value : {cube.x, cube.y, cube.z}) out.fixed(static_cast<std::uint32_t>(value), 4);
@@ -52,22 +63,24 @@ inline Result<BubbleSettings> read_bubble(ByteReader& in) {
   options.shape = static_cast<Shape>(in.byte());
   options.up = static_cast<Axis>(in.byte());
   const int half_height = in.byte();
-  options.half_height = half_height == 255 ? -1 : half_height;
+  options.half_height = half_height == no_half_height ? -1 : half_height;
   options.nearest_first = in.byte() != 0;
   options.cube_size = std::bit_cast<double>(in.fixed(8));
   options.margin = std::bit_cast<double>(in.fixed(8));
   options.bounds.low = read_cube(in);
   options.bounds.high = read_cube(in);
-  return BubbleSettings::make(used, options);
+  // Format 1 may carry options that do not suit the shape, which `BubbleSettings::make` refuses.
+  return BubbleAccess::make_within_limits<BubbleSettings>(used, options);
 }
 
 /// Where a client stands, which decides how its cubes are numbered.
-struct Stance {
+struct Viewpoint {
   BubbleSettings bubble{};
   std::optional<Cube> center{};
 
-  [[nodiscard]] Window window() const { return center ? Window(*center, bubble.extent()) : Window(); }
+  [[nodiscard]] ScrollingGrid window() const {
+    return center ? ScrollingGrid(*center, extent_of(bubble)) : ScrollingGrid();
+  }
 };
 
-}  // namespace detail::wire
-}  // namespace lodkit
+}  // namespace lodkit::detail::wire

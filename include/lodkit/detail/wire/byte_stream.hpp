@@ -4,43 +4,13 @@
 #include <cstring>
 #include <span>
 
+#include "../../wire/bytes.hpp"
 #include "../numbers.hpp"
 
-namespace lodkit {
+namespace lodkit::detail {
 
-using Bytes = std::span<const std::byte>;
-
-namespace detail {
-
-struct CrcTables {
-  std::uint32_t entries[8][256]{};
-
-  constexpr CrcTables() {
-    for (std::uint32_t byte = 0; byte < 256; ++byte) {
-      std::uint32_t crc = byte;
-      for (auto& table : entries) {
-        for (int bit = 0; bit < 8; ++bit) crc = crc >> 1 ^ (crc % 2 * 0xedb88320);
-        table[byte] = crc;
-      }
-    }
-  }
-};
-
-/// CRC-32 as in zlib and PNG, eight bytes at a time.
-inline std::uint32_t crc32(Bytes bytes) {
-  static constexpr CrcTables tables;
-  std::uint32_t crc = ~0U;
-  for (; bytes.size() >= 8; bytes = bytes.subspan(8)) {
-    std::uint32_t next = 0;
-    LODKIT_UNROLL
-    for (std::size_t i = 0; i < 8; ++i) {
-      next ^= tables.entries[7 - i][(static_cast<std::uint32_t>(bytes[i]) ^ (i < 4 ? crc >> 8 * i : 0)) & 255];
-    }
-    crc = next;
-  }
-  for (const std::byte byte : bytes) crc = crc >> 8 ^ tables.entries[0][(crc ^ static_cast<std::uint32_t>(byte)) & 255];
-  return ~crc;
-}
+/// Set on each byte of a varint (LEB128) but the last.
+inline constexpr std::uint64_t varint_continues = 128;
 
 /// Writes little-endian numbers. Past the end of the buffer it only counts.
 struct ByteWriter {
@@ -58,7 +28,7 @@ struct ByteWriter {
 
   /// Seven bits a byte, lowest first, with the top bit set on all but the last.
   LODKIT_INLINE void varint(std::uint64_t value) {
-    for (; value >= 128; value >>= 7) byte(value | 128);
+    for (; value >= varint_continues; value >>= 7) byte(value | varint_continues);
     byte(value);
   }
 
@@ -92,8 +62,8 @@ struct ByteReader {
     for (int shift = 0;; shift += 7) {
       const std::uint64_t next = byte();
       if (shift == 63 && next > 1) return fail();
-      value |= (next & 127) << shift;
-      if (next < 128) return value;
+      value |= (next & ~varint_continues) << shift;
+      if (next < varint_continues) return value;
     }
   }
 
@@ -111,5 +81,4 @@ struct ByteReader {
   }
 };
 
-}  // namespace detail
-}  // namespace lodkit
+}  // namespace lodkit::detail

@@ -1,42 +1,33 @@
 #pragma once
 
+#include "../../wire/received_body.hpp"
+#include "../../wire/received_cube.hpp"
+#include "../bubble/held_levels.hpp"
 #include "../containers/flat_map.hpp"
 #include "format.hpp"
 
-namespace lodkit {
-
-struct ReceivedCube : CubeChange {
-  Bytes payload;  ///< Points into the message.
-};
-
-struct ReceivedBody {
-  std::uint64_t body;
-  bool entered;   ///< Or else left.
-  Bytes payload;  ///< Points into the message.
-};
-
-namespace detail::wire {
+namespace lodkit::detail::wire {
 
 /// What a client holds.
-struct Replica {
-  Stance stance;
-  Window window;
+struct ClientState {
+  Viewpoint viewpoint;
+  ScrollingGrid window;
   HeldLevels cubes;
   FlatMap<std::uint64_t, bool> bodies;
 
-  explicit Replica(Allocator allocator) : cubes(allocator), bodies(allocator) {}
+  explicit ClientState(Allocator allocator) : cubes(allocator), bodies(allocator) {}
 };
 
-/// Applies one message's records to a replica. What it has listed is all that `undo` needs.
+/// Applies one message's records to a client's state. What it has listed is all that `undo` needs.
 class Transaction {
  public:
-  Transaction(Replica& replica, const Stance& next, Array<ReceivedCube>& cubes, Array<ReceivedBody>& bodies,
+  Transaction(ClientState& client, const Viewpoint& next, Array<ReceivedCube>& cubes, Array<ReceivedBody>& bodies,
               std::size_t max_bodies)
-      : replica_(replica),
+      : client_(client),
         next_(next),
         window_(next.window()),
         new_grid_(cubes.allocator()),
-        regrids_(replica.window.volume() != window_.volume() || replica.stance.bubble != next.bubble),
+        regrids_(client.window.volume() != window_.volume() || client.viewpoint.bubble != next.bubble),
         cubes_(cubes),
         bodies_(bodies),
         max_bodies_(max_bodies) {}
@@ -47,30 +38,31 @@ class Transaction {
       const std::optional<ErrorCode> fault = read_record(in);
       if (fault || in.failed) return undo(in.failed ? ErrorCode::malformed : *fault, start);
     }
-    if (!moved_ && !move()) return undo(ErrorCode::inconsistent, in.at);
-    if (regrids_) replica_.cubes = std::move(new_grid_);
-    replica_.stance = next_;
-    replica_.window = window_;
+    if (!scrolled_ && !scroll()) return undo(ErrorCode::inconsistent, in.at);
+    if (regrids_) client_.cubes = std::move(new_grid_);
+    client_.viewpoint = next_;
+    client_.window = window_;
     return {};
   }
 
  private:
   std::optional<ErrorCode> read_record(ByteReader& in) {
-    const unsigned tag = in.byte(), kind = tag & ~with_payloads;
+    const unsigned tag = in.byte();
+    const unsigned kind = tag & ~with_payloads;
     if (tag == leave || tag == enter) return read_body(in, tag == enter);
-    if (tag == remove && !moved_) return read_cubes(in, replica_.window, replica_.cubes, no_level, false, false);
+    if (tag == remove && !scrolled_) return read_cubes(in, client_.window, client_.cubes, no_level, false, false);
     if (kind != set_level && kind != edit) return ErrorCode::malformed;
     const Level level = in.byte();
     if (level >= next_.bubble.level_count) return ErrorCode::malformed;
-    if (!moved_ && !move()) return ErrorCode::inconsistent;
-    return read_cubes(in, window_, regrids_ ? new_grid_ : replica_.cubes, level, kind == edit, tag != kind);
+    if (!scrolled_ && !scroll()) return ErrorCode::inconsistent;
+    return read_cubes(in, window_, regrids_ ? new_grid_ : client_.cubes, level, kind == edit, tag != kind);
   }
 
-  std::optional<ErrorCode> read_cubes(ByteReader& shared, const Window& window, HeldLevels& held, Level to,
+  std::optional<ErrorCode> read_cubes(ByteReader& shared, const ScrollingGrid& window, HeldLevels& held, Level to,
                                       bool is_edit, bool has_payloads) {
     // Copies, because a store of bytes could alias anything that is read through a pointer.
     ByteReader in = shared;
-    const Window frame = window;
+    const ScrollingGrid frame = window;
     std::uint32_t index = 0;
     for (std::uint64_t count = in.fixed(2); count > 0; --count) {
       const std::uint64_t step = in.varint();
@@ -95,24 +87,29 @@ class Transaction {
   std::optional<ErrorCode> read_body(ByteReader& in, bool entering) {
     const std::uint64_t body = in.varint();
     const Bytes payload = entering ? in.payload() : Bytes();
-    if ((replica_.bodies.find(body) != nullptr) == entering) return ErrorCode::inconsistent;
-    if (entering && replica_.bodies.size() >= max_bodies_) return ErrorCode::oversized;
+    if ((client_.bodies.find(body) != nullptr) == entering) return ErrorCode::inconsistent;
+    if (entering && client_.bodies.size() >= max_bodies_) return ErrorCode::oversized;
     set_body(body, entering);
     bodies_.push_back({body, entering, payload});
     return std::nullopt;
   }
 
   void set_body(std::uint64_t body, bool inside) {
-    inside ? static_cast<void>(replica_.bodies[body]) : replica_.bodies.erase(body);
+    if (inside) {
+      client_.bodies[body] = true;
+    } else {
+      client_.bodies.erase(body);
+    }
   }
 
   /// Goes from the old window to the new, once the removals are done. False if a cube would be left behind, where it
   /// would be taken for another.
-  bool move() {
-    moved_ = true;
+  bool scroll() {
+    scrolled_ = true;
     if (regrids_) new_grid_.reset(window_.volume());
-    const Window& old = replica_.window;
-    const CubeBox from = old.box, to = window_.box;
+    const ScrollingGrid& old = client_.window;
+    const CubeBox from = old.box;
+    const CubeBox to = window_.box;
     if (from == to && !regrids_) return true;
     bool stranded = false;
     for (std::int64_t x = from.low.x; x <= from.high.x; ++x) {
@@ -124,9 +121,13 @@ class Transaction {
             continue;
           }
           const Cube cube{static_cast<std::int32_t>(x), static_cast<std::int32_t>(y), static_cast<std::int32_t>(z)};
-          const Level level = replica_.cubes[old.cell_of(cube)];
+          const Level level = client_.cubes[old.cell_of(cube)];
           if (level == no_level) continue;
-          to.contains(cube) ? new_grid_.set(window_.cell_of(cube), level) : static_cast<void>(stranded = true);
+          if (to.contains(cube)) {
+            new_grid_.set(window_.cell_of(cube), level);
+          } else {
+            stranded = true;
+          }
         }
       }
     }
@@ -139,20 +140,20 @@ class Transaction {
       const CubeChange& change = cubes_.back();
       const bool was_removal = change.to == no_level;
       if (was_removal || !regrids_)
-        replica_.cubes.set((was_removal ? replica_.window : window_).cell_of(change.cube), change.from);
+        client_.cubes.set((was_removal ? client_.window : window_).cell_of(change.cube), change.from);
     }
     return {code, "message", position};
   }
 
-  Replica& replica_;
-  const Stance& next_;
-  Window window_;
+  ClientState& client_;
+  const Viewpoint& next_;
+  ScrollingGrid window_;
   HeldLevels new_grid_;
-  bool regrids_, moved_ = false;
+  bool regrids_;  ///< The cells are numbered anew, in `new_grid_`.
+  bool scrolled_ = false;
   Array<ReceivedCube>& cubes_;
   Array<ReceivedBody>& bodies_;
   std::size_t max_bodies_;
 };
 
-}  // namespace detail::wire
-}  // namespace lodkit
+}  // namespace lodkit::detail::wire

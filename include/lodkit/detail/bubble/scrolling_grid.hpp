@@ -1,23 +1,16 @@
 #pragma once
 
 #include "../../core/cube.hpp"
-#include "../containers/array.hpp"
+#include "../numbers.hpp"
 
 namespace lodkit::detail {
 
-/// Field by field, because a change that is built on the stack and then copied whole stalls the processor.
-LODKIT_INLINE void append(Array<CubeChange>& changes, Cube cube, Level from, Level to) {
-  CubeChange& change = changes.emplace_back();
-  change.cube = cube;
-  change.from = from;
-  change.to = to;
-}
-
 /// The box round a bubble, with its cubes numbered by x, then y, then z. It lies within the 32-bit range.
-class Window {
+/// Its cells wrap round like those of a ring buffer, so no data moves when the box does.
+class ScrollingGrid {
  public:
-  Window() = default;
-  constexpr Window(Cube center, Cube extent)
+  ScrollingGrid() = default;
+  constexpr ScrollingGrid(Cube center, Cube extent)
       : box{{center.x - extent.x, center.y - extent.y, center.z - extent.z},
             {center.x + extent.x, center.y + extent.y, center.z + extent.z}},
         depth_(static_cast<std::uint32_t>(2 * extent.z + 1)),
@@ -45,39 +38,17 @@ class Window {
             box.low.z + static_cast<std::int32_t>(in_slab % depth_)};
   }
 
-  /// A place below `volume()` that a cube keeps for as long as the window moves over it.
+  /// A place below `volume()` that a cube keeps for as long as the box moves over it.
   [[nodiscard]] LODKIT_INLINE constexpr std::uint32_t cell_at(std::uint32_t index) const {
     return lesser(base_ + index, base_ + index - volume_);
   }
   [[nodiscard]] LODKIT_INLINE constexpr std::uint32_t cell_of(Cube cube) const { return cell_at(index_of(cube)); }
 
  private:
-  std::uint32_t depth_ = 0, slab_ = 0, volume_ = 0, base_ = 0;
-};
-
-/// The level at which a client holds each cell of a Window, in half a byte.
-class HeldLevels {
- public:
-  explicit HeldLevels(Allocator allocator) : pairs_(allocator) {}
-
-  /// Nothing is held.
-  void reset(std::uint32_t volume) { pairs_.assign((volume + 1) / 2, 0xff); }
-  [[nodiscard]] bool empty() const { return pairs_.empty(); }
-
-  LODKIT_INLINE Level operator[](std::uint32_t cell) const {
-    const auto level = static_cast<Level>(pairs_[cell / 2] >> cell % 2 * 4 & 15);
-    return level == 15 ? no_level : level;
-  }
-
-  LODKIT_INLINE void set(std::uint32_t cell, Level level) {
-    std::uint8_t& pair = pairs_[cell / 2];
-    pair = static_cast<std::uint8_t>(pair ^ ((pair >> cell % 2 * 4 ^ level) & 15) << cell % 2 * 4);
-  }
-
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(pairs_); }
-
- private:
-  Array<std::uint8_t> pairs_;
+  std::uint32_t depth_ = 0;  ///< Cubes in a column.
+  std::uint32_t slab_ = 0;   ///< Cubes at one x.
+  std::uint32_t volume_ = 0;
+  std::uint32_t base_ = 0;  ///< The cell of the low corner.
 };
 
 }  // namespace lodkit::detail
