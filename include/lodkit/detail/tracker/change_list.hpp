@@ -43,11 +43,7 @@ class ChangeList {
     join(executor);
   }
 
-  [[nodiscard]] std::size_t bytes() const {
-    std::size_t total = bytes_of(all_, by_chunk_);
-    for (const Array<Change>& list : by_chunk_) total += bytes_of(list);
-    return total;
-  }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(all_, by_chunk_); }
 
  private:
   /// The last update's changes are overwritten, so that no one thread has to fill the list first.

@@ -150,11 +150,7 @@ class Watch {
     return examined;
   }
 
-  [[nodiscard]] std::size_t bytes() const {
-    std::size_t total = bytes_of(chunks_, eyes_);
-    for (const WatchChunk<S>& chunk : chunks_) total += chunk.bytes();
-    return total;
-  }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(chunks_, eyes_); }
 
  private:
   static constexpr std::size_t look_ahead = 16;
