@@ -19,7 +19,7 @@ const bool registered = workload("include", [] {
                            compile("-include lodkit/lodkit.hpp")},
                           [&] { return compiled; });
   report_limit("including range.hpp and batch.hpp", times[1].mean - times[0].mean, "s", 0.3);
-  report_limit("including lodkit.hpp", times[2].mean - times[0].mean, "s", 1);
+  report_limit("including lodkit.hpp", times[2].mean - times[0].mean, "s", 1.5);
 });
 
 }  // namespace

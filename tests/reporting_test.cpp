@@ -30,7 +30,7 @@ TEST_CASE("every fault, reason and error has its own words") {
   CHECK(each_has_words(LodfiFault::not_a_number));
   CHECK(each_has_words(MapFaultKind::unused_child_distance));
   CHECK(each_has_words(Reason::empty, Reason::thresholds));
-  CHECK(each_has_words(ErrorCode::not_one_a_level));
+  CHECK(each_has_words(ErrorCode::broken_invariant));
   CHECK(std::string(name_of(WorldLevel::slod2)) == "SLOD2");
   CHECK(validate({.lower = 0.6f, .upper = 0.3f}, {}).size() == 1);
   CHECK(validate({.lower = 0.3f, .upper = 0.6f}, {}).empty());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 
 #include "detail/budget/accounts.hpp"
 #include "tracker.hpp"
@@ -8,7 +9,7 @@
 namespace lodkit {
 
 struct BudgetOptions {
-  double limit = detail::infinity;  ///< In the unit of the policies' costs.
+  double limit = std::numeric_limits<double>::infinity();  ///< In the unit of the policies' costs.
 };
 
 /// A Tracker whose levels never cost more than a limit in all. When the limit binds, the objects that are largest on
@@ -127,7 +128,7 @@ class Budget {
 
   /// As Tracker::update. Afterwards `total()` is within the limit, unless `excess()` says otherwise.
   template <Views T>
-  std::span<const Change> update(const T& views, const RunOptions& options = {}) {
+  std::span<const Change> update(const T& views, const RunOptions& options = {}) & {
     changes_.clear();
     ranked_ = 0;
     if (!detail::expect_valid(detail::span_for<Scalar>(views))) return {};

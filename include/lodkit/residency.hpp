@@ -146,7 +146,7 @@ class Residency {
     return Arrival::accepted;
   }
 
-  Delta update() {
+  Delta update() & {
     loader_.run([&](const detail::Asset& group) {
       for (Slot slot = group.first_wanter; slot != detail::none; slot = objects_[slot].link.next) touch(slot);
     });

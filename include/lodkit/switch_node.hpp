@@ -61,17 +61,18 @@ class SwitchNode {
   }
 
   [[nodiscard]] std::size_t child_count() const { return policy_.level_count(); }
-  [[nodiscard]] Level active(Level state) const { return state == no_level ? default_index_ : state; }
+  [[nodiscard]] Level active(LevelArgument state) const { return state == no_level ? default_index_ : Level{state}; }
 
   /// `instance` is the LOD centre, or the world bound for screen data.
   template <Views T, class V>
   LODKIT_INLINE SwitchStep update(const T& views, const Instance<V>& instance, Level& state) const {
     const Level before = state;
-    return step(before, state = policy_.select(views, instance, before));
+    state = policy_.select(views, instance, before);
+    return step(before, state);
   }
 
   /// For many copies: give `policy()` to `select_all` or a Tracker, and pass each change of level here.
-  [[nodiscard]] LODKIT_INLINE SwitchStep step(Level from, Level to) const {
+  [[nodiscard]] LODKIT_INLINE SwitchStep step(LevelArgument from, LevelArgument to) const {
     const Level previous = active(from);
     const std::uint32_t child = to < max_levels ? 1U << to : 0;
     return {previous, to, previous != to && (child & with_controllers_) != 0, child | always_updated_};
@@ -102,7 +103,8 @@ class SwitchNode {
   }
 
   Level default_index_;
-  std::uint32_t with_controllers_, always_updated_;  ///< A bit for each child.
+  std::uint32_t with_controllers_;  ///< A bit for each child.
+  std::uint32_t always_updated_;    ///< Likewise.
   Policy policy_;
 };
 

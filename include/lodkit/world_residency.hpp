@@ -13,8 +13,8 @@ class WorldResidency {
   WorldResidency() : WorldResidency(Allocator()) {}
   explicit WorldResidency(Allocator allocator) : handles_(allocator) {}
 
-  /// Call it with each of the world's deltas, in place of `residency.update()`. `model_of(entity)` gives a ModelId.
-  /// Apply the cancels, evictions and loads that it returns; the changes go to the world, for its next update.
+  /// Call it with each of the world's deltas, in place of `residency.update()`. `model_of(const Entity&)` gives a
+  /// ModelId. Apply the cancels, evictions and loads that it returns; the changes go to the world, for its next update.
   template <class V, class Entity>
   Residency<PlacementId>::Delta update(World<V, Entity>& world, const WorldDelta<Entity>& delta,
                                        Residency<PlacementId>& residency, const auto& model_of) {

@@ -20,11 +20,11 @@
 namespace testing {
 
 /// Set while a test expects the hook to trip.
-inline int* expected_trips = nullptr;
+inline std::string* expected_trip = nullptr;
 
 inline void trip(const char* message) {
-  if (expected_trips == nullptr) FAIL_CHECK("the assert hook tripped: " << message);
-  if (expected_trips != nullptr) ++*expected_trips;
+  if (expected_trip == nullptr) FAIL_CHECK("the assert hook tripped: " << message);
+  if (expected_trip != nullptr) *expected_trip = message;
 }
 
 }  // namespace testing
@@ -46,14 +46,16 @@ inline constexpr float not_a_number = std::bit_cast<float>(0x7fc00000);
 inline constexpr float inf = std::bit_cast<float>(0x7f800000);
 inline constexpr float huge = std::numeric_limits<float>::max();
 
-/// Whether `action` trips the assert hook.
-bool trips(const auto& action) {
-  int count = 0;
-  expected_trips = &count;
+/// What the assert hook last said during `action`, if anything.
+std::string trip_message(const auto& action) {
+  std::string message;
+  expected_trip = &message;
   action();
-  expected_trips = nullptr;
-  return count > 0;
+  expected_trip = nullptr;
+  return message;
 }
+
+bool trips(const auto& action) { return !trip_message(action).empty(); }
 
 std::string refusal(const auto& result) { return result ? "accepted" : result.error().message(); }
 

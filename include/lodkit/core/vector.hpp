@@ -31,7 +31,8 @@ inline constexpr bool is_too_short =
 
 template <int Axis>
 LODKIT_INLINE constexpr auto nth(auto x, auto y, auto z) {
-  return Axis == 0 ? x : Axis == 1 ? y : z;
+  const auto y_or_z = Axis == 1 ? y : z;
+  return Axis == 0 ? x : y_or_z;
 }
 
 template <class S>

@@ -12,6 +12,8 @@ namespace lodkit::detail {
 
 inline constexpr float largest_float = 0x1.fffffep127f;
 inline constexpr std::int32_t infinity_bits = 0x7f800000;
+inline constexpr std::int64_t double_infinity_bits = 0x7ff0000000000000;
+inline constexpr float least_normal_float = 0x1p-126f;
 inline constexpr float infinity = std::bit_cast<float>(infinity_bits);
 
 /// Floats that are not negative have the same order as their bits.
@@ -19,9 +21,9 @@ LODKIT_INLINE constexpr std::int32_t bits(float x) { return std::bit_cast<std::i
 LODKIT_INLINE constexpr std::int64_t bits(double x) { return std::bit_cast<std::int64_t>(x); }
 
 LODKIT_INLINE constexpr bool is_finite(float x) { return (bits(x) & INT32_MAX) < infinity_bits; }
-LODKIT_INLINE constexpr bool is_finite(double x) { return (bits(x) & INT64_MAX) < 0x7ff0000000000000; }
+LODKIT_INLINE constexpr bool is_finite(double x) { return (bits(x) & INT64_MAX) < double_infinity_bits; }
 LODKIT_INLINE constexpr bool is_nan(float x) { return (bits(x) & INT32_MAX) > infinity_bits; }
-LODKIT_INLINE constexpr bool is_nan(double x) { return (bits(x) & INT64_MAX) > 0x7ff0000000000000; }
+LODKIT_INLINE constexpr bool is_nan(double x) { return (bits(x) & INT64_MAX) > double_infinity_bits; }
 
 /// False for NaN; true for +infinity.
 LODKIT_INLINE constexpr bool is_positive(auto x) { return bits(x) > 0 && !is_nan(x); }
@@ -58,7 +60,7 @@ LODKIT_INLINE constexpr float unit_share(float x) { return std::bit_cast<float>(
 LODKIT_INLINE constexpr float narrowed(double x) {
   if (!is_finite(x)) return static_cast<float>(x);
   const auto rounded = static_cast<float>(clamped<double>(x, -largest_float, largest_float));
-  return x > 0 ? greater(rounded, 0x1p-126f) : rounded;
+  return x > 0 ? greater(rounded, least_normal_float) : rounded;
 }
 
 /// The positions of a word's set bits, lowest first, for a range-based `for`.

@@ -42,8 +42,7 @@ class InstanceCountLod {
     if (t <= 0) return least;
     if (t >= 1) return most;
     const double share = options_.exponent == 1 ? t : std::pow(t, double{options_.exponent});
-    // The nudge keeps a count that should be whole from rounding down, and hides differences between platforms' pow.
-    return least + static_cast<std::uint32_t>((most - least) * (share * (1 + 1e-12)));
+    return least + static_cast<std::uint32_t>((most - least) * (share * nudge));
   }
 
   template <Views T, class Object>
@@ -52,6 +51,11 @@ class InstanceCountLod {
   }
 
  private:
+  /// Keeps a count that should be whole from rounding down, and hides differences between platforms' pow.
+  static constexpr double nudge = 1 + 1e-12;
+  /// With near and far equal, this takes even the least float to 1.
+  static constexpr double step_steepness = 1e100;
+
   explicit InstanceCountLod(const InstanceCountOptions& given)
       : options_(given),
         least_(saturated(given.least)),
@@ -59,16 +63,19 @@ class InstanceCountLod {
         thins_(!detail::is_off(given.near_value) && !detail::is_off(given.far_value)),
         sign_(given.unit == Unit::distance ? 1 : -1),
         range_((double{given.far_value} - given.near_value) * sign_),
-        steepness_(range_ > 0 ? 1 / range_ : 1e100) {}
+        steepness_(range_ > 0 ? 1 / range_ : step_steepness) {}
 
   static std::uint32_t saturated(std::int64_t count) {
     return static_cast<std::uint32_t>(detail::lesser<std::uint64_t>(static_cast<std::uint64_t>(count), UINT32_MAX));
   }
 
   InstanceCountOptions options_;
-  std::uint32_t least_, most_;
+  std::uint32_t least_;
+  std::uint32_t most_;
   bool thins_;
-  double sign_, range_, steepness_;
+  double sign_;  ///< -1 for proportions, which fall with distance.
+  double range_;
+  double steepness_;
 };
 
 }  // namespace lodkit

@@ -4,6 +4,9 @@
 #include "fade.hpp"
 
 namespace lodkit {
+namespace detail {
+inline Policy fade_zones(const LightLod& light);
+}
 
 struct LightOptions {
   float shadow = 20;     ///< Where the shadow is gone, or `off`.
@@ -39,7 +42,7 @@ class LightLod {
   static Result<LightLod> make(const LightOptions& options = {}) {
     using detail::Falloff;
     const auto valid = detail::first_error({Falloff::check_end(options.unit, options.shadow, "shadow"),
-                                            Falloff::check_end(options.unit, options.hide, "hide"),
+                                            Falloff::check_hide(options.unit, options.hide),
                                             Falloff::check_end(options.unit, options.fade_range, "fade_range"),
                                             detail::check_speed(options.fade_speed, "fade_speed")});
     if (!valid) return valid.error();
@@ -64,18 +67,18 @@ class LightLod {
             fade.shadow.advance(target.shadow, options_.fade_speed, seconds)};
   }
 
-  // For the rest of the library.
-  [[nodiscard]] const detail::Falloff& light_falloff() const { return light_; }
-  [[nodiscard]] const detail::Falloff& shadow_falloff() const { return shadow_; }
-
  private:
+  friend ProbeLod;
+  friend Policy detail::fade_zones(const LightLod& light);
+
   explicit LightLod(const LightOptions& given)
       : options_(given),
         light_(given.unit, given.hide, given.fade_range),
         shadow_(given.unit, given.shadow, given.fade_range) {}
 
   LightOptions options_;
-  detail::Falloff light_, shadow_;
+  detail::Falloff light_;
+  detail::Falloff shadow_;
 };
 
 }  // namespace lodkit

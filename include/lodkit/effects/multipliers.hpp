@@ -36,10 +36,11 @@ inline Result<> check_multipliers(const Multipliers& by) {
 
 /// Moves a distance or a proportion `factor` times as far away.
 inline void push_out(float& value, Unit unit, double factor) {
-  if (!is_off(value))
-    value = unit == Unit::distance ? narrowed(value * factor) : lesser(narrowed(value / factor), 1.0f);
+  if (is_off(value)) return;
+  value = unit == Unit::distance ? narrowed(value * factor) : lesser(narrowed(value / factor), 1.0f);
 }
 
+/// `change(options, global)` edits a copy of the effect's options.
 template <class Effect>
 Result<Effect> rescaled(const Effect& effect, const Multipliers& by, const auto& change) {
   if (const auto valid = check_multipliers(by); !valid) return valid.error();
@@ -55,7 +56,8 @@ template <AnyPolicy P>
 Result<P> scaled(P policy, const Multipliers& by) {
   if (const auto valid = detail::check_multipliers(by); !valid) return valid.error();
   detail::PolicyAccess::scale(policy, [&](Level level) {
-    return double{by.global} * (level == hidden ? by.hide : level == unloaded ? by.unload : by.level[level]);
+    if (is_drawn(level)) return double{by.global} * by.level[level];
+    return double{by.global} * (level == hidden ? by.hide : by.unload);
   });
   return policy;
 }

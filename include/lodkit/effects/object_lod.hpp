@@ -19,10 +19,11 @@ namespace lodkit {
 /// The level that a name such as "Oak_LOD2" gives, in either letter case; else `no_level`. The last such mark counts.
 [[nodiscard]] constexpr Level level_from_name(std::string_view name) {
   const auto is_digit = [&](std::size_t at) { return at < name.size() && name[at] >= '0' && name[at] <= '9'; };
+  const auto is_letter = [&](std::size_t at, char lower) { return name[at] == lower || name[at] == lower - 'a' + 'A'; };
   Level level = no_level;
   for (std::size_t at = 3; at < name.size(); ++at) {
-    if (!is_digit(at) || (name[at - 3] | 32) != 'l' || (name[at - 2] | 32) != 'o' || (name[at - 1] | 32) != 'd')
-      continue;
+    const bool follows_mark = is_letter(at - 3, 'l') && is_letter(at - 2, 'o') && is_letter(at - 1, 'd');
+    if (!follows_mark || !is_digit(at)) continue;
     std::size_t number = 0;
     for (; is_digit(at) && number < max_levels; ++at) number = 10 * number + static_cast<std::size_t>(name[at] - '0');
     level = number < max_levels ? static_cast<Level>(number) : no_level;
@@ -55,22 +56,23 @@ class ObjectLod {
         detail::first_error({detail::Falloff::check_end(unit_of(policy), options.fade_range, "fade_range"),
                              detail::check_speed(options.fade_speed, "fade_speed")});
     if (!valid) return valid.error();
-    const ObjectLod lod(policy, options);
-    if (lod.states_[0].mesh == no_level) return Error{ErrorCode::empty, "levels_present"};
-    return lod;
+    const std::uint32_t all_levels = ~0U >> (max_levels - policy.level_count());
+    if ((options.levels_present & all_levels) == 0) return Error{ErrorCode::empty, "levels_present"};
+    return ObjectLod(policy, options);
   }
 
   [[nodiscard]] const Policy& policy() const { return policy_; }
   [[nodiscard]] const ObjectOptions& options() const { return options_; }
 
   /// A missing level falls back to the nearest finer one that is present, else the nearest coarser.
-  [[nodiscard]] LODKIT_INLINE ObjectState state(Level level) const { return states_[place_of(level)]; }
+  [[nodiscard]] LODKIT_INLINE ObjectState state(LevelArgument level) const { return states_[place_of(level)]; }
 
   /// The opacity to fade toward. It reaches 0 where the policy stops drawing for good.
   [[nodiscard]] float opacity_at(float value) const { return opacity_.at(value); }
 
   template <Views T, class Object>
   [[nodiscard]] float opacity(const T& views, const Object& object) const {
+    detail::expect_bound_for<Object>(unit_of(policy_));
     return opacity_at(
         detail::value_of(unit_of(policy_), detail::key_of(detail::PolicyAccess::metric(policy_), views, object)));
   }
@@ -91,29 +93,36 @@ class ObjectLod {
   }
 
   ObjectLod(const Policy& table, const ObjectOptions& given) : options_(given), policy_(table) {
+    find_states();
+    find_opacity();
+  }
+
+  void find_states() {
     Level present[max_levels]{};  // Finest first.
-    std::size_t present_count = 0, fallback[max_levels]{};
-    for (std::size_t place = 0; place < table.level_count(); ++place) {
-      const Level level = table.level_with_coarseness(place);
-      if ((given.levels_present >> level & 1) != 0) present[present_count++] = level;
+    std::size_t present_count = 0;
+    std::size_t fallback[max_levels]{};  // For each level, its mesh's place in `present`.
+    for (std::size_t place = 0; place < policy_.level_count(); ++place) {
+      const Level level = policy_.level_with_coarseness(place);
+      if ((options_.levels_present >> level & 1) != 0) present[present_count++] = level;
       fallback[level] = present_count > 0 ? present_count - 1 : 0;
     }
-    if (present_count == 0) {
-      states_[0].mesh = no_level;
-      return;
-    }
+    const std::size_t coarsest = present_count - 1;
     for (Level level = 0; level < max_levels; ++level) {
-      const std::size_t mesh = level < table.level_count() ? fallback[level] : present_count - 1;
-      states_[place_of(level)] = {present[mesh],
-                                  present[mesh + detail::lesser(given.shadow_steps, present_count - 1 - mesh)]};
+      const std::size_t mesh = level < policy_.level_count() ? fallback[level] : coarsest;
+      const std::size_t shadow = mesh + detail::lesser(options_.shadow_steps, coarsest - mesh);
+      states_[place_of(level)] = {present[mesh], present[shadow]};
     }
-    states_[place_of(hidden)].processes = !given.stop_when_hidden;
+    states_[place_of(hidden)].processes = !options_.stop_when_hidden;
     states_[place_of(unloaded)] = {unloaded, unloaded, false};
+  }
 
-    const std::span<const detail::Run> runs = detail::PolicyAccess::table(table).runs();
-    for (std::size_t run = runs.size(); run-- > 0 && !is_drawn(runs[run].level);) {
-      const float end = unit_of(table) == Unit::distance ? runs[run].start : 1 / runs[run].start;
-      if (detail::is_finite(end)) opacity_ = {unit_of(table), end, given.fade_range};
+  /// The fade ends at the first of the table's last runs that draw nothing.
+  void find_opacity() {
+    const Unit unit = unit_of(policy_);
+    const std::span<const detail::Run> runs = detail::PolicyAccess::table(policy_).runs();
+    for (auto run = runs.rbegin(); run != runs.rend() && !is_drawn(run->level); ++run) {
+      const float end = unit == Unit::distance ? run->start : 1 / run->start;
+      if (detail::is_finite(end)) opacity_ = {unit, end, options_.fade_range};
     }
   }
 

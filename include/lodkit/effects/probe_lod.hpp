@@ -52,7 +52,7 @@ class ProbeLod {
   /// The same fade as a light whose shadow never fades, for a Fader.
   [[nodiscard]] const LightLod& as_light() const { return light_; }
 
-  [[nodiscard]] float strength_at(float value) const { return light_.light_falloff().at(value); }
+  [[nodiscard]] float strength_at(float value) const { return light_.light_.at(value); }
 
   template <Views T, class Object>
   [[nodiscard]] float strength(const T& views, const Object& object) const {
@@ -66,21 +66,10 @@ class ProbeLod {
   /// The strongest few keep their strengths as weights, scaled down if they sum past 1; of equals, the first wins.
   /// Ambient light makes up the rest of 1, less the part that falls to interiors.
   [[nodiscard]] ProbeBlend blend(std::span<const Probe> overlapping) const {
-    // Sorted with no branch: each key is a weight's bits, and then an index that counts down.
-    std::uint64_t strongest[ProbeBlend::capacity]{};
-    for (std::size_t index = 0; index < overlapping.size(); ++index) {
-      const auto weight = static_cast<std::uint64_t>(detail::bits(detail::unit_share(overlapping[index].strength)));
-      std::uint64_t key = weight << 34 | (last_index - index);
-      LODKIT_UNROLL
-      for (std::uint64_t& kept : strongest) key = detail::lesser(key, std::exchange(kept, detail::greater(kept, key)));
-    }
-    ProbeBlend result;
-    float total = 0, exterior = 0;
-    for (const std::uint64_t key : std::span(strongest, options_.blended)) {
-      if (key <= last_index) break;
-      const ProbeBlend::Share share{static_cast<std::size_t>(last_index - (key & last_index)),
-                                    detail::from_bits(static_cast<std::int32_t>(key >> 34))};
-      result.shares[result.count++] = share;
+    ProbeBlend result = strongest_of(overlapping);
+    float total = 0;
+    float exterior = 0;
+    for (const ProbeBlend::Share& share : result) {
       total += share.weight;
       exterior += overlapping[share.index].interior ? 0 : share.weight;
     }
@@ -98,7 +87,31 @@ class ProbeLod {
   }
 
  private:
-  static constexpr std::uint64_t last_index = (std::uint64_t{1} << 34) - 1;
+  /// It sorts with no branch. A key is a weight's 30 bits, and then an index that counts down.
+  [[nodiscard]] LODKIT_INLINE ProbeBlend strongest_of(std::span<const Probe> probes) const {
+    constexpr int index_bits = 34;
+    constexpr std::uint64_t last_index = (std::uint64_t{1} << index_bits) - 1;
+    std::uint64_t strongest[ProbeBlend::capacity]{};
+    for (std::size_t index = 0; index < probes.size(); ++index) {
+      const auto weight = static_cast<std::uint64_t>(detail::bits(detail::unit_share(probes[index].strength)));
+      std::uint64_t key = weight << index_bits | (last_index - index);
+      LODKIT_UNROLL
+      for (std::uint64_t& kept : strongest) {
+        const std::uint64_t weaker = detail::lesser(kept, key);
+        kept = detail::greater(kept, key);
+        key = weaker;
+      }
+    }
+    ProbeBlend result;
+    for (const std::uint64_t key : std::span(strongest, options_.blended)) {
+      const auto weight = static_cast<std::int32_t>(key >> index_bits);
+      if (weight == 0) break;
+      result.shares[result.count] = {static_cast<std::size_t>(last_index - (key & last_index)),
+                                     detail::from_bits(weight)};
+      ++result.count;
+    }
+    return result;
+  }
 
   ProbeLod(const ProbeOptions& given, const LightLod& light) : options_(given), light_(light) {}
 

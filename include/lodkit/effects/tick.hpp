@@ -11,9 +11,11 @@ class Tick {
   struct Slice {
     std::size_t first = 0, count = 0;
 
-    /// That part of a contiguous list.
+    /// That part of a contiguous list. A temporary that owns its items is refused, since the span would dangle.
     template <class List>
     [[nodiscard]] auto of(List&& list) const {
+      static_assert(std::ranges::enable_borrowed_range<std::remove_cvref_t<List>> || std::is_lvalue_reference_v<List>,
+                    "a slice of a temporary list would dangle: keep the list in a variable");
       return std::span(list).subspan(first, count);
     }
   };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <string>
 
 #include "../core/level_name.hpp"
@@ -67,7 +68,7 @@ struct Explanation {
   /// infinite.
   float near_threshold = 0, far_threshold = 0;
   /// The eye must move at least this far for `wanted` to change. Infinite if no move would do it.
-  float eye_travel = detail::infinity;
+  float eye_travel = std::numeric_limits<float>::infinity();
   bool is_entity = false;  ///< Whether it describes a world entity.
 
   [[nodiscard]] std::string sentence() const {
@@ -88,10 +89,16 @@ struct Explanation {
     return which == no_level ? "not shown" : level_name(which);
   }
 
+  /// With one decimal from 10 up, three from 0.1 up, and six below.
   static std::string number(float x) {
-    if (!detail::is_finite(x) || x > 1e30f) return "infinity";
+    constexpr float beyond_any_world = 1e30f;
+    constexpr std::size_t printed_decimals = 6;
+    if (!detail::is_finite(x) || x > beyond_any_world) return "infinity";
+    std::size_t decimals = printed_decimals;
+    if (x >= 0.1f) decimals = 3;
+    if (x >= 10) decimals = 1;
     std::string text = std::to_string(x);
-    text.resize(text.size() - (x >= 10 ? 5 : x >= 0.1f ? 3 : 0));
+    text.resize(text.size() - printed_decimals + decimals);
     while (text.back() == '0') text.pop_back();
     if (text.back() < '0') text.pop_back();  // The decimal mark.
     return text;

@@ -16,7 +16,8 @@ class LodfiIndex {
     std::span<const std::uint32_t> unload, load;
   };
 
-  /// Takes n log n. It holds up to 2^32 - 1 records; more trip the assert hook and leave it empty.
+  /// `projection(item)` gives a LodfiObject. It takes n log n. It holds up to 2^32 - 1 records; more trip the assert
+  /// hook and leave it empty.
   template <class Items, class Projection = Identity>
   LodfiIndex(const Items& items, std::uint64_t world_seed, const Projection& projection = {}, Allocator allocator = {})
       : thresholds_(allocator), order_(allocator) {
@@ -38,17 +39,21 @@ class LodfiIndex {
   }
 
   /// In the order in which they appear as the slider rises.
-  [[nodiscard]] std::span<const std::uint32_t> loaded_at(float object_detail) const {
+  [[nodiscard]] std::span<const std::uint32_t> loaded_at(float object_detail) const& {
     const auto end = std::upper_bound(thresholds_.begin(), thresholds_.end(), detail::slider_position(object_detail));
     return {order_.data(), static_cast<std::size_t>(end - thresholds_.begin())};
   }
 
   /// What changes when the slider moves. At least one of the two lists is empty.
-  [[nodiscard]] Delta between(float from_detail, float to_detail) const {
+  [[nodiscard]] Delta between(float from_detail, float to_detail) const& {
     const std::span<const std::uint32_t> before = loaded_at(from_detail), after = loaded_at(to_detail);
     const std::size_t kept = detail::lesser(before.size(), after.size());
     return {before.subspan(kept), after.subspan(kept)};
   }
+
+  // A temporary's lists would dangle.
+  void loaded_at(float object_detail) const&& = delete;
+  void between(float from_detail, float to_detail) const&& = delete;
 
   [[nodiscard]] std::size_t bytes() const { return bytes_of(thresholds_, order_); }
 

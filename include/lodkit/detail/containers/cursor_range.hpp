@@ -5,7 +5,8 @@
 
 namespace lodkit::detail {
 
-/// A sized forward range of values that are made on demand, from a small `Cursor` with `get()`, `advance()` and `==`.
+/// A sized forward range of values that are made on demand, from a small `Cursor` with `get()`, `advance()` and `==`,
+/// and perhaps `skip_removed()` for the first.
 /// Clang 14 cannot compile libstdc++ 12's std::views, and <ranges> is slow to include.
 template <class Cursor>
 class CursorRange {

@@ -47,7 +47,8 @@ class FlatMap {
     for (std::size_t next = (hole + 1) & mask(); cells_[next]; next = (next + 1) & mask()) {
       // An entry may fall back into the hole unless its home lies after the hole.
       if (((next - home_of(cells_[next]->key)) & mask()) < ((next - hole) & mask())) continue;
-      cells_[std::exchange(hole, next)] = cells_[next];
+      cells_[hole] = cells_[next];
+      hole = next;
     }
     cells_[hole].reset();
     --*size_;
@@ -56,6 +57,8 @@ class FlatMap {
   [[nodiscard]] std::size_t bytes() const { return bytes_of(cells_); }
 
  private:
+  static constexpr std::size_t fewest_cells = 16;
+
   struct Entry {
     Key key;
     Value value;
@@ -71,7 +74,7 @@ class FlatMap {
   }
 
   void grow() {
-    Array<std::optional<Entry>> old(greater<std::size_t>(2 * cells_.size(), 16), cells_.get_allocator());
+    Array<std::optional<Entry>> old(greater<std::size_t>(2 * cells_.size(), fewest_cells), cells_.get_allocator());
     old.swap(cells_);
     for (const std::optional<Entry>& cell : old) {
       if (cell) cells_[place_of(cell->key)] = cell;

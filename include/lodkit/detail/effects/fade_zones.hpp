@@ -1,35 +1,49 @@
 #pragma once
 
-#include <algorithm>
+#include <utility>
 
 #include "../../effects/light_lod.hpp"
 #include "../select/policy_access.hpp"
 
 namespace lodkit::detail {
 
+/// The ratios between which one strength varies.
+struct FadeZone {
+  double start;
+  double end;
+};
+
+inline FadeZone zone_of(const Falloff& falloff, Unit unit) {
+  constexpr float widening = 1e-5f;  // A hundred roundings of a float, so that no fraction is left outside.
+  constexpr double least_ratio = 1e-15, most_ratio = 1e18;  // Keys lose precision beyond these.
+  const bool by_distance = unit == Unit::distance;
+  const auto ratio_of = [&](float value) {
+    if (by_distance) return double{value};
+    return value > 0 ? 1.0 / value : double{infinity};
+  };
+  const float slack = greater(magnitude(falloff.start()), falloff.end()) * (by_distance ? widening : -widening);
+  const double start = ratio_of(falloff.start() - slack);
+  const double end = ratio_of(falloff.end() + slack);
+  // With the eye inside the bound, a proportion jumps from about 1 to infinity.
+  const bool from_the_eye = !by_distance && start < 1;
+  return {from_the_eye ? 0 : greater(start, 0.0), end < most_ratio ? greater(end, least_ratio) : double{infinity}};
+}
+
 /// A policy whose odd levels are the stretches in which a light's strengths vary. In the even ones they are constant.
 inline Policy fade_zones(const LightLod& light) {
-  const bool by_distance = light.options().unit == Unit::distance;
-  const auto ratio = [&](float value) {
-    return by_distance ? double{value} : value > 0 ? 1.0 / value : double{infinity};
-  };
-  double edges[4]{};
+  const Unit unit = light.options().unit;
+  FadeZone zones[2]{};
   std::size_t count = 0;
-  for (const Falloff& falloff : {light.light_falloff(), light.shadow_falloff()}) {
-    if (!falloff.fades()) continue;
-    // A little wide, so that rounding leaves no fraction outside.
-    const float slack = greater(magnitude(falloff.start()), falloff.end()) * (by_distance ? 1e-5f : -1e-5f);
-    const double start = ratio(falloff.start() - slack), end = ratio(falloff.end() + slack);
-    edges[count++] = start < 1 && !by_distance ? 0 : greater(start, 0.0);
-    edges[count++] = end < 1e18 ? greater(end, 1e-15) : double{infinity};
+  for (const Falloff& falloff : {light.light_, light.shadow_}) {
+    if (falloff.fades()) zones[count++] = zone_of(falloff, unit);
   }
-  if (count == 4 && edges[2] <= edges[1] && edges[0] <= edges[3]) {
-    edges[0] = lesser(edges[0], edges[2]);
-    edges[1] = greater(edges[1], edges[3]);
-    count = 2;
+  if (count == 2 && zones[1].start < zones[0].start) std::swap(zones[0], zones[1]);
+  if (count == 2 && zones[1].start <= zones[0].end) {
+    zones[0].end = greater(zones[0].end, zones[1].end);
+    count = 1;
   }
-  if (count == 4 && edges[2] < edges[0]) std::swap_ranges(edges, edges + 2, edges + 2);
-  return PolicyAccess::from_ratios(metric_of(light.options().unit), {edges, count});
+  const double edges[]{zones[0].start, zones[0].end, zones[1].start, zones[1].end};
+  return PolicyAccess::from_ratios(metric_of(unit), {edges, 2 * count});
 }
 
 }  // namespace lodkit::detail

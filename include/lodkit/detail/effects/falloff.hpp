@@ -23,11 +23,18 @@ class Falloff {
     return is_nan(end) || is_finite(end) ? check_step(end, field) : Error{ErrorCode::not_finite, field};
   }
 
+  /// The same for where a thing is gone altogether.
+  static Result<> check_hide(Unit unit, float hide) {
+    if (const auto valid = check_end(unit, hide, "hide"); !valid) return valid;
+    return unit == Unit::distance ? check_cutoff(hide, "hide") : Result<>();
+  }
+
   /// NaN is past the end. It chooses in integers, so there is no branch, and -ffast-math cannot spoil a step.
   [[nodiscard]] LODKIT_INLINE float at(float value) const {
     const std::int32_t left = positive_bits((end_ - value) * sign_);
-    const std::int32_t is_full = (last_partial_ - left) >> 31;
-    return from_bits(lesser((bits(from_bits(left) / divisor_) | is_full) & INT32_MAX, one));
+    const std::int32_t full_mask = (last_partial_ - left) >> 31;
+    const std::int32_t share = bits(from_bits(left) / divisor_);
+    return from_bits(lesser((share | full_mask) & INT32_MAX, one));
   }
 
   [[nodiscard]] bool fades() const { return last_partial_ >= 0; }
@@ -37,7 +44,10 @@ class Falloff {
  private:
   static constexpr std::int32_t one = bits(1.0f);
 
-  float sign_ = 1, end_ = 0, range_ = 0, divisor_ = 1;
+  float sign_ = 1;  ///< -1 for proportions, which fall with distance.
+  float end_ = 0;
+  float range_ = 0;
+  float divisor_ = 1;               ///< The range, unless that is 0.
   std::int32_t last_partial_ = -1;  ///< With more left than these bits, the strength is full.
 };
 

@@ -6,7 +6,13 @@
 
 namespace lodkit::detail {
 
-/// Disjoint, non-empty runs from 0 to infinitely far. Range and screen policies are both one of these.
+/// Disjoint, non-empty runs from 0 to infinitely far. Range and screen policies are both one of these. It is built by
+/// painting levels over stretches of it, the later on top.
+///
+///     ratio   0         50        100       400
+///     runs    [level 0  )[level 1 )[level 2 )[hidden ...
+///     holds   [level 0    )                          With hysteresis, a run holds a level that it gave
+///                      [level 1    )                 a little past each of its ends.
 class BandTable {
  public:
   /// Each extent adds at most two edges; so do `hide` and `unload` together.
@@ -44,8 +50,11 @@ class BandTable {
   void append(float start, Level level) {
     if (count_ > 0) {
       Run& last = runs_[count_ - 1];
-      last.hold_until = last.level == level ? infinitely_far : key_of(start * (1.0 + hysteresis_));
-      if (last.level == level) return;
+      if (last.level == level) {
+        last.hold_until = infinitely_far;
+        return;
+      }
+      last.hold_until = key_of(start * (1.0 + hysteresis_));
     }
     runs_[count_++] = {start, key_of(start), key_of(start * (1.0 - hysteresis_)), infinitely_far, level};
   }

@@ -16,12 +16,14 @@ inline constexpr Key infinitely_far = INT32_MAX;
 inline constexpr float first_huge_ratio = 0x1p60f;
 inline constexpr Key first_huge_key = bits(first_huge_ratio * first_huge_ratio);
 
+inline constexpr int huge_key_shift = 3;
+
 /// `ratio` is not negative. NaN is infinitely far.
 constexpr Key key_of(double ratio) {
   if (!is_finite(ratio)) return infinitely_far;
   if (ratio == 0) return 0;
   const float rounded = narrowed(ratio);
-  if (rounded >= first_huge_ratio) return first_huge_key + ((bits(rounded) - bits(first_huge_ratio)) >> 3);
+  if (rounded >= first_huge_ratio) return first_huge_key + ((bits(rounded) - bits(first_huge_ratio)) >> huge_key_shift);
   return greater(bits(rounded * rounded), 1);
 }
 

@@ -26,7 +26,7 @@ struct KeyKernel {
  private:
   template <int Width>
   static constexpr std::size_t block = std::size_t{block_depth} * Width;
-  static constexpr std::size_t pass_size = 512;
+  static constexpr std::size_t pass_size = 512;  ///< Keys, which stay in the first-level cache.
   using Object = Projected<Iterator, Projection>;
   static constexpr bool bounded = is_instance<Object>;
 
@@ -96,7 +96,8 @@ struct KeyKernel {
     for (std::size_t at = 0; at < keys.size(); at += Width) {
       if constexpr (all_floats) {
         prefetch_block<Width>(item_at(first + at));
-        auto& seen = gathered[at / Width] = gather<Width>(item_at(first + at), projection, Point<float>());
+        auto& seen = gathered[at / Width];
+        seen = gather<Width>(item_at(first + at), projection, Point<float>());
         if constexpr (How == Measure::on_screen) {
           // An object with no bound gets level 0, as one with an infinite bound does.
           const Keys unbounded = bits(seen.radius) == 0;

@@ -7,7 +7,8 @@
 
 namespace lodkit::detail {
 
-/// A BandTable laid out for lanes. It is built on the stack for each bulk call, which keeps policies small.
+/// A BandTable laid out for lanes: a key starts at the farthest level, and loses the drop of each edge that it is
+/// nearer than. It is built on the stack for each bulk call, which keeps policies small.
 class LaneTable {
  public:
   explicit LaneTable(const BandTable& table) : farthest_(table.runs().back().level) {
@@ -58,9 +59,12 @@ class LaneTable {
 #endif
 
  private:
+  static constexpr std::size_t widest = 8;       ///< Lanes.
+  static constexpr std::size_t page_length = 8;  ///< What one instruction can look up.
+
   /// A number in every lane, which is quicker to load than to spread.
   struct Repeated {
-    alignas(32) std::int32_t each[8];
+    alignas(32) std::int32_t each[widest];
 
     Repeated() = default;
     Repeated(std::int32_t x) : each{x, x, x, x, x, x, x, x} {}
@@ -73,19 +77,24 @@ class LaneTable {
 
   /// Runs, each at the remainder of its level / 8. Five levels with `hidden` and `unloaded` fit on one page.
   struct Page {
-    std::int32_t level[8], before[8], until[8];
-    std::int32_t rows[8][4];  ///< The same three, for lanes that have no instruction to look them up.
+    std::int32_t level[page_length], before[page_length], until[page_length];
+    std::int32_t rows[page_length][4];  ///< The same three, for lanes that have no instruction to look them up.
   };
 
   void file_by_level(std::span<const Run> runs) {
-    std::uint8_t filled[8]{};
+    std::uint8_t filled[page_length]{};
     for (const Run& run : runs) {
-      const std::size_t place = run.level % 8, page = filled[place]++;
+      const std::size_t place = run.level % page_length;
+      const std::size_t page = filled[place];
+      ++filled[place];
       if (page == page_count_) pages_[page_count_++] = {};
       Page& filed = pages_[page];
-      filed.rows[place][0] = filed.level[place] = run.level;
-      filed.rows[place][1] = filed.before[place] = run.hold_from - 1;
-      filed.rows[place][2] = filed.until[place] = run.hold_until;
+      filed.level[place] = run.level;
+      filed.rows[place][0] = filed.level[place];
+      filed.before[place] = run.hold_from - 1;
+      filed.rows[place][1] = filed.before[place];
+      filed.until[place] = run.hold_until;
+      filed.rows[place][2] = filed.until[place];
     }
   }
 
@@ -99,7 +108,7 @@ class LaneTable {
     isa::load_bytes(previous.v, levels);
     Keys level = previous, before = previous, until = previous;
     if constexpr (Width == 4) {
-      const auto row = [&](int lane) { return load<Floats<Width>>(page.rows[levels[lane] % 8]); };
+      const auto row = [&](int lane) { return load<Floats<Width>>(page.rows[levels[lane] % page_length]); };
       const auto columns = transposed(row(0), row(1), row(2), row(3));
       level = bits(columns.first);
       before = bits(columns.second);

@@ -39,11 +39,11 @@ class RunFinder {
   static constexpr std::size_t edge_count = 8;
 
   [[nodiscard]] LODKIT_INLINE std::size_t edges_passed(Key key) const {
-    using I = Ints<narrow_width>;
+    using Keys = Ints<narrow_width>;
     unsigned passed = 0;
     LODKIT_UNROLL
     for (std::size_t at = 0; at < edge_count; at += narrow_width)
-      passed |= lane_bits(load<I>(last_keys_ + at) < key) << at;
+      passed |= lane_bits(load<Keys>(last_keys_ + at) < key) << at;
     return static_cast<std::size_t>(std::countr_zero(~passed | 1U << edge_count));
   }
 
@@ -51,7 +51,8 @@ class RunFinder {
   [[nodiscard]] LODKIT_INLINE std::size_t find_in_stride(std::span<const R> runs, std::size_t first, Key key) const {
     std::size_t index = first;
     for (std::size_t next = first + 1; next < first + stride_; ++next) {
-      index += static_cast<std::uint32_t>(runs[lesser(next, runs.size() - 1)].start_key - 1 - key) >> 31;
+      const Key last_before = runs[lesser(next, runs.size() - 1)].start_key - 1;
+      index += static_cast<std::uint32_t>(last_before - key) >> 31;  // 1 if the key is past it, with no branch.
     }
     return lesser(index, runs.size() - 1);
   }
