@@ -111,7 +111,7 @@ TEST_CASE("a class that is moved onto itself keeps its objects") {
   }
   SECTION("Fader") {
     Fader<glm::vec3, int> lights;
-    const FaderHandle lamp = lights.add(1, lights.add_policy(*LightLod::make()), at(1));
+    const auto lamp = lights.add(1, lights.add_policy(*LightLod::make()), at(1));
     move_onto_itself(lights);
     lights.update(view_from(), 1);
     CHECK(lights.strength(lamp).light == 1);

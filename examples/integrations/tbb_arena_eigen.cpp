@@ -14,6 +14,8 @@ int main() {
   std::vector<std::byte> memory(std::size_t{64} << 20);
   std::pmr::monotonic_buffer_resource arena(memory.data(), memory.size(), std::pmr::null_memory_resource());
 
+  if (!lodkit::Instance<Eigen::Vector3f>().center.isZero()) return 1;
+
   const auto range = *lodkit::RangeLod::from_switches({50, 100, 200});
   std::vector<Eigen::Vector3f> trees(200'000);
   lodkit::Tracker<Eigen::Vector3f, std::size_t> tracker(&arena);

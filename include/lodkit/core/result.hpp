@@ -12,7 +12,8 @@
 namespace lodkit {
 namespace detail {
 
-[[noreturn]] LODKIT_COLD void stop_on(const Error& error) {
+/// By value, so that a Result that is read can stay in registers.
+[[noreturn]] LODKIT_COLD void stop_on(Error error) {
   LODKIT_STOP(("a failed Result was read: " + error.message()).c_str(),
               "a failed Result was read: stderr has its error");
 }
