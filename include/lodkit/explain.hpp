@@ -5,7 +5,7 @@
 
 #include "budget.hpp"
 #include "detail/explain/world_explainer.hpp"
-#include "detail/explain/tracked.hpp"
+#include "detail/explain/tracker_explainer.hpp"
 #include "residency.hpp"
 
 namespace lodkit {

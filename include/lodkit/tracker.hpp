@@ -5,7 +5,7 @@
 
 #include "detail/containers/cursor_range.hpp"
 #include "detail/tracker/bulk_move.hpp"
-#include "detail/tracker/roster.hpp"
+#include "detail/tracker/object_table.hpp"
 
 namespace lodkit {
 namespace detail {

@@ -3,7 +3,7 @@
 #include <new>
 #include <utility>
 
-#include "rulebook.hpp"
+#include "policy_table.hpp"
 
 namespace lodkit::detail {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "list.hpp"
-#include "pace.hpp"
+#include "watch_list.hpp"
+#include "eye_speed.hpp"
 
 namespace lodkit::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../containers/paged_array.hpp"
-#include "chunk.hpp"
+#include "watch_chunk.hpp"
 
 namespace lodkit::detail {
 

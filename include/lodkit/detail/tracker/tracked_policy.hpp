@@ -3,7 +3,7 @@
 #include "../../core/policy.hpp"
 #include "../containers/array.hpp"
 #include "../select/policy_access.hpp"
-#include "optics.hpp"
+#include "lens_summary.hpp"
 
 // From a policy's runs to the watch's bands. A band may always be narrower than its run: that costs a wake, never a
 // wrong level. So whatever float cannot express safely gets Band::never().

@@ -2,7 +2,7 @@
 
 #include "../containers/handle_pool.hpp"
 #include "../select/policy_access.hpp"
-#include "rule.hpp"
+#include "tracked_policy.hpp"
 
 namespace lodkit::detail {
 
