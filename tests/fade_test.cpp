@@ -118,7 +118,7 @@ TEST_CASE("the tick's slices visit every item once a period") {
 
 TEST_CASE("a Fader gives what fading each light on every frame gives", "[model]") {
   struct Light {
-    Handle handle;
+    FaderHandle handle;
     std::size_t policy;
     Instance<glm::vec3> instance;
     std::optional<LightFade> fade{};

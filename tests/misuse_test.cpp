@@ -67,6 +67,9 @@ TEST_CASE("a hide distance of 0 is refused, naming off") {
 }
 
 TEST_CASE("a proportion of a bare position trips the assert hook") {
+  Tracker<glm::vec3, int> tracker;
+  CHECK(trips([&] { tracker.add(1, tracker.add_policy(default_object_proportions()), at(5)); }));
+  CHECK(tracker.size() == 1);
   float value = 0;
   CHECK(trips([&] { value = measure(Unit::proportion, view_from(), at(5)); }));
   CHECK(trips([&] { measure_all(Unit::proportion, view_from(), std::vector{at(5)}, {&value, 1}); }));
@@ -111,7 +114,7 @@ TEST_CASE("a class that is moved onto itself keeps its objects") {
   }
   SECTION("Fader") {
     Fader<glm::vec3, int> lights;
-    const auto lamp = lights.add(1, lights.add_policy(*LightLod::make()), at(1));
+    const FaderHandle lamp = lights.add(1, lights.add_policy(*LightLod::make()), at(1));
     move_onto_itself(lights);
     lights.update(view_from(), 1);
     CHECK(lights.strength(lamp).light == 1);

@@ -135,6 +135,7 @@ class Life {
 
   auto update_and_check() {
     const auto changes = tracker_.update(camera_.views, options_);
+    if (++updates_ % 8 == 0) REQUIRE(refusal(tracker_.validate()) == "accepted");
     REQUIRE(std::adjacent_find(changes.begin(), changes.end(), [](const auto& a, const auto& b) {
               return a.handle.index >= b.handle.index;
             }) == changes.end());
@@ -160,6 +161,7 @@ class Life {
   Random random_;
   RestlessCamera<V> camera_;
   RunOptions options_;
+  int updates_ = 0;
   double odd_share_ = random_.one_of({0.0, 0.01, 0.1});
   Tracker<V, std::uint32_t> tracker_;
   std::vector<Rule> rules_;

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "detail/budget/accounts.hpp"
-#include "tracker.hpp"
+#include "detail/tracker/tracker_access.hpp"
 
 namespace lodkit {
 
@@ -134,7 +134,7 @@ class Budget {
     if (!detail::expect_valid(detail::span_for<Scalar>(views))) return {};
     accounts_.reserve(size());
     for (const Change& change : tracker_.update(views, options)) accounts_.touch(change.handle.index);
-    if (tracker_.was_idle() && accounts_.touched.empty() && !fill_up_) return {};
+    if (detail::TrackerAccess::was_idle(tracker_) && accounts_.touched.empty() && !fill_up_) return {};
 
     const bool many_are_new = 10 * take_in_wants() > size();
     const bool fill_up = std::exchange(fill_up_, false) || many_are_new;

@@ -2,19 +2,20 @@
 
 #include <span>
 
+#include "detail/containers/dirty_list.hpp"
 #include "detail/effects/fade_zones.hpp"
 #include "tracker.hpp"
 
 namespace lodkit {
 
 /// Fades many lights or probes, and reports those whose strength changed. It gives what LightLod gives for each, at a
-/// cost that follows how many are fading. Handles, policy ids and limits are as in Tracker.
+/// cost that follows how many are fading. Policy ids, stale handles and limits are as in Tracker.
 template <class V, class Entity>
 class Fader {
  public:
   struct Change {
     Entity entity;
-    Handle handle;
+    FaderHandle handle;
     LightStrength strength;
   };
 
@@ -34,35 +35,36 @@ class Fader {
   bool replace_policy(PolicyId id, const LightLod& policy) {
     if (!tracker_.replace_policy(id, detail::fade_zones(policy))) return false;
     policies_[id.index] = policy;
-    return policies_changed_ = true;
+    policies_changed_ = true;
+    return true;
   }
 
   bool remove_policy(PolicyId id) { return tracker_.remove_policy(id); }
 
   /// The next update reports it at its full target strength, with no fade.
   template <class Object = Instance<V>>
-  Handle add(Entity entity, PolicyId policy, const Object& object) {
-    const Handle handle = tracker_.add(std::move(entity), policy, object);
-    if (!tracker_.contains(handle)) return handle;
+  FaderHandle add(Entity entity, PolicyId policy, const Object& object) {
+    const FaderHandle handle = own(tracker_.add(std::move(entity), policy, object));
+    if (!contains(handle)) return handle;
     if (handle.index >= lights_.size()) lights_.resize(handle.index + 1);
     lights_[handle.index] = {.policy = policy.index};
     return handle;
   }
 
-  bool remove(Handle handle) { return tracker_.remove(handle); }
+  bool remove(FaderHandle handle) { return tracker_.remove(in_tracker(handle)); }
 
   template <Vector Center = V>
-  bool move(Handle handle, const Center& center) {
-    return tracker_.move(handle, center);
+  bool move(FaderHandle handle, const Center& center) {
+    return tracker_.move(in_tracker(handle), center);
   }
 
   template <class Center = V>
-  bool set_instance(Handle handle, const Instance<Center>& instance) {
-    return tracker_.set_instance(handle, instance);
+  bool set_instance(FaderHandle handle, const Instance<Center>& instance) {
+    return tracker_.set_instance(in_tracker(handle), instance);
   }
 
-  bool set_policy(Handle handle, PolicyId policy) {
-    if (!tracker_.set_policy(handle, policy)) return false;
+  bool set_policy(FaderHandle handle, PolicyId policy) {
+    if (!tracker_.set_policy(in_tracker(handle), policy)) return false;
     lights_[handle.index].policy = policy.index;
     wake(handle);
     return true;
@@ -76,34 +78,35 @@ class Fader {
   /// Finds each light's target, and advances the fades. The list lasts until the next `update` or `advance`.
   /// An invalid view trips the assert hook and changes nothing.
   template <Views T>
-  std::span<const Change> update(const T& views, float seconds, const RunOptions& options = {}) {
+  std::span<const Change> update(const T& views, float seconds, const RunOptions& options = {}) & {
     if (!detail::expect_valid(detail::span_of(views))) return {};
-    for (const auto& change : tracker_.update(views, options)) wake(change.handle);
-    if (std::exchange(policies_changed_, false)) {
-      for (const auto& item : tracker_.levels()) wake(item.handle);
+    for (const auto& change : tracker_.update(views, options)) wake(own(change.handle));
+    if (policies_changed_) {
+      for (const auto& item : tracker_.levels()) wake(own(item.handle));
+      policies_changed_ = false;
     }
-    return step(seconds, [&](Handle handle, Light& light) {
-      light.target = policies_[light.policy].strength(views, *tracker_.instance(handle));
+    return step(seconds, [&](FaderHandle handle, Light& light) {
+      light.target = policies_[light.policy].strength(views, *tracker_.instance(in_tracker(handle)));
       light.has_target = true;
     });
   }
 
   /// Advances the fades toward the targets of the last update, for the frames between two ticks.
-  std::span<const Change> advance(float seconds) {
+  std::span<const Change> advance(float seconds) & {
     return step(
-        seconds, [](Handle /*handle*/, Light& /*light*/) {}, /*keep_all=*/true);
+        seconds, [](FaderHandle /*handle*/, Light& /*light*/) {}, /*keep_all=*/true);
   }
 
   /// 0 before the light's first update, and for a stale handle.
-  [[nodiscard]] LightStrength strength(Handle handle) const {
+  [[nodiscard]] LightStrength strength(FaderHandle handle) const {
     return contains(handle) ? lights_[handle.index].fade.value() : LightStrength();
   }
 
-  [[nodiscard]] std::optional<Entity> entity(Handle handle) const { return tracker_.entity(handle); }
-  [[nodiscard]] std::optional<Instance<Point<real_of<V>>>> instance(Handle handle) const {
-    return tracker_.instance(handle);
+  [[nodiscard]] std::optional<Entity> entity(FaderHandle handle) const { return tracker_.entity(in_tracker(handle)); }
+  [[nodiscard]] std::optional<Instance<Point<real_of<V>>>> instance(FaderHandle handle) const {
+    return tracker_.instance(in_tracker(handle));
   }
-  [[nodiscard]] bool contains(Handle handle) const { return tracker_.contains(handle); }
+  [[nodiscard]] bool contains(FaderHandle handle) const { return tracker_.contains(in_tracker(handle)); }
   [[nodiscard]] std::size_t size() const { return tracker_.size(); }
 
   /// `decided` counts the lights that are still fading or lie where strength varies.
@@ -117,36 +120,44 @@ class Fader {
     LightFade fade{};
     LightStrength target{};
     std::uint32_t policy = 0;
-    bool busy = false, has_target = false, reported = false;
+    bool dirty = false;
+    bool has_target = false;
+    bool reported = false;
   };
 
-  void wake(Handle handle) {
-    if (!std::exchange(lights_[handle.index].busy, true)) busy_.push_back(handle);
-  }
+  static Handle in_tracker(FaderHandle handle) { return {handle.index, handle.generation}; }
+  static FaderHandle own(Handle handle) { return {handle.index, handle.generation}; }
 
-  std::span<const Change> step(float seconds, const auto& aim, bool keep_all = false) {
+  void wake(FaderHandle handle) { busy_.mark(lights_[handle.index], handle); }
+
+  /// `set_target(handle, light)` runs before each busy light's fade advances.
+  std::span<const Change> step(float seconds, const auto& set_target, bool keep_all = false) {
     changes_.clear();
-    std::size_t kept = 0;
-    for (const Handle handle : busy_) {
-      if (!contains(handle)) continue;
+    Light removed;  // A removed light's slot may have a new light, whose flag must stay.
+    const auto light_of = [&](FaderHandle handle) -> Light& {
+      return contains(handle) ? lights_[handle.index] : removed;
+    };
+    busy_.keep_if(light_of, [&](FaderHandle handle) {
+      if (!contains(handle)) return false;
       Light& light = lights_[handle.index];
-      aim(handle, light);
+      set_target(handle, light);
       const LightStrength before = light.fade.value();
-      const bool is_new = light.has_target && !std::exchange(light.reported, true);
-      if (is_new) light.fade = LightFade(light.target);
+      const bool is_new = light.has_target && !light.reported;
+      if (is_new) {
+        light.fade = LightFade(light.target);
+        light.reported = true;
+      }
       const LightStrength now = policies_[light.policy].advance(light.fade, light.target, seconds);
-      if (is_new || now != before) changes_.push_back({*tracker_.entity(handle), handle, now});
-      light.busy = keep_all || now != light.target || tracker_.level(handle) % 2 == 1;
-      if (light.busy) busy_[kept++] = handle;
-    }
-    busy_.resize(kept);
+      if (is_new || now != before) changes_.push_back({*entity(handle), handle, now});
+      return keep_all || now != light.target || detail::is_fade_zone(tracker_.level(in_tracker(handle)));
+    });
     return changes_;
   }
 
   Tracker<V, Entity> tracker_;
   detail::Array<LightLod> policies_;
-  detail::Array<Light> lights_;  ///< By handle index.
-  detail::Array<Handle> busy_;
+  detail::Array<Light> lights_;          ///< By handle index.
+  detail::DirtyList<FaderHandle> busy_;  ///< Those that are fading, or lie where strength varies.
   detail::Array<Change> changes_;
   bool policies_changed_ = false;
 };

@@ -3,13 +3,14 @@
 #include <optional>
 #include <span>
 
+#include "core/unit.hpp"
 #include "detail/containers/cursor_range.hpp"
 #include "detail/tracker/bulk_move.hpp"
 #include "detail/tracker/object_table.hpp"
 
 namespace lodkit {
 namespace detail {
-struct TrackerExplainer;
+struct TrackerAccess;
 }
 
 /// Keeps the level of many objects and reports only what changed, at a cost that follows the change. After each
@@ -21,11 +22,11 @@ struct TrackerExplainer;
 template <class V, class Entity>
 class Tracker {
   using Scalar = real_of<V>;
-  using Roster = detail::Roster<Scalar, Entity>;
+  using ObjectTable = detail::ObjectTable<Scalar, Entity>;
 
  public:
   static constexpr std::size_t max_objects = std::size_t{1} << 31;
-  static constexpr std::size_t max_policies = detail::Rulebook<Scalar>::no_rule;
+  static constexpr std::size_t max_policies = detail::no_policy;
 
   using Change = LevelChange<Entity>;
 
@@ -36,54 +37,55 @@ class Tracker {
   };
 
   Tracker() : Tracker(Allocator()) {}
-  explicit Tracker(Allocator allocator) : roster_(allocator) {}
+  explicit Tracker(Allocator allocator) : table_(allocator) {}
 
   /// Copies the policy. Now and then, after many have been removed, it takes one pass over all objects. Past
   /// `max_policies` it trips the assert hook and returns an unknown id.
-  PolicyId add_policy(const Policy& policy) { return roster_.add_policy(policy); }
+  PolicyId add_policy(const Policy& policy) { return table_.add_policy(policy); }
 
   /// The policy's objects follow the new table from the next update, which takes one pass over all objects to find
   /// them, however many policies were replaced.
   bool replace_policy(PolicyId id, const Policy& policy) {
-    if (!roster_.rules.knows(id)) return false;
-    roster_.rules.replace(id, policy);
+    if (!table_.policies.knows(id)) return false;
+    table_.policies.replace(id, policy);
     return true;
   }
 
   /// The id becomes unknown. Objects that have the policy keep following it until they are removed or given another.
   bool remove_policy(PolicyId id) {
-    if (!roster_.rules.knows(id)) return false;
-    roster_.rules.remove(id);
+    if (!table_.policies.knows(id)) return false;
+    table_.policies.remove(id);
     return true;
   }
 
-  /// `object` is an Instance, or a position. The next update reports it with `from == no_level`.
+  /// `object` is an Instance, or a position, which trips the assert hook under a screen policy and counts as having no
+  /// bound. The next update reports it with `from == no_level`.
   /// With an unknown policy, or past `max_objects`, it trips the assert hook and returns a stale handle.
   template <class Object = Instance<V>>
   Handle add(Entity entity, PolicyId policy, const Object& object) {
-    if (!roster_.rules.knows(policy)) return {};
-    if (!LODKIT_EXPECT(roster_.handles.next() < max_objects, "a tracker holds at most 2^31 objects")) return {};
-    if (roster_.handles.next() == roster_.objects.capacity())
-      reserve(detail::next_capacity(roster_.objects.capacity()));
-    const Handle handle = roster_.handles.acquire();
-    roster_.objects[handle.index].begin(std::move(entity), policy);
-    roster_.place(handle.index, detail::instance_of(object));
+    if (!table_.policies.knows(policy)) return {};
+    if (!LODKIT_EXPECT(table_.handles.next() < max_objects, "a tracker holds at most 2^31 objects")) return {};
+    detail::expect_bound_for<Object>(detail::unit_of(table_.policies[policy.index].metric()));
+    if (table_.handles.next() == table_.objects.capacity()) reserve(detail::next_capacity(table_.objects.capacity()));
+    const Handle handle = table_.handles.acquire();
+    table_.objects[handle.index].begin(std::move(entity), policy);
+    table_.place(handle.index, detail::instance_of(object));
     return handle;
   }
 
   /// A removed object reports nothing.
   bool remove(Handle handle) {
     if (!contains(handle)) return false;
-    roster_.objects[handle.index].end();
-    roster_.watch.retire(handle.index);
-    roster_.handles.release(handle.index);
+    table_.objects[handle.index].end();
+    table_.watch.retire(handle.index);
+    table_.handles.release(handle.index);
     return true;
   }
 
   template <Vector Center = V>
   LODKIT_INLINE bool move(Handle handle, const Center& center) {
     if (!contains(handle)) return false;
-    roster_.watch.move(handle.index, center);
+    table_.watch.move(handle.index, center);
     return true;
   }
 
@@ -94,7 +96,7 @@ class Tracker {
   std::size_t move(std::span<const Handle> handles, const Items& items, const Projection& projection,
                    const RunOptions& options = {}) {
     if (!LODKIT_EXPECT(std::size(items) == handles.size(), "move needs one position for each handle")) return 0;
-    return detail::BulkMove<Scalar, decltype(std::begin(items)), Projection>{roster_.handles, roster_.watch, handles,
+    return detail::BulkMove<Scalar, decltype(std::begin(items)), Projection>{table_.handles, table_.watch, handles,
                                                                              std::begin(items), projection}
         .run(options.executor);
   }
@@ -108,7 +110,7 @@ class Tracker {
   template <class Center = V>
   bool set_instance(Handle handle, const Instance<Center>& instance) {
     if (!contains(handle)) return false;
-    roster_.place(handle.index, detail::instance_of(instance));
+    table_.place(handle.index, detail::instance_of(instance));
     return true;
   }
 
@@ -121,14 +123,14 @@ class Tracker {
   }
 
   bool set_policy(Handle handle, PolicyId policy) {
-    return roster_.rules.knows(policy) && edit(handle, [&](auto& object) { object.follow(policy); });
+    return table_.policies.knows(policy) && edit(handle, [&](auto& object) { object.follow(policy); });
   }
 
   /// Pins the object to one of its policy's levels, `hidden` or `unloaded`. Any other level trips the assert hook.
   /// The pin has no effect under a later policy that lacks the level.
-  bool force(Handle handle, Level level) {
+  bool force(Handle handle, LevelArgument level) {
     if (!contains(handle)) return false;
-    return LODKIT_EXPECT(roster_.has_level(roster_.objects[handle.index], level), "the policy has no such level") &&
+    return LODKIT_EXPECT(table_.has_level(table_.objects[handle.index], level), "the policy has no such level") &&
            edit(handle, [&](auto& object) { object.forced = level; });
   }
 
@@ -141,78 +143,82 @@ class Tracker {
   template <Vector Origin = V>
   void shift_origin(const Origin& origin) {
     const Point<Scalar> offset = origin;
-    if (LODKIT_EXPECT(detail::is_finite(offset), "the new origin is not finite")) roster_.watch.shift_origin(offset);
+    if (LODKIT_EXPECT(detail::is_finite(offset), "the new origin is not finite")) table_.watch.shift_origin(offset);
   }
 
   /// Makes room for `count` objects in all.
   void reserve(std::size_t count) {
     if (!LODKIT_EXPECT(count <= max_objects, "a tracker holds at most 2^31 objects")) return;
-    roster_.reserve(count);
+    table_.reserve(count);
   }
 
   /// Removes every object. Policies and memory are kept.
   void clear() {
-    for (detail::Slot slot = roster_.handles.end(); slot-- > 0;) remove(roster_.handles.handle_at(slot));
+    for (detail::Slot slot = table_.handles.end(); slot-- > 0;) remove(table_.handles.handle_at(slot));
   }
 
   /// The objects whose level differs from that after the last update, in order of `handle.index`. The list lasts until
   /// the next update, and any other call is allowed while reading it. An invalid view trips the assert hook and
   /// changes nothing.
   template <Views T>
-  std::span<const Change> update(const T& views, const RunOptions& options = {}) {
+  std::span<const Change> update(const T& views, const RunOptions& options = {}) & {
     const auto list = detail::span_for<Scalar>(views);
     counters_ = {};
     if (!detail::expect_valid(list)) return {};
-    idle_ = !roster_.set_views(list);
+    idle_ = !table_.set_views(list);
     if (idle_) {
-      roster_.changes.clear();
+      table_.changes.clear();
     } else {
-      counters_ = roster_.run_frame(options);
+      counters_ = table_.run_frame(options);
     }
-    return roster_.changes.all();
+    return table_.changes.all();
   }
 
-  [[nodiscard]] LODKIT_INLINE bool contains(Handle handle) const { return roster_.handles.contains(handle); }
-  [[nodiscard]] std::size_t size() const { return roster_.handles.size(); }
-  /// Whether the last update had nothing to do, because no view or object had changed.
-  [[nodiscard]] bool was_idle() const { return idle_; }
+  [[nodiscard]] LODKIT_INLINE bool contains(Handle handle) const { return table_.handles.contains(handle); }
+  [[nodiscard]] std::size_t size() const { return table_.handles.size(); }
 
   /// `no_level` before the object's first update, and for a stale handle.
   [[nodiscard]] Level level(Handle handle) const {
-    return contains(handle) ? roster_.objects[handle.index].level : no_level;
+    return contains(handle) ? table_.objects[handle.index].level : no_level;
   }
 
   [[nodiscard]] std::optional<Entity> entity(Handle handle) const {
     if (!contains(handle)) return std::nullopt;
-    return roster_.objects[handle.index].entity;
+    return table_.objects[handle.index].entity;
   }
 
   [[nodiscard]] std::optional<Instance<Point<Scalar>>> instance(Handle handle) const {
     if (!contains(handle)) return std::nullopt;
-    return roster_.instance_at(handle.index);
+    return table_.instance_at(handle.index);
   }
 
   /// An Item for every object, in order of `handle.index`. Objects may be added and removed on the way; one that is
   /// added may be missed.
-  [[nodiscard]] auto levels() const {
-    using Cursor = typename Roster::template Cursor<Item>;
-    const detail::Slot end = roster_.handles.end();
-    return detail::CursorRange<Cursor>({&roster_, 0, end}, {&roster_, end, end}, size());
+  [[nodiscard]] auto levels() const& {
+    using Cursor = typename ObjectTable::template Cursor<Item>;
+    const detail::Slot end = table_.handles.end();
+    return detail::CursorRange<Cursor>({&table_, 0, end}, {&table_, end, end}, size());
   }
 
-  [[nodiscard]] Counters counters() const { return counters_.with_bytes(roster_.bytes()); }
+  void levels() const&& = delete;
+
+  /// Checks the tracker's own records between an update and the next edit, in one pass over all objects. It is for
+  /// tests, and for hunting damage to memory.
+  [[nodiscard]] Result<> validate() const { return table_.watch.validate(); }
+
+  [[nodiscard]] Counters counters() const { return counters_.with_bytes(table_.bytes()); }
 
  private:
-  friend detail::TrackerExplainer;
+  friend detail::TrackerAccess;
 
   bool edit(Handle handle, const auto& change) {
     if (!contains(handle)) return false;
-    change(roster_.objects[handle.index]);
-    roster_.watch.disturb(handle.index);
+    change(table_.objects[handle.index]);
+    table_.watch.disturb(handle.index);
     return true;
   }
 
-  Roster roster_;
+  ObjectTable table_;
   Counters counters_;
   bool idle_ = true;
 };

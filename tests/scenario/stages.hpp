@@ -92,13 +92,15 @@ class Loading {
 /// Objects that come, move and go in a Tracker, a Budget or a Fader.
 template <class Owner>
 class Crowd {
+  using Handle = decltype(Owner::Change::handle);
+
  public:
   Crowd(Frame& frame, const auto& add_policies) : policies_(add_policies(owner)) {
     while (handles_.size() < frame.population) handles_.push_back(add(frame));
   }
 
   void churn(Frame& frame) {
-    lodkit::Handle& handle = frame.one_of(handles_);
+    Handle& handle = frame.one_of(handles_);
     owner.remove(handle);
     handle = add(frame);
     const Vec to = frame.point(100);
@@ -108,13 +110,13 @@ class Crowd {
   Owner owner;
 
  private:
-  lodkit::Handle add(Frame& frame) {
+  Handle add(Frame& frame) {
     const lodkit::PolicyId policy = frame.one_of(policies_);
     return owner.add(next_entity_++, policy, frame.instance());
   }
 
   std::vector<lodkit::PolicyId> policies_;
-  std::vector<lodkit::Handle> handles_;
+  std::vector<Handle> handles_;
   int next_entity_ = 0;
 };
 

@@ -15,6 +15,10 @@ namespace detail {
 
 constexpr Metric metric_of(Unit unit) { return unit == Unit::distance ? Metric() : Metric{Measure::on_screen}; }
 
+constexpr Unit unit_of(const Metric& metric) {
+  return metric.measure == Measure::on_screen ? Unit::proportion : Unit::distance;
+}
+
 /// The distance or proportion that a key stands for. A finite distance is at most first_huge_ratio.
 template <class Keys>
 LODKIT_INLINE auto value_of(Unit unit, const Keys& key) {

@@ -87,10 +87,7 @@ class ObjectLod {
     return detail::lesser<std::size_t>(static_cast<Level>(level - hidden), max_levels + 2);
   }
 
-  static Unit unit_of(const Policy& policy) {
-    return detail::PolicyAccess::metric(policy).measure == detail::Measure::on_screen ? Unit::proportion
-                                                                                      : Unit::distance;
-  }
+  static Unit unit_of(const Policy& policy) { return detail::unit_of(detail::PolicyAccess::metric(policy)); }
 
   ObjectLod(const Policy& table, const ObjectOptions& given) : options_(given), policy_(table) {
     find_states();

@@ -168,7 +168,11 @@ class World {
 
   /// Works out the world's own records afresh, in one pass over it, and names the first that differs. No sequence of
   /// calls should make it fail, so it is for tests and for hunting damage to memory. MapValidator checks the maps.
-  [[nodiscard]] Result<> validate() const { return detail::HierarchyAudit<Scalar, Entity>(hierarchy_).run(); }
+  [[nodiscard]] Result<> validate() const {
+    return detail::first_error({detail::HierarchyAudit<Scalar, Entity>(hierarchy_).run(),
+                                hierarchy_.root_triggers.watch().validate(),
+                                hierarchy_.parent_triggers.watch().validate()});
+  }
 
  private:
   friend detail::WorldAccess;

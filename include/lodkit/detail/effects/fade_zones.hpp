@@ -29,6 +29,8 @@ inline FadeZone zone_of(const Falloff& falloff, Unit unit) {
   return {from_the_eye ? 0 : greater(start, 0.0), end < most_ratio ? greater(end, least_ratio) : double{infinity}};
 }
 
+constexpr bool is_fade_zone(Level level) { return level % 2 == 1; }
+
 /// A policy whose odd levels are the stretches in which a light's strengths vary. In the even ones they are constant.
 inline Policy fade_zones(const LightLod& light) {
   const Unit unit = light.options().unit;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../../explain/explanation.hpp"
-#include "../../tracker.hpp"
+#include "../tracker/tracker_access.hpp"
 
 namespace lodkit::detail {
 
@@ -9,21 +9,22 @@ struct TrackerExplainer {
   template <class V, class Entity>
   static Explanation explain(const Tracker<V, Entity>& tracker, Handle handle) {
     if (tracker.level(handle) == no_level) return {};
-    const auto& record = tracker.roster_.objects[handle.index];
+    const auto& table = TrackerAccess::table(tracker);
+    const auto& record = table.objects[handle.index];
     const auto object = *tracker.instance(handle);
-    const Rule& rule = tracker.roster_.rules[record.rule];
-    const auto views = tracker.roster_.rules.views();
-    const Key key = key_of(rule.metric(), views, object);
-    const auto& run = rule.run_at(key, record.level);
+    const TrackedPolicy& policy = table.policies[record.policy];
+    const auto views = table.policies.views();
+    const Key key = key_of(policy.metric(), views, object);
+    const auto& run = policy.run_at(key, record.level);
 
     Explanation why{.reason = Reason::thresholds, .level = record.level, .wanted = run.level};
-    if (run.level != rule.run_at(key, no_level).level) why.reason = Reason::hysteresis;
+    if (run.level != policy.run_at(key, no_level).level) why.reason = Reason::hysteresis;
     if (key == infinitely_far) why.reason = Reason::infinitely_far;
     for (const auto& view : views) {
-      if (key != infinitely_far && key_of(rule.metric(), std::span(&view, 1), object) == key)
-        measure(why, rule.metric(), run, view, object);
+      if (key != infinitely_far && key_of(policy.metric(), std::span(&view, 1), object) == key)
+        measure(why, policy.metric(), run, view, object);
     }
-    if (tracker.roster_.has_level(record, record.forced)) {
+    if (table.has_level(record, record.forced)) {
       why.reason = Reason::forced;
       why.eye_travel = infinity;
     }
@@ -31,15 +32,18 @@ struct TrackerExplainer {
   }
 
  private:
+  /// Turns the run's ratios back into distances from this eye, and those into the policy's unit.
   template <class S>
-  static void measure(Explanation& why, const Metric& metric, const auto& run, const View<Point<S>>& view,
-                      const Instance<Point<S>>& object) {
-    const double distance = length(Point<double>(object.center) - view.eye), radius = magnitude(object.radius);
-    const bool on_screen = metric.measure == Measure::on_screen, flat = on_screen && view.lens.is_orthographic();
-    const double scale = double{Gauge(metric, view).scale} * object.detail * (on_screen ? radius : 1);
+  static void measure(Explanation& why, const Metric& metric, const TrackedPolicy::HeldRun& run,
+                      const View<Point<S>>& view, const Instance<Point<S>>& object) {
+    const double distance = length(Point<double>(object.center) - view.eye);
+    const double radius = magnitude(object.radius);
+    const bool on_screen = metric.measure == Measure::on_screen;
+    const bool flat = on_screen && view.lens.is_orthographic();
+    const double scale = double{ViewScale(metric, view).scale} * object.detail * (on_screen ? radius : 1);
     const double pad = metric.measure == Measure::to_surface ? radius : 0;
-    double low = run.low > 0 ? run.low * scale + pad : 0;
-    double high = run.hold_until >= first_huge_key ? double{infinity} : run.high * scale + pad;
+    double low = run.ratios.low > 0 ? run.ratios.low * scale + pad : 0;
+    double high = run.hold_until >= first_huge_key ? double{infinity} : run.ratios.high * scale + pad;
     if (on_screen && !flat) {
       if (distance < radius || radius == 0) why.reason = Reason::inside_bound;
       low = low > 0 ? greater(low, radius) : 0;
@@ -50,7 +54,7 @@ struct TrackerExplainer {
       if (!on_screen) return narrowed(at);
       return at == 0 ? infinity : narrowed(radius / (at * (flat ? 1 : view.lens.half_height())));
     };
-    why.unit = on_screen ? Unit::proportion : Unit::distance;
+    why.unit = unit_of(metric);
     why.value = in_unit(flat ? view.lens.half_height() : distance);
     why.near_threshold = in_unit(low);
     why.far_threshold = in_unit(high);

@@ -50,7 +50,7 @@ struct KeyKernel {
   template <int Width>
   LODKIT_INLINE void run_in_passes() const {
     alignas(64) Key keys[pass_size];
-    const bool usual_view = views.size() == 1 && !Gauge({How, metric.reference}, views[0]).flat;
+    const bool usual_view = views.size() == 1 && !ViewScale({How, metric.reference}, views[0]).flat;
     bool usual = usual_view;  // One odd object foretells more.
     for (std::size_t next = begin; next < end;) {
       // The last block overlaps the one before.
@@ -64,21 +64,21 @@ struct KeyKernel {
     }
   }
 
-  /// In one view that is not flat. False if any key is in doubt.
+  /// In one view that is not flat. False if any key is in range_check.
   template <int Width>
   [[nodiscard]] LODKIT_INLINE bool find_usual_keys(std::size_t first, std::span<Key> keys) const {
-    Gauge gauge({How, metric.reference}, views[0]);
-    gauge.flat = false;  // So that the compiler knows.
+    ViewScale view_scale({How, metric.reference}, views[0]);
+    view_scale.flat = false;  // So that the compiler knows.
     const auto eye = point_of(views[0].eye);
     Iterator item = item_at(first);
-    Doubt<Ints<Width>> overall{0};
+    RangeCheck<Ints<Width>> overall{0};
     for (std::size_t at = 0; at < keys.size(); at += block<Width>) {
       prefetch_block<block<Width>>(item);
       LODKIT_UNROLL
       for (std::size_t i = 0; i < block<Width>; i += Width, item += Width) {
-        const auto [ratio, doubt] = measure_ratio<bounded>(How, gauge, gather<Width>(item, projection, eye));
+        const auto [ratio, range_check] = measure_ratio<bounded>(How, view_scale, gather<Width>(item, projection, eye));
         store(&keys[at + i], bits(ratio));
-        overall.note(doubt.worst);
+        overall.note(range_check.worst);
       }
     }
     return overall.lanes() == 0;
@@ -91,7 +91,7 @@ struct KeyKernel {
     // Floats are gathered once for all views. Doubles must lose each eye before they are rounded.
     constexpr bool all_floats = std::is_same_v<std::common_type_t<real_of<V>, ScalarIn<Object>>, float>;
     Sighting<Floats<Width>> gathered[pass_size / Width];
-    Doubt<Keys> doubts[pass_size / Width];
+    RangeCheck<Keys> range_checks[pass_size / Width];
     Keys any_unbounded = 0;
     for (std::size_t at = 0; at < keys.size(); at += Width) {
       if constexpr (all_floats) {
@@ -105,11 +105,11 @@ struct KeyKernel {
           any_unbounded = any_unbounded | unbounded;
         }
       }
-      doubts[at / Width] = {0};
+      range_checks[at / Width] = {0};
       store(&keys[at], Keys(infinitely_far));
     }
     for (const View<V>& view : views) {
-      const Gauge gauge({How, metric.reference}, view);
+      const ViewScale view_scale({How, metric.reference}, view);
       const auto eye = point_of(view.eye);
       for (std::size_t at = 0; at < keys.size(); at += Width) {
         Sighting<Floats<Width>> seen;
@@ -119,14 +119,14 @@ struct KeyKernel {
         } else {
           seen = gather<Width>(item_at(first + at), projection, eye);
         }
-        const auto [ratio, doubt] = measure_ratio<bounded>(How, gauge, seen);
+        const auto [ratio, range_check] = measure_ratio<bounded>(How, view_scale, seen);
         store(&keys[at], lesser(bits(ratio), load<Keys>(&keys[at])));
-        doubts[at / Width].note(doubt.worst);
+        range_checks[at / Width].note(range_check.worst);
       }
     }
     bool usual = lane_bits(any_unbounded) == 0;
     for (std::size_t at = 0; at < keys.size(); at += Width) {
-      for (const unsigned lane : SetBits{doubts[at / Width].lanes()}) {
+      for (const unsigned lane : SetBits{range_checks[at / Width].lanes()}) {
         keys[at + lane] = key_at(first + at + lane);
         usual = false;
       }

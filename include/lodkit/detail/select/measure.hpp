@@ -37,13 +37,13 @@ struct Metric {
 };
 
 /// One view, as one metric sees it.
-struct Gauge {
+struct ViewScale {
   float scale;  ///< Multiplies every distance in the table.
   bool flat;    ///< Size on an orthographic screen, for which the half height stands in for the distance.
   float half_height;
 
   template <class V>
-  LODKIT_INLINE Gauge(const Metric& metric, const View<V>& view)
+  LODKIT_INLINE ViewScale(const Metric& metric, const View<V>& view)
       : scale(view.detail),
         flat(view.lens.is_orthographic() && metric.measure == Measure::on_screen),
         half_height(view.lens.half_height()) {
@@ -76,9 +76,10 @@ LODKIT_INLINE S length(const Point<S>& p) {
   return root(squared_length(p.x, p.y, p.z));
 }
 
-/// The worst bits that a calculation met. A result in float is trusted unless one was negative, huge or NaN.
+/// Notices numbers that float may have spoilt, by keeping the worst bits that a calculation met. A result in float is
+/// trusted unless one was negative, huge or NaN.
 template <class Bits>
-struct Doubt {
+struct RangeCheck {
   Bits worst;
 
   LODKIT_INLINE void note(const Bits& value_bits) { worst = greater_top_byte(worst, value_bits); }
@@ -98,27 +99,27 @@ struct Doubt {
 template <class F>
 struct Measured {
   F squared_ratio;
-  Doubt<decltype(bits(std::declval<F>()))> doubt;
+  RangeCheck<decltype(bits(std::declval<F>()))> range_check;
 };
 
 /// The ratio is distance over `detail * view scale`, and on screen over the radius too, which makes it 1 / proportion.
-/// `Bounded` is false for bare positions, which have no radius or detail to doubt.
+/// `Bounded` is false for bare positions, which have no radius or detail to range_check.
 template <bool Bounded = true, class F>
-LODKIT_INLINE Measured<F> measure_ratio(Measure how, const Gauge& gauge, const Sighting<F>& seen) {
+LODKIT_INLINE Measured<F> measure_ratio(Measure how, const ViewScale& view_scale, const Sighting<F>& seen) {
   const F squared_distance = squared_length(seen.x, seen.y, seen.z);
   F span = squared_distance;
-  F scale = seen.detail * F(gauge.scale);
+  F scale = seen.detail * F(view_scale.scale);
   if (how == Measure::on_screen) scale = pinned(scale) * seen.radius;
-  if (how == Measure::on_screen && gauge.flat) span = squared(F(gauge.half_height));
+  if (how == Measure::on_screen && view_scale.flat) span = squared(F(view_scale.half_height));
   if (how == Measure::to_surface) span = squared(greater(root(squared_distance) - magnitude(seen.radius), F(0)));
 
   const F ratio = span / squared(scale);
   Measured<F> result{ratio, {bits(ratio)}};
   // The ratio shows most faults. These are the ones that it can miss.
-  if (Bounded) result.doubt.note(bits(seen.detail));
-  if (Bounded && how != Measure::on_screen) result.doubt.note(bits(magnitude(seen.radius)));
-  if (how == Measure::to_surface || (how == Measure::on_screen && gauge.flat)) {
-    result.doubt.note(bits(squared_distance));
+  if (Bounded) result.range_check.note(bits(seen.detail));
+  if (Bounded && how != Measure::on_screen) result.range_check.note(bits(magnitude(seen.radius)));
+  if (how == Measure::to_surface || (how == Measure::on_screen && view_scale.flat)) {
+    result.range_check.note(bits(squared_distance));
   } else if (how == Measure::on_screen) {
     result.squared_ratio = pick(squared_distance < squared(seen.radius), F(0), ratio);
   }
@@ -139,19 +140,20 @@ double careful_ratio(const Metric& metric, const View<V>& view, const Instance<P
   if (metric.measure == Measure::on_screen && object.radius == 0) return 0;
   if (!is_finite(object.detail) || (metric.measure != Measure::to_center && !is_finite(object.radius))) return 0;
   const double ratio =
-      root(measure_ratio(metric.measure, Gauge(metric, view), sight<double>(view, object)).squared_ratio);
+      root(measure_ratio(metric.measure, ViewScale(metric, view), sight<double>(view, object)).squared_ratio);
   return is_finite(ratio) ? ratio : largest_float;
 }
 
-/// `key_of` for when something is in doubt. `List` is one view or a span.
+/// `key_of` for when something is in range_check. `List` is one view or a span.
 template <class List, class S>
 LODKIT_COLD Key careful_key_of(Metric metric, List views, Point<S> center, S radius, float detail) {
   const Instance<Point<S>> object{center, radius, detail};
   Key nearest = infinitely_far;
   if (!expect_valid(span_of(views))) return nearest;
   for (const auto& view : span_of(views)) {
-    const auto [ratio, doubt] = measure_ratio(metric.measure, Gauge(metric, view), sight<float>(view, object));
-    nearest = lesser(nearest, doubt.lanes() == 0 ? bits(ratio) : key_of(careful_ratio(metric, view, object)));
+    const auto [ratio, range_check] =
+        measure_ratio(metric.measure, ViewScale(metric, view), sight<float>(view, object));
+    nearest = lesser(nearest, range_check.lanes() == 0 ? bits(ratio) : key_of(careful_ratio(metric, view, object)));
   }
   return nearest;
 }
@@ -161,16 +163,16 @@ template <Views T, class Object>
 LODKIT_INLINE Key key_of(const Metric& metric, const T& views, const Object& given) {
   const auto object = instance_of(given);
   Key nearest = infinitely_far;
-  Doubt<Key> doubt{0};
+  RangeCheck<Key> range_check{0};
   for (const auto& view : span_of(views)) {
     const auto measured =
-        measure_ratio<is_instance<Object>>(metric.measure, Gauge(metric, view), sight<float>(view, object));
+        measure_ratio<is_instance<Object>>(metric.measure, ViewScale(metric, view), sight<float>(view, object));
     nearest = lesser(nearest, bits(measured.squared_ratio));
-    doubt.note(measured.doubt.worst);
+    range_check.note(measured.range_check.worst);
     // A bad eye shows in the ratio.
-    doubt.note(greater_top_byte(bits(view.detail), bits(view.lens.half_height()) - 1));
+    range_check.note(greater_top_byte(bits(view.detail), bits(view.lens.half_height()) - 1));
   }
-  if (doubt.lanes() == 0) [[likely]]
+  if (range_check.lanes() == 0) [[likely]]
     return nearest;
   // By value, so that the caller's loop can keep its view in registers.
   if constexpr (is_view<T>) {

@@ -4,73 +4,104 @@
 #include "../watch/band.hpp"
 #include "../watch/weight_envelope.hpp"
 
-// From views to the watch's eyes. Range policies are read on the plain scale, and screen policies on the lens scale.
-// One with a reference field of view is read on either, or on the third while the two kinds of view are mixed.
+// From views to the watch's eyes. An object's ratio, which its policy looks up, splits into a part that depends on the
+// view and a part that depends on the object. The first is the watch's reading, and the second goes into the band:
+//
+//     policy                    reading                              ratio                              scale
+//     range                     d / view.detail                      reading / detail                   plain
+//     screen, perspective       d * half_height / view.detail        reading / (detail * radius)        lens
+//     screen, orthographic      half_height / view.detail            the same                           lens
+//     range, reference_fov      d * half_height / view.detail        reading / (detail * reference)     lens
+//
+// Orthographic views ignore a reference field of view. So such a policy is read on the plain scale while all views are
+// orthographic, and on the third scale while the two kinds are mixed.
 
 namespace lodkit::detail {
 
-/// Whether `x` is within `2^exponent` times of 1.
-LODKIT_INLINE constexpr bool is_moderate(float x, int exponent) {
-  const auto from_least =
-      static_cast<std::uint32_t>(bits(x)) - static_cast<std::uint32_t>(bits(1.0f) - (exponent << 23));
-  return from_least <= static_cast<std::uint32_t>(exponent) << 24;
+/// Whether `x` is within `2^exponent` times of 1. False for 0, a negative number and NaN.
+LODKIT_INLINE constexpr bool is_near_one(float x, int exponent) {
+  constexpr int fraction_bits = 23;
+  const auto one_way = static_cast<std::uint32_t>(exponent) << fraction_bits;
+  const std::uint32_t least = static_cast<std::uint32_t>(bits(1.0f)) - one_way;
+  return static_cast<std::uint32_t>(bits(x)) - least <= 2 * one_way;
 }
+
+// Bands are made only from numbers within these powers of two. Then no product of them, nor its square, leaves float's
+// normal range, and rounding stays within what the watch allows.
+inline constexpr int most_view_exponent = 15;                                         ///< Of a detail or a lens.
+inline constexpr int most_size_exponent = 30;                                         ///< Of an object.
+inline constexpr int most_height_exponent = most_view_exponent + most_size_exponent;  ///< Of an orthographic view.
 
 /// `reference` is the lens that the third scale gives an orthographic view.
 template <class S>
 Eye<S> eye_of(const View<Point<S>>& view, float reference) {
-  const float plain = 1 / view.detail, through_lens = view.lens.half_height() / view.detail;
+  const float plain = 1 / view.detail;
+  const float through_lens = view.lens.half_height() / view.detail;
   if (view.lens.is_orthographic()) return {view.eye, {plain, 0, reference * plain}, through_lens};
   return {view.eye, {plain, through_lens, through_lens}};
 }
 
+/// Which policies' bands a change of views has made wrong.
+struct OutdatedBands {
+  bool all = false;
+  bool on_screen = false;
+  bool with_reference = false;
+  bool to_surface = false;
+
+  [[nodiscard]] bool any() const { return all || on_screen || with_reference || to_surface; }
+};
+
 /// What bands need to know of the views, apart from where they are.
-struct Optics {
-  bool moderate = false;  ///< Whether readings can be trusted at all.
-  bool any_flat = false, all_flat = true;
-  float reference = 0;     ///< The first that any policy had. The third scale serves no other.
-  float lens_ceiling = 4;  ///< No weight on the lens scale is greater.
-  WeightEnvelope weights[scale_count]{{2, 600}, {2, 600}, {2, 600}};
+struct LensSummary {
+  /// `lens_ceiling` is set this far above the greatest weight, so that zooming out seldom passes it.
+  static constexpr float ceiling_headroom = 4;
+  static constexpr float zoom_spread = 2;
+  static constexpr int zoom_patience = 600;  ///< Frames: ten seconds, since each change decides every object again.
 
-  [[nodiscard]] bool is_mixed() const { return any_flat && !all_flat; }
+  bool trusted = false;  ///< Whether there are views, and readings from them are exact enough.
+  bool any_orthographic = false;
+  bool all_orthographic = true;
+  float reference = 0;                    ///< The first that any policy had. The third scale serves no other.
+  float lens_ceiling = ceiling_headroom;  ///< No weight on the lens scale is greater.
+  WeightEnvelope weights[scale_count]{
+      {zoom_spread, zoom_patience}, {zoom_spread, zoom_patience}, {zoom_spread, zoom_patience}};
 
-  /// Which bands a change has made wrong.
-  struct Outdated {
-    bool all = false, on_screen = false, with_reference = false, to_surface = false;
-
-    [[nodiscard]] bool any() const { return all || on_screen || with_reference || to_surface; }
-  };
+  [[nodiscard]] bool is_mixed() const { return any_orthographic && !all_orthographic; }
 
   template <class S>
-  Outdated adopt(std::span<const View<Point<S>>> views) {
-    const Optics before = *this;
-    moderate = !views.empty();
-    any_flat = false;
-    all_flat = true;
-    float greatest = 0;
+  OutdatedBands assign(std::span<const View<Point<S>>> views) {
+    const LensSummary before = *this;
+    trusted = !views.empty();
+    any_orthographic = false;
+    all_orthographic = true;
+    float greatest_weight = 0;
     for (const auto& view : views) {
-      const bool flat = view.lens.is_orthographic();
-      moderate = moderate && is_moderate(view.detail, 15) && is_moderate(view.lens.half_height(), flat ? 45 : 15);
-      any_flat = any_flat || flat;
-      all_flat = all_flat && flat;
-      greatest = greater(greatest, eye_of(view, reference).weight[lens_scale]);
+      const bool orthographic = view.lens.is_orthographic();
+      const int lens_exponent = orthographic ? most_height_exponent : most_view_exponent;
+      trusted = trusted && is_near_one(view.detail, most_view_exponent) &&
+                is_near_one(view.lens.half_height(), lens_exponent);
+      any_orthographic = any_orthographic || orthographic;
+      all_orthographic = all_orthographic && orthographic;
+      greatest_weight = greater(greatest_weight, eye_of(view, reference).weight[lens_scale]);
     }
-    if (moderate && greatest > lens_ceiling) lens_ceiling = 4 * greatest;
-    return {.all = moderate != before.moderate,
-            .on_screen = lens_ceiling != before.lens_ceiling || all_flat != before.all_flat,
-            .with_reference = any_flat != before.any_flat || all_flat != before.all_flat};
+    if (trusted && greatest_weight > lens_ceiling) lens_ceiling = ceiling_headroom * greatest_weight;
+    return {
+        .all = trusted != before.trusted,
+        .on_screen = lens_ceiling != before.lens_ceiling || all_orthographic != before.all_orthographic,
+        .with_reference = any_orthographic != before.any_orthographic || all_orthographic != before.all_orthographic};
   }
 
-  /// Returns whether any weight left its leeway.
+  /// Returns whether any weight left its envelope.
   template <class S>
   bool follow_weights(std::span<const Eye<S>> eyes) {
-    bool left = false;
-    for (int scale = 0; scale < scale_count && moderate; ++scale) {
+    if (!trusted) return false;
+    bool any_left = false;
+    for (int scale = 0; scale < scale_count; ++scale) {
       WeightRange now;
       for (const Eye<S>& eye : eyes) now.include(eye.weight[scale]);
-      left = weights[scale].follow(now) || left;
+      if (weights[scale].follow(now)) any_left = true;
     }
-    return left;
+    return any_left;
   }
 };
 

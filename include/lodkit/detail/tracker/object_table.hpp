@@ -11,34 +11,34 @@ namespace lodkit::detail {
 
 /// A tracker's objects, and the frame that decides those which the watch wakes.
 template <class S, class Entity>
-class Roster {
+class ObjectTable {
  public:
   using Object = TrackedObject<S, Entity>;
   using Change = LevelChange<Entity>;
 
-  explicit Roster(Allocator allocator)
-      : handles(allocator), objects(allocator), rules(allocator), watch(allocator), changes(allocator) {}
+  explicit ObjectTable(Allocator allocator)
+      : handles(allocator), objects(allocator), policies(allocator), watch(allocator), changes(allocator) {}
 
   HandlePool<Handle> handles;
   PagedArray<Object> objects;
-  Rulebook<S> rules;
+  PolicyTable<S> policies;
   Watch<S> watch;
   ChangeList<Change> changes;
 
   void reserve(std::size_t count) {
-    count = (count + 63) / 64 * 64;
+    count = in_whole_words(count);
     handles.reserve(count);
     objects.grow(count);
     watch.grow(count);
   }
 
   PolicyId add_policy(const Policy& policy) {
-    rules.reclaim(handles.end(), [&](const auto& keep) {
+    policies.reclaim(handles.end(), [&](const auto& keep) {
       for (Slot slot = 0; slot < handles.end(); ++slot) {
-        if (objects[slot].is_alive()) keep(objects[slot].rule);
+        if (objects[slot].is_alive()) keep(objects[slot].policy);
       }
     });
-    return rules.add(policy);
+    return policies.add(policy);
   }
 
   template <class Given>
@@ -53,29 +53,33 @@ class Roster {
   }
 
   [[nodiscard]] LODKIT_INLINE bool has_level(const Object& object, Level level) const {
-    return level != no_level && (!is_drawn(level) || level < rules[object.rule].level_count());
+    return level != no_level && (!is_drawn(level) || level < policies[object.policy].level_count());
   }
 
   /// Takes in valid views. Returns whether anything can have changed.
   template <class V>
   bool set_views(std::span<const View<V>> views) {
-    const bool views_changed = rules.set_views(views);
-    rules.flush_outdated([&](const auto& is_outdated) {
-      watch.disturb_if([&](Slot slot) { return objects[slot].is_alive() && is_outdated(objects[slot].rule); });
+    const bool views_changed = policies.set_views(views);
+    policies.flush_outdated([&](const auto& is_outdated) {
+      watch.disturb_if([&](Slot slot) { return objects[slot].is_alive() && is_outdated(objects[slot].policy); });
     });
     return views_changed || watch.has_changes();
   }
 
   Counters run_frame(const RunOptions& options) {
-    const std::size_t woken = watch.find(rules.eyes(), rules.scales(), options);
+    const std::size_t woken = watch.find(policies.eyes(), policies.scales(), options);
     changes.reserve(woken, handles.size());
     const auto write = [this](std::size_t chunk, Array<Change>& list) {
       if (watch.woken(chunk).empty()) return;
-      rules.views().size() == 1 ? decide(chunk, rules.views()[0], list) : decide(chunk, rules.views(), list);
+      if (policies.views().size() == 1) {
+        decide(chunk, policies.views()[0], list);
+      } else {
+        decide(chunk, policies.views(), list);
+      }
     };
     // Copying any other kind of entity might not be safe on another thread.
     constexpr bool plain_entity = std::is_trivially_copyable_v<Entity> && std::is_copy_assignable_v<Entity>;
-    if (plain_entity && options.executor && woken > 4096) {
+    if (plain_entity && options.executor && woken > fewest_for_jobs) {
       const auto most_in = [this](std::size_t chunk) { return watch.woken(chunk).size(); };
       if constexpr (plain_entity) changes.fill_in_jobs(options.executor, watch.chunk_count(), most_in, write);
     } else {
@@ -85,37 +89,38 @@ class Roster {
     return {.examined = watch.end_frame(options), .decided = woken, .changes = changes.all().size()};
   }
 
-  [[nodiscard]] std::size_t bytes() const {
-    return handles.bytes() + objects.bytes() + rules.bytes() + watch.bytes() + changes.bytes();
-  }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(handles, objects, policies, watch, changes); }
 
   /// Walks the slots that are in use, and makes an `Item{entity, handle, level}` of each.
   template <class Item>
   struct Cursor {
-    const Roster* roster = nullptr;
+    const ObjectTable* table = nullptr;
     Slot slot = 0, end = 0;
 
     [[nodiscard]] Item get() const {
-      const Object& object = roster->objects[slot];
-      return {object.entity, roster->handles.handle_at(slot), object.level};
+      const Object& object = table->objects[slot];
+      return {object.entity, table->handles.handle_at(slot), object.level};
     }
     void advance() {
       ++slot;
       skip_removed();
     }
     void skip_removed() {
-      while (slot < end && !roster->objects[slot].is_alive()) ++slot;
+      while (slot < end && !table->objects[slot].is_alive()) ++slot;
     }
     bool operator==(const Cursor& other) const { return slot == other.slot; }
   };
 
  private:
+  /// Fewer objects than this are decided sooner than another thread wakes.
+  static constexpr std::size_t fewest_for_jobs = 4096;
+
   LODKIT_INLINE void prefetch(const Object& object, Slot slot) const {
     isa::prefetch(&object);
     handles.prefetch(slot);
   }
 
-  /// The views are a copy, since a store of a level could alias the rulebook's.
+  /// The views are a copy, since a store of a level could alias the policy table's.
   LODKIT_FLATTEN void decide(std::size_t chunk, const auto views, Array<Change>& list) {
     const auto first = static_cast<Slot>(chunk * page_size);
     Object* const page = &objects[first];
@@ -126,8 +131,8 @@ class Roster {
       const Level from = object.level;
       const Instance<Point<S>> instance{center, object.radius, object.detail};
       const auto [to, band] = has_level(object, object.forced)
-                                  ? Rule::Decision{object.forced, Band::always()}
-                                  : rules[object.rule].decide(views, rules.optics(), instance, from);
+                                  ? TrackedPolicy::Decision{object.forced, Band::always()}
+                                  : policies[object.policy].decide(views, policies.lenses(), instance, from);
       if (to != from) list.push_back({object.entity, handles.handle_at(first + offset), from, to});
       object.level = to;
       return band;

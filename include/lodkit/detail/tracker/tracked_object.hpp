@@ -7,15 +7,13 @@
 
 namespace lodkit::detail {
 
-/// What a tracker keeps for a slot beside its centre. The entity is alive while there is a rule, which saves the
+/// What a tracker keeps for a slot beside its centre. The entity is alive while there is a policy, which saves the
 /// flag of a std::optional: with a float radius and a 4-byte entity, four of these fill a cache line.
 template <class S, class Entity>
 struct TrackedObject {
-  using Rules = Rulebook<S>;
-
   S radius = 0;
   float detail = 1;
-  typename Rules::Index rule = Rules::no_rule;
+  PolicyIndex policy = no_policy;
   Level level = no_level;
   Level forced = no_level;
   union {
@@ -24,24 +22,25 @@ struct TrackedObject {
 
   TrackedObject() {}  // NOLINT(modernize-use-equals-default): the union would delete it
   TrackedObject(TrackedObject&& other) noexcept
-      : radius(other.radius), detail(other.detail), rule(other.rule), level(other.level), forced(other.forced) {
+      : radius(other.radius), detail(other.detail), policy(other.policy), level(other.level), forced(other.forced) {
     if (is_alive()) ::new (storage()) Entity(std::move(other.entity));
   }
   ~TrackedObject() { end(); }
 
-  [[nodiscard]] LODKIT_INLINE bool is_alive() const { return rule != Rules::no_rule; }
+  [[nodiscard]] LODKIT_INLINE bool is_alive() const { return policy != no_policy; }
 
-  void follow(PolicyId policy) { rule = static_cast<typename Rules::Index>(policy.index); }
+  void follow(PolicyId id) { policy = static_cast<PolicyIndex>(id.index); }
 
-  void begin(Entity&& value, PolicyId policy) {
+  void begin(Entity&& value, PolicyId id) {
     ::new (storage()) Entity(std::move(value));
-    follow(policy);
-    level = forced = no_level;
+    follow(id);
+    level = no_level;
+    forced = no_level;
   }
 
   void end() {
     if (is_alive()) entity.~Entity();
-    rule = Rules::no_rule;
+    policy = no_policy;
   }
 
  private:

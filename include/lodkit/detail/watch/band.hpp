@@ -38,11 +38,14 @@ struct Band {
   LODKIT_INLINE static constexpr Band between(float from, float to, Scale scale = plain_scale) {
     const float end = lesser(to, largest_float);
     if (scale == plain_scale) return {from, end};
-    return {-from, from_bits(scale == lens_scale ? bits(end) & ~1 : greater(bits(end) - 1, -1) | 1)};
+    // The last bit is set or cleared by rounding down, which only narrows the band.
+    const std::int32_t marked_end = scale == lens_scale ? bits(end) & ~1 : greater(bits(end) - 1, -1) | 1;
+    return {-from, from_bits(marked_end)};
   }
 
   [[nodiscard]] Scale scale() const {
-    return bits(low) >= 0 ? plain_scale : bits(high) % 2 == 0 ? lens_scale : third_scale;
+    if (bits(low) >= 0) return plain_scale;
+    return bits(high) % 2 == 0 ? lens_scale : third_scale;
   }
 };
 

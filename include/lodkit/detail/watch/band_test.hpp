@@ -12,9 +12,12 @@ namespace lodkit::detail {
 /// Readings are taken to be this much in error. It covers the watch's rounding, and as much again for the client's.
 inline constexpr Reach rounding{1e-15f, 3e-6f};
 
+/// How far an eye has moved is taken to be this much in error, which is ample for a length in float.
+inline constexpr float drift_error = 1.001f;
+
 /// A vector of slots, with their centres relative to an eye.
 template <class F>
-struct Probe {
+struct BandSample {
   F x, y, z, low, high;
 };
 
@@ -26,8 +29,9 @@ struct ReadingRange {
 
   template <class S>
   LODKIT_INLINE ReadingRange(const Eye<S>& eye, Reach reach, int first_scale) {
-    const float distance = reach.distance * 1.001f + rounding.distance;
-    const float up = (1 + reach.zoom) * (1 + rounding.zoom), down = 1 / up;
+    const float distance = reach.distance * drift_error + rounding.distance;
+    const float up = (1 + reach.zoom) * (1 + rounding.zoom);
+    const float down = 1 / up;
     for (int i = 0; i < Count; ++i) {
       const float weight = eye.weight[first_scale + i], depth = eye.depth_on(first_scale + i);
       low_slope[i] = weight * down;
@@ -40,14 +44,14 @@ struct ReadingRange {
 
 /// For each slot, the value for its band's scale.
 template <class F, int Count>
-LODKIT_INLINE F on_scale_of(const Probe<F>& probe, const float (&values)[Count]) {
+LODKIT_INLINE F on_scale_of(const BandSample<F>& sample, const float (&values)[Count]) {
   F value = values[Count - 1];
-  if constexpr (Count == 3) value = pick((bits(probe.high) & 1) == 0, F(values[lens_scale]), value);
-  if constexpr (Count > 1) value = pick(bits(probe.low) < 0, value, F(values[plain_scale]));
+  if constexpr (Count == 3) value = pick((bits(sample.high) & 1) == 0, F(values[lens_scale]), value);
+  if constexpr (Count > 1) value = pick(bits(sample.low) < 0, value, F(values[plain_scale]));
   return value;
 }
 
-/// Sets a bit in `words` for each of `count` slots that may be outside its band. `source.probe<Width>(index, eye)`
+/// Sets a bit in `words` for each of `count` slots that may be outside its band. `source.sample<Width>(index, eye)`
 /// reads slots, and may be asked for some past the end, up to a multiple of 8.
 template <int ScaleCount, class Source, class S>
 struct BandTest {
@@ -104,12 +108,12 @@ struct BandTest {
     from.prefetch(first);
     Sides sides;
     for (std::size_t lane = 0, end = lesser<std::size_t>(64, count - first); lane < end; lane += Width) {
-      const Probe<F> probe = from.template probe<Width>(first + lane, at);
-      const F distance = root(probe.x * probe.x + probe.y * probe.y + probe.z * probe.z);
-      const F least = distance * on_scale_of(probe, range.low_slope) + on_scale_of(probe, range.low_offset);
-      const F utmost = distance * on_scale_of(probe, range.high_slope) + on_scale_of(probe, range.high_offset);
-      const auto below = greater(least, F(0)) < magnitude(probe.low);
-      const auto above = bits(probe.high) < bits(magnitude(utmost));  // As bits, so that NaN is above every number.
+      const BandSample<F> sample = from.template sample<Width>(first + lane, at);
+      const F distance = root(sample.x * sample.x + sample.y * sample.y + sample.z * sample.z);
+      const F least = distance * on_scale_of(sample, range.low_slope) + on_scale_of(sample, range.low_offset);
+      const F utmost = distance * on_scale_of(sample, range.high_slope) + on_scale_of(sample, range.high_offset);
+      const auto below = greater(least, F(0)) < magnitude(sample.low);
+      const auto above = bits(sample.high) < bits(magnitude(utmost));  // As bits, so that NaN is above every number.
       if constexpr (Merged) {
         sides.below |= std::uint64_t{lane_bits(below | above)} << lane;
       } else {
@@ -121,9 +125,9 @@ struct BandTest {
   }
 };
 
-/// One frame's inputs.
+/// Runs the band test from one frame's eyes.
 template <class S>
-struct Lookout {
+struct BandSearch {
   std::span<const Eye<S>> eyes;
   Scales scales;
   VectorPath path;

@@ -8,7 +8,10 @@ namespace lodkit::detail {
 /// The least reach of `from` that holds `to`. Both have the same number of eyes.
 template <class S>
 LODKIT_INLINE Reach drift(const Eye<S>* from, std::span<const Eye<S>> to) {
-  const auto zoom = [](float a, float b) { return a == b ? 0 : magnitude(a - b) / greater(lesser(a, b), 0x1p-100f); };
+  const auto zoom = [](float a, float b) {
+    constexpr float nearly_zero = 0x1p-100f;
+    return a == b ? 0 : magnitude(a - b) / greater(lesser(a, b), nearly_zero);
+  };
   Reach most;
   for (const Eye<S>& eye : to) {
     const Point<float> step = eye.at - from->at;
@@ -23,14 +26,14 @@ LODKIT_INLINE Reach drift(const Eye<S>* from, std::span<const Eye<S>> to) {
 }
 
 /// Guesses how far the eyes will stray on each coming frame. Only speed depends on the guess.
-class Pace {
+class EyeSpeed {
  public:
   void note(Reach step) {
     // The lesser of two steps ignores a teleport. Zoom often comes in bursts, so a little of each is remembered.
-    const float remembered = greater(zoom_memory_ * 0.95f, lesser(step.zoom, 0.004f));
-    zoom_memory_ = remembered < 1e-6f ? 0 : remembered;
-    per_frame_ = {clamped(lesser(step.distance, last_step_.distance), crawl, 1e18f),
-                  clamped(lesser(step.zoom, last_step_.zoom), zoom_memory_, 1e6f)};
+    const float remembered = greater(zoom_memory_ * zoom_decay, lesser(step.zoom, most_remembered_zoom));
+    zoom_memory_ = remembered < least_remembered_zoom ? 0 : remembered;
+    per_frame_ = {clamped(lesser(step.distance, last_step_.distance), crawl, fastest.distance),
+                  clamped(lesser(step.zoom, last_step_.zoom), zoom_memory_, fastest.zoom)};
     last_step_ = step;
   }
 
@@ -45,8 +48,13 @@ class Pace {
  private:
   /// Stands in for no motion, so that a still eye gets lists that allow for some.
   static constexpr float crawl = 1e-9f;
+  static constexpr Reach fastest{1e18f, 1e6f};  ///< Keeps reaches finite.
+  static constexpr float zoom_decay = 0.95f;    ///< A frame, so a burst is forgotten in a few seconds.
+  static constexpr float most_remembered_zoom = 0.004f;
+  static constexpr float least_remembered_zoom = 1e-6f;
 
-  Reach per_frame_{crawl, 0}, last_step_;
+  Reach per_frame_{crawl, 0};
+  Reach last_step_;
   float zoom_memory_ = 0;
 };
 

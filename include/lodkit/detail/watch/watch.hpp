@@ -6,7 +6,7 @@
 namespace lodkit::detail {
 
 /// Holds a centre and a band for each slot, and finds the slots that may have left theirs, at a cost that follows how
-/// many are near an edge. It knows nothing of what a band means.
+/// many are near an edge. It knows nothing of what a band means. docs/skipping.md says why it misses nobody.
 ///
 /// Each frame: `find`; give the woken slots new bands through `rearm` or `set_woken`; then `end_frame`.
 template <class S>
@@ -79,20 +79,20 @@ class Watch {
   /// Wakes every slot whose reading is outside its band, and perhaps others. `scales` covers every band that is held.
   /// Returns how many woke.
   std::size_t find(std::span<const Eye<S>> eyes, Scales scales, const RunOptions& options) {
-    pace_.note(eyes.size() == eyes_.size() ? drift(eyes_.data(), eyes) : Reach());
+    speed_.note(eyes.size() == eyes_.size() ? drift(eyes_.data(), eyes) : Reach());
     eyes_.assign(eyes.begin(), eyes.end());
     scales_ = scales;
-    const Lookout<S> lookout{eyes_, scales_, options.widest_path};
+    const BandSearch<S> search{eyes_, scales_, options.widest_path};
 
     // Chunks take turns to rebuild early, so that they do not all expire on one frame.
-    const std::size_t period = lesser<std::size_t>(chunks_.size(), 16);
+    const std::size_t period = lesser<std::size_t>(chunks_.size(), turn_count);
     turn_ = turn_ + 1 < period ? turn_ + 1 : 0;
     std::size_t full_tests = 0;
     for (std::size_t i = 0; i < chunks_.size(); ++i) {
-      const float frames_to_last = i % 16 == turn_ ? static_cast<float>(period - 1) : 0;
-      full_tests += chunks_[i].prepare(lookout, pace_, frames_to_last) ? 1U : 0U;
+      const float frames_to_last = i % turn_count == turn_ ? static_cast<float>(period - 1) : 0;
+      full_tests += chunks_[i].prepare(search, speed_, frames_to_last) ? 1U : 0U;
     }
-    run(full_tests, options, [&](std::size_t i) { chunks_[i].find(lookout, pace_); });
+    run(full_tests, options, [&](std::size_t i) { chunks_[i].find(search, speed_); });
 
     std::size_t count = 0;
     for (const WatchChunk<S>& chunk : chunks_) count += chunk.woken().size();
@@ -135,25 +135,35 @@ class Watch {
         prefetch(list[i + look_ahead]);
       }
       const Slot offset = list[i];
-      const Band band = bands[offset] = decide(offset, centers[offset]);
+      const Band band = decide(offset, centers[offset]);
+      bands[offset] = band;
       if (!is_finite(band.high) && !is_finite(centers[offset])) chunks_[chunk].any_not_finite = true;
     }
   }
 
   /// Takes in the new bands. Returns how many tests the frame took.
   std::size_t end_frame(const RunOptions& options) {
-    const Lookout<S> lookout{eyes_, scales_, options.widest_path};
+    const BandSearch<S> search{eyes_, scales_, options.widest_path};
     std::size_t builds = 0, examined = 0;
     for (const WatchChunk<S>& chunk : chunks_) builds += chunk.wants_tiers() ? 1U : 0U;
-    run(builds, options, [&](std::size_t i) { chunks_[i].settle(lookout, pace_); });
+    run(builds, options, [&](std::size_t i) { chunks_[i].end_frame(search, speed_); });
     for (const WatchChunk<S>& chunk : chunks_) examined += chunk.examined;
     return examined;
+  }
+
+  /// Checks the tiers from scratch, between frames.
+  [[nodiscard]] Result<> validate() const {
+    for (const WatchChunk<S>& chunk : chunks_) {
+      if (const auto valid = chunk.validate({eyes_, scales_, VectorPath::scalar}); !valid) return valid;
+    }
+    return {};
   }
 
   [[nodiscard]] std::size_t bytes() const { return bytes_of(chunks_, eyes_); }
 
  private:
-  static constexpr std::size_t look_ahead = 16;
+  static constexpr std::size_t look_ahead = 16;  ///< Slots: about as many cache misses as a core can wait for at once.
+  static constexpr std::size_t turn_count = 16;  ///< Frames over which early rebuilds are spread.
 
   /// Light frames stay on the calling thread, where they take less time than waking another would.
   void run(std::size_t heavy_chunks, const RunOptions& options, const auto& work) {
@@ -163,7 +173,7 @@ class Watch {
   Array<WatchChunk<S>> chunks_;
   Array<Eye<S>> eyes_;
   Scales scales_ = 0;
-  Pace pace_;
+  EyeSpeed speed_;
   std::size_t turn_ = 0;
 };
 

@@ -30,9 +30,8 @@ class WatchChunk {
     grow_to(bands, capacity);
     grow_to(woken_, capacity);
     grow_to(marks_, capacity / 64);
-    // Past this many, testing every slot is quicker than looking each one up.
-    if (is_flooded()) changed_count_ = capacity / 16;
-    grow_to(changed_, capacity / 16);
+    if (is_flooded()) changed_count_ = capacity / flood_share;
+    grow_to(changed_, capacity / flood_share);
   }
 
   /// A centre that was not finite wakes, whatever its band: its readings were no different from a huge one's.
@@ -51,96 +50,125 @@ class WatchChunk {
 
   void note_all_changed() { changed_count_ = changed_.size(); }
 
-  /// Allocates what `find` and `settle` need, and decides whether the tiers are kept. They are rebuilt early if they
+  /// Allocates what `find` and `end_frame` need, and decides whether the tiers are kept. They are rebuilt early if they
   /// would not last `frames_to_last`. Returns whether `find` has much to do.
-  bool prepare(const Lookout<S>& lookout, const Pace& pace, float frames_to_last) {
+  bool prepare(const BandSearch<S>& search, const EyeSpeed& speed, float frames_to_last) {
     examined = 0;
-    tiers_.prepare(centers.size(), lookout.eyes.size());
+    tiers_.prepare(centers.size(), search.eyes.size());
     grow_to(woken_entries_, tiers_.list().capacity());
     ++calm_frames_;
     if (is_flooded()) {
       tiers_.drop();
-      last_calm_ = std::exchange(calm_frames_, 0);
+      last_calm_ = calm_frames_;
+      calm_frames_ = 0;
     }
-    if (!tiers_.will_last(lookout, pace, frames_to_last)) {
+    if (!tiers_.will_last(search, speed, frames_to_last)) {
       expired_ = tiers_.exist();
       tiers_.drop();
     }
-    return !tiers_.exist() && used >= page_size / 16;
+    return !tiers_.exist() && used >= page_size / flood_share;
   }
 
-  void find(const Lookout<S>& lookout, const Pace& pace) {
+  void find(const BandSearch<S>& search, const EyeSpeed& speed) {
     if (tiers_.exist()) {
-      tiers_.follow(lookout, pace, examined);
-      if (changed_count_ > 0 && !tiers_.admit(rows(), {changed_.data(), changed_count_}, lookout, examined))
+      tiers_.follow(search, speed, examined);
+      if (changed_count_ > 0 && !tiers_.admit(rows(), {changed_.data(), changed_count_}, search, examined))
         tiers_.drop();
     }
     // One pass serves both to rebuild and to find.
-    if (std::exchange(expired_, false)) tiers_.build(rows(), used, lookout, pace, examined);
-    changed_count_ = woken_count_ = woken_entry_count_ = 0;
-    tiers_.exist() ? find_in_tiers(lookout) : find_in_all(lookout);
+    if (expired_) tiers_.build(rows(), used, search, speed, examined);
+    expired_ = false;
+    changed_count_ = 0;
+    woken_count_ = 0;
+    woken_entry_count_ = 0;
+    if (tiers_.exist()) {
+      find_in_tiers(search);
+    } else {
+      find_in_all(search);
+    }
   }
 
   /// In ascending order.
   [[nodiscard]] std::span<const std::uint16_t> woken() const { return {woken_.data(), woken_count_}; }
 
   /// Tiers are no use to a chunk in which most slots move on most frames.
-  [[nodiscard]] bool wants_tiers() const { return !tiers_.exist() && used > 0 && last_calm_ + calm_frames_ >= 4; }
+  [[nodiscard]] bool wants_tiers() const {
+    return !tiers_.exist() && used > 0 && last_calm_ + calm_frames_ >= calm_enough;
+  }
 
-  void settle(const Lookout<S>& lookout, const Pace& pace) {
-    if (wants_tiers()) tiers_.build(rows(), used, lookout, pace, examined);
+  void end_frame(const BandSearch<S>& search, const EyeSpeed& speed) {
+    if (wants_tiers()) tiers_.build(rows(), used, search, speed, examined);
     for (std::size_t i = 0; i < woken_entry_count_; ++i) tiers_.refresh(woken_entries_[i], rows());
   }
 
   [[nodiscard]] SlotRows<S> rows() const { return {centers.data(), bands.data()}; }
   [[nodiscard]] bool has_changes() const { return changed_count_ > 0; }
 
+  [[nodiscard]] Result<> validate(const BandSearch<S>& search) const {
+    const bool marks_are_clear =
+        std::all_of(marks_.begin(), marks_.end(), [](std::uint64_t word) { return word == 0; });
+    if (!marks_are_clear) return Error{ErrorCode::broken_invariant, "the watch's scratch bits"};
+    if (used > centers.size()) return Error{ErrorCode::broken_invariant, "the watch's count of slots"};
+    if (is_flooded()) return {};  // The next frame drops the tiers.
+    return tiers_.validate(rows(), used, {changed_.data(), changed_count_}, search);
+  }
+
   [[nodiscard]] std::size_t bytes() const {
-    return bytes_of(centers, bands, changed_, woken_, marks_, woken_entries_) + tiers_.bytes();
+    return bytes_of(centers, bands, changed_, woken_, marks_, woken_entries_, tiers_);
   }
 
  private:
+  /// Once one slot in this many has changed, testing every slot is quicker than looking each one up: a flood.
+  static constexpr std::size_t flood_share = 16;
+  /// Frames between floods for which tiers repay being built.
+  static constexpr std::size_t calm_enough = 4;
+
   LODKIT_INLINE void note_changed(Slot slot) {
     if (changed_count_ < changed_.size()) changed_[changed_count_++] = static_cast<std::uint16_t>(slot);
   }
 
   [[nodiscard]] bool is_flooded() const { return changed_count_ > 0 && changed_count_ == changed_.size(); }
 
-  void find_in_all(const Lookout<S>& lookout) {
+  void find_in_all(const BandSearch<S>& search) {
     std::uint16_t* next = woken_.data();
-    lookout.for_each_near(rows(), 0, used, {}, [&](std::size_t slot) { *next++ = static_cast<std::uint16_t>(slot); });
+    search.for_each_near(rows(), 0, used, {}, [&](std::size_t slot) { *next++ = static_cast<std::uint16_t>(slot); });
     woken_count_ = static_cast<std::size_t>(next - woken_.data());
     examined += used;
   }
 
   /// Entries are in no order and may repeat, so their slots go through a two-level bitmap.
-  void find_in_tiers(const Lookout<S>& lookout) {
+  void find_in_tiers(const BandSearch<S>& search) {
     std::uint64_t marked_words[page_size / 64 / 64]{};
     std::uint64_t marked_groups = 0;
     const WatchList<S>& list = tiers_.list();
-    lookout.for_each_near(list.columns(), 0, tiers_.innermost_size(), {}, [&](std::size_t entry) {
+    search.for_each_near(list.columns(), 0, tiers_.innermost_size(), {}, [&](std::size_t entry) {
       const unsigned slot = list.owner(entry);
       woken_entries_[woken_entry_count_++] = static_cast<std::uint16_t>(entry);
       marks_[slot / 64] |= std::uint64_t{1} << slot % 64;
-      marked_words[slot / 4096] |= std::uint64_t{1} << slot / 64 % 64;
-      marked_groups |= std::uint64_t{1} << slot / 4096;
+      marked_words[slot / 64 / 64] |= std::uint64_t{1} << slot / 64 % 64;
+      marked_groups |= std::uint64_t{1} << slot / 64 / 64;
     });
     for (const unsigned group : SetBits{marked_groups}) {
       for (const unsigned place : SetBits{marked_words[group]}) {
         const unsigned word = group * 64 + place;
-        for (const unsigned bit : SetBits{std::exchange(marks_[word], 0)}) {
+        for (const unsigned bit : SetBits{marks_[word]}) {
           woken_[woken_count_++] = static_cast<std::uint16_t>(word * 64 + bit);
         }
+        marks_[word] = 0;
       }
     }
     examined += tiers_.innermost_size();
   }
 
-  Array<std::uint16_t> changed_, woken_;
-  Array<std::uint64_t> marks_;  ///< All clear between calls.
-  Array<std::uint16_t> woken_entries_;
-  std::size_t changed_count_ = 0, woken_count_ = 0, woken_entry_count_ = 0;
-  std::size_t calm_frames_ = 4, last_calm_ = 0;  ///< Frames since the last flood of changes, and before it.
+  Array<std::uint16_t> changed_;  ///< Slots that have moved or been disturbed since the last `find`.
+  Array<std::uint16_t> woken_;
+  Array<std::uint64_t> marks_;          ///< A bit for each slot, all clear between calls.
+  Array<std::uint16_t> woken_entries_;  ///< The woken slots' copies in the innermost tier.
+  std::size_t changed_count_ = 0;
+  std::size_t woken_count_ = 0;
+  std::size_t woken_entry_count_ = 0;
+  std::size_t calm_frames_ = calm_enough;  ///< Since the last flood.
+  std::size_t last_calm_ = 0;              ///< Between the last two.
   bool expired_ = false;
   Tiers<S> tiers_;
 };

@@ -28,7 +28,7 @@ struct SlotRows {
   }
 
   template <int Width>
-  LODKIT_INLINE Probe<Floats<Width>> probe(std::size_t index, const Point<S>& eye) const {
+  LODKIT_INLINE BandSample<Floats<Width>> sample(std::size_t index, const Point<S>& eye) const {
     if constexpr (Width == 1) {
       const Point<float> offset = centers[index] - eye;
       return {offset.x, offset.y, offset.z, bands[index].low, bands[index].high};
@@ -55,7 +55,7 @@ class WatchList {
     LODKIT_INLINE void prefetch(std::size_t /*first*/) const {}
 
     template <int Width>
-    LODKIT_INLINE Probe<Floats<Width>> probe(std::size_t index, const Point<S>& eye) const {
+    LODKIT_INLINE BandSample<Floats<Width>> sample(std::size_t index, const Point<S>& eye) const {
       using F = Floats<Width>;
       return {load_offsets<Width>(x + index, eye.x), load_offsets<Width>(y + index, eye.y),
               load_offsets<Width>(z + index, eye.z), load<F>(low + index), load<F>(high + index)};
@@ -91,6 +91,16 @@ class WatchList {
     bands_[entry] = band.low;
     bands_[entry + stride_] = band.high;
     owners_[entry] = static_cast<std::uint16_t>(slot);
+  }
+
+  /// Whether an entry has its slot's centre and band, to the bit.
+  [[nodiscard]] bool is_current(std::size_t entry, const SlotRows<S>& rows) const {
+    const Columns copies = columns();
+    const Point<S> center = rows.centers[owner(entry)];
+    const Band band = rows.bands[owner(entry)];
+    const auto same = [](auto a, auto b) { return bits(a) == bits(b); };
+    return same(copies.x[entry], center.x) && same(copies.y[entry], center.y) && same(copies.z[entry], center.z) &&
+           same(copies.low[entry], band.low) && same(copies.high[entry], band.high);
   }
 
   LODKIT_INLINE void swap(std::size_t a, std::size_t b) {

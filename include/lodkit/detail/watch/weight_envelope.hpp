@@ -26,7 +26,8 @@ class WeightEnvelope {
     const WeightRange before = last_;
     last_ = weights;
     if (weights == before) {
-      if (wait_ > 0 && --wait_ == 0) range_ = weights;
+      if (wait_ == 1) range_ = weights;
+      if (wait_ > 0) --wait_;
       return false;
     }
     wait_ = patience_;
@@ -37,9 +38,11 @@ class WeightEnvelope {
   }
 
  private:
-  WeightRange range_, last_;
+  WeightRange range_;
+  WeightRange last_;
   float spread_;
-  int patience_, wait_ = 0;
+  int patience_;
+  int wait_ = 0;
 };
 
 }  // namespace lodkit::detail
