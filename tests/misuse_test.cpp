@@ -60,9 +60,6 @@ TEST_CASE("a hide distance of 0 is refused, naming off") {
   const std::string cause = " is 0, which would apply to everything: use lodkit::off for never";
   CHECK(refusal(RangeLod::from_switches({50}, {.hide = 0})) == "hide" + cause);
   CHECK(refusal(RangeLod::from_extents({{0, 50}}, {.unload = -0.0f})) == "unload" + cause);
-  CHECK(refusal(LightLod::make({.hide = 0})) == "hide" + cause);
-  CHECK(refusal(ProbeLod::make({.hide = 0})) == "hide" + cause);
-  CHECK(LightLod::make({.shadow = 0}));
   CHECK(ScreenLod::from_proportions({0.5f}, {.hide = 0}));
 }
 

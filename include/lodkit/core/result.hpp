@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <type_traits>
 #include <utility>
 
 #include "../detail/config.hpp"
@@ -18,9 +17,12 @@ namespace detail {
               "a failed Result was read: stderr has its error");
 }
 
-/// Whether a list that is reached through a `T` may end with that `T`. Classes that keep state cannot be copied.
+/// Whether a list that is reached through a `T` may end with that `T`. It does with every class that has an
+/// update, and those all have counters.
 template <class T>
-inline constexpr bool lends_lists = !std::is_copy_constructible_v<T>;
+inline constexpr bool lends_lists = requires(const T& owner) {
+  owner.counters();
+};
 
 }  // namespace detail
 

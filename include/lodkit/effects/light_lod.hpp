@@ -42,7 +42,7 @@ class LightLod {
   static Result<LightLod> make(const LightOptions& options = {}) {
     using detail::Falloff;
     const auto valid = detail::first_error({Falloff::check_end(options.unit, options.shadow, "shadow"),
-                                            Falloff::check_hide(options.unit, options.hide),
+                                            Falloff::check_end(options.unit, options.hide, "hide"),
                                             Falloff::check_end(options.unit, options.fade_range, "fade_range"),
                                             detail::check_speed(options.fade_speed, "fade_speed")});
     if (!valid) return valid.error();

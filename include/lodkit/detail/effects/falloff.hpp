@@ -23,12 +23,6 @@ class Falloff {
     return is_nan(end) || is_finite(end) ? check_step(end, field) : Error{ErrorCode::not_finite, field};
   }
 
-  /// The same for where a thing is gone altogether.
-  static Result<> check_hide(Unit unit, float hide) {
-    if (const auto valid = check_end(unit, hide, "hide"); !valid) return valid;
-    return unit == Unit::distance ? check_cutoff(hide, "hide") : Result<>();
-  }
-
   /// NaN is past the end. It chooses in integers, so there is no branch, and -ffast-math cannot spoil a step.
   [[nodiscard]] LODKIT_INLINE float at(float value) const {
     const std::int32_t left = positive_bits((end_ - value) * sign_);
