@@ -11,10 +11,16 @@
 namespace lodkit {
 namespace detail {
 
-/// By value, so that a Result that is read can stay in registers.
-[[noreturn]] LODKIT_COLD void stop_on(Error error) {
+/// It takes an Error's fields one by one, so that a Result that is read can stay in registers.
+[[noreturn]] LODKIT_COLD void stop_on(ErrorCode code, const char* field, std::size_t position, const char* member,
+                                      std::optional<std::uint64_t> map) {
+  const Error error{code, field, position, member, map};
   LODKIT_STOP(("a failed Result was read: " + error.message()).c_str(),
               "a failed Result was read: stderr has its error");
+}
+
+[[noreturn]] LODKIT_INLINE void stop_on(const Error& error) {
+  stop_on(error.code, error.field, error.position, error.member, error.map);
 }
 
 /// Whether a list that is reached through a `T` may end with that `T`. It does with every class that has an
@@ -34,33 +40,35 @@ class [[nodiscard]] Result {
   Result(T&& value) : value_(std::move(value)) {}
   Result(Error error) : error_(error) {}
 
-  [[nodiscard]] bool has_value() const { return value_.has_value(); }
+  [[nodiscard]] LODKIT_INLINE bool has_value() const { return value_.has_value(); }
   explicit operator bool() const { return has_value(); }
 
-  const T& value() const& { return value_of(*this); }  // NOLINT(modernize-use-nodiscard): it may be called to check
-  T& value() & { return value_of(*this); }
+  LODKIT_INLINE const T& value() const& {
+    return value_of(*this);
+  }  // NOLINT(modernize-use-nodiscard): it may be called to check
+  LODKIT_INLINE T& value() & { return value_of(*this); }
   /// By value, so that a reference bound to it outlives the temporary Result.
-  T value() && { return std::move(value_of(*this)); }
+  LODKIT_INLINE T value() && { return std::move(value_of(*this)); }
   [[nodiscard]] T value_or(T fallback) const { return value_.value_or(std::move(fallback)); }
 
-  const T& operator*() const& { return value(); }
-  T& operator*() & { return value(); }
-  T operator*() && { return std::move(value()); }
+  LODKIT_INLINE const T& operator*() const& { return value(); }
+  LODKIT_INLINE T& operator*() & { return value(); }
+  LODKIT_INLINE T operator*() && { return std::move(value()); }
 
-  const T* operator->() const& { return &value(); }
-  T* operator->() & { return &value(); }
-  T* operator->() && {
+  LODKIT_INLINE const T* operator->() const& { return &value(); }
+  LODKIT_INLINE T* operator->() & { return &value(); }
+  LODKIT_INLINE T* operator->() && {
     static_assert(!detail::lends_lists<T>, "lists from this temporary would dangle: keep the Result in a variable");
     return &value();
   }
 
-  [[nodiscard]] Error error() const {
+  [[nodiscard]] LODKIT_INLINE Error error() const {
     LODKIT_ASSERT(!has_value(), "this Result holds no error");
     return error_;
   }
 
  private:
-  static auto& value_of(auto& self) {
+  LODKIT_INLINE static auto& value_of(auto& self) {
     if (!self.has_value()) detail::stop_on(self.error_);
     return *self.value_;
   }
@@ -84,7 +92,7 @@ class [[nodiscard]] Result<void> {
     if (failed_) detail::stop_on(error_);
   }
 
-  [[nodiscard]] Error error() const {
+  [[nodiscard]] LODKIT_INLINE Error error() const {
     LODKIT_ASSERT(failed_, "this Result holds no error");
     return error_;
   }
@@ -103,9 +111,9 @@ class [[nodiscard]] ListsResult : public Result<T> {
   explicit ListsResult(const T* kept) : Result<T>(*kept), kept_(kept) {}
   ListsResult(Error error) : Result<T>(error) {}
 
-  const T* operator->() const& { return &this->value(); }
-  T* operator->() & { return &this->value(); }
-  const T* operator->() && {
+  LODKIT_INLINE const T* operator->() const& { return &this->value(); }
+  LODKIT_INLINE T* operator->() & { return &this->value(); }
+  LODKIT_INLINE const T* operator->() && {
     this->value();
     return kept_;
   }
