@@ -86,6 +86,10 @@ void report_limit(const std::string& name, double value, const std::string& unit
             limit == no_target ? "" : format("<= %g%s", limit, value > limit ? " MISSED" : ""));
 }
 
+void report_least(const std::string& name, double value, double least) {
+  print_row(name, format("%.3g", value), "", "", format(">= %g%s", least, value < least ? " MISSED" : ""));
+}
+
 void print_header() {
   print_row("workload", "ours", "baseline", "ratio", "target");
   print_row("---", "---:", "---", "---:", "---");

@@ -91,6 +91,9 @@ void report(const std::string& name, double ours, const std::string& baseline_na
 /// A row whose value should stay at or under `limit`.
 void report_limit(const std::string& name, double value, const std::string& unit, double limit);
 
+/// A row whose value should reach `least`.
+void report_least(const std::string& name, double value, double least);
+
 void print_header();
 
 }  // namespace bench

@@ -4,7 +4,6 @@
 #include <span>
 
 #include "core/unit.hpp"
-#include "detail/containers/cursor_range.hpp"
 #include "detail/tracker/bulk_move.hpp"
 #include "detail/tracker/object_table.hpp"
 
@@ -165,12 +164,11 @@ class Tracker {
     const auto list = detail::span_for<Scalar>(views);
     counters_ = {};
     if (!detail::expect_valid(list)) return {};
-    idle_ = !table_.set_views(list);
-    if (idle_) {
-      table_.changes.clear();
-    } else {
-      counters_ = table_.run_frame(options);
-    }
+    if (table_.set_views(list)) {
+ counters_ = table_.run_frame(options);
+ } else {
+ table_.changes.clear();
+ }
     return table_.changes.all();
   }
 
@@ -195,9 +193,7 @@ class Tracker {
   /// An Item for every object, in order of `handle.index`. Objects may be added and removed on the way; one that is
   /// added may be missed.
   [[nodiscard]] auto levels() const& {
-    using Cursor = typename ObjectTable::template Cursor<Item>;
-    const detail::Slot end = table_.handles.end();
-    return detail::CursorRange<Cursor>({&table_, 0, end}, {&table_, end, end}, size());
+    return table_.template items<Item>(table_);
   }
 
   void levels() const&& = delete;
@@ -220,7 +216,6 @@ class Tracker {
 
   ObjectTable table_;
   Counters counters_;
-  bool idle_ = true;
 };
 
 }  // namespace lodkit

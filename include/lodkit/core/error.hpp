@@ -49,6 +49,8 @@ enum class ErrorCode : std::uint8_t {
   zero_is_not_off,
   no_effect,
   excludes_the_disc,
+  above_most_cost,
+  above_most_weight,
   broken_invariant,
 };
 
@@ -96,6 +98,8 @@ enum class ErrorCode : std::uint8_t {
     case ErrorCode::zero_is_not_off: return "is 0, which would apply to everything: use lodkit::off for never";
     case ErrorCode::no_effect: return "has no effect on this shape";
     case ErrorCode::excludes_the_disc: return "leave out layer 0 along `up`, which is all that a disc holds";
+    case ErrorCode::above_most_cost: return "is past the limit of 1e38";
+    case ErrorCode::above_most_weight: return "is past the limit of 65,536";
     case ErrorCode::broken_invariant: return "does not hold, which is a fault in lodkit or damage to its memory";
   }
   return "is not valid";

@@ -12,7 +12,7 @@
 namespace lodkit::detail {
 
 /// Infinity passes.
-constexpr Result<> check_not_negative(float value, const char* field, std::size_t position = Error::no_position) {
+constexpr Result<> check_not_negative(double value, const char* field, std::size_t position = Error::no_position) {
   if (is_nan(value)) return Error{ErrorCode::not_a_number, field, position};
   if (value < 0) return Error{ErrorCode::negative, field, position};
   return {};

@@ -39,7 +39,7 @@ enum class Reason : std::uint8_t {
     case Reason::forced: return "it is forced";
     case Reason::infinitely_far: return "its position, radius or detail makes it infinitely far";
     case Reason::inside_bound: return "the eye is inside its bound, or it has none";
-    case Reason::budget: return "the budget goes to objects that are larger on screen";
+    case Reason::budget: return "the budget has lowered detail";
     case Reason::not_resident: return "the mesh that it wants is not resident";
     case Reason::out_of_range: return "it, or its root, is beyond its own distance";
     case Reason::ancestor_shown: return "an ancestor has not given way";

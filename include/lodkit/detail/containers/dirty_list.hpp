@@ -22,6 +22,11 @@ class DirtyList {
     ids_.push_back(id);
   }
 
+  /// Calls `visit(id)` in the order of marking. `visit` must not mark.
+  LODKIT_INLINE void for_each(const auto& visit) const {
+    for (const Id& id : ids_) visit(id);
+  }
+
   /// Calls `visit(id)` in the order of marking, and empties the list. `visit` must not mark.
   LODKIT_INLINE void drain(const auto& item_of, const auto& visit) {
     for (const Id& id : ids_) {

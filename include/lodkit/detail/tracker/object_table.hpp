@@ -3,6 +3,7 @@
 #include "../../core/counters.hpp"
 #include "../../core/level_change.hpp"
 #include "../containers/paged_array.hpp"
+#include "../containers/cursor_range.hpp"
 #include "../watch/watch.hpp"
 #include "change_list.hpp"
 #include "tracked_object.hpp"
@@ -66,16 +67,14 @@ class ObjectTable {
     return views_changed || watch.has_changes();
   }
 
+  /// Leaves the changes of level in `changes`.
   Counters run_frame(const RunOptions& options) {
     const std::size_t woken = watch.find(policies.eyes(), policies.scales(), options);
     changes.reserve(woken, handles.size());
     const auto write = [this](std::size_t chunk, Array<Change>& list) {
-      if (watch.woken(chunk).empty()) return;
-      if (policies.views().size() == 1) {
-        decide(chunk, policies.views()[0], list);
-      } else {
-        decide(chunk, policies.views(), list);
-      }
+      decide(chunk, [&](const Object& object, Slot slot, Level to) {
+        list.push_back({object.entity, handles.handle_at(slot), object.level, to});
+      });
     };
     // Copying any other kind of entity might not be safe on another thread.
     constexpr bool plain_entity = std::is_trivially_copyable_v<Entity> && std::is_copy_assignable_v<Entity>;
@@ -83,23 +82,67 @@ class ObjectTable {
       const auto most_in = [this](std::size_t chunk) { return watch.woken(chunk).size(); };
       if constexpr (plain_entity) changes.fill_in_jobs(options.executor, watch.chunk_count(), most_in, write);
     } else {
-      watch.prefetch_woken([this](Slot slot) { prefetch(objects[slot], slot); });
+      prefetch_woken();
       changes.fill(watch.chunk_count(), write);
     }
     return {.examined = watch.end_frame(options), .decided = woken, .changes = changes.all().size()};
   }
 
+  /// The first half of a frame, for a client that reads the woken objects itself and then calls `watch.end_frame`.
+  /// Returns how many woke.
+  std::size_t find_and_decide(const RunOptions& options) {
+    const std::size_t woken = watch.find(policies.eyes(), policies.scales(), options);
+    prefetch_woken();
+    const Executor executor = woken > fewest_for_jobs ? options.executor : Executor();
+    executor.run(watch.chunk_count(), [this](std::size_t chunk) {
+      decide(chunk, [](const Object& /*object*/, Slot /*slot*/, Level /*to*/) {});
+    });
+    return woken;
+  }
+
+  /// In the present views.
+  [[nodiscard]] LODKIT_INLINE Key key_at(Slot slot) const {
+    const Metric& metric = policies[objects[slot].policy].metric();
+    return with_measure(metric.measure, [&](auto how) LODKIT_INLINE_LAMBDA {
+      return key_of({how, metric.reference}, policies.views(), instance_at(slot));
+    });
+  }
+
+  /// Makes an object that is not forced wake also when its ratio leaves `ratios`. `key` is its present one.
+  LODKIT_INLINE void narrow_band(Slot slot, Key key, RatioRange ratios, bool is_woken) {
+    const TrackedPolicy& policy = policies[objects[slot].policy];
+    const Instance<Point<S>> instance = instance_at(slot);
+    const RatioRange run = policy.run_at(key, objects[slot].level).ratios;
+    const Band band = policy.band_for(policy.metric().measure, TrackedPolicy::overlap(run, ratios), key, policies.lenses(), instance);
+    if (is_woken) {
+      watch.set_woken(slot, instance.center, band);
+    } else {
+      watch.set(slot, instance.center, band);
+    }
+  }
+
+  [[nodiscard]] Level level_at(Slot slot) const { return objects[slot].level; }
+
+  /// An `Item{entity, handle, levels.level_at(slot)}` for each object.
+  template <class Item, class Levels>
+  [[nodiscard]] auto items(const Levels& levels) const {
+    const Slot end = handles.end();
+    return CursorRange<Cursor<Item, Levels>>({this, &levels, 0, end}, {this, &levels, end, end}, handles.size());
+  }
+
   [[nodiscard]] std::size_t bytes() const { return bytes_of(handles, objects, policies, watch, changes); }
 
-  /// Walks the slots that are in use, and makes an `Item{entity, handle, level}` of each.
-  template <class Item>
+ private:
+  /// Walks the slots that are in use.
+  template <class Item, class Levels>
   struct Cursor {
     const ObjectTable* table = nullptr;
-    Slot slot = 0, end = 0;
+    const Levels* levels = nullptr;
+    Slot slot = 0;
+    Slot end = 0;
 
     [[nodiscard]] Item get() const {
-      const Object& object = table->objects[slot];
-      return {object.entity, table->handles.handle_at(slot), object.level};
+      return {table->objects[slot].entity, table->handles.handle_at(slot), levels->level_at(slot)};
     }
     void advance() {
       ++slot;
@@ -111,7 +154,6 @@ class ObjectTable {
     bool operator==(const Cursor& other) const { return slot == other.slot; }
   };
 
- private:
   /// Fewer objects than this are decided sooner than another thread wakes.
   static constexpr std::size_t fewest_for_jobs = 4096;
 
@@ -120,8 +162,22 @@ class ObjectTable {
     handles.prefetch(slot);
   }
 
+  LODKIT_INLINE void prefetch_woken() const {
+    watch.prefetch_woken([this](Slot slot) { prefetch(objects[slot], slot); });
+  }
+
+  /// Calls `on_change(object, slot, to)` before an object's level changes.
+  LODKIT_INLINE void decide(std::size_t chunk, const auto& on_change) {
+    if (watch.woken(chunk).empty()) return;
+    if (policies.views().size() == 1) {
+      decide_in(policies.views()[0], chunk, on_change);
+    } else {
+      decide_in(policies.views(), chunk, on_change);
+    }
+  }
+
   /// The views are a copy, since a store of a level could alias the policy table's.
-  LODKIT_FLATTEN void decide(std::size_t chunk, const auto views, Array<Change>& list) {
+  LODKIT_FLATTEN void decide_in(const auto views, std::size_t chunk, const auto on_change) {
     const auto first = static_cast<Slot>(chunk * page_size);
     Object* const page = &objects[first];
     const auto prefetch_at = [&](Slot offset) { prefetch(page[offset], first + offset); };
@@ -133,7 +189,7 @@ class ObjectTable {
       const auto [to, band] = has_level(object, object.forced)
                                   ? TrackedPolicy::Decision{object.forced, Band::always()}
                                   : policies[object.policy].decide(views, policies.lenses(), instance, from);
-      if (to != from) list.push_back({object.entity, handles.handle_at(first + offset), from, to});
+      if (to != from) on_change(object, first + offset, to);
       object.level = to;
       return band;
     });

@@ -96,13 +96,20 @@ class TrackedPolicy {
     return range_band(how, ratios, size, radius, lenses);
   }
 
+  /// What two ranges share, as far as keys are exact.
+  LODKIT_INLINE static RatioRange overlap(RatioRange run, RatioRange other) {
+    constexpr auto least = static_cast<float>(least_ratio);
+    const float low = other.low > 0 ? greater(other.low, least) : 0;
+    return {greater(run.low, low), other.high < least ? -1 : lesser(run.high, other.high)};
+  }
+
   [[nodiscard]] std::size_t bytes() const { return runs_.bytes(); }
 
+ private:
   // Keys lose precision outside these ratios.
   static constexpr double least_ratio = 0x1p-50;
   static constexpr double most_ratio = 0x1p59;
 
- private:
   /// An eye inside the bound makes the ratio 0. Then `d < radius`, so the reading is below `radius * lens_ceiling`, and
   /// a band that leaves out 0 must start there at the least.
   LODKIT_INLINE static Band screen_band(RatioRange ratios, float size, float radius, const LensSummary& lenses) {

@@ -1,0 +1,278 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "budget_step.hpp"
+
+namespace lodkit::detail {
+
+/// Shares a limit among steps to finer levels. It knows nothing of what the objects are, or how they are measured.
+///
+/// The rule: go through the steps in order of key and then of owner. Take one if it fits, and if it is held or the room
+/// that is left is not negligible. Otherwise skip it, and its owner's later steps.
+///
+/// From frame to frame the room runs out at much the same key, so the solver asks only for the steps in a window about
+/// there, and widens the window if they do not settle the answer. The answer never depends on the window.
+///
+///      held, and taken unseen   |  listed, and decided here  |   not held, and skipped unseen
+///     --------------------------+----------------------------+-------------------------------->  key
+///                              low                          high
+class BudgetSolver {
+ public:
+  /// The share of what can be spent that is negligible. Spending the last crumbs is what flickers.
+  static constexpr double negligible_share = 0.01;
+
+  explicit BudgetSolver(Allocator allocator) : steps_(allocator), order_(allocator) {}
+
+  /// The window for the next solve. Steps that it does not need can be left alone until it moves.
+  [[nodiscard]] const BudgetWindow& window() const { return window_; }
+
+  /// `list_steps(window, steps)` appends each step that the window needs: an owner's side by side, cheapest first.
+  void solve(const BudgetTotals& totals, const auto& list_steps) {
+    totals_ = totals;
+    negligible_ = totals.wanted <= totals.limit ? -1 : greater(spendable(), 0.0) * negligible_share;
+    if (totals.held > most_overshoot * totals.limit) window_.low = 0;
+    for (std::int64_t widening = first_widening;; widening *= widening_growth) {
+      steps_.clear();
+      list_steps(window_, steps_);
+      const Miss miss = decide();
+      if (miss == Miss::neither) break;
+      widen(miss, widening);
+    }
+    move_window();
+  }
+
+  /// Calls `grant(owner, level)` for each owner whose held steps and taken ones differ. Call it once after each solve.
+  void for_each_change(const auto& grant) {
+    for (std::size_t next = 0; next < steps_.size();) {
+      const BudgetStep& first = steps_[next];
+      Level level = first.from;
+      bool changed = false;
+      for (; next < steps_.size() && steps_[next].owner == first.owner; ++next) {
+        const bool taken = steps_[next].outcome == Outcome::taken;
+        if (taken) level = steps_[next].to;
+        changed = changed || taken != steps_[next].held;
+      }
+      if (changed) grant(first.owner, level);
+    }
+    trim();
+  }
+
+  /// Makes room for the steps of an ordinary frame among this many objects.
+  void reserve(std::size_t object_count) {
+    usual_steps_ = lesser(4 * object_count, fewest_steps + object_count / 16);
+    make_room(steps_, usual_steps_, 2 * usual_steps_);
+    make_room(order_, usual_steps_, 2 * usual_steps_);
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(steps_, order_); }
+
+ private:
+  using Outcome = BudgetStep::Outcome;
+  /// The side on which the window was too narrow.
+  enum class Miss : std::uint8_t { neither, low, high };
+
+  /// A step's place in the order.
+  struct Ranked {
+    std::uint64_t key_and_owner;
+    std::uint32_t index;
+
+    bool operator<(const Ranked& other) const {
+      return key_and_owner != other.key_and_owner ? key_and_owner < other.key_and_owner : index < other.index;
+    }
+  };
+
+  static constexpr Key margin = 3 * window_grain;  ///< On each side of what was contested: a few frames' drift.
+  static constexpr std::int64_t first_widening = 6 * window_grain;
+  static constexpr std::int64_t widening_growth = 6;
+  static constexpr Key full_detail_key = bits(1.0f);
+  /// Below this share of the limit, it is unlikely to bind soon, and the window is put away.
+  static constexpr double slack_share = 0.8;
+  /// With held costs further than this past the limit, taking some away would leave mostly rounding.
+  static constexpr double most_overshoot = 1024;
+  static constexpr std::size_t sort_below = 16;
+  static constexpr std::size_t fewest_steps = 2048;
+  static constexpr std::size_t spare_factor = 4;
+
+  [[nodiscard]] double spendable() const { return totals_.limit - totals_.cheapest; }
+  [[nodiscard]] bool takes_new_steps() const { return room_ > negligible_ && room_ >= totals_.least_step; }
+
+  [[nodiscard]] bool can_take(const BudgetStep& step) const {
+    return step.outcome == Outcome::open && step.cost <= room_ && (step.held || room_ > negligible_);
+  }
+
+  Miss decide() {
+    room_ = totals_.limit - totals_.held;
+    first_contested_ = past_every_step;
+    last_contested_ = 0;
+    order_.clear();
+    double early_cost = 0;
+    double room_needed = totals_.largest_unseen_step;
+    bool any_early = false;
+    std::size_t late_count = 0;
+    for (std::uint32_t index = 0; index < steps_.size(); ++index) {
+      BudgetStep& step = steps_[index];
+      if (step.held && step.seen) room_ += step.cost;
+      if (step.cost > spendable()) skip(index);  // It fits nowhere in the order.
+      if (step.outcome != Outcome::open) continue;
+      if (step.key >= window_.low) {
+        order_.push_back({static_cast<std::uint64_t>(step.key) << 32 | step.owner, index});
+        late_count += step.key >= window_.high ? 1 : 0;
+        continue;
+      }
+      // It lies among steps that are not listed, so it can be decided only if all of those fit with it.
+      step.outcome = Outcome::taken;
+      any_early = true;
+      early_cost += step.seen ? step.cost : 0;
+      room_needed = greater(room_needed, step.seen ? 0 : step.cost);
+    }
+    if (window_.low == 0) room_ = spendable();  // The same, with no rounding.
+    room_ -= early_cost;
+    if (window_.low > 0 && (room_ < room_needed || (any_early && room_ <= negligible_))) return Miss::low;
+
+    const std::span<Ranked> all = order_;
+    const auto is_inside = [&](const Ranked& ranked) { return steps_[ranked.index].key < window_.high; };
+    if (late_count > 0) std::partition(all.begin(), all.end(), is_inside);
+    spend(all.first(all.size() - late_count));
+    if (window_.high < past_every_step && takes_new_steps()) return Miss::high;
+    if (takes_new_steps()) last_contested_ = past_every_step;
+    spend(all.last(late_count));
+    return Miss::neither;
+  }
+
+  /// Applies the rule to steps that are in no order. As in quickselect, it orders only those at which room runs out.
+  void spend(std::span<Ranked> range) {
+    while (!range.empty()) {
+      std::size_t kept = 0;
+      double cost = 0;
+      double largest_unseen = totals_.largest_unseen_step;
+      for (const Ranked& ranked : range) {
+        const BudgetStep& step = steps_[ranked.index];
+        if (!can_take(step)) {
+          refuse(ranked.index);
+          continue;
+        }
+        range[kept++] = ranked;
+        cost += step.seen ? step.cost : 0;
+        largest_unseen = greater(largest_unseen, step.seen ? 0 : step.cost);
+      }
+      range = range.first(kept);
+      const double room_after = room_ - cost;
+      if (room_after > negligible_ && room_after >= largest_unseen) return take_all(range);
+      if (range.size() < sort_below) return take_in_order(range);
+      const std::size_t half = range.size() / 2;
+      std::nth_element(range.begin(), range.begin() + static_cast<std::ptrdiff_t>(half), range.end());
+      spend(range.first(half));
+      range = range.subspan(half);
+    }
+  }
+
+  void take_all(std::span<const Ranked> range) {
+    for (const Ranked& ranked : range) {
+      if (steps_[ranked.index].outcome == Outcome::open) take(steps_[ranked.index]);
+    }
+  }
+
+  void take_in_order(std::span<Ranked> range) {
+    std::sort(range.begin(), range.end());
+    for (const Ranked& ranked : range) {
+      BudgetStep& step = steps_[ranked.index];
+      if (!can_take(step)) {
+        refuse(ranked.index);
+        continue;
+      }
+      take(step);
+      if (room_ <= negligible_ || room_ < totals_.largest_unseen_step) first_contested_ = lesser(first_contested_, step.key);
+    }
+  }
+
+  void take(BudgetStep& step) {
+    if (takes_new_steps()) last_contested_ = greater(last_contested_, step.key);
+    step.outcome = Outcome::taken;
+    if (step.seen) room_ -= step.cost;
+  }
+
+  void refuse(std::uint32_t index) {
+    if (steps_[index].outcome != Outcome::open) return;
+    first_contested_ = lesser(first_contested_, steps_[index].key);
+    skip(index);
+  }
+
+  /// Skips a step and its owner's later ones.
+  void skip(std::size_t index) {
+    const Slot owner = steps_[index].owner;
+    for (; index < steps_.size() && steps_[index].owner == owner; ++index) steps_[index].outcome = Outcome::skipped;
+  }
+
+  static Key shifted(Key key, std::int64_t by) {
+    return static_cast<Key>(clamped<std::int64_t>(key + by, 0, past_every_step));
+  }
+
+  void widen(Miss miss, std::int64_t by) {
+    if (miss == Miss::high) {
+      window_.high = shifted(window_.high, by);
+    } else {
+      // Wanted steps come before full detail, unless an importance is below 1.
+      window_.low = shifted(lesser(window_.low, full_detail_key), -by);
+    }
+  }
+
+  /// Keeps each edge a little way from what was contested. Moving it outward costs the client a search, so an edge
+  /// stays where it is unless it is nearly reached or far behind.
+  void move_window() {
+    if (first_contested_ == past_every_step) {
+      if (totals_.wanted <= slack_share * totals_.limit) window_ = {};
+      return;
+    }
+    if (step_aside_from_ties()) return;
+    const Key last = greater(last_contested_, first_contested_);
+    const auto is_in_place = [](Key gap) { return gap >= window_grain / 2 && gap <= 2 * margin; };
+    if (!is_in_place(first_contested_ - window_.low)) window_.low = shifted(first_contested_, -margin);
+    if (!is_in_place(window_.high - last)) window_.high = shifted(last, margin);
+  }
+
+  /// A crowd of equal keys, as in an orthographic view, would all be listed on every frame. Once it has come to rest,
+  /// the window moves into the gap that the margin leaves above the held steps.
+  bool step_aside_from_ties() {
+    if (steps_.size() < fewest_steps || takes_new_steps()) return false;
+    Key last_taken = 0;
+    Key first_skipped = past_every_step;
+    for (const BudgetStep& step : steps_) {
+      const bool taken = step.outcome == Outcome::taken;
+      if (taken != step.held) return false;
+      if (taken) last_taken = greater(last_taken, step.key);
+      if (!taken && step.cost <= spendable()) first_skipped = lesser(first_skipped, step.key);
+    }
+    const Key gap = shifted(last_taken, 2 * margin);
+    if (gap > first_skipped || room_ < totals_.largest_unseen_step) return false;
+    window_ = {gap, gap};
+    return true;
+  }
+
+  /// A first frame or a cut lists far more steps than are worth keeping room for.
+  void trim() {
+    if (steps_.capacity() <= spare_factor * usual_steps_) return;
+    crowded_solves_ = steps_.size() > usual_steps_ ? crowded_solves_ + 1 : 0;
+    if (crowded_solves_ > 1) return;  // It may stay so.
+    steps_ = Array<BudgetStep>(steps_.allocator());
+    order_ = Array<Ranked>(order_.allocator());
+    steps_.reserve(usual_steps_);
+    order_.reserve(usual_steps_);
+  }
+
+  Array<BudgetStep> steps_;
+  Array<Ranked> order_;
+  BudgetWindow window_;
+  std::size_t usual_steps_ = 0;
+  std::size_t crowded_solves_ = 0;  ///< In a row.
+
+  // Of the solve under way.
+  BudgetTotals totals_;
+  double negligible_ = 0;
+  double room_ = 0;
+  Key first_contested_ = 0;  ///< Of the first step that was refused, or that left no room to spare.
+  Key last_contested_ = 0;   ///< Of the last that was taken while new steps still could be.
+};
+
+}  // namespace lodkit::detail

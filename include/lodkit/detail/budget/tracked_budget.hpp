@@ -1,0 +1,327 @@
+#pragma once
+
+#include "../containers/dirty_list.hpp"
+#include "../tracker/object_table.hpp"
+#include "budget_solver.hpp"
+#include "cost_totals.hpp"
+#include "window_alarms.hpp"
+
+namespace lodkit::detail {
+
+/// What a budget keeps for one object.
+struct Account {
+  float importance = 1;
+  float weight = 1;
+  Key key = 0;              ///< On this frame, while it is listed.
+  Level wanted = no_level;  ///< As it is counted in the totals, or `no_level` if it is not.
+  Level granted = no_level;
+  Level reported = no_level;
+  bool seen : 1 = true;
+  bool exempt : 1 = false;
+  bool competes : 1 = false;  ///< Whether it has steps.
+  bool woken : 1 = false;     ///< By the watch, on this frame.
+  bool dirty : 1 = false;     ///< Whether it is listed.
+};
+
+/// Joins a tracker's objects to a BudgetSolver, at a cost that follows how many are near the solver's window.
+///
+/// Those are *listed*, and measured on every frame. The others are *parked*. The gap between a parked object's steps
+/// and the window is split in two: its band is narrowed so that it wakes if it moves across its part, and its alarm
+/// rings if the window moves across the rest.
+///
+///     held step --------- band -------->|<- alarm -[ window ]- alarm ->|<-------- band --------- next step
+template <class S, class Entity>
+class TrackedBudget {
+ public:
+  using Table = ObjectTable<S, Entity>;
+
+  explicit TrackedBudget(Allocator allocator)
+      : ladders_(allocator), accounts_(allocator), alarms_(allocator), listed_(allocator), changed_(allocator), solver_(allocator) {}
+
+  [[nodiscard]] LODKIT_INLINE const Account& operator[](Slot slot) const { return accounts_[slot]; }
+
+  [[nodiscard]] Level level_at(Slot slot) const { return accounts_[slot].reported; }
+
+  /// No object may be counted under the old costs.
+  template <NumberList Costs>
+  void set_costs(PolicyId id, const Policy& policy, const Costs& costs) {
+    if (id.index == ladders_.size()) ladders_.emplace_back(ladders_.allocator());
+    ladders_[id.index].assign(policy, costs);
+    totals_.note(ladders_[id.index]);
+  }
+
+  /// Follows the table's capacity.
+  void reserve(const Table& table) {
+    accounts_.grow(table.objects.capacity());
+    alarms_.grow(table.objects.capacity());
+  }
+
+  /// For a new object. Its slot may still be listed.
+  void open(const Table& table, Slot slot) {
+    if (slot >= accounts_.capacity()) reserve(table);
+    accounts_[slot] = {.dirty = accounts_[slot].dirty};
+  }
+
+  /// Takes an object out of the totals until it next wakes. Call it before its policy changes, or it is removed.
+  void withdraw(const Table& table, Slot slot) {
+    Account& account = accounts_[slot];
+    if (account.wanted == no_level) return;
+    totals_.subtract(charge_of(account, ladder_of(table, slot)));
+    *unseen_count_ -= account.seen ? 0 : 1;
+    account.wanted = no_level;
+    account.competes = false;
+  }
+
+  /// Calls `change(Account&)`, which takes effect at the next update.
+  void edit(Table& table, Slot slot, const auto& change) {
+    withdraw(table, slot);
+    change(accounts_[slot]);
+    totals_.note_weight(accounts_[slot].weight);
+    table.watch.disturb(slot);
+  }
+
+  /// Leaves the changes of granted levels in `table.changes`.
+  Counters run_frame(Table& table, double limit, const RunOptions& options) {
+    const std::size_t woken = table.find_and_decide(options);
+    make_room_for_frame(table);
+    table.watch.for_each_woken([&](Slot slot) { take_in(table, slot); });
+    solve(table, limit, options.widest_path);
+    const std::size_t listed = listed_.size();
+    report(table);
+    park_all(table);
+    return {.examined = table.watch.end_frame(options) + listed, .decided = greater(woken, listed), .changes = table.changes.all().size()};
+  }
+
+  /// As of the last frame.
+  [[nodiscard]] double total() const { return *total_; }
+
+  /// Counts every object again, and checks that none which the window needs is parked.
+  [[nodiscard]] Result<> validate(const Table& table) const {
+    CostTotals recounted;
+    for (Slot slot = 0; slot < table.handles.end(); ++slot) {
+      if (!table.objects[slot].is_alive()) continue;
+      const Account& account = accounts_[slot];
+      recounted.add(charge_of(account, ladder_of(table, slot)));
+      if (account.wanted != table.objects[slot].level) return Error{ErrorCode::broken_invariant, "a wanted level", slot};
+      if (!account.competes || account.dirty) continue;
+      Array<BudgetStep> needed(ladders_.allocator());
+      ladder_of(table, slot).list_steps(claimant_of(slot, table.key_at(slot)), *covered_, needed);
+      if (!needed.empty()) return Error{ErrorCode::broken_invariant, "the parking of objects", slot};
+    }
+    if (recounted.held() != totals_.held()) return Error{ErrorCode::broken_invariant, "the total cost"};
+    return {};
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(ladders_, accounts_, alarms_, listed_, changed_, solver_); }
+
+ private:
+  /// The alarm's part of a gap is 1 in this many. The window drifts more slowly than objects do.
+  static constexpr Key alarm_share = 4;
+  /// Takes a band's ends well clear of the rounding in keys.
+  static constexpr double band_margin = 1e-5;
+
+  [[nodiscard]] LODKIT_INLINE const CostLadder& ladder_of(const Table& table, Slot slot) const {
+    return ladders_[table.objects[slot].policy];
+  }
+
+  LODKIT_INLINE static Charge charge_of(const Account& account, const CostLadder& ladder) {
+    if (!account.seen || !is_drawn(account.wanted)) return {};
+    const Level cheapest = account.competes ? ladder.cheapest(account.wanted) : account.wanted;
+    return {ladder.cost(cheapest) * account.weight, ladder.cost(account.granted) * account.weight,
+            ladder.cost(account.wanted) * account.weight};
+  }
+
+  [[nodiscard]] LODKIT_INLINE Claimant claimant_of(Slot slot, Key key) const {
+    const Account& account = accounts_[slot];
+    return {slot, account.wanted, account.granted, account.seen, account.weight, squared_ratio_of(key), order_factor_of(account.importance)};
+  }
+
+  void make_room_for_frame(Table& table) {
+    const std::size_t count = table.handles.end();
+    listed_.reserve(count, accounts_.capacity());
+    solver_.reserve(count);
+  }
+
+  /// Counts a woken object as it now is, and lists it.
+  LODKIT_INLINE void take_in(const Table& table, Slot slot) {
+    const auto& object = table.objects[slot];
+    if (!object.is_alive()) return;
+    Account& account = accounts_[slot];
+    const CostLadder& ladder = ladders_[object.policy];
+    const bool competes = is_drawn(object.level) && ladder.cheapest(object.level) != object.level && !account.exempt &&
+                          account.weight > 0 && !table.has_level(object, object.forced);
+    if (object.level != account.wanted || competes != account.competes) {
+      withdraw(table, slot);
+      account.wanted = object.level;
+      account.competes = competes;
+      account.granted = competes ? ladder.kept(object.level, account.reported) : object.level;
+      totals_.add(charge_of(account, ladder));
+      *unseen_count_ += account.seen ? 0 : 1;
+    }
+    if (competes) note_if_unseen(account, ladder);
+    account.woken = true;
+    listed_.mark(account, slot);
+  }
+
+  LODKIT_INLINE void note_if_unseen(const Account& account, const CostLadder& ladder) {
+    if (account.seen) return;
+    const double held_cost = ladder.cost(account.granted) - ladder.cost(ladder.cheapest(account.wanted));
+    largest_unseen_step_ = greater(largest_unseen_step_, held_cost * account.weight);
+  }
+
+  void solve(const Table& table, double limit, VectorPath path) {
+    const BudgetTotals totals = totals_.within(limit);
+    if (*unseen_count_ == 0) largest_unseen_step_ = 0;
+    if (*unseen_count_ == 0 && totals.wanted <= totals.limit) {
+      // The solver would take every step, so it need not see them.
+      listed_.for_each([&](Slot slot) {
+        if (accounts_[slot].competes) grant(table, slot, accounts_[slot].wanted);
+      });
+    }
+    measured_ = 0;
+    const bool any_change = solve_once(table, totals, path);
+    // Steps that have just been taken now count as held, which may leave an unseen one no room at its turn.
+    if (any_change && *unseen_count_ > 0) solve_once(table, totals, path);
+    *total_ = totals_.held();
+  }
+
+  /// Returns whether any level changed.
+  bool solve_once(const Table& table, BudgetTotals totals, VectorPath path) {
+    totals.held = totals_.held();
+    totals.largest_unseen_step = largest_unseen_step_;
+    solver_.solve(totals, [&](const BudgetWindow& window, Array<BudgetStep>& steps) {
+      if (!(*covered_).contains(window)) list_ringing(window, path);
+      list_steps(table, window, steps);
+    });
+    bool any_change = false;
+    solver_.for_each_change([&](Slot slot, Level level) {
+      grant(table, slot, level);
+      note_if_unseen(accounts_[slot], ladder_of(table, slot));
+      any_change = true;
+    });
+    return any_change;
+  }
+
+  void list_steps(const Table& table, const BudgetWindow& window, Array<BudgetStep>& steps) {
+    if (window.low == 0) largest_unseen_step_ = 0;  // All that count are listed, so it is found afresh.
+    std::size_t place = 0;
+    listed_.for_each([&](Slot slot) {
+      Account& account = accounts_[slot];
+      ++place;
+      if (!account.competes) return;
+      if (place > measured_) account.key = table.key_at(slot);
+      const CostLadder& ladder = ladder_of(table, slot);
+      note_if_unseen(account, ladder);
+      ladder.list_steps(claimant_of(slot, account.key), window, steps);
+    });
+    measured_ = place;
+  }
+
+  void list_ringing(const BudgetWindow& window, VectorPath path) {
+    alarms_.find(window, path, [&](Slot slot) {
+      alarms_.clear(slot);
+      listed_.mark(accounts_[slot], slot);
+    });
+    *covered_ = window;
+  }
+
+  LODKIT_INLINE void grant(const Table& table, Slot slot, Level level) {
+    Account& account = accounts_[slot];
+    if (level == account.granted) return;
+    const CostLadder& ladder = ladder_of(table, slot);
+    if (account.seen) totals_.replace_held(ladder.cost(account.granted) * account.weight, ladder.cost(level) * account.weight);
+    account.granted = level;
+  }
+
+  /// Lists the changes in order of slot. The woken are in that order already, so the others are merged in.
+  void report(Table& table) {
+    const auto has_changed = [&](Slot slot) { return accounts_[slot].wanted != no_level && accounts_[slot].granted != accounts_[slot].reported; };
+    std::size_t count = 0;
+    changed_.clear();
+    listed_.for_each([&](Slot slot) {
+      if (!has_changed(slot)) return;
+      ++count;
+      if (!accounts_[slot].woken) changed_.push_back(slot);
+    });
+    std::sort(changed_.begin(), changed_.end());
+    table.changes.reserve(count, table.handles.size());
+    table.changes.fill(1, [&](std::size_t /*chunk*/, auto& changes) {
+      const auto append = [&](Slot slot) {
+        Account& account = accounts_[slot];
+        changes.push_back({table.objects[slot].entity, table.handles.handle_at(slot), account.reported, account.granted});
+        account.reported = account.granted;
+      };
+      auto other = changed_.begin();
+      table.watch.for_each_woken([&](Slot slot) {
+        for (; other != changed_.end() && *other < slot; ++other) append(*other);
+        if (has_changed(slot)) append(slot);
+      });
+      std::for_each(other, changed_.end(), append);
+    });
+  }
+
+  void park_all(Table& table) {
+    const BudgetWindow window = solver_.window();
+    *covered_ = {greater((*covered_).low, window.low), lesser((*covered_).high, window.high)};
+    listed_.keep_if([&](Slot slot) -> Account& { return accounts_[slot]; },
+                    [&](Slot slot) {
+                      const bool stays = !try_to_park(table, slot, window);
+                      accounts_[slot].woken = false;
+                      return stays;
+                    });
+  }
+
+  /// False if it is too near the window.
+  LODKIT_INLINE bool try_to_park(Table& table, Slot slot, const BudgetWindow& window) {
+    const Account& account = accounts_[slot];
+    if (!account.competes) {
+      alarms_.clear(slot);
+      return true;
+    }
+    const CostLadder& ladder = ladder_of(table, slot);
+    const Claimant object = claimant_of(slot, account.key);
+    const CostLadder::Neighbours steps = ladder.neighbours(object);
+    BudgetWindow widest{0, past_every_step};
+    RatioRange ratios{0, largest_float};
+    if (steps.has_held && window.low == past_every_step) {
+      widest.low = past_every_step;
+    } else if (steps.has_held) {
+      const Key key = CostLadder::key_of_step(object, steps.held_factor);
+      if (window.low - key < 2 * window_grain) return false;
+      widest.low = in_whole_grains(window.low - (window.low - key) / alarm_share);
+      if (steps.held_factor > 0) ratios.high = ratio_at(widest.low, steps.held_factor, 1 - band_margin);
+    }
+    if (steps.has_next) {
+      const Key key = CostLadder::key_of_step(object, steps.next_factor);
+      if (key - window.high < 2 * window_grain) return false;
+      widest.high = in_whole_grains(window.high + (key - window.high) / alarm_share + window_grain - 1);
+      ratios.low = ratio_at(widest.high, steps.next_factor, 1 + band_margin);
+    }
+    alarms_.set(slot, widest);
+    const bool keeps_its_band = account.woken && ratios.low == 0 && ratios.high == largest_float;
+    if (!keeps_its_band) table.narrow_band(slot, account.key, ratios, account.woken);
+    return true;
+  }
+
+  static Key in_whole_grains(Key key) { return key / window_grain * window_grain; }
+
+  /// The ratio at which a step has this key.
+  LODKIT_INLINE static float ratio_at(Key key, double factor, double nudge) {
+    return root(narrowed(from_bits(lesser(key, bits(largest_float))) * nudge / factor));
+  }
+
+  Array<CostLadder> ladders_;  ///< By policy.
+  PagedArray<Account> accounts_;
+  WindowAlarms alarms_;
+  DirtyList<> listed_;
+  Array<Slot> changed_;
+  BudgetSolver solver_;
+  CostTotals totals_;
+  ResetOnMove<BudgetWindow> covered_;  ///< No parked object has a step that this window needs.
+  ResetOnMove<> unseen_count_;
+  ResetOnMove<double> total_;
+  std::size_t measured_ = 0;  ///< How many of the listed have their key for this frame.
+  double largest_unseen_step_ = 0;  ///< No held step of an unseen object costs more.
+};
+
+}  // namespace lodkit::detail
