@@ -55,7 +55,43 @@ void streaming(std::size_t count) {
           Round::for_items(count, 100), stream, check_each, [&] { return ShortOfMemory || ours == theirs; });
 }
 
-const bool registered = at_two_sizes("residency/ample", streaming<false>, 1'000'000) &&
+/// A hundred objects change their wants, short of memory, among many models that nothing uses.
+void among_idle_models() {
+  struct Hundred {
+    lodkit::Residency<std::uint32_t> residency = *lodkit::Residency<std::uint32_t>::make({.memory_limit = 20'000});
+    std::vector<lodkit::ResidencyHandle> handles;
+
+    explicit Hundred(std::size_t model_count) {
+      for (std::size_t i = 0; i < model_count; ++i) {
+        const lodkit::ModelId model = *residency.add_model({1000, 300, 100, 10});
+        if (i % (model_count / 100) == 0) handles.push_back(residency.add(0, model));
+      }
+    }
+
+    void operator()(int frame) {
+      const auto turn = static_cast<std::size_t>(frame);
+      residency.want(handles[turn % handles.size()], (turn + turn / handles.size()) % 4);
+      for (const lodkit::AssetRequest& load : residency.update().loads) residency.complete(load);
+    }
+  };
+  Hundred many(std::max<std::size_t>(1000, scaled(10'000) * 100)), few(1000);
+  compare({"Residency, 100 objects among a million models", "among a thousand"}, {.laps = 200, .frames_a_lap = 20},
+          std::ref(many), std::ref(few), [&] { return many.residency.memory_used() == few.residency.memory_used(); });
+}
+
+void memory() {
+  lodkit::Residency<std::uint32_t> residency;
+  const lodkit::ModelId model = *residency.add_model({1000, 10});
+  for (std::uint32_t i = 0; i < scaled(200'000); ++i) residency.want(residency.add(i, model), i % 2);
+  for (int frame = 0; frame < 3; ++frame) {
+    for (const lodkit::AssetRequest& load : residency.update().loads) residency.complete(load);
+  }
+  report_limit("Residency, memory an object",
+               static_cast<double>(residency.counters().bytes) / static_cast<double>(residency.size()), "B", 48);
+}
+
+const bool registered = workload("residency/idle", among_idle_models) && workload("residency/memory", memory) &&
+                        at_two_sizes("residency/ample", streaming<false>, 1'000'000) &&
                         at_two_sizes("residency/short", streaming<true>, 100'000);
 
 }  // namespace

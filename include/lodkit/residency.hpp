@@ -1,30 +1,23 @@
 #pragma once
 
-#include <optional>
-
 #include "core/counters.hpp"
 #include "core/level_change.hpp"
-#include "core/policy.hpp"
-#include "detail/containers/handle_pool.hpp"
-#include "detail/containers/linked_list.hpp"
-#include "detail/residency/loader.hpp"
+#include "detail/containers/exact_sum.hpp"
+#include "detail/containers/with_entity.hpp"
+#include "detail/residency/asset_cache.hpp"
 #include "residency/look_ahead.hpp"
 
 namespace lodkit {
-
-/// What the engine should do with the data of a load that has ended.
-enum class Arrival : std::uint8_t {
-  accepted,
-  duplicate,  ///< This load was reported before, and its data is in use.
-  unwanted,   ///< It was cancelled, so discard whatever it brought.
-};
+namespace detail {
+struct ResidencyAccess;
+}
 
 /// Separates the level that an object wants from the level that it can show. It asks for loads by urgency, cancels
-/// those no longer wanted, and meanwhile shows the nearest resident level. Under the memory limit it evicts what has
-/// gone unused longest, and never what is shown.
+/// those no longer wanted, and meanwhile shows the nearest resident level. Under the memory limit the less urgent
+/// settle on coarser levels, and what has gone unused longest is evicted; never what is shown or held.
 ///
-/// An update costs in proportion to changes and completions. While the wants do not fit, one in which the set of wanted
-/// assets changed also ranks them. A call with a stale handle returns false and changes nothing.
+/// An update costs in proportion to changes and completions. While the wants do not fit, one in which any changed also
+/// passes over the wanted assets. A call with a stale handle returns false and changes nothing.
 template <class Entity>
 class Residency {
   using Slot = detail::Slot;
@@ -43,84 +36,63 @@ class Residency {
   explicit Residency(Allocator allocator) : Residency({}, allocator) {}
 
   static Result<Residency> make(const ResidencyOptions& options, Allocator allocator = {}) {
-    if (options.max_in_flight == 0) return Error{ErrorCode::not_positive, "max_in_flight"};
+    if (const auto valid = detail::check_options(options); !valid) return valid.error();
     return Residency(options, allocator);
   }
 
   /// What is shown steps down until it fits, which takes a little more meanwhile.
-  void set_memory_limit(std::uint64_t limit) {
-    loader_.options.memory_limit = limit;
-    loader_.planner.is_stale = true;
-  }
+  void set_memory_limit(std::uint64_t limit) { cache_.set_memory_limit(limit); }
 
-  /// One size for each level, up to 2^40. Pass the policy if its levels are not in order of coarseness. A model lasts
-  /// as long as this object, and takes about 90 bytes a level.
+  /// One size for each level, up to 2^40. Pass the policy if its levels are not in order of coarseness, or if it turns
+  /// some off; those are then never loaded as stand-ins.
   template <NumberList Sizes = std::initializer_list<std::uint64_t>>
   Result<ModelId> add_model(const Sizes& sizes, const Policy* order = nullptr) {
-    const std::size_t count = std::size(sizes);
-    if (count == 0) return Error{ErrorCode::empty, "sizes"};
-    if (count > max_levels) return Error{ErrorCode::too_many_levels, "sizes", max_levels};
-    if (order != nullptr && order->level_count() != count) return Error{ErrorCode::not_one_a_level, "sizes"};
-    detail::Stock& stock = loader_.stock;
-    // 2^24 assets of 2^40 cannot overflow a total.
-    if (stock.assets.size() + count >= 1 << 24) return Error{ErrorCode::out_of_range, "the number of assets"};
+    if (const auto valid = detail::check_sizes(sizes, order, "sizes"); !valid) return valid.error();
+    const Result<ModelId> id = cache_.add_model(sizes, order);
+    if (!id) return id;
+    users_.make_room_for(id->index);
+    groups_.grow(cache_.table().assets.capacity());
+    return id;
+  }
 
-    detail::Asset assets[max_levels];
-    const auto model = static_cast<Slot>(stock.models.size());
-    Level level = 0;
-    for (const auto given : sizes) {
-      const auto size = static_cast<double>(given);
-      if (const auto valid = detail::check_not_negative(detail::narrowed(size), "sizes", level); !valid)
-        return valid.error();
-      if (size > 0x1p40) return Error{ErrorCode::out_of_range, "sizes", level};
-      const auto place = static_cast<std::uint8_t>(order != nullptr ? order->coarseness(level) : level);
-      assets[place] = {
-          .bytes = static_cast<std::uint64_t>(std::ceil(size)), .model = model, .level = level++, .allowed = place};
-    }
-    std::uint8_t smallest = 0;
-    for (std::uint8_t place = 0; place < count; ++place)
-      smallest = assets[place].bytes <= assets[smallest].bytes ? place : smallest;
-    stock.models.push_back({static_cast<Slot>(stock.assets.size()), static_cast<std::uint8_t>(count), smallest});
-    stock.assets.insert(stock.assets.end(), assets, assets + count);
-    return ModelId{model, 1};
+  /// The next update cancels and evicts what it has. One that an object has, or that is held, is refused.
+  Result<> remove_model(ModelId model) {
+    if (!cache_.knows(model)) return Error{ErrorCode::stale, "model"};
+    if (users_[model.index] > 0) return Error{ErrorCode::in_use, "model"};
+    send_demand();
+    return cache_.remove_model(model.index);
   }
 
   /// It wants nothing yet. An unknown model trips the assert hook and gives a stale handle.
   ResidencyHandle add(Entity entity, ModelId model) {
-    if (!LODKIT_EXPECT(knows(model), "unknown model id")) return {};
+    if (!LODKIT_EXPECT(cache_.knows(model), "unknown model id")) return {};
     objects_.make_room_for(handles_.next());
     const ResidencyHandle handle = handles_.acquire();
-    objects_[handle.index].entity.emplace(std::move(entity));
-    objects_[handle.index].model = model.index;
-    objects_[handle.index].shown = no_level;
+    objects_[handle.index].begin({.model = model.index, .dirty = objects_[handle.index].dirty}, std::move(entity));
+    ++users_[model.index];
     return handle;
   }
 
   /// A removed object reports nothing.
   bool remove(ResidencyHandle handle) {
     if (!want(handle, no_level) || !prefetch(handle, no_level)) return false;
-    objects_[handle.index].entity.reset();
+    --users_[objects_[handle.index].model];
+    objects_[handle.index].end();
     handles_.release(handle.index);
     return true;
   }
 
-  /// Pass on each change from a Tracker or a Budget. `hidden` and `unloaded` want nothing. An asset's urgency is the
-  /// sum of its objects'; size on screen is a good one, and 0 means unseen, which loads last. A level that the model
-  /// lacks trips the assert hook.
+  /// Pass on each change from a Tracker or a Budget, and call it again when only the urgency has changed. `hidden` and
+  /// `unloaded` want nothing. An asset's urgency is the sum of its objects'; size on screen is a good one. 0 means
+  /// unseen, which loads last, and so does NaN. A level that the model lacks trips the assert hook.
   bool want(ResidencyHandle handle, LevelArgument level, float urgency = 1) {
     if (!accepts(handle, level)) return false;
     Object& object = objects_[handle.index];
-    const Slot from = object.wanted, to = asset_of(object.model, level);
-    const bool set_changes = from != to && ((from != detail::none && assets()[from].wanters == 1) ||
-                                            (to != detail::none && assets()[to].wanters == 0));
-    if (from != detail::none) leave_group(handle.index);
-    object.wanted = to;
-    object.wanted_level = level;
-    object.urgency = detail::is_positive(urgency) ? detail::lesser(urgency, 1e20f) : 0;
-    if (to != detail::none) join_group(handle.index);
-    loader_.planner.is_stale = loader_.planner.is_stale || set_changes;
-    loader_.stock.touch(object.model);
-    touch(handle.index);
+    if (is_drawn(object.wanted)) leave_group(handle.index);
+    if (object.wanted != level) changed_objects_.mark(object, handle.index);
+    object.wanted = level;
+    object.urgency = detail::is_positive(urgency) ? detail::clamped(urgency, least_urgency, most_urgency) : 0;
+    if (is_drawn(level)) join_group(handle.index);
     return true;
   }
 
@@ -128,125 +100,186 @@ class Residency {
   bool prefetch(ResidencyHandle handle, LevelArgument level) {
     if (!accepts(handle, level)) return false;
     Object& object = objects_[handle.index];
-    if (object.prefetched != detail::none) --assets()[object.prefetched].prefetchers;
-    object.prefetched = asset_of(object.model, level);
-    if (object.prefetched != detail::none) ++assets()[object.prefetched].prefetchers;
-    loader_.stock.touch(object.model);
+    if (is_drawn(object.prefetched)) --edit_group(object.model, object.prefetched).prefetchers;
+    object.prefetched = level;
+    if (is_drawn(level)) ++edit_group(object.model, level).prefetchers;
     return true;
   }
 
-  /// Reports the end of a load, at any time and in any order. A failed one is tried again later.
-  Arrival complete(const AssetRequest& request, bool succeeded = true) {
-    const Slot index = knows(request.model) ? asset_of(request.model.index, request.level) : detail::none;
-    if (index == detail::none || assets()[index].ticket != request.ticket) return Arrival::unwanted;
-    if (assets()[index].state == detail::AssetState::resident) return Arrival::duplicate;
-    if (assets()[index].state != detail::AssetState::loading) return Arrival::unwanted;
-    succeeded ? loader_.stock.set_state(index, detail::AssetState::resident) : loader_.fail(index);
-    if (succeeded) assets()[index].failures = 0;
-    return Arrival::accepted;
+  /// Keeps an asset from being evicted until each hold on it is released, as while it fades out. Hold it from when it
+  /// is first shown, since one update may both replace and evict it. False unless it is resident.
+  bool hold(ModelId model, LevelArgument level) {
+    const Slot asset = cache_.find(model, level);
+    return asset != detail::none && cache_.hold(asset);
   }
 
+  /// False unless it is held.
+  bool release(ModelId model, LevelArgument level) {
+    const Slot asset = cache_.find(model, level);
+    return asset != detail::none && cache_.release(asset);
+  }
+
+  /// Reports the end of a load, at any time and in any order. A failed one is tried again later.
+  Arrival complete(const AssetRequest& request, bool succeeded = true) { return cache_.complete(request, succeeded); }
+
+  /// Forgets every failure, so that the next update tries again, as when the network is back. It takes one pass over
+  /// the assets.
+  void retry_failed() { cache_.retry_failed(); }
+
   Delta update() & {
-    loader_.run([&](const detail::Asset& group) {
-      for (Slot slot = group.first_wanter; slot != detail::none; slot = objects_[slot].link.next) touch(slot);
+    send_demand();
+    std::size_t most_changes = changed_objects_.size();
+    cache_.update([&](Slot asset) {
+      if (!groups_[asset].dirty) most_changes += groups_[asset].wanters;
+      changed_groups_.mark(groups_[asset], asset);
     });
     changes_.clear();
-    for (const Slot slot : touched_) {
-      Object& object = objects_[slot];
-      object.touched = false;
-      const Level to = object.wanted == detail::none ? object.wanted_level : assets()[object.wanted].shown;
-      if (object.entity && to != object.shown)
-        changes_.push_back({*object.entity, handles_.handle_at(slot), object.shown, to});
-      object.shown = to;
-    }
-    touched_.clear();
-    return {changes_, loader_.cancels, loader_.evictions, loader_.loads};
+    detail::make_room(changes_, detail::lesser(most_changes, size()), size());
+    changed_objects_.trim();
+    changed_objects_.drain([&](Slot slot) -> Object& { return objects_[slot]; }, [&](Slot slot) { report(slot); });
+    changed_groups_.drain([&](Slot asset) -> Group& { return groups_[asset]; },
+                          [&](Slot asset) {
+                            for (Slot slot = groups_[asset].first; slot != detail::none;
+                                 slot = objects_[slot].link.next)
+                              report(slot);
+                          });
+    return {changes_, cache_.cancels(), cache_.evictions(), cache_.loads()};
   }
 
   [[nodiscard]] Level shown(ResidencyHandle handle) const {
     return contains(handle) ? objects_[handle.index].shown : no_level;
   }
   [[nodiscard]] Level wanted(ResidencyHandle handle) const {
-    return contains(handle) ? objects_[handle.index].wanted_level : no_level;
+    return contains(handle) ? objects_[handle.index].wanted : no_level;
+  }
+  /// A stale id for a stale handle.
+  [[nodiscard]] ModelId model_of(ResidencyHandle handle) const {
+    return contains(handle) ? cache_.table().ids.handle_at(objects_[handle.index].model) : ModelId();
   }
   [[nodiscard]] bool contains(ResidencyHandle handle) const { return handles_.contains(handle); }
   [[nodiscard]] std::size_t size() const { return handles_.size(); }
 
+  [[nodiscard]] bool is_resident(ModelId id, LevelArgument level) const {
+    const Slot asset = cache_.find(id, level);
+    return asset != detail::none && cache_.is_resident(asset);
+  }
+
   /// Resident or loading.
-  [[nodiscard]] std::uint64_t memory_used() const { return *loader_.stock.used; }
-  [[nodiscard]] std::size_t in_flight() const { return *loader_.stock.in_flight; }
+  [[nodiscard]] std::uint64_t memory_used() const { return cache_.table().used(); }
+  [[nodiscard]] std::size_t in_flight() const { return cache_.table().in_flight(); }
 
   /// The level of a model that takes the least memory, or `no_level` for an unknown id.
-  [[nodiscard]] Level smallest_level(ModelId model) const {
-    return knows(model) ? loader_.stock.assets[loader_.stock.smallest_of(model.index)].level : no_level;
+  [[nodiscard]] Level smallest_level(ModelId id) const {
+    if (!cache_.knows(id)) return no_level;
+    const detail::Model& stored = cache_.table().models[id.index];
+    return cache_.table().assets[stored.first + stored.smallest].level;
   }
+
+  /// Checks its own records after an update, in one pass over the assets. It is for tests.
+  [[nodiscard]] Result<> validate() const { return cache_.validate(); }
 
   [[nodiscard]] Counters counters() const {
     return {.changes = changes_.size(),
-            .bytes = handles_.bytes() + objects_.bytes() + loader_.bytes() + bytes_of(touched_, changes_)};
+            .bytes = bytes_of(cache_, handles_, objects_, users_, groups_, changed_objects_, changed_groups_) +
+                     changes_.block_bytes()};
   }
 
  private:
-  struct Object {
-    std::optional<Entity> entity;
-    Slot model = 0, wanted = detail::none, prefetched = detail::none;
-    detail::Link<> link;  ///< Among those that want the same asset.
+  friend detail::ResidencyAccess;
+
+  /// Urgencies are kept within these, so that their sums can be exact.
+  static constexpr float least_urgency = 0x1p-40f;
+  static constexpr float most_urgency = 0x1p64f;
+
+  static constexpr int object_page_bits = 12;  ///< Small pages leave little unused.
+
+  struct Record {
+    Slot model = detail::none;
+    detail::Link<> link{};  ///< In its group.
     float urgency = 0;
-    Level wanted_level = no_level, shown = no_level;
-    bool touched = false;
+    Level wanted = no_level;
+    Level prefetched = no_level;
+    Level shown = no_level;
+    bool dirty = false;
+
+    [[nodiscard]] bool is_alive() const { return model != detail::none; }
+    void retire() { model = detail::none; }
+  };
+  using Object = detail::WithEntity<Record, Entity>;
+
+  /// The objects that want one asset.
+  struct Group {
+    detail::ExactSum<-64, 65> urgency;
+    Slot first = detail::none;
+    std::uint32_t wanters = 0;
+    std::uint32_t prefetchers = 0;
+    bool dirty = false;
   };
 
   Residency(const ResidencyOptions& options, Allocator allocator)
-      : handles_(allocator),
+      : cache_(options, allocator),
+        handles_(allocator),
         objects_(allocator),
-        loader_(options, allocator),
-        touched_(allocator),
+        users_(allocator),
+        groups_(allocator),
+        changed_objects_(allocator),
+        changed_groups_(allocator),
         changes_(allocator) {}
-
-  detail::Array<detail::Asset>& assets() { return loader_.stock.assets; }
-  [[nodiscard]] bool knows(ModelId model) const {
-    return model.generation == 1 && model.index < loader_.stock.models.size();
-  }
 
   [[nodiscard]] bool accepts(ResidencyHandle handle, Level level) const {
     if (!contains(handle)) return false;
-    return LODKIT_EXPECT(!is_drawn(level) || level < loader_.stock.models[objects_[handle.index].model].count,
+    return LODKIT_EXPECT(!is_drawn(level) || level < cache_.table().models[objects_[handle.index].model].count,
                          "the model has no such level");
   }
 
-  Slot asset_of(Slot model, Level level) {
-    for (const detail::Asset& asset : loader_.stock.assets_of(model)) {
-      if (asset.level == level) return static_cast<Slot>(&asset - assets().data());
-    }
-    return detail::none;
-  }
-
-  void touch(Slot slot) {
-    if (!std::exchange(objects_[slot].touched, true)) touched_.push_back(slot);
+  Group& edit_group(Slot model_slot, Level level) {
+    const Slot asset = cache_.table().find(model_slot, level);
+    changed_groups_.mark(groups_[asset], asset);
+    return groups_[asset];
   }
 
   void join_group(Slot slot) {
-    Object& object = objects_[slot];
-    detail::Asset& asset = assets()[object.wanted];
-    ++asset.wanters;
-    asset.seen_wanters += object.urgency > 0 ? 1 : 0;
-    asset.urgency += object.urgency;
-    detail::link_first(objects_, asset.first_wanter, slot);
+    const Object& object = objects_[slot];
+    Group& group = edit_group(object.model, object.wanted);
+    ++group.wanters;
+    group.urgency.add(object.urgency);
+    detail::link_first(objects_, group.first, slot);
   }
 
   void leave_group(Slot slot) {
     const Object& object = objects_[slot];
-    detail::Asset& asset = assets()[object.wanted];
-    --asset.wanters;
-    asset.seen_wanters -= object.urgency > 0 ? 1 : 0;
-    asset.urgency = asset.seen_wanters == 0 ? 0 : asset.urgency - object.urgency;
-    detail::unlink_from(objects_, asset.first_wanter, slot);
+    Group& group = edit_group(object.model, object.wanted);
+    --group.wanters;
+    group.urgency.subtract(object.urgency);
+    detail::unlink_from(objects_, group.first, slot);
   }
 
+  void send_demand() {
+    changed_groups_.drain([&](Slot asset) -> Group& { return groups_[asset]; },
+                          [&](Slot asset) {
+                            const Group& group = groups_[asset];
+                            cache_.set_demand(asset, {group.wanters > 0, group.prefetchers > 0,
+                                                      static_cast<float>(group.urgency.value())});
+                          });
+  }
+
+  void report(Slot slot) {
+    Object& object = objects_[slot];
+    if (!object.is_alive()) return;
+    const detail::AssetTable& table = cache_.table();
+    const Level to =
+        is_drawn(object.wanted) ? table.assets[table.find(object.model, object.wanted)].shown : object.wanted;
+    if (to != object.shown) changes_.push_back({object.entity, handles_.handle_at(slot), object.shown, to});
+    object.shown = to;
+  }
+
+  detail::AssetCache cache_;
   detail::HandlePool<ResidencyHandle> handles_;
-  detail::PagedArray<Object> objects_;
-  detail::Loader loader_;
-  detail::Array<Slot> touched_;
+  detail::PagedArray<Object, object_page_bits> objects_;
+  detail::PagedArray<std::uint32_t> users_;  ///< How many objects have each model.
+  detail::PagedArray<Group> groups_;         ///< By asset.
+  detail::DirtyList<> changed_objects_;
+  detail::DirtyList<> changed_groups_;
   detail::Array<Change> changes_;
 };
 

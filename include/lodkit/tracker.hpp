@@ -67,7 +67,7 @@ class Tracker {
     detail::expect_bound_for<Object>(detail::unit_of(table_.policies[policy.index].metric()));
     if (table_.handles.next() == table_.objects.capacity()) reserve(detail::next_capacity(table_.objects.capacity()));
     const Handle handle = table_.handles.acquire();
-    table_.objects[handle.index].begin(std::move(entity), policy);
+    table_.objects[handle.index].begin({.policy = static_cast<detail::PolicyIndex>(policy.index)}, std::move(entity));
     table_.place(handle.index, detail::instance_of(object));
     return handle;
   }
@@ -122,7 +122,8 @@ class Tracker {
   }
 
   bool set_policy(Handle handle, PolicyId policy) {
-    return table_.policies.knows(policy) && edit(handle, [&](auto& object) { object.follow(policy); });
+    return table_.policies.knows(policy) &&
+           edit(handle, [&](auto& object) { object.policy = static_cast<detail::PolicyIndex>(policy.index); });
   }
 
   /// Pins the object to one of its policy's levels, `hidden` or `unloaded`. Any other level trips the assert hook.
@@ -165,10 +166,10 @@ class Tracker {
     counters_ = {};
     if (!detail::expect_valid(list)) return {};
     if (table_.set_views(list)) {
- counters_ = table_.run_frame(options);
- } else {
- table_.changes.clear();
- }
+      counters_ = table_.run_frame(options);
+    } else {
+      table_.changes.clear();
+    }
     return table_.changes.all();
   }
 
@@ -192,9 +193,7 @@ class Tracker {
 
   /// An Item for every object, in order of `handle.index`. Objects may be added and removed on the way; one that is
   /// added may be missed.
-  [[nodiscard]] auto levels() const& {
-    return table_.template items<Item>(table_);
-  }
+  [[nodiscard]] auto levels() const& { return table_.template items<Item>(table_); }
 
   void levels() const&& = delete;
 

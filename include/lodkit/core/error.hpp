@@ -51,6 +51,8 @@ enum class ErrorCode : std::uint8_t {
   excludes_the_disc,
   above_most_cost,
   above_most_weight,
+  in_use,
+  held,
   broken_invariant,
 };
 
@@ -100,6 +102,8 @@ enum class ErrorCode : std::uint8_t {
     case ErrorCode::excludes_the_disc: return "leave out layer 0 along `up`, which is all that a disc holds";
     case ErrorCode::above_most_cost: return "is past the limit of 1e38";
     case ErrorCode::above_most_weight: return "is past the limit of 65,536";
+    case ErrorCode::in_use: return "is in use: remove its objects first";
+    case ErrorCode::held: return "has a level that is held: release it first";
     case ErrorCode::broken_invariant: return "does not hold, which is a fault in lodkit or damage to its memory";
   }
   return "is not valid";

@@ -61,6 +61,16 @@ class DirtyList {
 
   void sort() { std::sort(ids_.begin(), ids_.end()); }
 
+  /// Gives back most of the memory that one busy frame took, if little of it is in use now.
+  void trim() {
+    constexpr std::size_t fewest = 4096, share_kept = 16;
+    if (ids_.capacity() < share_kept * greater(ids_.size(), fewest)) return;
+    Array<Id> smaller(ids_.allocator());
+    smaller.reserve(ids_.capacity() / share_kept);
+    smaller.assign(ids_.begin(), ids_.end());
+    ids_ = std::move(smaller);
+  }
+
   /// See `make_room`.
   void reserve(std::size_t count, std::size_t most) { make_room(ids_, count, most); }
   [[nodiscard]] std::size_t bytes() const { return ids_.bytes(); }

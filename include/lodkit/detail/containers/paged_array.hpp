@@ -46,7 +46,8 @@ class PagedArray {
 
   /// For slots that come into use in order.
   LODKIT_INLINE void make_room_for(Slot slot) {
-    if (slot == capacity()) grow(next_capacity(slot));
+    if (slot == capacity())
+      grow(lesser<std::size_t>(next_capacity(slot), (slot / page_length + std::size_t{1}) * page_length));
   }
 
   [[nodiscard]] std::size_t bytes() const { return pages_.bytes(); }

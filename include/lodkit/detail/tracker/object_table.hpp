@@ -2,8 +2,9 @@
 
 #include "../../core/counters.hpp"
 #include "../../core/level_change.hpp"
-#include "../containers/paged_array.hpp"
 #include "../containers/cursor_range.hpp"
+#include "../containers/paged_array.hpp"
+#include "../containers/with_entity.hpp"
 #include "../watch/watch.hpp"
 #include "change_list.hpp"
 #include "tracked_object.hpp"
@@ -14,7 +15,7 @@ namespace lodkit::detail {
 template <class S, class Entity>
 class ObjectTable {
  public:
-  using Object = TrackedObject<S, Entity>;
+  using Object = WithEntity<TrackedObject<S>, Entity>;
   using Change = LevelChange<Entity>;
 
   explicit ObjectTable(Allocator allocator)
@@ -113,7 +114,8 @@ class ObjectTable {
     const TrackedPolicy& policy = policies[objects[slot].policy];
     const Instance<Point<S>> instance = instance_at(slot);
     const RatioRange run = policy.run_at(key, objects[slot].level).ratios;
-    const Band band = policy.band_for(policy.metric().measure, TrackedPolicy::overlap(run, ratios), key, policies.lenses(), instance);
+    const Band band =
+        policy.band_for(policy.metric().measure, TrackedPolicy::overlap(run, ratios), key, policies.lenses(), instance);
     if (is_woken) {
       watch.set_woken(slot, instance.center, band);
     } else {

@@ -1,0 +1,251 @@
+#pragma once
+
+#include "asset_loader.hpp"
+
+namespace lodkit::detail {
+
+inline Result<> check_options(const ResidencyOptions& options) {
+  if (options.max_in_flight == 0) return Error{ErrorCode::not_positive, "max_in_flight"};
+  return {};
+}
+
+/// What a client wants of one asset.
+struct Demand {
+  bool wanted = false;
+  bool prefetched = false;
+  float urgency = 0;  ///< Finite. 0 means unseen.
+};
+
+/// A cache of assets under a memory limit, driven by the demand for each. It knows nothing of objects. AssetState has
+/// its table of states, MemoryPlan decides what has room, and AssetLoader gets there.
+///
+/// An asset is named by its index, which lasts as long as its model. An update costs in proportion to the models whose
+/// demand or assets changed; while not everything fits, also to the wanted assets.
+class AssetCache {
+ public:
+  AssetCache(const ResidencyOptions& options, Allocator allocator)
+      : options_(options), table_(allocator), plan_(allocator), loader_(allocator), removals_(allocator) {}
+
+  [[nodiscard]] const AssetTable& table() const { return table_; }
+  [[nodiscard]] std::uint64_t memory_limit() const { return options_.memory_limit; }
+  [[nodiscard]] bool knows(ModelId model) const { return table_.ids.contains(model); }
+  /// `none` for an unknown model or level.
+  [[nodiscard]] Slot find(ModelId model, Level level) const {
+    return knows(model) ? table_.find(model.index, level) : none;
+  }
+
+  void set_memory_limit(std::uint64_t limit) {
+    options_.memory_limit = limit;
+    plan_.note_new_limit();
+  }
+
+  /// `order` gives the levels' coarseness, and which of them have a mesh. The sizes have been checked.
+  template <NumberList Sizes>
+  Result<ModelId> add_model(const Sizes& sizes, const Policy* order) {
+    const Result<ModelId> id = table_.add(sizes, order);
+    if (id) plan_.make_room_for(id->index);
+    return id;
+  }
+
+  /// The next update cancels and evicts what it has. No client may want any of it.
+  Result<> remove_model(Slot slot) {
+    Model& model = table_.models[slot];
+    for (Slot index = model.first; index < model.first + model.count; ++index) {
+      if (table_.assets[index].holds > 0) return Error{ErrorCode::held, "model"};
+    }
+    if (model.cover_rank != 0) return Error{ErrorCode::in_use, "model"};
+    for (Slot index = model.first; index < model.first + model.count; ++index) {
+      const Asset& asset = table_.assets[index];
+      if (asset.takes_memory()) removals_.push_back({table_.request_for(index), asset.state});
+      set_demand(index, {});
+      table_.set_state(index, AssetState::absent);
+    }
+    plan_.restate(table_, slot);
+    plan_.note_change(slot);
+    table_.remove(slot);
+    return {};
+  }
+
+  LODKIT_INLINE void set_demand(Slot index, const Demand& demand) {
+    Asset& asset = table_.assets[index];
+    Model& model = table_.models[asset.model];
+    const unsigned place = index - model.first;
+    const bool wants_change = demand.wanted != has(model.wanted, place) || demand.urgency != asset.urgency;
+    if (!wants_change && demand.prefetched == has(model.prefetched, place)) return;
+    if (!has(model.wanted, place)) asset.shown = no_level;
+    set_bit(model.wanted, place, demand.wanted);
+    set_bit(model.prefetched, place, demand.prefetched);
+    asset.urgency = demand.urgency;
+    if (wants_change) plan_.note_change(asset.model);
+    table_.touch(asset.model);
+  }
+
+  /// Asks for a model's smallest level to be loaded and kept, ahead of all demand. The higher rank goes first, both in
+  /// the plan and in the queue. A rank is below 2^31, and 0 is none.
+  void set_cover(Slot slot, std::uint32_t rank) {
+    if (table_.models[slot].cover_rank == rank) return;
+    table_.models[slot].cover_rank = rank;
+    note_change(slot);
+  }
+
+  /// False unless the asset is resident. It then stays so until each hold has been released.
+  bool hold(Slot index) {
+    Asset& asset = table_.assets[index];
+    if (asset.state != AssetState::resident) return false;
+    ++asset.holds;
+    if (asset.holds == 1) table_.touch(asset.model);
+    return true;
+  }
+
+  /// False if it is not held.
+  bool release(Slot index) {
+    Asset& asset = table_.assets[index];
+    if (asset.holds == 0) return false;
+    --asset.holds;
+    if (asset.holds > 0) return true;
+    table_.touch(asset.model);
+    set_pinned(index, false);
+    return true;
+  }
+
+  Arrival complete(const AssetRequest& request, bool succeeded) {
+    const Slot index = find(request.model, request.level);
+    if (index == none || table_.assets[index].ticket != request.ticket) return Arrival::unwanted;
+    Asset& asset = table_.assets[index];
+    if (asset.state == AssetState::resident) return Arrival::duplicate;
+    if (asset.state != AssetState::loading) return Arrival::unwanted;
+    table_.set_state(index, succeeded ? AssetState::resident : AssetState::failed);
+    if (!succeeded) loader_.alarms.set(table_, index, loader_.frame + wait_after(asset.failures) + 1);
+    if (!succeeded || table_.models[asset.model].suspect != 0) {
+      set_failures(index, succeeded ? 0 : lesser(asset.failures + 1, most_doublings));
+    }
+    return Arrival::accepted;
+  }
+
+  /// Forgets every failure, in one pass over the assets.
+  void retry_failed() {
+    for (Slot index = 0; index < table_.asset_end(); ++index) {
+      if (table_.assets[index].failures == 0) continue;
+      if (table_.assets[index].state == AssetState::failed) table_.set_state(index, AssetState::absent);
+      set_failures(index, 0);
+    }
+  }
+
+  /// Calls `on_shown(index)` whenever what a wanted asset shows changes. A newly wanted one starts at `no_level`.
+  void update(const auto& on_shown) {
+    for (Array<AssetRequest>* list : {&loader_.loads, &loader_.cancels, &loader_.evictions}) list->clear();
+    for (const auto& [request, state] : removals_) {
+      Array<AssetRequest>& list = state == AssetState::loading ? loader_.cancels : loader_.evictions;
+      list.push_back(request);
+    }
+    removals_.clear();
+    ++loader_.frame;
+    ring_alarms();
+    const bool limit_or_demand_changed = plan_.run(table_, options_.memory_limit);
+    if (limit_or_demand_changed || !table_.dirty.empty()) loader_.run(table_, options_, on_shown);
+  }
+
+  /// From the last update. Apply them in this order.
+  [[nodiscard]] std::span<const AssetRequest> cancels() const { return loader_.cancels; }
+  [[nodiscard]] std::span<const AssetRequest> evictions() const { return loader_.evictions; }
+  [[nodiscard]] std::span<const AssetRequest> loads() const { return loader_.loads; }
+
+  /// Works the totals out afresh after an update, and checks that what is shown or held is resident.
+  [[nodiscard]] Result<> validate() const {
+    std::uint64_t used = 0;
+    std::uint64_t reserved = 0;
+    std::uint64_t planned = 0;
+    std::size_t in_flight = 0;
+    for (Slot slot = 0; slot < table_.ids.end(); ++slot) {
+      const Model& model = table_.models[slot];
+      reserved += table_.reserve_for(model, model.in_memory);
+      planned += table_.bytes_in(model, model.planned & ~model.pinned);
+      for (unsigned place = 0; place < model.count; ++place) {
+        const Asset& asset = table_.assets[model.first + place];
+        used += asset.takes_memory() ? asset.bytes : 0;
+        in_flight += asset.state == AssetState::loading ? 1 : 0;
+        const bool shows = has(model.wanted, place) && asset.shown != no_level;
+        if (shows && !is_resident(table_.find(slot, asset.shown)))
+          return Error{ErrorCode::broken_invariant, "what is shown", slot};
+        if (asset.holds > 0 && !is_resident(model.first + place))
+          return Error{ErrorCode::broken_invariant, "what is held", slot};
+      }
+    }
+    if (used != table_.used() || used + reserved != table_.committed())
+      return Error{ErrorCode::broken_invariant, "the memory used"};
+    if (in_flight != table_.in_flight()) return Error{ErrorCode::broken_invariant, "the number of loads"};
+    if (planned > options_.memory_limit) return Error{ErrorCode::broken_invariant, "the plan's limit"};
+    return {};
+  }
+
+  [[nodiscard]] bool is_resident(Slot index) const { return table_.assets[index].state == AssetState::resident; }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(table_, plan_, loader_, removals_); }
+
+ private:
+  struct Removal {
+    AssetRequest request;
+    AssetState state;
+  };
+
+  static constexpr int most_doublings = 10;
+  /// After this many failures in a row, a retry takes only spare room.
+  static constexpr int chronic_failures = 5;
+
+  static void set_bit(Places& places, unsigned place, bool value) {
+    places = value ? places | bit_at(place) : places & ~bit_at(place);
+  }
+
+  void note_change(Slot slot) {
+    plan_.note_change(slot);
+    table_.touch(slot);
+  }
+
+  /// In updates. With none to start from, it still grows.
+  [[nodiscard]] std::uint64_t wait_after(int earlier_failures) const {
+    if (options_.retry_updates == 0) return (std::uint64_t{1} << earlier_failures) - 1;
+    return std::uint64_t{options_.retry_updates} << earlier_failures;
+  }
+
+  void set_failures(Slot index, int failures) {
+    Asset& asset = table_.assets[index];
+    Model& model = table_.models[asset.model];
+    asset.failures = static_cast<std::uint8_t>(failures);
+    set_bit(model.suspect, index - model.first, failures > 0);
+    set_bit(model.barred, index - model.first, asset.state == AssetState::failed || failures >= chronic_failures);
+    note_change(asset.model);
+  }
+
+  void set_pinned(Slot index, bool pinned) {
+    const Slot slot = table_.assets[index].model;
+    Model& model = table_.models[slot];
+    if (has(model.pinned, index - model.first) == pinned) return;
+    set_bit(model.pinned, index - model.first, pinned);
+    note_change(slot);
+  }
+
+  /// A failed asset may be tried again, a load with no room is cancelled, and a resident asset is pinned if it is still
+  /// held.
+  void ring_alarms() {
+    for (Slot index = loader_.alarms.top(table_); index != none; index = loader_.alarms.top(table_)) {
+      Asset& asset = table_.assets[index];
+      if (asset.alarm > loader_.frame) return;
+      asset.alarm = 0;
+      if (asset.state == AssetState::failed) {
+        table_.set_state(index, AssetState::absent);
+        set_failures(index, asset.failures);
+      } else if (asset.state == AssetState::loading) {
+        if (!has(table_.models[asset.model].planned, table_.place_of(index))) loader_.give_up(table_, index);
+      } else {
+        set_pinned(index, asset.holds > 0);
+      }
+    }
+  }
+
+  ResidencyOptions options_;
+  AssetTable table_;
+  MemoryPlan plan_;
+  AssetLoader loader_;
+  Array<Removal> removals_;  ///< What removed models had, for the next update's lists.
+};
+
+}  // namespace lodkit::detail

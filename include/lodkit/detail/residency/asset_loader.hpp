@@ -1,0 +1,242 @@
+#pragma once
+
+#include "../../residency/residency_options.hpp"
+#include "load_queue.hpp"
+#include "memory_plan.hpp"
+
+namespace lodkit::detail {
+
+/// Carries out the plan: says what each wanted asset shows meanwhile, and what to load, cancel and evict to get there.
+/// Nothing is given up until its room is needed.
+class AssetLoader {
+ public:
+  explicit AssetLoader(Allocator allocator)
+      : loads(allocator),
+        cancels(allocator),
+        evictions(allocator),
+        queue(allocator),
+        alarms(allocator),
+        blocked_(allocator) {}
+
+  /// A hold on an asset that is neither shown nor planned outlasts any fade after this many updates. It is then pinned.
+  static constexpr std::uint64_t longest_fade = 240;
+
+  /// A load that has lost its room goes on for this many updates, unless a hole needs the room. The plan often turns to
+  /// it again, and otherwise it stands in for a while.
+  static constexpr std::uint64_t load_grace = 30;
+
+  Array<AssetRequest> loads;
+  Array<AssetRequest> cancels;
+  Array<AssetRequest> evictions;
+  LoadQueue queue;
+  AlarmQueue alarms;
+  std::uint64_t frame = 0;
+
+  /// Calls `on_shown(index)` whenever a wanted asset's `shown` changes.
+  void run(AssetTable& table, const ResidencyOptions& options, const auto& on_shown) {
+    const auto refresh_all = [&] {
+      table.dirty.drain_as_stack([&](Slot slot) -> Model& { return table.models[slot]; },
+                                 [&](Slot slot) { refresh(table, slot, on_shown); });
+    };
+    do {
+      refresh_all();
+      while (table.committed() > options.memory_limit && give_up_one(table, Spare::load)) refresh_all();
+      const std::uint64_t awaited = start_loads(table, options, refresh_all);
+      const std::uint64_t needed = table.committed() + awaited;
+      if (needed > options.memory_limit) step_down(table, needed - options.memory_limit);
+    } while (!table.dirty.empty());
+  }
+
+  /// Cancels or evicts.
+  void give_up(AssetTable& table, Slot index) {
+    Array<AssetRequest>& list = table.assets[index].state == AssetState::loading ? cancels : evictions;
+    list.push_back(table.request_for(index));
+    table.set_state(index, AssetState::absent);
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(loads, cancels, evictions, queue, alarms, blocked_); }
+
+ private:
+  struct Blocked {
+    Slot index;
+    std::uint64_t priority;
+  };
+
+  /// The nearest of `places`, which is not empty. Of two as near, the coarser wins.
+  LODKIT_INLINE static unsigned nearest(Places places, unsigned to) {
+    const Places coarser = places >> to;
+    const Places finer = places & (bit_at(to) - 1);
+    const auto coarser_place = to + static_cast<unsigned>(std::countr_zero(coarser));
+    if (finer == 0) return coarser_place;
+    const auto finer_place = static_cast<unsigned>(std::bit_width(finer)) - 1;
+    return coarser != 0 && coarser_place - to <= to - finer_place ? coarser_place : finer_place;
+  }
+
+  /// What the objects that want a place should load: the first sound level that is planned from there on, and the
+  /// suspects before it.
+  LODKIT_INLINE static Places targets_of(const Model& model, unsigned wanted) {
+    const Places own_or_coarser = model.planned >> wanted << wanted;
+    const Places sound = own_or_coarser & ~model.suspect;
+    if (sound != 0) return own_or_coarser & (sound ^ (sound - 1));
+    const Places finer = model.planned & ~model.suspect;
+    return own_or_coarser | (finer != 0 ? bit_at(nearest(finer, wanted)) : 0);
+  }
+
+  void refresh(AssetTable& table, Slot slot, const auto& on_shown) {
+    Model& model = table.models[slot];
+    model.leaving &= ~model.planned;
+    const Places offered = model.resident & ~model.leaving;
+    std::uint64_t priorities[max_levels];
+    std::fill_n(priorities, model.count, 0);
+    const auto ask_for = [&](Places places, std::uint64_t priority) {
+      for (const unsigned place : SetBits{places}) priorities[place] = greater(priorities[place], priority);
+    };
+
+    Places shown = 0;
+    for (const unsigned place : SetBits{model.wanted}) {
+      Asset& wanted = table.assets[model.first + place];
+      Level level = no_level;
+      if (offered != 0) {
+        const unsigned stand_in = nearest(offered, place);
+        shown |= bit_at(stand_in);
+        level = table.assets[model.first + stand_in].level;
+      }
+      if (wanted.shown != level) {
+        wanted.shown = level;
+        on_shown(model.first + place);
+      }
+      const Need if_seen = offered == 0 ? Need::hole : Need::refinement;
+      ask_for(targets_of(model, place),
+              priority_of(wanted.urgency > 0 ? if_seen : Need::unseen, rank_of(wanted.urgency)));
+    }
+
+    const Places cover = bit_at(model.smallest);
+    if ((model.planned & ~model.in_memory & cover) == 0) model.needs_cover = false;
+    if (model.needs_cover) ask_for(cover, priority_of(Need::way_out));
+    if (model.cover_rank != 0) ask_for(model.planned & cover, priority_of(Need::cover, model.cover_rank));
+    const Places chronic = model.barred & (model.wanted | (model.is_in_demand() ? cover : 0));
+    ask_for(model.prefetched | chronic, priority_of(Need::prefetch));
+    for (unsigned place = 0; place < model.count; ++place)
+      file(table, model, place, priorities[place], has(shown, place));
+  }
+
+  /// Puts an asset in the queue or the list that its state calls for.
+  LODKIT_INLINE void file(AssetTable& table, const Model& model, unsigned place, std::uint64_t priority,
+                          bool is_shown) {
+    const Slot index = model.first + place;
+    const Asset& asset = table.assets[index];
+    queue.set(table, index, asset.state == AssetState::absent ? priority : 0);
+    if (!asset.takes_memory()) return;
+    std::uint64_t wait = 0;
+    if (has(model.planned, place)) {
+      table.set_spare(index, Spare::kept);
+    } else if (asset.state == AssetState::resident && (is_shown || asset.holds > 0)) {
+      table.set_spare(index, Spare::stand_in);
+      if (!is_shown) wait = longest_fade;
+    } else if (priority > 0) {
+      table.set_spare(index, Spare::prefetched);
+    } else if (asset.state == AssetState::resident) {
+      table.set_spare(index, Spare::unused);
+    } else if (is_own_or_stand_in(model, place)) {
+      table.set_spare(index, Spare::load);
+      wait = load_grace;
+    } else {
+      give_up(table, index);
+    }
+    if ((wait != 0) != (asset.alarm != 0)) alarms.set(table, index, wait != 0 ? frame + wait : 0);
+  }
+
+  /// Whether a place is wanted, or is coarser than one that is wanted and has no room.
+  static bool is_own_or_stand_in(const Model& model, unsigned place) {
+    return has(model.wanted, place) || (model.wanted & ~model.planned & (bit_at(place) - 1)) != 0;
+  }
+
+  static Spare most_given_up_for(Need need) {
+    if (need == Need::prefetch) return Spare::unused;
+    return need < Need::hole ? Spare::prefetched : Spare::load;
+  }
+
+  /// Gives up the oldest spare asset, of the first kind that has any up to `last`.
+  bool give_up_one(AssetTable& table, Spare last) {
+    for (const Spare spare : {Spare::unused, Spare::prefetched, Spare::load}) {
+      if (spare > last || table.oldest(spare) == none) continue;
+      give_up(table, table.oldest(spare));
+      return true;
+    }
+    return false;
+  }
+
+  /// Starts the most urgent loads that fit. Returns what the first few that do not would take.
+  std::uint64_t start_loads(AssetTable& table, const ResidencyOptions& options, const auto& refresh_all) {
+    std::uint64_t awaited = 0;
+    while (table.in_flight() < options.max_in_flight) {
+      const Slot index = queue.top(table);
+      if (index == none) break;
+      const std::uint64_t priority = table.assets[index].priority;
+      const bool is_prefetch = need_of(priority) == Need::prefetch;
+      if (is_prefetch && awaited > 0) break;
+      const std::uint64_t price = table.price_of_loading(index);
+      const bool could_fit = price <= options.memory_limit;
+      if ((price == 0 && !is_prefetch) || table.committed() + price <= options.memory_limit) {
+        start_load(table, index);
+      } else if (!could_fit || !give_up_one(table, most_given_up_for(need_of(priority)))) {
+        if (!is_prefetch && blocked_.size() < options.max_in_flight) awaited += price;
+        set_aside(table, index);
+      }
+      refresh_all();
+    }
+    for (const auto& [index, priority] : blocked_) {
+      const Asset& asset = table.assets[index];
+      if (asset.state == AssetState::absent && asset.priority == 0) queue.set(table, index, priority);
+      if (need_of(priority) == Need::hole) ask_for_cover(table, asset.model);
+    }
+    blocked_.clear();
+    return awaited;
+  }
+
+  void start_load(AssetTable& table, Slot index) {
+    ++last_ticket_;
+    table.assets[index].ticket = last_ticket_;
+    table.set_state(index, AssetState::loading);
+    loads.push_back(table.request_for(index));
+  }
+
+  /// Takes a load that does not fit out of the way of the others, until they have had their turn.
+  void set_aside(AssetTable& table, Slot index) {
+    blocked_.push_back({index, table.assets[index].priority});
+    queue.set(table, index, 0);
+  }
+
+  static void ask_for_cover(AssetTable& table, Slot slot) {
+    Model& model = table.models[slot];
+    if (model.needs_cover || !has(model.planned & ~model.in_memory, model.smallest)) return;
+    model.needs_cover = true;
+    table.touch(slot);
+  }
+
+  /// Moves objects off stand-ins, oldest first, until those that are on their way out would free `shortfall`.
+  static void step_down(AssetTable& table, std::uint64_t shortfall) {
+    std::uint64_t freed = 0;
+    for (Slot index = table.oldest(Spare::stand_in); index != none && freed < shortfall;
+         index = table.next_newer(index)) {
+      const Asset& asset = table.assets[index];
+      Model& model = table.models[asset.model];
+      const Places bit = bit_at(index - model.first);
+      const Places could_come = model.planned & ~model.barred;
+      const bool has_other = (model.resident & ~model.leaving & ~bit) != 0;
+      freed += asset.bytes;
+      if ((model.leaving & bit) != 0) continue;
+      if (has_other || could_come == 0) {
+        model.leaving |= bit;
+        table.touch(asset.model);
+      } else if ((could_come & model.in_memory) == 0) {
+        ask_for_cover(table, asset.model);
+      }
+    }
+  }
+
+  Array<Blocked> blocked_;
+  std::uint64_t last_ticket_ = 0;
+};
+
+}  // namespace lodkit::detail

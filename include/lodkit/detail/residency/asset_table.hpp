@@ -1,0 +1,284 @@
+#pragma once
+
+#include <cmath>
+#include <span>
+
+#include "../../residency/asset_request.hpp"
+#include "../containers/dirty_list.hpp"
+#include "../containers/handle_pool.hpp"
+#include "../containers/linked_list.hpp"
+#include "../select/policy_access.hpp"
+
+// Models, their assets, and the memory that those take. A model's assets lie side by side, finest first, and each is
+// named by its *place* in that order.
+
+namespace lodkit::detail {
+
+/// A bit for each place.
+using Places = std::uint32_t;
+LODKIT_INLINE constexpr Places bit_at(unsigned place) { return Places{1} << place; }
+LODKIT_INLINE constexpr bool has(Places places, unsigned place) { return (places >> place & 1) != 0; }
+
+/// Every change of state, and what the engine is told:
+///
+///     from       to         when                                                        list
+///     absent     loading    it is the most urgent that fits, and a slot is free         loads
+///     loading    absent     nothing wants it, or the plan has no room for it            cancels
+///     loading    resident   the engine completes it
+///     loading    failed     the engine fails it
+///     failed     absent     its wait is over, or the engine asks for retries
+///     resident   absent     its room is needed, and it is neither shown nor held        evictions
+///
+/// Removing a model cancels or evicts whatever it has. Loading and resident assets take memory.
+enum class AssetState : std::uint8_t { absent, loading, resident, failed };
+
+/// Why an asset that takes memory could be given up, in the order in which they are.
+enum class Spare : std::uint8_t {
+  unused,
+  prefetched,
+  load,      ///< A load that the plan has no room for.
+  stand_in,  ///< Shown or held, although the plan has no room for it.
+  kept,
+};
+
+struct Asset {
+  std::uint64_t bytes = 0;
+  std::uint64_t ticket = 0;
+  std::uint64_t priority = 0;  ///< In the queue of loads, or 0.
+  std::uint64_t alarm = 0;     ///< The update at which its wait ends, or 0.
+  Link<> link{};               ///< Among those that are spare for the same reason, newest first.
+  Slot model = 0;
+  float urgency = 0;
+  std::uint32_t claim = 0;  ///< Its rank in the plan's order, or 0.
+  std::uint32_t holds = 0;
+  Level level = 0;
+  Level shown = no_level;  ///< What the objects that want it show.
+  AssetState state = AssetState::absent;
+  Spare spare = Spare::kept;
+  std::uint8_t failures = 0;  ///< In a row.
+
+  [[nodiscard]] bool takes_memory() const { return state == AssetState::loading || state == AssetState::resident; }
+};
+
+struct Model {
+  Slot first = 0;
+  std::uint8_t count = 0;     ///< 0 once it is removed.
+  std::uint8_t smallest = 0;  ///< The place of its *cover*: what it falls back to.
+  bool dirty = false;
+  bool needs_cover = false;      ///< Now, because a larger asset must go or cannot come.
+  std::uint32_t cover_rank = 0;  ///< See AssetCache::set_cover.
+
+  Places usable = 0;  ///< Those that have a mesh.
+  Places wanted = 0;
+  Places prefetched = 0;
+  Places in_memory = 0;
+  Places resident = 0;
+  Places suspect = 0;  ///< Those whose last load failed.
+  Places barred = 0;   ///< Suspects that get no room: they wait to be retried, or keep failing.
+  Places pinned = 0;   ///< Held for so long that the plan counts their room as taken.
+  Places planned = 0;
+  Places leaving = 0;  ///< Resident, but no longer offered to objects.
+
+  [[nodiscard]] bool is_in_demand() const { return wanted != 0 || cover_rank != 0; }
+};
+
+/// 2^24 assets of 2^40 cannot overflow a total.
+inline constexpr std::size_t most_assets = (1 << 24) - 1;
+inline constexpr double most_asset_bytes = 0x1p40;
+
+template <NumberList Sizes>
+Result<> check_sizes(const Sizes& sizes, const Policy* order, const char* field) {
+  const std::size_t count = std::size(sizes);
+  if (count == 0) return Error{ErrorCode::empty, field};
+  if (count > max_levels) return Error{ErrorCode::too_many_levels, field, max_levels};
+  if (order != nullptr && order->level_count() != count) return Error{ErrorCode::not_one_a_level, field};
+  std::size_t level = 0;
+  for (const auto given : sizes) {
+    const auto size = static_cast<double>(given);
+    if (const auto valid = check_not_negative(size, field, level); !valid) return valid;
+    if (!is_finite(size) || size > most_asset_bytes) return Error{ErrorCode::out_of_range, field, level};
+    ++level;
+  }
+  return {};
+}
+
+class AssetTable {
+ public:
+  explicit AssetTable(Allocator allocator) : ids(allocator), models(allocator), assets(allocator), dirty(allocator) {}
+
+  HandlePool<ModelId> ids;
+  PagedArray<Model> models;
+  PagedArray<Asset> assets;
+  DirtyList<> dirty;  ///< Models whose demand, plan or assets have changed.
+
+  /// The sizes have been checked.
+  template <NumberList Sizes>
+  Result<ModelId> add(const Sizes& sizes, const Policy* order) {
+    const std::size_t count = std::size(sizes);
+    if (*asset_end_ + count > most_assets) return Error{ErrorCode::out_of_range, "the number of assets"};
+    models.make_room_for(ids.next());
+    const ModelId id = ids.acquire();
+    Model& model = models[id.index];
+    model = {.first = take_run(count), .count = static_cast<std::uint8_t>(count), .dirty = model.dirty};
+    Level level = 0;
+    for (const auto size : sizes) {
+      const auto place = static_cast<unsigned>(order != nullptr ? order->coarseness(level) : level);
+      const auto rounded = static_cast<std::uint64_t>(std::ceil(static_cast<double>(size)));
+      assets[model.first + place] = {.bytes = rounded, .model = id.index, .level = level};
+      ++level;
+    }
+    model.usable = usable_places(order, count);
+    model.smallest = static_cast<std::uint8_t>(std::countr_zero(model.usable));
+    for (const unsigned place : SetBits{model.usable}) {
+      if (bytes_at(model, place) <= cover_bytes(model)) model.smallest = static_cast<std::uint8_t>(place);
+    }
+    return id;
+  }
+
+  /// Its assets are absent, and in no list.
+  void remove(Slot slot) {
+    Model& model = models[slot];
+    for (Slot index = model.first; index < model.first + model.count; ++index) assets[index] = {};
+    link_first(assets, (*free_runs_).first[model.count - 1], model.first);
+    model = {.dirty = model.dirty};
+    ids.release(slot);
+  }
+
+  /// `none` if the model has no such level.
+  [[nodiscard]] LODKIT_INLINE Slot find(Slot slot, Level level) const {
+    const Model& model = models[slot];
+    if (level >= model.count) return none;
+    Slot index = model.first + level;
+    if (assets[index].level == level) return index;
+    for (index = model.first; assets[index].level != level;) ++index;
+    return index;
+  }
+
+  /// Past the last asset.
+  [[nodiscard]] Slot asset_end() const { return *asset_end_; }
+  [[nodiscard]] LODKIT_INLINE unsigned place_of(Slot index) const { return index - models[assets[index].model].first; }
+  [[nodiscard]] LODKIT_INLINE std::uint64_t bytes_at(const Model& model, unsigned place) const {
+    return assets[model.first + place].bytes;
+  }
+  [[nodiscard]] LODKIT_INLINE std::uint64_t cover_bytes(const Model& model) const {
+    return bytes_at(model, model.smallest);
+  }
+
+  [[nodiscard]] std::uint64_t bytes_in(const Model& model, Places places) const {
+    std::uint64_t total = 0;
+    for (const unsigned place : SetBits{places}) total += bytes_at(model, place);
+    return total;
+  }
+
+  [[nodiscard]] AssetRequest request_for(Slot index) const {
+    return {ids.handle_at(assets[index].model), assets[index].level, assets[index].ticket};
+  }
+
+  LODKIT_INLINE void touch(Slot slot) { dirty.mark(models[slot], slot); }
+
+  void set_state(Slot index, AssetState state) {
+    Asset& asset = assets[index];
+    Model& model = models[asset.model];
+    const Places bit = bit_at(index - model.first);
+    *reserved_ -= reserve_for(model, model.in_memory);
+    *used_ -= asset.takes_memory() ? asset.bytes : 0;
+    *in_flight_ -= asset.state == AssetState::loading ? 1 : 0;
+    asset.state = state;
+    asset.alarm = 0;
+    model.in_memory = asset.takes_memory() ? model.in_memory | bit : model.in_memory & ~bit;
+    model.resident = state == AssetState::resident ? model.resident | bit : model.resident & ~bit;
+    model.leaving &= ~bit;
+    *reserved_ += reserve_for(model, model.in_memory);
+    *used_ += asset.takes_memory() ? asset.bytes : 0;
+    *in_flight_ += asset.state == AssetState::loading ? 1 : 0;
+    set_spare(index, Spare::kept);
+    touch(asset.model);
+  }
+
+  /// An asset that stays spare for the same reason keeps its age.
+  LODKIT_INLINE void set_spare(Slot index, Spare spare) {
+    Asset& asset = assets[index];
+    if (asset.spare == spare) return;
+    if (asset.spare != Spare::kept) {
+      SpareList& list = list_of(asset.spare);
+      if (list.oldest == index) list.oldest = asset.link.previous;
+      unlink_from(assets, list.newest, index);
+    }
+    asset.spare = spare;
+    if (spare == Spare::kept) return;
+    SpareList& list = list_of(spare);
+    if (list.oldest == none) list.oldest = index;
+    link_first(assets, list.newest, index);
+  }
+
+  [[nodiscard]] Slot oldest(Spare spare) { return list_of(spare).oldest; }
+  [[nodiscard]] Slot next_newer(Slot index) const { return assets[index].link.previous; }
+
+  /// Resident or loading.
+  [[nodiscard]] std::uint64_t used() const { return *used_; }
+  /// That, and the room kept free for the cover of each model that has only larger assets, so that it can step down.
+  [[nodiscard]] std::uint64_t committed() const { return *used_ + *reserved_; }
+  [[nodiscard]] std::size_t in_flight() const { return *in_flight_; }
+
+  /// How much more would be committed if this asset were loaded too.
+  [[nodiscard]] std::uint64_t price_of_loading(Slot index) const {
+    const Model& model = models[assets[index].model];
+    const Places after = model.in_memory | bit_at(index - model.first);
+    return assets[index].bytes + reserve_for(model, after) - reserve_for(model, model.in_memory);
+  }
+
+  [[nodiscard]] LODKIT_INLINE std::uint64_t reserve_for(const Model& model, Places in_memory) const {
+    return in_memory == 0 || has(in_memory, model.smallest) ? 0 : cover_bytes(model);
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(ids, models, assets, dirty); }
+
+ private:
+  struct SpareList {
+    Slot newest = none;
+    Slot oldest = none;
+  };
+  struct SpareLists {
+    SpareList each[static_cast<std::size_t>(Spare::kept)];
+  };
+
+  /// The assets of removed models, by their number less 1. Each run is linked by its first.
+  struct FreeRuns {
+    Slot first[max_levels];
+    FreeRuns() {
+      for (Slot& slot : first) slot = none;
+    }
+  };
+
+  SpareList& list_of(Spare spare) { return (*spare_lists_).each[static_cast<std::size_t>(spare)]; }
+
+  Slot take_run(std::size_t count) {
+    Slot& free = (*free_runs_).first[count - 1];
+    const Slot first = free != none ? free : *asset_end_;
+    if (free != none) {
+      unlink_from(assets, free, first);
+    } else {
+      *asset_end_ += static_cast<Slot>(count);
+      if (*asset_end_ > assets.capacity()) assets.grow(next_capacity(assets.capacity()));
+    }
+    return first;
+  }
+
+  /// A level that its policy never gives has no mesh.
+  static Places usable_places(const Policy* order, std::size_t count) {
+    Places usable = 0;
+    for (const Run& run : order != nullptr ? PolicyAccess::table(*order).runs() : std::span<const Run>()) {
+      if (is_drawn(run.level)) usable |= bit_at(static_cast<unsigned>(order->coarseness(run.level)));
+    }
+    return usable != 0 ? usable : ~Places{0} >> (max_levels - count);
+  }
+
+  ResetOnMove<SpareLists> spare_lists_;
+  ResetOnMove<FreeRuns> free_runs_;
+  ResetOnMove<Slot> asset_end_;
+  ResetOnMove<std::uint64_t> used_;
+  ResetOnMove<std::uint64_t> reserved_;
+  ResetOnMove<> in_flight_;
+};
+
+}  // namespace lodkit::detail

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <algorithm>
+
+#include "asset_table.hpp"
+
+namespace lodkit::detail {
+
+/// Why an asset should be loaded, least pressing first.
+enum class Need : std::uint8_t {
+  prefetch = 1,  ///< It takes only spare room.
+  unseen,
+  refinement,
+  hole,
+  cover,    ///< Asked for by rank.
+  way_out,  ///< A cover that lets a larger asset go, or stands in for one that cannot come yet.
+};
+
+LODKIT_INLINE constexpr std::uint64_t priority_of(Need need, std::uint32_t rank = 0) {
+  return static_cast<std::uint64_t>(need) << 32 | rank;
+}
+LODKIT_INLINE constexpr Need need_of(std::uint64_t priority) { return static_cast<Need>(priority >> 32); }
+
+/// Assets by one of their numbers, which is 0 for those that are not queued. Entries that have been superseded are
+/// dropped as they come to the top, or when they are most of the heap. Of equals, the lower index is first.
+template <std::uint64_t Asset::*Field, bool GreatestFirst>
+class AssetHeap {
+ public:
+  explicit AssetHeap(Allocator allocator) : heap_(allocator) {}
+
+  LODKIT_INLINE void set(AssetTable& table, Slot index, std::uint64_t value) {
+    if (table.assets[index].*Field == value) return;
+    table.assets[index].*Field = value;
+    if (value == 0) return;
+    heap_.push_back({value, index});
+    std::push_heap(heap_.begin(), heap_.end(), comes_later);
+    if (heap_.size() > 2 * size_after_sweep_ + fewest_to_sweep) sweep(table);
+  }
+
+  /// `none` if it is empty.
+  Slot top(const AssetTable& table) {
+    while (!heap_.empty() && !is_current(table, heap_.front())) {
+      std::pop_heap(heap_.begin(), heap_.end(), comes_later);
+      heap_.pop_back();
+    }
+    return heap_.empty() ? none : heap_.front().index;
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return heap_.bytes(); }
+
+ private:
+  struct Entry {
+    std::uint64_t value;
+    Slot index;
+
+    bool operator==(const Entry&) const = default;
+  };
+
+  static constexpr std::size_t fewest_to_sweep = 64;
+
+  static constexpr auto comes_later = [](const Entry& a, const Entry& b) {
+    return a.value != b.value ? (a.value < b.value) == GreatestFirst : a.index > b.index;
+  };
+
+  static bool is_current(const AssetTable& table, const Entry& entry) {
+    return table.assets[entry.index].*Field == entry.value;
+  }
+
+  void sweep(const AssetTable& table) {
+    std::erase_if(heap_, [&](const Entry& entry) { return !is_current(table, entry); });
+    // A sorted list is a heap too.
+    std::sort(heap_.begin(), heap_.end(), [](const Entry& a, const Entry& b) { return comes_later(b, a); });
+    heap_.erase(std::unique(heap_.begin(), heap_.end()), heap_.end());
+    size_after_sweep_ = heap_.size();
+  }
+
+  Array<Entry> heap_;
+  std::size_t size_after_sweep_ = 0;
+};
+
+using LoadQueue = AssetHeap<&Asset::priority, true>;
+using AlarmQueue = AssetHeap<&Asset::alarm, false>;
+
+}  // namespace lodkit::detail

@@ -1,0 +1,308 @@
+#pragma once
+
+#include "asset_table.hpp"
+#include "claim_order.hpp"
+
+namespace lodkit::detail {
+
+/// An urgency as an integer with the same order, below 2^31.
+LODKIT_INLINE std::uint32_t rank_of(double urgency) { return static_cast<std::uint32_t>(bits(narrowed(urgency))); }
+
+/// Decides which assets the memory limit has room for, as each model's `planned`:
+///
+/// 1. Each model that is in demand gets its cover, most urgent first. One that does not fit is passed over.
+/// 2. Each wanted asset gets its level, or the nearest coarser one that fits, most urgent first.
+///
+/// What the last plan granted counts as more urgent, so that near equals do not keep evicting one another. And while
+/// demand is restless, new grants leave some room free, since whatever filled it would be the first to lose it.
+///
+/// While everything fits, nothing is ranked and only the models that changed are looked at.
+class MemoryPlan {
+ public:
+  explicit MemoryPlan(Allocator allocator)
+      : shares_(allocator),
+        changed_(allocator),
+        covers_(allocator),
+        details_(allocator),
+        served_(allocator),
+        last_served_(allocator) {}
+
+  void make_room_for(Slot slot) { shares_.make_room_for(slot); }
+
+  /// Call it when anything that the plan reads of a model has changed.
+  void note_change(Slot slot) {
+    changed_.mark(shares_[slot], slot);
+    *must_run_ = true;
+  }
+  void note_new_limit() { *must_run_ = true; }
+
+  /// Takes in one model's changes now, as before it is removed.
+  void restate(AssetTable& table, Slot slot) {
+    const Model& model = table.models[slot];
+    Share& share = shares_[slot];
+    const bool is_active = model.is_in_demand() || model.pinned != 0;
+    if (is_active && !share.is_active) link_first(shares_, (*totals_).first_active, slot);
+    if (!is_active && share.is_active) unlink_from(shares_, (*totals_).first_active, slot);
+    share.is_active = is_active;
+
+    Grant ample{floor_of(model), unlimited};
+    for (const unsigned place : SetBits{model.wanted}) grant_level(table, model, place, ample);
+    share.ample = ample.paid;
+    const std::uint64_t pinned_bytes = table.bytes_in(model, model.pinned);
+    const Footprint bytes{pinned_bytes, table.bytes_in(model, floor_of(model)), table.bytes_in(model, ample.paid)};
+    (*totals_).bytes.replace(share.bytes, bytes);
+    share.bytes = bytes;
+    for (const unsigned place : SetBits{(model.usable | model.wanted) & ~bit_at(model.smallest)})
+      least_detail_ = lesser(least_detail_, table.bytes_at(model, place));
+    rank_claims(table, slot);
+  }
+
+  /// Returns whether anything had changed.
+  bool run(AssetTable& table, std::uint64_t limit) {
+    follow_unrest();
+    if (!*must_run_) return false;
+    *must_run_ = false;
+    changed_.for_each([&](Slot slot) { restate(table, slot); });
+    const bool was_short = details_.is_open();
+    const bool is_short = (*totals_).bytes.ample > limit;
+    if (is_short != was_short) for_each_active([&](Slot slot) { last_served_.push_back(slot); });
+    changed_.drain([&](Slot slot) -> Share& { return shares_[slot]; },
+                   [&](Slot slot) { last_served_.push_back(slot); });
+
+    ++round_;
+    served_.clear();
+    if (is_short) {
+      share_out(table, limit);
+    } else {
+      covers_.close();
+      details_.close();
+    }
+    for (const Array<Slot>* list : {&served_, &last_served_}) {
+      for (const Slot slot : *list) publish(table, slot, is_short);
+    }
+    served_.swap(last_served_);
+    return true;
+  }
+
+  [[nodiscard]] std::size_t bytes() const {
+    return bytes_of(shares_, changed_, covers_, details_, served_, last_served_);
+  }
+
+ private:
+  /// What models take in memory.
+  struct Footprint {
+    std::uint64_t pinned = 0;
+    std::uint64_t floor = 0;  ///< That, and their covers.
+    std::uint64_t ample = 0;  ///< With every want met.
+
+    void replace(const Footprint& before, const Footprint& after) {
+      pinned += after.pinned - before.pinned;
+      floor += after.floor - before.floor;
+      ample += after.ample - before.ample;
+    }
+  };
+
+  /// One model's part of the plan.
+  struct Share {
+    Footprint bytes;
+    std::uint64_t round = 0;  ///< The last in which `paid` was set.
+    Link<> link;              ///< Among the active.
+    Places ample = 0;
+    Places paid = 0;
+    std::uint32_t cover_claim = 0;
+    bool is_active = false;
+    bool dirty = false;
+  };
+
+  struct Totals {
+    Footprint bytes;
+    Slot first_active = none;
+  };
+
+  /// What one model has been granted, and the room that is left.
+  struct Grant {
+    Places paid;
+    std::uint64_t room;
+    std::uint64_t headroom = 0;  ///< What an asset that the last plan lacked must leave free.
+  };
+
+  static constexpr std::uint64_t unlimited = ~std::uint64_t{0};
+  /// Multiplies the urgency of an asset that the last plan left this many places short of its level. All are below 2.
+  static constexpr double favour[]{1.9, 1.5, 1.2};
+
+  /// Demand is restless once it has changed on this many updates, with no pause as long as `calm_updates`.
+  static constexpr int restless_runs = 10;
+  static constexpr int calm_updates = 10;
+  static constexpr std::uint64_t headroom_share = 8;  ///< Of the room for the second step.
+
+  void follow_unrest() {
+    if (*must_run_) {
+      busy_runs_ = lesser(busy_runs_ + 1, restless_runs);
+      updates_to_calm_ = calm_updates;
+      return;
+    }
+    if (updates_to_calm_ == 0) return;
+    --updates_to_calm_;
+    if (updates_to_calm_ > 0) return;
+    *must_run_ = busy_runs_ >= restless_runs;
+    busy_runs_ = 0;
+  }
+
+  static Places floor_of(const Model& model) {
+    const bool gets_cover = model.is_in_demand() && !has(model.barred, model.smallest);
+    return model.pinned | (gets_cover ? bit_at(model.smallest) : 0);
+  }
+
+  /// Any asset needs room for its model's cover too.
+  LODKIT_INLINE static bool try_to_pay(const AssetTable& table, const Model& model, unsigned place, Grant& grant) {
+    if (has(grant.paid, place)) return true;
+    const Places after = grant.paid | bit_at(place) | bit_at(model.smallest);
+    const std::uint64_t price = table.bytes_in(model, after & ~grant.paid);
+    if (price + (has(model.planned, place) ? 0 : grant.headroom) > grant.room) return false;
+    grant.paid = after;
+    grant.room -= price;
+    return true;
+  }
+
+  /// The second step, for one wanted place. A suspect is tried again beside a sound level, which comes first if there
+  /// is nothing to show meanwhile.
+  LODKIT_INLINE static void grant_level(const AssetTable& table, const Model& model, unsigned wanted, Grant& grant) {
+    const Places own_or_coarser = (model.usable | bit_at(wanted)) >> wanted << wanted;
+    const auto grant_first_of = [&](Places places) {
+      for (const unsigned place : SetBits{places}) {
+        if (try_to_pay(table, model, place, grant)) return true;
+      }
+      return false;
+    };
+    if (model.suspect == 0) [[likely]] {
+      grant_first_of(own_or_coarser);
+      return;
+    }
+    const Places sound = own_or_coarser & ~model.suspect;
+    const Places before_first_sound = (sound & (0 - sound)) - 1;
+    const Places retries = own_or_coarser & before_first_sound & ~model.barred;
+    if (model.resident != 0) grant_first_of(retries);
+    if (!grant_first_of(sound) && (grant.paid & ~model.suspect) == 0) {
+      // With every coarser level failing, a finer one fills the hole.
+      for (unsigned place = wanted; place-- > 0;) {
+        if (has(model.usable & ~model.suspect, place) && try_to_pay(table, model, place, grant)) break;
+      }
+    }
+    if (model.resident == 0) grant_first_of(retries);
+  }
+
+  /// Covers that were asked for by rank come first, and those whose last load failed come last.
+  static std::uint32_t rank_of_cover(const Model& model, double urgency) {
+    constexpr std::uint32_t asked_for = 1U << 31, sound = 1U << 30;
+    if (!has(floor_of(model) & ~model.pinned, model.smallest)) return 0;
+    const bool had_it = has(model.planned, model.smallest);
+    const std::uint32_t rank = rank_of(urgency * (had_it ? favour[0] : 1)) / 2 + (had_it ? 2 : 1);
+    if (has(model.suspect, model.smallest)) return rank;
+    return model.cover_rank != 0 ? asked_for | model.cover_rank : sound + rank;
+  }
+
+  static std::uint32_t rank_of_detail(const Model& model, unsigned place, double urgency) {
+    if (!has(model.wanted, place) || (place == model.smallest && model.suspect == 0)) return 0;
+    const auto short_by =
+        static_cast<std::size_t>(std::countr_zero((model.planned & ~bit_at(model.smallest)) >> place));
+    if (short_by >= std::size(favour)) return rank_of(urgency) + 1;
+    return rank_of(urgency * favour[short_by]) + 2;
+  }
+
+  void rank_claims(AssetTable& table, Slot slot) {
+    const Model& model = table.models[slot];
+    double urgency = 0;
+    for (unsigned place = 0; place < model.count; ++place) {
+      Asset& asset = table.assets[model.first + place];
+      const std::uint32_t claim = rank_of_detail(model, place, asset.urgency);
+      details_.change(model.first + place, asset.claim, claim);
+      asset.claim = claim;
+      urgency += asset.urgency;
+    }
+    const std::uint32_t claim = rank_of_cover(model, urgency);
+    covers_.change(slot, shares_[slot].cover_claim, claim);
+    shares_[slot].cover_claim = claim;
+  }
+
+  void for_each_active(const auto& visit) const {
+    for (Slot slot = (*totals_).first_active; slot != none; slot = shares_[slot].link.next) visit(slot);
+  }
+
+  void share_out(const AssetTable& table, std::uint64_t limit) {
+    const Footprint& bytes = (*totals_).bytes;
+    if (bytes.floor <= limit) covers_.close();
+    std::uint64_t room =
+        bytes.floor <= limit ? limit - bytes.floor : share_out_covers(table, limit - lesser(limit, bytes.pinned));
+    if (!details_.is_open()) {
+      details_.open();
+      for_each_active([&](Slot slot) {
+        const Model& model = table.models[slot];
+        for (Slot index = model.first; index < model.first + model.count; ++index)
+          details_.change(index, 0, table.assets[index].claim);
+      });
+    }
+    const std::uint64_t headroom = busy_runs_ >= restless_runs ? room / headroom_share : 0;
+    for (const std::uint64_t claim : details_.read()) {
+      if (room < least_detail_) break;
+      const Slot slot = table.assets[slot_of(claim)].model;
+      const Model& model = table.models[slot];
+      Share& share = serve(slot, floor_of(model));
+      Grant grant{share.paid, room, headroom};
+      grant_level(table, model, slot_of(claim) - model.first, grant);
+      share.paid = grant.paid;
+      room = grant.room;
+    }
+  }
+
+  /// The first step, when not every cover fits. Returns the room that is left.
+  std::uint64_t share_out_covers(const AssetTable& table, std::uint64_t room) {
+    if (!covers_.is_open()) {
+      covers_.open();
+      for_each_active([&](Slot slot) { covers_.change(slot, 0, shares_[slot].cover_claim); });
+    }
+    for (const std::uint64_t claim : covers_.read()) {
+      const Model& model = table.models[slot_of(claim)];
+      Grant grant{model.pinned, room};
+      try_to_pay(table, model, model.smallest, grant);
+      serve(slot_of(claim), grant.paid);
+      room = grant.room;
+    }
+    return room;
+  }
+
+  /// A model's share in this round, which starts at `paid`.
+  LODKIT_INLINE Share& serve(Slot slot, Places paid) {
+    Share& share = shares_[slot];
+    if (share.round == round_) return share;
+    share.round = round_;
+    share.paid = paid;
+    served_.push_back(slot);
+    return share;
+  }
+
+  LODKIT_INLINE void publish(AssetTable& table, Slot slot, bool is_short) {
+    Model& model = table.models[slot];
+    const Share& share = shares_[slot];
+    Places planned = share.ample;
+    if (is_short) planned = share.round == round_ ? share.paid : floor_of(model);
+    if (planned == model.planned) return;
+    model.planned = planned;
+    table.touch(slot);
+    rank_claims(table, slot);
+  }
+
+  PagedArray<Share> shares_;  ///< By model.
+  DirtyList<> changed_;
+  ClaimOrder covers_;   ///< Of models. Open while not every cover fits.
+  ClaimOrder details_;  ///< Of assets. Open while not everything fits.
+  Array<Slot> served_;  ///< The models that this round has looked at.
+  Array<Slot> last_served_;
+  ResetOnMove<Totals> totals_;
+  ResetOnMove<bool> must_run_;
+  std::uint64_t least_detail_ = unlimited;  ///< No asset that the second step could grant is smaller.
+  std::uint64_t round_ = 0;
+  int busy_runs_ = 0;
+  int updates_to_calm_ = 0;
+};
+
+}  // namespace lodkit::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "../core/handle.hpp"
+#include "../core/level.hpp"
+
+namespace lodkit {
+
+/// One level of one model, and for a load, which attempt it is.
+struct AssetRequest {
+  ModelId model;
+  Level level = no_level;
+  std::uint64_t ticket = 0;
+
+  friend constexpr bool operator==(const AssetRequest&, const AssetRequest&) = default;
+};
+
+/// What the engine should do with the data of a load that has ended.
+enum class Arrival : std::uint8_t {
+  accepted,
+  duplicate,  ///< This load was reported before, and its data is in use.
+  unwanted,   ///< It was cancelled, so discard whatever it brought.
+};
+
+}  // namespace lodkit
