@@ -61,9 +61,9 @@ struct Spending {
   float side = 2000;
   double share_allowed = 0.5;  ///< Of the detail that is wanted.
   std::size_t policies = 1;
-  std::size_t moved = 0;   ///< On each frame.
-  std::size_t culled = 0;  ///< Likewise.
-  bool has_giant = false;  ///< One object whose finest level cannot be afforded.
+  std::size_t moved = 0;      ///< On each frame.
+  std::size_t culled = 0;     ///< Likewise.
+  bool has_giant = false;     ///< One object whose finest level cannot be afforded.
   bool orthographic = false;  ///< With equal radii.
 };
 
@@ -152,7 +152,8 @@ void against_sweep(const Spending& plan) {
       [&](int frame) { sweep.update(ours.eye(frame)); }, [&] { return ours.is_within_limit(); });
   if (plan.target < 4) return;
   report(name + ", worst frame", times[0].worst, "sweep, with no budget", times[1].mean, no_target);
-  report_limit(name + ", memory an object", static_cast<double>(ours.budget.counters().bytes) / static_cast<double>(plan.count), "B", 110);
+  report_limit(name + ", memory an object",
+               static_cast<double>(ours.budget.counters().bytes) / static_cast<double>(plan.count), "B", 110);
 }
 
 void overheads() {
@@ -165,7 +166,8 @@ void overheads() {
   against_sweep({.name = "1 % culled or seen again", .culled = scaled(2000)});
 }
 
-const bool registered = at_two_sizes("budget/sort", against_sorting, 1'000'000) && workload("budget/overhead", overheads);
+const bool registered =
+    at_two_sizes("budget/sort", against_sorting, 1'000'000) && workload("budget/overhead", overheads);
 
 }  // namespace
 }  // namespace bench

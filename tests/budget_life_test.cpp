@@ -41,7 +41,8 @@ class Market {
   }
 
   /// Returns the changes, once they have been found right.
-  std::span<const LevelChange<std::size_t>> update(const std::vector<View<glm::vec3>>& views, const RunOptions& options = {}) {
+  std::span<const LevelChange<std::size_t>> update(const std::vector<View<glm::vec3>>& views,
+                                                   const RunOptions& options = {}) {
     const auto changes = budget.update(views, options);
     std::size_t faults = 0;
     for (const auto& change : changes) {
@@ -158,7 +159,8 @@ void live(std::uint64_t seed, std::size_t population, int frames) {
 Market street(Random& random, std::size_t population) {
   Market market;
   const PolicyModel table{.steps = {50, 100}};
-  for (const double scale : {1, 8, 40}) market.add_policy({table, {500 * scale, random.one_of({100, 200}) * scale, 20}});
+  for (const double scale : {1, 8, 40})
+    market.add_policy({table, {500 * scale, random.one_of({100, 200}) * scale, 20}});
   for (std::size_t i = 0; i < population; ++i) {
     const float angle = random.between(0, 6.28);
     // Clear of the switches, so that no wanted level changes.

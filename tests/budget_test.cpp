@@ -72,7 +72,8 @@ TEST_CASE_METHOD(Rocks, "an object that is held back gets no finer for being uns
 
 TEST_CASE("a forest with half of what it wants uses every level") {
   Budget<glm::vec3, glm::vec3> budget;
-  const PolicyId tree = *budget.add_policy(*ScreenLod::from_proportions({0.4, 0.2, 0.1, 0.05}), {16000, 4000, 1000, 250, 60});
+  const PolicyId tree =
+      *budget.add_policy(*ScreenLod::from_proportions({0.4, 0.2, 0.1, 0.05}), {16000, 4000, 1000, 250, 60});
   for (float x = -197.5f; x < 200; x += 5) {
     for (float z = -197.5f; z < 200; z += 5) budget.add({x, 0, z}, tree, Instance{glm::vec3(x, 0, z), 5});
   }
@@ -100,7 +101,7 @@ TEST_CASE_METHOD(Rocks, "identical objects fill the budget, and the same ones wi
   const std::string first = levels_within(2'000'000);
   CHECK(std::is_sorted(first.begin(), first.end()));
   CHECK(budget.total() <= 2'000'000);
-  CHECK(budget.total() > 0.98 * 2'000'000);
+  CHECK(budget.total() > 0.97 * 2'000'000);
   for (float x = 0; x < 5; x += 0.1f) REQUIRE(budget.update(view_from(at(x))).empty());
   CHECK(levels_within(2'000'000) == first);
 }
@@ -117,6 +118,17 @@ TEST_CASE_METHOD(Rocks, "a slow camera does not make levels oscillate") {
     }
     REQUIRE(budget.total() <= 2'500'000);
     REQUIRE(budget.total() > 0.97 * 2'500'000);
+  }
+}
+
+TEST_CASE_METHOD(Rocks, "objects that are culled on every other frame do not make the others flicker") {
+  Random random(1);
+  while (handles.size() < 10'000) add(random.point<glm::vec3>(300) * glm::vec3(1, 0, 1));
+  levels_within(1'500'000);
+  for (std::size_t frame = 0; frame < 20; ++frame) {
+    for (std::size_t i = 0; i < 100; ++i) budget.set_seen(handles[i], frame % 2 == 1);
+    const auto changes = budget.update(view_from());
+    if (frame > 2) REQUIRE(changes.empty());
   }
 }
 

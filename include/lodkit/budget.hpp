@@ -21,10 +21,10 @@ class Budget : private Tracker<V, Entity> {
   using Base = Tracker<V, Entity>;
 
  public:
-  using typename Base::Change;
-  using typename Base::Item;
   using Base::max_objects;
   using Base::max_policies;
+  using typename Base::Change;
+  using typename Base::Item;
 
   /// It starts with no limit.
   Budget() : Budget(Allocator()) {}
@@ -69,7 +69,7 @@ class Budget : private Tracker<V, Entity> {
   template <class Object = Instance<V>>
   Handle add(Entity value, PolicyId policy, const Object& object) {
     const Handle handle = Base::add(std::move(value), policy, object);
-    if (contains(handle)) accounts_.open(table(), handle.index);
+    if (contains(handle)) accounts_.open(handle.index);
     return handle;
   }
 
@@ -81,12 +81,13 @@ class Budget : private Tracker<V, Entity> {
   }
 
   bool set_policy(Handle handle, PolicyId policy) {
-    return table().policies.knows(policy) && edit(handle, [](detail::Account& /*account*/) {}) && Base::set_policy(handle, policy);
+    return table().policies.knows(policy) && edit(handle, [](detail::Account& /*account*/) {}) &&
+           Base::set_policy(handle, policy);
   }
 
   void reserve(std::size_t count) {
     Base::reserve(count);
-    accounts_.reserve(table());
+    if (count <= max_objects) accounts_.reserve(count);
   }
 
   void clear() {
@@ -111,7 +112,8 @@ class Budget : private Tracker<V, Entity> {
   /// Multiplies its cost, as for one that is drawn in several passes. It is from 0 to 65,536, and starts at 1.
   Result<> set_weight(Handle handle, float weight) {
     if (const auto valid = detail::check_weight(weight); !valid) return valid;
-    if (!edit(handle, [&](detail::Account& account) { account.weight = weight; })) return Error{ErrorCode::stale, "handle"};
+    if (!edit(handle, [&](detail::Account& account) { account.weight = weight; }))
+      return Error{ErrorCode::stale, "handle"};
     return {};
   }
 
@@ -148,11 +150,11 @@ class Budget : private Tracker<V, Entity> {
   [[nodiscard]] double excess() const { return excess_; }
   [[nodiscard]] double limit() const { return limit_; }
 
-  [[nodiscard]] Level level(Handle handle) const { return contains(handle) ? accounts_.level_at(handle.index) : no_level; }
-
-  [[nodiscard]] auto levels() const& {
-    return table().template items<Item>(accounts_);
+  [[nodiscard]] Level level(Handle handle) const {
+    return contains(handle) ? accounts_.level_at(handle.index) : no_level;
   }
+
+  [[nodiscard]] auto levels() const& { return table().template items<Item>(accounts_); }
   void levels() const&& = delete;
 
   using Base::contains;
@@ -164,7 +166,9 @@ class Budget : private Tracker<V, Entity> {
   [[nodiscard]] const Tracker<V, Entity>& tracker() const& { return *this; }
   void tracker() const&& = delete;
 
-  [[nodiscard]] Result<> validate() const { return detail::first_error({Base::validate(), accounts_.validate(table())}); }
+  [[nodiscard]] Result<> validate() const {
+    return detail::first_error({Base::validate(), accounts_.validate(table())});
+  }
   [[nodiscard]] Counters counters() const { return counters_.with_bytes(bytes_of(table(), accounts_)); }
 
  private:

@@ -191,8 +191,6 @@ class Residency {
   static constexpr float least_urgency = 0x1p-40f;
   static constexpr float most_urgency = 0x1p64f;
 
-  static constexpr int object_page_bits = 12;  ///< Small pages leave little unused.
-
   struct Record {
     Slot model = detail::none;
     detail::Link<> link{};  ///< In its group.
@@ -275,7 +273,7 @@ class Residency {
 
   detail::AssetCache cache_;
   detail::HandlePool<ResidencyHandle> handles_;
-  detail::PagedArray<Object, object_page_bits> objects_;
+  detail::PagedArray<Object, detail::small_page_bits> objects_;
   detail::PagedArray<std::uint32_t> users_;  ///< How many objects have each model.
   detail::PagedArray<Group> groups_;         ///< By asset.
   detail::DirtyList<> changed_objects_;

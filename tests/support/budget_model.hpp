@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 #include <vector>
 
@@ -39,7 +40,8 @@ struct PriceList {
     std::vector<std::pair<lodkit::Level, float>> found;
     for (const double edge : table.edges()) {
       const lodkit::Level level = table.plain_level(edge);
-      const bool known = std::any_of(found.begin(), found.end(), [&](const auto& start) { return start.first == level; });
+      const bool known =
+          std::any_of(found.begin(), found.end(), [&](const auto& start) { return start.first == level; });
       if (lodkit::is_drawn(level) && !known) found.emplace_back(level, static_cast<float>(edge));
     }
     return found;
@@ -101,10 +103,23 @@ inline double share_out(const std::vector<Bidder*>& bidders, double limit) {
   });
 
   double room = limit - cheapest;
-  const double negligible = wanted <= limit ? -1 : 0.01 * std::max(room, 0.0);
-  for (const auto& [key, bidder, from, to, held] : steps) {
-    const double cost = (bidder->prices->costs[to] - bidder->prices->costs[from]) * bidder->weight;
-    if (bidder->level != from || cost > room || (!held && room <= negligible)) continue;
+  const double spendable = room, negligible = wanted <= limit ? -1 : 0.03 * std::max(room, 0.0);
+  const auto cost_of = [](const Step& step) {
+    return (step.bidder->prices->costs[step.to] - step.bidder->prices->costs[step.from]) * step.bidder->weight;
+  };
+  // A step that costs more than there is to spend is no step at all, nor are its object's later ones.
+  std::set<const Bidder*> stuck;
+  std::erase_if(steps, [&](const Step& step) {
+    if (cost_of(step) > spendable) stuck.insert(step.bidder);
+    return stuck.contains(step.bidder);
+  });
+  auto held_to_come =
+      std::count_if(steps.begin(), steps.end(), [](const Step& step) { return step.held && step.bidder->seen; });
+  for (const Step& step : steps) {
+    const auto& [key, bidder, from, to, held] = step;
+    const double cost = cost_of(step);
+    held_to_come -= held && bidder->seen ? 1 : 0;
+    if (bidder->level != from || cost > room || (!held && held_to_come == 0 && room <= negligible)) continue;
     bidder->level = to;
     if (bidder->seen) room -= cost;
   }

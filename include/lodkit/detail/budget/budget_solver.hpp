@@ -9,8 +9,8 @@ namespace lodkit::detail {
 
 /// Shares a limit among steps to finer levels. It knows nothing of what the objects are, or how they are measured.
 ///
-/// The rule: go through the steps in order of key and then of owner. Take one if it fits, and if it is held or the room
-/// that is left is not negligible. Otherwise skip it, and its owner's later steps.
+/// The rule: go through the steps in order of key and then of owner, and take each that fits. Skip one that does not,
+/// and its owner's later steps. Past the last step that is held and seen, take no new one once the room is negligible.
 ///
 /// From frame to frame the room runs out at much the same key, so the solver asks only for the steps in a window about
 /// there, and widens the window if they do not settle the answer. The answer never depends on the window.
@@ -21,7 +21,7 @@ namespace lodkit::detail {
 class BudgetSolver {
  public:
   /// The share of what can be spent that is negligible. Spending the last crumbs is what flickers.
-  static constexpr double negligible_share = 0.01;
+  static constexpr double negligible_share = 0.03;
 
   explicit BudgetSolver(Allocator allocator) : steps_(allocator), order_(allocator) {}
 
@@ -33,12 +33,15 @@ class BudgetSolver {
     totals_ = totals;
     negligible_ = totals.wanted <= totals.limit ? -1 : greater(spendable(), 0.0) * negligible_share;
     if (totals.held > most_overshoot * totals.limit) window_.low = 0;
-    for (std::int64_t widening = first_widening;; widening *= widening_growth) {
+    std::int64_t widening = first_widening;
+    while (true) {
       steps_.clear();
       list_steps(window_, steps_);
       const Miss miss = decide();
       if (miss == Miss::neither) break;
       widen(miss, widening);
+      // Short steps overshoot less, but each takes a pass over what is listed.
+      widening *= steps_.size() < fewest_steps ? 2 : 6;
     }
     move_window();
   }
@@ -83,70 +86,84 @@ class BudgetSolver {
     }
   };
 
-  static constexpr Key margin = 3 * window_grain;  ///< On each side of what was contested: a few frames' drift.
-  static constexpr std::int64_t first_widening = 6 * window_grain;
-  static constexpr std::int64_t widening_growth = 6;
+  static constexpr Key margin = window_grain;  ///< On each side of what was contested: a few frames' drift.
+  static constexpr std::int64_t first_widening = 2 * window_grain;
+  static constexpr Key tie_clearance = 8 * window_grain;
   static constexpr Key full_detail_key = bits(1.0f);
   /// Below this share of the limit, it is unlikely to bind soon, and the window is put away.
   static constexpr double slack_share = 0.8;
   /// With held costs further than this past the limit, taking some away would leave mostly rounding.
   static constexpr double most_overshoot = 1024;
+  static constexpr std::ptrdiff_t few_steps = 32;  ///< Not worth moving an edge inward for.
   static constexpr std::size_t sort_below = 16;
   static constexpr std::size_t fewest_steps = 2048;
   static constexpr std::size_t spare_factor = 4;
 
   [[nodiscard]] double spendable() const { return totals_.limit - totals_.cheapest; }
-  [[nodiscard]] bool takes_new_steps() const { return room_ > negligible_ && room_ >= totals_.least_step; }
+  [[nodiscard]] bool has_room_to_fill() const { return room_ > negligible_ && room_ >= totals_.least_step; }
+
+  static std::uint64_t rank_of(const BudgetStep& step) {
+    return static_cast<std::uint64_t>(step.key) << 32 | step.owner;
+  }
+
+  /// Whether a step would only fill room, and not overtake any.
+  [[nodiscard]] bool is_filler(const BudgetStep& step) const { return !step.held && rank_of(step) >= last_held_rank_; }
 
   [[nodiscard]] bool can_take(const BudgetStep& step) const {
-    return step.outcome == Outcome::open && step.cost <= room_ && (step.held || room_ > negligible_);
+    return step.outcome == Outcome::open && step.cost <= room_ && (room_ > negligible_ || !is_filler(step));
   }
 
   Miss decide() {
     room_ = totals_.limit - totals_.held;
-    first_contested_ = past_every_step;
-    last_contested_ = 0;
-    order_.clear();
-    double early_cost = 0;
-    double room_needed = totals_.largest_unseen_step;
-    bool any_early = false;
-    std::size_t late_count = 0;
+    last_held_rank_ = 0;
     for (std::uint32_t index = 0; index < steps_.size(); ++index) {
-      BudgetStep& step = steps_[index];
-      if (step.held && step.seen) room_ += step.cost;
+      const BudgetStep& step = steps_[index];
       if (step.cost > spendable()) skip(index);  // It fits nowhere in the order.
-      if (step.outcome != Outcome::open) continue;
-      if (step.key >= window_.low) {
-        order_.push_back({static_cast<std::uint64_t>(step.key) << 32 | step.owner, index});
-        late_count += step.key >= window_.high ? 1 : 0;
-        continue;
-      }
-      // It lies among steps that are not listed, so it can be decided only if all of those fit with it.
-      step.outcome = Outcome::taken;
-      any_early = true;
-      early_cost += step.seen ? step.cost : 0;
-      room_needed = greater(room_needed, step.seen ? 0 : step.cost);
+      if (!step.held || !step.seen) continue;
+      room_ += step.cost;
+      if (step.outcome == Outcome::open) last_held_rank_ = greater(last_held_rank_, rank_of(step));
     }
     if (window_.low == 0) room_ = spendable();  // The same, with no rounding.
-    room_ -= early_cost;
-    if (window_.low > 0 && (room_ < room_needed || (any_early && room_ <= negligible_))) return Miss::low;
+    first_refused_ = past_every_step;
+    if (!take_early_steps()) return Miss::low;
 
     const std::span<Ranked> all = order_;
-    const auto is_inside = [&](const Ranked& ranked) { return steps_[ranked.index].key < window_.high; };
-    if (late_count > 0) std::partition(all.begin(), all.end(), is_inside);
-    spend(all.first(all.size() - late_count));
-    if (window_.high < past_every_step && takes_new_steps()) return Miss::high;
-    if (takes_new_steps()) last_contested_ = past_every_step;
-    spend(all.last(late_count));
+    const auto late = std::partition(all.begin(), all.end(),
+                                     [&](const Ranked& ranked) { return steps_[ranked.index].key < window_.high; });
+    spend({all.begin(), late});
+    const bool may_overtake = static_cast<Key>(last_held_rank_ >> 32) >= window_.high && room_ >= totals_.least_step;
+    if (window_.high < past_every_step && (has_room_to_fill() || may_overtake)) return Miss::high;
+    spend({late, all.end()});
     return Miss::neither;
+  }
+
+  /// Takes the steps below the window, and leaves the others in `order_`. Those lie among steps that are not listed, so
+  /// it fails unless all of them fit together.
+  bool take_early_steps() {
+    order_.clear();
+    double room_needed = totals_.largest_unseen_step;
+    bool any_filler = false;
+    for (std::uint32_t index = 0; index < steps_.size(); ++index) {
+      BudgetStep& step = steps_[index];
+      if (step.outcome != Outcome::open) continue;
+      if (step.key >= window_.low) {
+        order_.push_back({rank_of(step), index});
+        continue;
+      }
+      take(step);
+      any_filler = any_filler || is_filler(step);
+      room_needed = greater(room_needed, step.seen ? 0 : step.cost);
+    }
+    return window_.low == 0 || (room_ >= room_needed && (room_ > negligible_ || !any_filler));
   }
 
   /// Applies the rule to steps that are in no order. As in quickselect, it orders only those at which room runs out.
   void spend(std::span<Ranked> range) {
     while (!range.empty()) {
       std::size_t kept = 0;
-      double cost = 0;
+      double room_after = room_;
       double largest_unseen = totals_.largest_unseen_step;
+      bool any_filler = false;
       for (const Ranked& ranked : range) {
         const BudgetStep& step = steps_[ranked.index];
         if (!can_take(step)) {
@@ -154,12 +171,12 @@ class BudgetSolver {
           continue;
         }
         range[kept++] = ranked;
-        cost += step.seen ? step.cost : 0;
+        room_after -= step.seen ? step.cost : 0;
         largest_unseen = greater(largest_unseen, step.seen ? 0 : step.cost);
+        any_filler = any_filler || is_filler(step);
       }
       range = range.first(kept);
-      const double room_after = room_ - cost;
-      if (room_after > negligible_ && room_after >= largest_unseen) return take_all(range);
+      if (room_after >= largest_unseen && (room_after > negligible_ || !any_filler)) return take_all(range);
       if (range.size() < sort_below) return take_in_order(range);
       const std::size_t half = range.size() / 2;
       std::nth_element(range.begin(), range.begin() + static_cast<std::ptrdiff_t>(half), range.end());
@@ -183,19 +200,18 @@ class BudgetSolver {
         continue;
       }
       take(step);
-      if (room_ <= negligible_ || room_ < totals_.largest_unseen_step) first_contested_ = lesser(first_contested_, step.key);
+      if (room_ < totals_.largest_unseen_step) first_refused_ = lesser(first_refused_, step.key);
     }
   }
 
   void take(BudgetStep& step) {
-    if (takes_new_steps()) last_contested_ = greater(last_contested_, step.key);
     step.outcome = Outcome::taken;
     if (step.seen) room_ -= step.cost;
   }
 
   void refuse(std::uint32_t index) {
     if (steps_[index].outcome != Outcome::open) return;
-    first_contested_ = lesser(first_contested_, steps_[index].key);
+    first_refused_ = lesser(first_refused_, steps_[index].key);
     skip(index);
   }
 
@@ -218,24 +234,38 @@ class BudgetSolver {
     }
   }
 
-  /// Keeps each edge a little way from what was contested. Moving it outward costs the client a search, so an edge
-  /// stays where it is unless it is nearly reached or far behind.
+  /// Keeps each edge a little way from what the next solve will contest. Moving one outward costs the client a search,
+  /// so it stays where it is unless it is nearly reached, or many steps lie needlessly inside it.
   void move_window() {
-    if (first_contested_ == past_every_step) {
-      if (totals_.wanted <= slack_share * totals_.limit) window_ = {};
+    if (negligible_ < 0) {
+      if (totals_.wanted <= slack_share * totals_.limit && first_refused_ == past_every_step) window_ = {};
       return;
     }
     if (step_aside_from_ties()) return;
-    const Key last = greater(last_contested_, first_contested_);
-    const auto is_in_place = [](Key gap) { return gap >= window_grain / 2 && gap <= 2 * margin; };
-    if (!is_in_place(first_contested_ - window_.low)) window_.low = shifted(first_contested_, -margin);
-    if (!is_in_place(window_.high - last)) window_.high = shifted(last, margin);
+    Key last_held = -1;  // As it will be on the next solve.
+    Key last_taken = -1;
+    for (const BudgetStep& step : steps_) {
+      if (step.outcome != Outcome::taken || !step.seen) continue;
+      last_held =
+          greater(last_held, step.held ? step.key : bits(from_bits(step.key) * static_cast<float>(held_step_favour)));
+      last_taken = greater(last_taken, step.key);
+    }
+    if (last_taken < 0) return;
+    const BudgetWindow contested{lesser(first_refused_, last_held), has_room_to_fill() ? past_every_step : last_taken};
+    const BudgetWindow ideal{shifted(contested.low, -margin), shifted(contested.high, margin)};
+    const auto has_many = [&](const auto& is_needless) {
+      return std::count_if(steps_.begin(), steps_.end(), is_needless) > few_steps;
+    };
+    const auto is_far_below = [&](const BudgetStep& step) { return step.key < ideal.low - margin; };
+    const auto is_far_above = [&](const BudgetStep& step) { return step.key - margin > ideal.high; };
+    if (contested.low - window_.low < margin / 4 || has_many(is_far_below)) window_.low = ideal.low;
+    if (window_.high - contested.high < margin / 4 || has_many(is_far_above)) window_.high = ideal.high;
   }
 
   /// A crowd of equal keys, as in an orthographic view, would all be listed on every frame. Once it has come to rest,
   /// the window moves into the gap that the margin leaves above the held steps.
   bool step_aside_from_ties() {
-    if (steps_.size() < fewest_steps || takes_new_steps()) return false;
+    if (steps_.size() < fewest_steps || has_room_to_fill()) return false;
     Key last_taken = 0;
     Key first_skipped = past_every_step;
     for (const BudgetStep& step : steps_) {
@@ -244,7 +274,7 @@ class BudgetSolver {
       if (taken) last_taken = greater(last_taken, step.key);
       if (!taken && step.cost <= spendable()) first_skipped = lesser(first_skipped, step.key);
     }
-    const Key gap = shifted(last_taken, 2 * margin);
+    const Key gap = shifted(last_taken, tie_clearance);
     if (gap > first_skipped || room_ < totals_.largest_unseen_step) return false;
     window_ = {gap, gap};
     return true;
@@ -271,8 +301,8 @@ class BudgetSolver {
   BudgetTotals totals_;
   double negligible_ = 0;
   double room_ = 0;
-  Key first_contested_ = 0;  ///< Of the first step that was refused, or that left no room to spare.
-  Key last_contested_ = 0;   ///< Of the last that was taken while new steps still could be.
+  std::uint64_t last_held_rank_ = 0;  ///< Among the seen steps that are listed, or 0.
+  Key first_refused_ = 0;             ///< Or the first after which an unseen step might be.
 };
 
 }  // namespace lodkit::detail

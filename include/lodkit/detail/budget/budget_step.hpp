@@ -28,6 +28,8 @@ inline constexpr Key past_every_step = INT32_MAX;
 
 /// A held step counts as this much nearer, so that an object must gain 15 % on another to take its detail.
 inline constexpr double held_step_margin = 1.15;
+/// What that does to its key.
+inline constexpr double held_step_favour = 1 / (held_step_margin * held_step_margin);
 
 /// Windows move by at least this much, which is 0.14 to 0.2 % of a distance.
 inline constexpr int window_grain_bits = 15;
@@ -46,9 +48,9 @@ struct BudgetWindow {
 /// Costs over all of a client's objects.
 struct BudgetTotals {
   double limit = 0;
-  double cheapest = 0;  ///< With no step taken.
-  double held = 0;      ///< With the held steps taken.
-  double wanted = 0;    ///< With every step taken.
+  double cheapest = 0;             ///< With no step taken.
+  double held = 0;                 ///< With the held steps taken.
+  double wanted = 0;               ///< With every step taken.
   double least_step = 0;           ///< No step costs less.
   double largest_unseen_step = 0;  ///< No held, unseen step outside the window costs more.
 };

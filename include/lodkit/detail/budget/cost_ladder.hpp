@@ -148,8 +148,7 @@ class CostLadder {
   };
 
   [[nodiscard]] LODKIT_INLINE double factor_of_step(const Claimant& object, Level to, bool held) const {
-    constexpr double favour = 1 / (held_step_margin * held_step_margin);
-    return pinned(rungs_[to].factor * object.order_factor) * (held ? favour : 1);
+    return pinned(rungs_[to].factor * object.order_factor) * (held ? held_step_favour : 1);
   }
 
   void find_cheaper(Level level, std::span<const Run> runs) {

@@ -18,9 +18,10 @@ struct Account {
   Level reported = no_level;
   bool seen : 1 = true;
   bool exempt : 1 = false;
-  bool competes : 1 = false;  ///< Whether it has steps.
-  bool woken : 1 = false;     ///< By the watch, on this frame.
-  bool dirty : 1 = false;     ///< Whether it is listed.
+  bool competes : 1 = false;   ///< Whether it has steps.
+  bool woken : 1 = false;      ///< By the watch, on this frame.
+  bool contested : 1 = false;  ///< The solver saw a step of it, and left its level alone.
+  bool dirty : 1 = false;      ///< Whether it is listed.
 };
 
 /// Joins a tracker's objects to a BudgetSolver, at a cost that follows how many are near the solver's window.
@@ -36,7 +37,12 @@ class TrackedBudget {
   using Table = ObjectTable<S, Entity>;
 
   explicit TrackedBudget(Allocator allocator)
-      : ladders_(allocator), accounts_(allocator), alarms_(allocator), listed_(allocator), changed_(allocator), solver_(allocator) {}
+      : ladders_(allocator),
+        accounts_(allocator),
+        alarms_(allocator),
+        listed_(allocator),
+        changed_(allocator),
+        solver_(allocator) {}
 
   [[nodiscard]] LODKIT_INLINE const Account& operator[](Slot slot) const { return accounts_[slot]; }
 
@@ -50,15 +56,15 @@ class TrackedBudget {
     totals_.note(ladders_[id.index]);
   }
 
-  /// Follows the table's capacity.
-  void reserve(const Table& table) {
-    accounts_.grow(table.objects.capacity());
-    alarms_.grow(table.objects.capacity());
+  void reserve(std::size_t count) {
+    accounts_.grow(in_whole_words(count));
+    alarms_.grow(in_whole_words(count));
   }
 
   /// For a new object. Its slot may still be listed.
-  void open(const Table& table, Slot slot) {
-    if (slot >= accounts_.capacity()) reserve(table);
+  void open(Slot slot) {
+    accounts_.make_room_for(slot);
+    alarms_.grow(accounts_.capacity());
     accounts_[slot] = {.dirty = accounts_[slot].dirty};
   }
 
@@ -82,14 +88,21 @@ class TrackedBudget {
 
   /// Leaves the changes of granted levels in `table.changes`.
   Counters run_frame(Table& table, double limit, const RunOptions& options) {
-    const std::size_t woken = table.find_and_decide(options);
+    const std::size_t woken = table.find(options);
+    if (woken + listed_.size() < most_prefetched) {
+      table.watch.for_each_woken([&](Slot slot) { prefetch(slot); });
+      listed_.for_each([&](Slot slot) { prefetch(table, slot); });
+    }
+    table.decide_woken(woken, options);
     make_room_for_frame(table);
     table.watch.for_each_woken([&](Slot slot) { take_in(table, slot); });
     solve(table, limit, options.widest_path);
     const std::size_t listed = listed_.size();
     report(table);
     park_all(table);
-    return {.examined = table.watch.end_frame(options) + listed, .decided = greater(woken, listed), .changes = table.changes.all().size()};
+    return {.examined = table.watch.end_frame(options) + listed,
+            .decided = greater(woken, listed),
+            .changes = table.changes.all().size()};
   }
 
   /// As of the last frame.
@@ -102,7 +115,8 @@ class TrackedBudget {
       if (!table.objects[slot].is_alive()) continue;
       const Account& account = accounts_[slot];
       recounted.add(charge_of(account, ladder_of(table, slot)));
-      if (account.wanted != table.objects[slot].level) return Error{ErrorCode::broken_invariant, "a wanted level", slot};
+      if (account.wanted != table.objects[slot].level)
+        return Error{ErrorCode::broken_invariant, "a wanted level", slot};
       if (!account.competes || account.dirty) continue;
       Array<BudgetStep> needed(ladders_.allocator());
       ladder_of(table, slot).list_steps(claimant_of(slot, table.key_at(slot)), *covered_, needed);
@@ -115,8 +129,11 @@ class TrackedBudget {
   [[nodiscard]] std::size_t bytes() const { return bytes_of(ladders_, accounts_, alarms_, listed_, changed_, solver_); }
 
  private:
+  static constexpr std::size_t most_prefetched = 8192;  ///< Objects. More would not stay in the cache.
   /// The alarm's part of a gap is 1 in this many. The window drifts more slowly than objects do.
-  static constexpr Key alarm_share = 4;
+  static constexpr Key alarm_share = 16;
+  /// Nearer to the window than this, there is no room for an alarm in whole grains.
+  static constexpr Key least_gap = window_grain * 3 / 2;
   /// Takes a band's ends well clear of the rounding in keys.
   static constexpr double band_margin = 1e-5;
 
@@ -133,12 +150,29 @@ class TrackedBudget {
 
   [[nodiscard]] LODKIT_INLINE Claimant claimant_of(Slot slot, Key key) const {
     const Account& account = accounts_[slot];
-    return {slot, account.wanted, account.granted, account.seen, account.weight, squared_ratio_of(key), order_factor_of(account.importance)};
+    return {slot,
+            account.wanted,
+            account.granted,
+            account.seen,
+            account.weight,
+            squared_ratio_of(key),
+            order_factor_of(account.importance)};
+  }
+
+  LODKIT_INLINE void prefetch(Slot slot) const {
+    isa::prefetch(&accounts_[slot]);
+    alarms_.prefetch(slot);
+  }
+
+  LODKIT_INLINE void prefetch(const Table& table, Slot slot) const {
+    isa::prefetch(&accounts_[slot]);
+    isa::prefetch(&table.objects[slot]);
+    isa::prefetch(&table.watch.center(slot));
   }
 
   void make_room_for_frame(Table& table) {
     const std::size_t count = table.handles.end();
-    listed_.reserve(count, accounts_.capacity());
+    listed_.reserve(count, count + count / 16);
     solver_.reserve(count);
   }
 
@@ -190,7 +224,7 @@ class TrackedBudget {
     totals.held = totals_.held();
     totals.largest_unseen_step = largest_unseen_step_;
     solver_.solve(totals, [&](const BudgetWindow& window, Array<BudgetStep>& steps) {
-      if (!(*covered_).contains(window)) list_ringing(window, path);
+      if (!(*covered_).contains(window)) list_ringing(table, window, path);
       list_steps(table, window, steps);
     });
     bool any_change = false;
@@ -202,7 +236,7 @@ class TrackedBudget {
     return any_change;
   }
 
-  void list_steps(const Table& table, const BudgetWindow& window, Array<BudgetStep>& steps) {
+  LODKIT_FLATTEN void list_steps(const Table& table, const BudgetWindow& window, Array<BudgetStep>& steps) {
     if (window.low == 0) largest_unseen_step_ = 0;  // All that count are listed, so it is found afresh.
     std::size_t place = 0;
     listed_.for_each([&](Slot slot) {
@@ -212,15 +246,18 @@ class TrackedBudget {
       if (place > measured_) account.key = table.key_at(slot);
       const CostLadder& ladder = ladder_of(table, slot);
       note_if_unseen(account, ladder);
+      const std::size_t before = steps.size();
       ladder.list_steps(claimant_of(slot, account.key), window, steps);
+      account.contested = steps.size() > before;
     });
     measured_ = place;
   }
 
-  void list_ringing(const BudgetWindow& window, VectorPath path) {
+  void list_ringing(const Table& table, const BudgetWindow& window, VectorPath path) {
     alarms_.find(window, path, [&](Slot slot) {
       alarms_.clear(slot);
       listed_.mark(accounts_[slot], slot);
+      prefetch(table, slot);
     });
     *covered_ = window;
   }
@@ -229,13 +266,17 @@ class TrackedBudget {
     Account& account = accounts_[slot];
     if (level == account.granted) return;
     const CostLadder& ladder = ladder_of(table, slot);
-    if (account.seen) totals_.replace_held(ladder.cost(account.granted) * account.weight, ladder.cost(level) * account.weight);
+    if (account.seen)
+      totals_.replace_held(ladder.cost(account.granted) * account.weight, ladder.cost(level) * account.weight);
     account.granted = level;
+    account.contested = false;
   }
 
   /// Lists the changes in order of slot. The woken are in that order already, so the others are merged in.
   void report(Table& table) {
-    const auto has_changed = [&](Slot slot) { return accounts_[slot].wanted != no_level && accounts_[slot].granted != accounts_[slot].reported; };
+    const auto has_changed = [&](Slot slot) {
+      return accounts_[slot].wanted != no_level && accounts_[slot].granted != accounts_[slot].reported;
+    };
     std::size_t count = 0;
     changed_.clear();
     listed_.for_each([&](Slot slot) {
@@ -248,7 +289,8 @@ class TrackedBudget {
     table.changes.fill(1, [&](std::size_t /*chunk*/, auto& changes) {
       const auto append = [&](Slot slot) {
         Account& account = accounts_[slot];
-        changes.push_back({table.objects[slot].entity, table.handles.handle_at(slot), account.reported, account.granted});
+        changes.push_back(
+            {table.objects[slot].entity, table.handles.handle_at(slot), account.reported, account.granted});
         account.reported = account.granted;
       };
       auto other = changed_.begin();
@@ -260,7 +302,7 @@ class TrackedBudget {
     });
   }
 
-  void park_all(Table& table) {
+  LODKIT_FLATTEN void park_all(Table& table) {
     const BudgetWindow window = solver_.window();
     *covered_ = {greater((*covered_).low, window.low), lesser((*covered_).high, window.high)};
     listed_.keep_if([&](Slot slot) -> Account& { return accounts_[slot]; },
@@ -278,6 +320,7 @@ class TrackedBudget {
       alarms_.clear(slot);
       return true;
     }
+    if (account.contested) return false;
     const CostLadder& ladder = ladder_of(table, slot);
     const Claimant object = claimant_of(slot, account.key);
     const CostLadder::Neighbours steps = ladder.neighbours(object);
@@ -287,13 +330,13 @@ class TrackedBudget {
       widest.low = past_every_step;
     } else if (steps.has_held) {
       const Key key = CostLadder::key_of_step(object, steps.held_factor);
-      if (window.low - key < 2 * window_grain) return false;
+      if (window.low - key < least_gap) return false;
       widest.low = in_whole_grains(window.low - (window.low - key) / alarm_share);
       if (steps.held_factor > 0) ratios.high = ratio_at(widest.low, steps.held_factor, 1 - band_margin);
     }
     if (steps.has_next) {
       const Key key = CostLadder::key_of_step(object, steps.next_factor);
-      if (key - window.high < 2 * window_grain) return false;
+      if (key - window.high < least_gap) return false;
       widest.high = in_whole_grains(window.high + (key - window.high) / alarm_share + window_grain - 1);
       ratios.low = ratio_at(widest.high, steps.next_factor, 1 + band_margin);
     }
@@ -307,11 +350,12 @@ class TrackedBudget {
 
   /// The ratio at which a step has this key.
   LODKIT_INLINE static float ratio_at(Key key, double factor, double nudge) {
-    return root(narrowed(from_bits(lesser(key, bits(largest_float))) * nudge / factor));
+    const double squared_ratio = from_bits(lesser(key, bits(largest_float))) * nudge / factor;
+    return root(static_cast<float>(lesser<double>(squared_ratio, largest_float)));
   }
 
   Array<CostLadder> ladders_;  ///< By policy.
-  PagedArray<Account> accounts_;
+  PagedArray<Account, small_page_bits> accounts_;
   WindowAlarms alarms_;
   DirtyList<> listed_;
   Array<Slot> changed_;
@@ -320,7 +364,7 @@ class TrackedBudget {
   ResetOnMove<BudgetWindow> covered_;  ///< No parked object has a step that this window needs.
   ResetOnMove<> unseen_count_;
   ResetOnMove<double> total_;
-  std::size_t measured_ = 0;  ///< How many of the listed have their key for this frame.
+  std::size_t measured_ = 0;        ///< How many of the listed have their key for this frame.
   double largest_unseen_step_ = 0;  ///< No held step of an unseen object costs more.
 };
 

@@ -19,6 +19,7 @@ class WindowAlarms {
   LODKIT_INLINE void set(Slot slot, const BudgetWindow& widest) {
     alarms_[slot] = (widest.low >> window_grain_bits) | (last_grain - (widest.high >> window_grain_bits)) << half_bits;
   }
+  LODKIT_INLINE void prefetch(Slot slot) const { isa::prefetch(&alarms_[slot]); }
   void clear(Slot slot) { alarms_[slot] = 0; }
 
   /// Calls `ring(slot)`, in order, for each whose widest window does not contain this one.
@@ -29,7 +30,8 @@ class WindowAlarms {
       Scan scan{&alarms_[static_cast<Slot>(first)], lesser(Scan::most, alarms_.capacity() - first), low, below_top};
       run_on_lanes(path, scan);
       for (std::size_t word = 0; word * slots_a_word < scan.count; ++word) {
-        for (const unsigned bit : SetBits{scan.ringing[word]}) ring(static_cast<Slot>(first + word * slots_a_word + bit));
+        for (const unsigned bit : SetBits{scan.ringing[word]})
+          ring(static_cast<Slot>(first + word * slots_a_word + bit));
       }
     }
   }
@@ -67,7 +69,7 @@ class WindowAlarms {
   };
 
   /// The low edge in grains; and above it, how many grains the high edge lies below the top. So 0 never rings.
-  PagedArray<std::int32_t> alarms_;
+  PagedArray<std::int32_t, small_page_bits> alarms_;
 };
 
 }  // namespace lodkit::detail

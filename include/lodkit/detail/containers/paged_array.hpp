@@ -6,6 +6,8 @@ namespace lodkit::detail {
 
 inline constexpr int page_bits = 16;
 inline constexpr Slot page_size = Slot{1} << page_bits;
+/// For arrays that should leave little unused.
+inline constexpr int small_page_bits = 12;
 
 /// Slots come in whole words of a bit set, so that vector loops need no tail.
 inline constexpr std::size_t slots_a_word = 64;

@@ -50,7 +50,7 @@ class ObjectTable {
     watch.set(slot, instance.center, Band::never());
   }
 
-  [[nodiscard]] Instance<Point<S>> instance_at(Slot slot) const {
+  [[nodiscard]] LODKIT_INLINE Instance<Point<S>> instance_at(Slot slot) const {
     return {watch.center(slot), objects[slot].radius, objects[slot].detail};
   }
 
@@ -70,7 +70,7 @@ class ObjectTable {
 
   /// Leaves the changes of level in `changes`.
   Counters run_frame(const RunOptions& options) {
-    const std::size_t woken = watch.find(policies.eyes(), policies.scales(), options);
+    const std::size_t woken = find(options);
     changes.reserve(woken, handles.size());
     const auto write = [this](std::size_t chunk, Array<Change>& list) {
       decide(chunk, [&](const Object& object, Slot slot, Level to) {
@@ -89,23 +89,25 @@ class ObjectTable {
     return {.examined = watch.end_frame(options), .decided = woken, .changes = changes.all().size()};
   }
 
-  /// The first half of a frame, for a client that reads the woken objects itself and then calls `watch.end_frame`.
-  /// Returns how many woke.
-  std::size_t find_and_decide(const RunOptions& options) {
-    const std::size_t woken = watch.find(policies.eyes(), policies.scales(), options);
+  /// Starts a frame, and returns how many objects woke.
+  std::size_t find(const RunOptions& options) { return watch.find(policies.eyes(), policies.scales(), options); }
+
+  /// For a client that reads the woken objects itself, and then calls `watch.end_frame`.
+  void decide_woken(std::size_t woken, const RunOptions& options) {
     prefetch_woken();
     const Executor executor = woken > fewest_for_jobs ? options.executor : Executor();
     executor.run(watch.chunk_count(), [this](std::size_t chunk) {
       decide(chunk, [](const Object& /*object*/, Slot /*slot*/, Level /*to*/) {});
     });
-    return woken;
   }
 
   /// In the present views.
   [[nodiscard]] LODKIT_INLINE Key key_at(Slot slot) const {
     const Metric& metric = policies[objects[slot].policy].metric();
     return with_measure(metric.measure, [&](auto how) LODKIT_INLINE_LAMBDA {
-      return key_of({how, metric.reference}, policies.views(), instance_at(slot));
+      const Metric known{how, metric.reference};
+      const auto views = policies.views();
+      return views.size() == 1 ? key_of(known, views[0], instance_at(slot)) : key_of(known, views, instance_at(slot));
     });
   }
 
