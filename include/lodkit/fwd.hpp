@@ -143,7 +143,7 @@ struct Cube;
 struct CubeBox;
 struct CubeChange;
 class CubeRange;
-class Observer;
+class Observer;  // NOLINT(bugprone-forward-declaration-namespace): other libraries have one too.
 template <class Entity>
 class Visitor;
 

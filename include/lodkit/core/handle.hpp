@@ -17,6 +17,7 @@ struct BasicHandle {
   std::uint32_t index = 0;  ///< Small and reused, so it can index the caller's own arrays.
   std::uint32_t generation = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): a defaulted order compares with the literal 0.
   friend constexpr auto operator<=>(const BasicHandle&, const BasicHandle&) = default;
 };
 

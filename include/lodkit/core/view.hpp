@@ -149,7 +149,7 @@ LODKIT_INLINE constexpr auto span_for(const T& views) {
 /// Trips the assert hook, naming the field at fault.
 template <class V>
 LODKIT_COLD void report_invalid(View<V> view) {
-  if (!is_finite(point_of(view.eye))) {
+  if (!is_finite(point_of(view.eye))) {  // NOLINT(bugprone-branch-clone): the messages differ.
     LODKIT_ASSERT(false, "view.eye is not finite");
   } else if (!is_finite_positive(view.detail)) {
     LODKIT_ASSERT(false, "view.detail must be finite and above 0");
