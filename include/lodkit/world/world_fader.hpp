@@ -1,15 +1,16 @@
 #pragma once
 
 #include "../core/counters.hpp"
-#include "../detail/containers/flat_map.hpp"
 #include "../detail/effects/falloff.hpp"
+#include "../detail/world/fade_tree.hpp"
 #include "../effects/fade.hpp"
 #include "world_delta.hpp"
 
 namespace lodkit {
 
-/// Turns a world's deltas into fades, so that a parent and its children cross-fade instead of popping. Both move at one
-/// speed, so their opacities sum to 1, even when the change is reversed half way. It holds only what is fading.
+/// Turns a world's deltas into fades, so that a parent and its children cross-fade instead of popping. The opacities of
+/// everything that stands for one spot sum to 1, through any number of levels and reversals. It holds only what is
+/// fading, and its ancestors.
 template <class Entity>
 class WorldFader {
  public:
@@ -29,78 +30,73 @@ class WorldFader {
   /// Give it every delta, in order. It returns each entity that is fading or has just finished, until the next call.
   /// If a map is reloaded, an old entity is reported gone before the new one with its id takes over its opacity.
   std::span<const Change> update(const WorldDelta<Entity>& delta, float seconds) & {
-    while (!finished_.empty()) {
-      forget(finished_.back());
-      finished_.pop_back();
-    }
-    for (const WorldItem<Entity>& item : delta.hidden.items()) start_fade(item, 0);
-    for (const WorldItem<Entity>& item : delta.shown.items()) start_fade(item, 1);
-    const double travel = detail::fade_travel(speed_, seconds);
+    for (; !finished_.empty(); finished_.pop_back()) forget(finished_.back());
+    fades_.begin_update();
+    start_fades(delta.hidden, 0);
+    start_fades(delta.shown, 1);
     Change* change = changes_.data();
-    for (Fading& each : fading_) {
-      each.opacity = detail::fade_toward(each.opacity, each.target, travel);
-      change->opacity = static_cast<float>(each.opacity);
-      if (change->opacity == each.target) [[unlikely]] {
-        change->gone = each.target == 0;
-        finished_.push_back(static_cast<std::size_t>(change - changes_.data()));
+    fades_.advance(detail::fade_travel(speed_, seconds), [&](float opacity, bool has_ended) {
+      change->opacity = opacity;
+      if (has_ended) [[unlikely]] {
+        change->gone = opacity == 0;
+        finished_.push_back(static_cast<detail::Slot>(change - changes_.data()));
       }
       ++change;
-    }
+    });
     return changes_;
   }
 
   /// How many are still fading.
-  [[nodiscard]] std::size_t size() const { return fading_.size() - finished_.size(); }
+  [[nodiscard]] std::size_t size() const { return changes_.size() - finished_.size(); }
 
   [[nodiscard]] Counters counters() const {
-    return {.changes = changes_.size(),
-            .bytes = changes_.block_bytes() + detail::bytes_of(fading_, finished_, places_)};
+    return {.changes = changes_.size(), .bytes = changes_.block_bytes() + detail::bytes_of(fades_, finished_)};
   }
 
  private:
-  struct Fading {
-    double opacity;
-    std::uint64_t serial;
-    float target;
-    bool replaced = false;  ///< Its id now names an entity of a reloaded map.
-  };
+  friend detail::WorldAccess;
 
   WorldFader(float speed, Allocator allocator)
-      : speed_(speed), changes_(allocator), fading_(allocator), finished_(allocator), places_(allocator) {}
+      : speed_(speed), fades_(allocator), changes_(allocator), finished_(allocator) {}
 
-  void start_fade(const WorldItem<Entity>& item, float target) {
-    std::optional<std::size_t>& place = places_[item.id];
-    double opacity = 1 - target;
-    if (place) {
-      Fading& known = fading_[*place];
-      known.target = target;
-      if (known.serial == item.serial) return;
-      // Its map was reloaded: the new entity takes over the opacity, and the old one is gone at once.
-      opacity = known.opacity;
-      known = {.opacity = 0, .serial = known.serial, .target = 0, .replaced = true};
+  void start_fades(const EntityRange<Entity>& entities, float target) {
+    for (const auto& [block, bits] : detail::WorldAccess::subsets(entities)) {
+      if (block->first_group == nullptr) {
+        start_siblings(*block, bits, detail::none, target);
+        continue;
+      }
+      std::uint64_t rest = bits;
+      for (const detail::SiblingGroup* group = block->first_group; rest != 0; ++group) {
+        const std::uint64_t siblings = rest & block->members_of(*group);
+        if (siblings == 0) continue;
+        const detail::Slot parent = fades_.acquire_parent(*group);
+        start_siblings(*block, siblings, parent, target);
+        fades_.release(parent);
+        rest &= ~siblings;
+      }
     }
-    place = fading_.size();
-    fading_.push_back({opacity, item.serial, target});
-    changes_.push_back({item.entity, item.id, 0, false});
+  }
+
+  void start_siblings(const detail::NodeBlock<Entity>& block, std::uint64_t bits, detail::Slot parent, float target) {
+    for (const unsigned bit : detail::SetBits{bits}) {
+      const PlacementId id = block.id_at(bit);
+      if (fades_.start(id, block.first_serial + bit, parent, target))
+        changes_.push_back({block.entities[bit].entity, id, 0, false});
+    }
   }
 
   /// Nothing after `place` has finished.
-  void forget(std::size_t place) {
-    if (!fading_[place].replaced) places_.erase(changes_[place].id);
-    if (place + 1 < fading_.size()) {
-      places_[changes_.back().id] = place;
-      fading_[place] = fading_.back();
-      changes_[place] = std::move(changes_.back());
-    }
-    fading_.pop_back();
+  void forget(detail::Slot place) {
+    fades_.forget(place, changes_[place].id, changes_.back().id);
+    if (place + 1 < changes_.size()) changes_[place] = std::move(changes_.back());
     changes_.pop_back();
   }
 
   float speed_;
-  detail::Array<Change> changes_;
-  detail::Array<Fading> fading_;         ///< Beside `changes_`.
-  detail::Array<std::size_t> finished_;  ///< Ascending. They stay until the next update, as its list still holds them.
-  detail::FlatMap<PlacementId, std::optional<std::size_t>, std::hash<PlacementId>> places_;
+  detail::FadeTree fades_;
+  detail::Array<Change> changes_;  ///< One for each place in `fades_`.
+  /// Ascending. They stay until the next update, as its list still holds them.
+  detail::Array<detail::Slot> finished_;
 };
 
 }  // namespace lodkit

@@ -107,9 +107,7 @@ struct CutUpdate {
     const std::uint32_t end = group.end();
     for (std::uint32_t base = group.first / nodes_a_block * nodes_a_block; base < end; base += nodes_a_block) {
       NodeBlock<Entity>& block = hierarchy.maps.block({group.map, base});
-      const std::uint32_t nodes_before = greater(group.first, base) - base;
-      const std::uint32_t nodes_after = base + nodes_a_block - lesser(end, base + nodes_a_block);
-      const std::uint64_t members = (all_nodes << nodes_before) & (all_nodes >> nodes_after);
+      const std::uint64_t members = block.members_of(group);
       const std::uint64_t to_show = block.showable & all_nodes_if(traversal.visited);
       hierarchy.deltas.set_targets(block, members & ~block.parents, to_show, all_nodes_if(traversal.reached));
       for (const unsigned bit : SetBits{members & block.parents}) hierarchy.mark_dirty({group.map, base + bit});

@@ -24,10 +24,10 @@ class EntityCursor {
     if constexpr (Value == CursorValue::entity) {
       return (entities_[bit].entity);
     } else if constexpr (Value == CursorValue::id) {
-      return PlacementId{subset_->block->map_id, subset_->block->nodes[bit].index};
+      return subset_->block->id_at(bit);
     } else {
       const NodeBlock<Entity>& block = *subset_->block;
-      return WorldItem<Entity>{entities_[bit].entity, {block.map_id, block.nodes[bit].index}, block.first_serial + bit};
+      return WorldItem<Entity>{entities_[bit].entity, block.id_at(bit), block.first_serial + bit};
     }
   }
 

@@ -79,13 +79,16 @@ class Hierarchy {
     }
     for_each_group_below(slot, [&](SiblingGroup& group) {
       if (!group.is_attached()) return;
-      group.parent = {};  // The parent's list and counts go with its map.
+      group.forget_parent();  // The parent's list and counts go with its map.
       add_root_triggers(group);
     });
     for (const Family& family : map.families) {
       if (family.trigger != none) parent_triggers.remove(family.trigger);
     }
-    for (NodeBlock<Entity>& block : map.blocks) deltas.set_targets(block, all_nodes, 0, 0);
+    for (NodeBlock<Entity>& block : map.blocks) {
+      deltas.set_targets(block, all_nodes, 0, 0);
+      block.first_group = nullptr;
+    }
     *node_count_ -= map.nodes.size();
     *block_count_ -= map.blocks.size();
     *family_count_ -= map.families.size();
@@ -212,13 +215,14 @@ class Hierarchy {
     propagate_up(parent, before);
 
     group.parent = parent;
+    group.parent_group = family.own_group;
     group.traversal_is_stale = true;
     grow_family_bounds(group);
   }
 
   void detach(SiblingGroup& group) {
     const NodeRef parent = group.parent;
-    group.parent = {};
+    group.forget_parent();
     Family& family = maps.family(parent);
     unlink_from(ByPointer(), family.groups, &group);
     family.trigger_is_stale = true;

@@ -85,6 +85,7 @@ class HierarchyAudit {
     const SiblingGroup* previous = nullptr;
     for (const SiblingGroup* group = family.groups; group != nullptr; group = group->link.next) {
       expect(group->parent == ref && group->link.previous == previous, "a parent's list of groups");
+      expect(group->parent_group == &own_group, "a group's link to its parent's group");
       if (broken_ != nullptr) return;  // The list may have no end.
       expect(group->traversal_is_stale || group->traversal == family.traversal, "what a parent has handed down");
       audit_bounds(family, maps_.sphere(ref).center, *group);

@@ -61,6 +61,7 @@ struct Traversal {
 
 /// The nodes of one map that name the same parent. They are attached to it, or left as roots, all together.
 struct SiblingGroup {
+  std::uint64_t map_id = 0;
   Slot map;
   std::uint32_t first;
   std::uint32_t count;
@@ -69,10 +70,18 @@ struct SiblingGroup {
   bool traversal_is_stale = false;  ///< Its parent has handed nothing down since it was attached.
   Traversal traversal{};
   NodeRef parent{};
-  Link<SiblingGroup*> link{};  ///< Among the parent's groups.
+  const SiblingGroup* parent_group = nullptr;  ///< The group of the parent itself.
+  Link<SiblingGroup*> link{};                  ///< Among the parent's groups.
 
   [[nodiscard]] LODKIT_INLINE std::uint32_t end() const { return first + count; }
   [[nodiscard]] LODKIT_INLINE bool is_attached() const { return parent.map != none; }
+  /// It must be attached.
+  [[nodiscard]] PlacementId parent_id() const { return {parent_group->map_id, parent_index}; }
+
+  void forget_parent() {
+    parent = {};
+    parent_group = nullptr;
+  }
 };
 
 /// Counts over a node's attached children.

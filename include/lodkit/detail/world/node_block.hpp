@@ -42,10 +42,20 @@ struct NodeBlock {
   NodeRef first{};
   const StoredEntity<Entity>* entities = nullptr;
   const Node* nodes = nullptr;
+  const SiblingGroup* first_group = nullptr;  ///< Null once its map has been removed.
   std::uint64_t map_id = 0;
   std::uint64_t first_serial = 0;
 
   [[nodiscard]] LODKIT_INLINE std::uint64_t to_want() const { return to_show | (in_cut & loadable); }
+  [[nodiscard]] LODKIT_INLINE PlacementId id_at(unsigned bit) const { return {map_id, nodes[bit].index}; }
+
+  /// The group has at least one node in it.
+  [[nodiscard]] LODKIT_INLINE std::uint64_t members_of(const SiblingGroup& group) const {
+    const std::uint32_t end = first.node + nodes_a_block;
+    const std::uint32_t nodes_before = greater(group.first, first.node) - first.node;
+    const std::uint32_t nodes_after = end - lesser(group.end(), end);
+    return (all_nodes << nodes_before) & (all_nodes >> nodes_after);
+  }
 };
 
 /// Some of a block's nodes, and at least one.

@@ -64,11 +64,13 @@ struct StoredMap {
 
   /// Call it after `fill`. The nodes get serial numbers from `first_serial` on.
   void make_blocks(Slot slot, std::uint64_t map_id, std::uint64_t first_serial) {
+    for (SiblingGroup& group : groups) group.map_id = map_id;
     blocks.reserve((nodes.size() + nodes_a_block - 1) / nodes_a_block);
     for (std::uint32_t first = 0; first < nodes.size(); first += nodes_a_block) {
       blocks.push_back({.first = {slot, first},
                         .entities = &entities[first],
                         .nodes = &nodes[first],
+                        .first_group = &group_of(first),
                         .map_id = map_id,
                         .first_serial = first_serial + first});
     }

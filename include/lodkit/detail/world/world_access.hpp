@@ -4,10 +4,12 @@
 
 namespace lodkit::detail {
 
-/// The library's own way into World and EntityRange.
+/// The library's own way into World, EntityRange and WorldFader.
 struct WorldAccess {
   static const auto& hierarchy(const auto& world) { return world.hierarchy_; }
   static const auto& rules(const auto& world) { return world.rules_; }
+  static auto subsets(const auto& range) { return range.subsets_; }
+  static const auto& fades(const auto& fader) { return fader.fades_; }
 
   template <class Range>
   static Range make_range(const auto& subsets, std::size_t count) {
