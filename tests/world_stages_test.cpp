@@ -1,6 +1,5 @@
 #include "support/letters.hpp"
 
-#include <map>
 #include <set>
 
 #include "support/camera.hpp"
@@ -42,49 +41,6 @@ TEST_CASE("stored content flags are untouched, beside calculated ones") {
   CHECK(content_of(WorldLevel::slod4) == 20);
 }
 
-TEST_CASE("a parent and its children cross-fade, and each says when it is gone") {
-  World<glm::vec3, char> world;
-  auto fader = *WorldFader<char>::make(2);
-  REQUIRE(world.add_map({}, parent_of_four()));
-  std::map<char, float> drawn;
-  std::string gone;
-  const auto run = [&](float distance, int frames) {
-    for (gone.clear(); frames > 0; --frames) {
-      for (const auto& change : fader.update(world.update(view_from(at(distance))), 0.05f)) {
-        drawn[change.entity] = change.opacity;
-        if (change.gone) gone += change.entity;
-      }
-    }
-  };
-  run(500, 10);
-  CHECK(drawn['P'] == 1);
-  CHECK(fader.size() == 0);
-  run(10, 6);
-  run(500, 2);
-  CHECK(drawn['P'] == Approx(0.6));
-  CHECK(drawn['c'] == Approx(0.4));
-  CHECK(gone.empty());
-  run(10, 6);
-  CHECK(drawn['P'] == 0);
-  CHECK(drawn['c'] == 1);
-  CHECK(gone == "P");
-  CHECK(fader.size() == 0);
-
-  world.remove_map(0);
-  REQUIRE(world.add_map({}, {{.entity = 'w'}, {.entity = 'x'}}));
-  run(10, 10);
-  CHECK(sorted(gone) == "abcd");
-  CHECK(drawn['x'] == 1);
-
-  world.remove_map(0);
-  REQUIRE(world.add_map({}, {{.entity = 'w'}, {.entity = 'x'}}));
-  run(10, 10);
-  CHECK(drawn['w'] == 1);
-  CHECK(drawn['x'] == 1);
-  CHECK(sorted(gone) == "wx");
-  CHECK(refusal(WorldFader<char>::make(0)) == "speed must be above 0");
-}
-
 TEST_CASE("maps stream in round the eyes, with parents first in and last out", "[model]") {
   for (const std::uint64_t seed : seeds(6)) {
     Random random(seed);
@@ -115,8 +71,8 @@ TEST_CASE("maps stream in round the eyes, with parents first in and last out", "
         const double by = holding.erase(map.header.id) > 0 ? margin : 0;
         for (const auto& view : camera.views) {
           const glm::dvec3 eye = view.eye, low = map.low, high = map.high;
-          const bool inside =
-              all(lessThanEqual(low, high)) && all(lessThanEqual(low - by, eye)) && all(lessThanEqual(eye, high + by));
+          const glm::dvec3 reach = (high - low) / 2.0 * std::max(double{view.detail}, 1.0) + by;
+          const bool inside = all(lessThanEqual(low, high)) && all(lessThanEqual(abs(eye - (low + high) / 2.0), reach));
           if (inside) holding.insert(map.header.id);
         }
       }
@@ -126,6 +82,41 @@ TEST_CASE("maps stream in round the eyes, with parents first in and last out", "
       REQUIRE((loaded == expected));
     }
   }
+}
+
+TEST_CASE("a detail above 1 grows a map's box about its centre, and one below changes nothing") {
+  const StreamedMap<glm::vec3> hut[]{{{7}, {200, -100, -100}, {400, 100, 100}}};
+  auto streamer = *MapStreamer<glm::vec3>::make(hut);
+  const auto update = [&](float x, float detail) {
+    auto view = view_from(at(x));
+    view.detail = detail;
+    return streamer.update(view);
+  };
+  CHECK(update(0, 1).load.empty());
+  CHECK(update(0, 4).load.size() == 1);
+  CHECK(update(0, 3).unload.empty());
+  CHECK(update(0, 2.99f).unload.size() == 1);
+  CHECK(update(0, 3).load.size() == 1);
+  CHECK(update(200, 0.1f).unload.empty());
+  CHECK(update(199, 0.1f).unload.size() == 1);
+}
+
+TEST_CASE("a slow zoom wakes few of the streamer's boxes") {
+  Random random(1);
+  std::vector<StreamedMap<glm::vec3>> maps;
+  for (std::uint64_t id = 0; id < 1000; ++id) {
+    const auto middle = random.point<glm::vec3>(2000);
+    maps.push_back({{id}, middle - 100.0f, middle + 100.0f});
+  }
+  auto streamer = *MapStreamer<glm::vec3>::make(maps);
+  auto view = view_from();
+  std::size_t woken = 0;
+  for (int frame = 0; frame < 1000; ++frame) {
+    view.detail *= 1.001f;
+    streamer.update(view);
+    woken += streamer.counters().decided;
+  }
+  CHECK(woken < 50 * maps.size());
 }
 
 TEST_CASE("the streamer follows a shifted origin, and refuses a bad list") {

@@ -7,14 +7,16 @@
 #include "../detail/containers/dirty_list.hpp"
 #include "../detail/views.hpp"
 #include "../detail/watch/watch.hpp"
+#include "../detail/watch/weight_envelope.hpp"
 #include "../detail/world/map_tree.hpp"
 #include "stream_options.hpp"
 #include "streamed_map.hpp"
 
 namespace lodkit {
 
-/// Says which maps to load: those whose box holds an eye, and their ancestors. An update costs in proportion to the
-/// boxes whose sides are near.
+/// Says which maps to load: those whose box holds an eye, and their ancestors. A detail above 1 multiplies the size of
+/// each box, about its centre. An update costs in proportion to the boxes whose sides are near, and to all of them each
+/// time that such a detail has changed by 3 %.
 template <class V>
 class MapStreamer {
   using Scalar = real_of<V>;
@@ -38,8 +40,8 @@ class MapStreamer {
     return streamer;
   }
 
-  /// Only the eyes of the views count. The lists last until the next update. An invalid view trips the assert hook and
-  /// changes nothing.
+  /// Only the eyes and details of the views count. The lists last until the next update. An invalid view trips the
+  /// assert hook and changes nothing.
   template <Views T>
   Delta update(const T& views, const RunOptions& options = {}) & {
     const auto list = detail::span_for<Scalar>(views);
@@ -47,7 +49,7 @@ class MapStreamer {
     counters_ = {};
     const detail::ViewChanges changes = views_.assign(list);
     if (changes.count) restart_watches();
-    for (std::size_t i = 0; i < list.size(); ++i) follow_eye(views_.all()[i].eye, watches_[i], options);
+    for (std::size_t i = 0; i < list.size(); ++i) follow_view(views_.all()[i], watches_[i], options);
     return commit();
   }
 
@@ -60,7 +62,7 @@ class MapStreamer {
       map.low = map.low - offset;
       map.high = map.high - offset;
     }
-    for (detail::Watch<Scalar>& watch : watches_) watch.disturb_if([](detail::Slot /*slot*/) { return true; });
+    for (ViewWatch& each : watches_) each.disturb_all();
   }
 
   [[nodiscard]] Counters counters() const {
@@ -70,6 +72,22 @@ class MapStreamer {
  private:
   /// The share of its distance to a side that an eye may travel unwatched. The rest covers rounding to float.
   static constexpr float usable_share_of_gap = 0.999f;
+
+  // While detail changes, bands are made for boxes 3 % larger and smaller too, so that a slow zoom seldom outdates
+  // them. They are made for the exact size again once detail has been steady for 8 frames. Both affect only the cost.
+  static constexpr float envelope_spread = 1.03f;
+  static constexpr int envelope_patience = 8;
+
+  /// Its bands are centred on where the eye was.
+  struct ViewWatch {
+    detail::Watch<Scalar> watch;
+    detail::WeightEnvelope growth{envelope_spread, envelope_patience};
+
+    void disturb_all() {
+      watch.disturb_if([](detail::Slot /*slot*/) { return true; });
+    }
+    [[nodiscard]] std::size_t bytes() const { return watch.bytes(); }
+  };
 
   struct Entry {
     std::uint64_t id;
@@ -127,29 +145,38 @@ class MapStreamer {
   /// For another number of views.
   void restart_watches() {
     while (watches_.size() < views_.all().size()) {
-      watches_.emplace_back(maps_.allocator());
-      watches_.back().grow(detail::in_whole_words(maps_.size()));
+      watches_.push_back({detail::Watch<Scalar>(maps_.allocator())});
+      watches_.back().watch.grow(detail::in_whole_words(maps_.size()));
     }
     for (detail::Slot slot = 0; slot < maps_.size(); ++slot) {
       test_box(slot);
-      for (detail::Watch<Scalar>& watch : watches_) watch.disturb(slot);
+      for (ViewWatch& each : watches_) each.watch.disturb(slot);
     }
   }
 
-  /// No answer changes while each eye stays on its side of each box and of each margin. So a box is tested again when
-  /// the eye has travelled as far as the nearer of those two surfaces was.
-  void follow_eye(const P& at, detail::Watch<Scalar>& watch, const RunOptions& options) {
-    using detail::Band, detail::magnitude;
-    const detail::Eye<Scalar> eye{at, {1}};
+  static float growth_for(const View<P>& view) { return detail::greater(view.detail, 1.0f); }
+
+  void follow_view(const View<P>& view, ViewWatch& own, const RunOptions& options) {
+    if (own.growth.follow({growth_for(view), growth_for(view)})) own.disturb_all();
+    detail::Watch<Scalar>& watch = own.watch;
+    const detail::Eye<Scalar> eye{view.eye, {1}};
     counters_.decided += watch.find({&eye, 1}, detail::only(detail::plain_scale), options);
     watch.for_each_woken([&](detail::Slot slot) {
       test_box(slot);
-      const double outside = outside_by(maps_[slot], eye.at);
-      const float gap = detail::narrowed(detail::lesser(magnitude(outside), magnitude(outside - margin_)));
-      const Band band = is_box(maps_[slot]) ? Band::between(0, gap * usable_share_of_gap) : Band::always();
-      watch.set_woken(slot, eye.at, band);
+      watch.set_woken(slot, eye.at, band_for(maps_[slot], eye.at, own.growth.range()));
     });
     counters_.examined += watch.end_frame(options);
+  }
+
+  /// No answer changes while each eye stays on its side of each box and of each margin. So a box is tested again when
+  /// the eye has travelled as far as the nearer of those two surfaces was, at any size that the box may take meanwhile.
+  [[nodiscard]] detail::Band band_for(const Entry& map, const P& eye, const detail::WeightRange& growth) const {
+    if (!is_box(map)) return detail::Band::always();
+    const double least = outside_by(map, eye, growth.most);
+    const double most = growth.least == growth.most ? least : outside_by(map, eye, growth.least);
+    const auto gap_to = [&](double surface) { return detail::greater(least - surface, surface - most); };
+    const double gap = detail::lesser(gap_to(0), gap_to(margin_));
+    return gap > 0 ? detail::Band::between(0, detail::narrowed(gap) * usable_share_of_gap) : detail::Band::never();
   }
 
   static bool is_box(const Entry& map) {
@@ -158,17 +185,20 @@ class MapStreamer {
   }
 
   /// How far outside the box the eye is on its worst axis; not above 0 inside.
-  static double outside_by(const Entry& map, Point<double> eye) {
+  static double outside_by(const Entry& map, Point<double> eye, double growth) {
     using detail::greater;
-    const Point<double> under = Point<double>(map.low) - eye;
-    const Point<double> over = eye - map.high;
-    return greater(greater(greater(under.x, under.y), greater(under.z, over.x)), greater(over.y, over.z));
+    const auto on_axis = [&](double low, double high, double at) {
+      const double outside = greater(low - at, at - high);
+      return growth > 1 ? outside - detail::pinned((high / 2 - low / 2) * (growth - 1)) : outside;
+    };
+    return greater(greater(on_axis(map.low.x, map.high.x, eye.x), on_axis(map.low.y, map.high.y, eye.y)),
+                   on_axis(map.low.z, map.high.z, eye.z));
   }
 
   void test_box(detail::Slot slot) {
     Entry& map = maps_[slot];
     const double margin = map.holds_eye ? margin_ : 0;
-    const auto is_held = [&](const View<P>& view) { return outside_by(map, view.eye) <= margin; };
+    const auto is_held = [&](const View<P>& view) { return outside_by(map, view.eye, growth_for(view)) <= margin; };
     const bool holds = is_box(map) && std::any_of(views_.all().begin(), views_.all().end(), is_held);
     if (holds == map.holds_eye) return;
     map.holds_eye = holds;
@@ -205,7 +235,7 @@ class MapStreamer {
 
   double margin_;
   detail::Array<Entry> maps_;
-  detail::Array<detail::Watch<Scalar>> watches_;  ///< One for each eye, centred on where that eye was.
+  detail::Array<ViewWatch> watches_;  ///< One for each view.
   detail::StoredViews<Scalar> views_;
   detail::DirtyList<std::uint64_t> dirty_;  ///< Depth in the high half and slot in the low, so that parents sort first.
   detail::Array<std::uint64_t> load_;
