@@ -73,7 +73,7 @@ TEST_CASE_METHOD(Rocks, "an object that is held back gets no finer for being uns
 TEST_CASE("a forest with half of what it wants uses every level") {
   Budget<glm::vec3, glm::vec3> budget;
   const PolicyId tree =
-      *budget.add_policy(*ScreenLod::from_proportions({0.4, 0.2, 0.1, 0.05}), {16000, 4000, 1000, 250, 60});
+      *budget.add_policy(*ScreenLod::from_proportions({0.4f, 0.2f, 0.1f, 0.05f}), {16000, 4000, 1000, 250, 60});
   for (float x = -197.5f; x < 200; x += 5) {
     for (float z = -197.5f; z < 200; z += 5) budget.add({x, 0, z}, tree, Instance{glm::vec3(x, 0, z), 5});
   }
@@ -104,6 +104,16 @@ TEST_CASE_METHOD(Rocks, "identical objects fill the budget, and the same ones wi
   CHECK(budget.total() > 0.97 * 2'000'000);
   for (float x = 0; x < 5; x += 0.1f) REQUIRE(budget.update(view_from(at(x))).empty());
   CHECK(levels_within(2'000'000) == first);
+}
+
+TEST_CASE("a crowd with no bounds steps down evenly, and then rests") {
+  auto budget = *Budget<glm::vec3, int>::make({.limit = 2e7});
+  const PolicyId policy = *budget.add_policy(*ScreenLod::from_proportions({0.4f, 0.2f}), {16000, 4000, 1000});
+  for (int i = 0; i < 10'000; ++i) budget.add(i, policy, Instance{at(static_cast<float>(i)), 0});
+  for (int frame = 0; frame < 5; ++frame) budget.update(view_from(at(static_cast<float>(frame))));
+  CHECK(budget.counters().decided == 0);
+  CHECK(budget.total() > 1.9e7);
+  CHECK(std::ranges::none_of(budget.levels(), [](const auto& object) { return object.level == 0; }));
 }
 
 TEST_CASE_METHOD(Rocks, "a slow camera does not make levels oscillate") {

@@ -173,6 +173,32 @@ TEST_CASE("stepping down to half the memory uses every load slot") {
   CHECK(count_of(engine.shown, 1) == 550);
 }
 
+TEST_CASE("a lowered limit is reached although the smallest level keeps failing") {
+  Engine engine({.memory_limit = 2000, .max_in_flight = GENERATE(1U, 8U)});
+  engine.add(engine.new_model({1000, 400, 100, 50}), 0);
+  engine.finish_loading();
+  engine.set_limit(300);
+  engine.run(60, [](const AssetRequest& request, int /*age*/) { return std::optional(request.level != 3); });
+  CHECK(engine.shown[0] == 2);
+  CHECK(engine.residency.memory_used() <= 300);
+}
+
+TEST_CASE("once memory has come to rest within a lowered limit, it stays there") {
+  Engine engine({.memory_limit = 2125});
+  const ModelId large = engine.new_model({1318, 532});
+  const ResidencyHandle object = engine.add(large, 0, 10);
+  engine.add(engine.new_model({626, 175, 33}), 2);
+  engine.finish_loading();
+  REQUIRE(engine.residency.hold(large, 0));
+  engine.set_limit(1391);
+  engine.run(600, taking(1));
+  engine.may_pass_limit = false;
+  engine.residency.want(object, 1, 10);
+  REQUIRE(engine.residency.release(large, 0));
+  engine.run(50, taking(1));
+  CHECK(engine.shown == std::vector<Level>{1, 2});
+}
+
 TEST_CASE("a slow neighbour of a failing level is left to load") {
   const std::uint64_t limit = GENERATE(1010U, 100'000U);
   const bool has_middle_level = GENERATE(false, true);

@@ -65,7 +65,7 @@ struct Bidder {
 /// The library's own squared ratio, so that objects within rounding of each other come in the same order.
 inline double squared_ratio_of(const lodkit::Policy& policy, const auto& views, const auto& instance) {
   using namespace lodkit::detail;
-  return from_bits(std::min(key_of(PolicyAccess::metric(policy), views, instance), first_huge_key));
+  return lodkit::detail::squared_ratio_of(key_of(PolicyAccess::metric(policy), views, instance));
 }
 
 /// The budget's rule, from scratch: list every step, sort them all, and take them in turn. Returns the total.

@@ -32,8 +32,12 @@ inline double order_factor_of(float importance) {
   return is_positive(importance) ? 1 / (double{importance} * importance) : last;
 }
 
-/// Past `first_huge_ratio`, all objects count as equally far.
-LODKIT_INLINE double squared_ratio_of(Key key) { return from_bits(lesser(key, first_huge_key)); }
+/// Past `first_huge_ratio`, all objects count as equally far. One that no detail would coarsen counts as very near and
+/// not as 0, so that a crowd of them steps down evenly, and its held steps keep their margin.
+LODKIT_INLINE double squared_ratio_of(Key key) {
+  constexpr Key very_near = bits(0x1p-80f);
+  return from_bits(clamped(key, very_near, first_huge_key));
+}
 
 /// An object that a budget may lower.
 struct Claimant {

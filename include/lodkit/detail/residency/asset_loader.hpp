@@ -38,6 +38,8 @@ class AssetLoader {
       table.dirty.drain_as_stack([&](Slot slot) -> Model& { return table.models[slot]; },
                                  [&](Slot slot) { refresh(table, slot, on_shown); });
     };
+    is_shrinking_ = is_shrinking_ || options.memory_limit < last_limit_;
+    last_limit_ = options.memory_limit;
     do {
       refresh_all();
       while (table.committed() > options.memory_limit && give_up_one(table, Spare::load)) refresh_all();
@@ -45,6 +47,7 @@ class AssetLoader {
       const std::uint64_t needed = table.committed() + awaited;
       if (needed > options.memory_limit) step_down(table, needed - options.memory_limit);
     } while (!table.dirty.empty());
+    if (table.in_flight() == 0 && table.used() <= last_limit_) is_shrinking_ = false;
   }
 
   /// Cancels or evicts.
@@ -177,7 +180,8 @@ class AssetLoader {
       if (is_prefetch && awaited > 0) break;
       const std::uint64_t price = table.price_of_loading(index);
       const bool could_fit = price <= options.memory_limit;
-      if ((price == 0 && !is_prefetch) || table.committed() + price <= options.memory_limit) {
+      const bool has_room_kept = price == 0 && !is_prefetch && may_take(table, table.assets[index].bytes);
+      if (has_room_kept || table.committed() + price <= options.memory_limit) {
         start_load(table, index);
       } else if (!could_fit || !give_up_one(table, most_given_up_for(need_of(priority)))) {
         if (!is_prefetch && blocked_.size() < options.max_in_flight) awaited += price;
@@ -192,6 +196,18 @@ class AssetLoader {
     }
     blocked_.clear();
     return awaited;
+  }
+
+  /// Under a lowered limit, the room that is kept for covers may lie past it. Using that spares a hole.
+  [[nodiscard]] bool may_take(const AssetTable& table, std::uint64_t bytes) const {
+    return is_shrinking_ || table.used() + bytes <= last_limit_;
+  }
+
+  /// Whether objects can wait on their stand-in for the model's cover.
+  [[nodiscard]] bool can_get_cover(const AssetTable& table, const Model& model) const {
+    constexpr int most_failures = 1;
+    return table.assets[model.first + model.smallest].failures <= most_failures &&
+           may_take(table, table.cover_bytes(model));
   }
 
   void start_load(AssetTable& table, Slot index) {
@@ -215,7 +231,7 @@ class AssetLoader {
   }
 
   /// Moves objects off stand-ins, oldest first, until those that are on their way out would free `shortfall`.
-  static void step_down(AssetTable& table, std::uint64_t shortfall) {
+  void step_down(AssetTable& table, std::uint64_t shortfall) const {
     std::uint64_t freed = 0;
     for (Slot index = table.oldest(Spare::stand_in); index != none && freed < shortfall;
          index = table.next_newer(index)) {
@@ -226,10 +242,11 @@ class AssetLoader {
       const bool has_other = (model.resident & ~model.leaving & ~bit) != 0;
       freed += asset.bytes;
       if ((model.leaving & bit) != 0) continue;
-      if (has_other || could_come == 0) {
+      const bool has_none_coming = (could_come & model.in_memory) == 0;
+      if (has_other || could_come == 0 || (has_none_coming && !can_get_cover(table, model))) {
         model.leaving |= bit;
         table.touch(asset.model);
-      } else if ((could_come & model.in_memory) == 0) {
+      } else if (has_none_coming) {
         ask_for_cover(table, asset.model);
       }
     }
@@ -237,6 +254,8 @@ class AssetLoader {
 
   Array<Blocked> blocked_;
   std::uint64_t last_ticket_ = 0;
+  std::uint64_t last_limit_ = 0;
+  bool is_shrinking_ = false;  ///< From a lowering of the limit until memory has come to rest within it.
 };
 
 }  // namespace lodkit::detail
