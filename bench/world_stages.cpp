@@ -83,11 +83,14 @@ void late_meshes() {
                                       *std::max_element(city.scene.archetypes.begin(), city.scene.archetypes.end()));
   for (lodkit::ModelId& model : models) model = *residency.add_model({1000});
   const auto model_of = [&](std::uint32_t entity) { return models[city.scene.archetypes[entity]]; };
-  time_alone("world fly, through WorldResidency", {}, [&](int frame) {
+  const auto fly = [&](int frame) {
     for (const auto& request : link.update(world, world.update(view(frame)), residency, model_of).loads) {
       residency.complete(request);
     }
-  });
+  };
+  time_alone("world fly, through WorldResidency", {}, fly);
+  residency.set_memory_limit(residency.memory_used() / 4);
+  time_alone("world fly, through WorldResidency, short of memory", {}, fly);
 }
 
 template <std::size_t ViewCount>

@@ -1,55 +1,93 @@
 #pragma once
 
+#include "detail/residency/residency_access.hpp"
+#include "detail/world_residency/world_admission.hpp"
 #include "residency.hpp"
 #include "world/world.hpp"
+#include "world/world_fader.hpp"
 
 namespace lodkit {
 
-/// Lets a Residency drive a World's readiness. Make the world with `initial_mesh = Mesh::missing`. An entity that the
-/// world requests wants its model's smallest level, and is ready while any level is resident, or it wants none. A
-/// failed load is retried while the entity's parent or children stand in.
+/// Lets a Residency drive a World's readiness, so that whatever the world shows or fades out has a mesh. Make the world
+/// with `initial_mesh = Mesh::missing`.
+///
+/// Each entity that the distances reach gets its model's smallest level, and so does each of its ancestors. Cover comes
+/// before detail: stand-ins go before their children, and a family loads only if all of it fits. Within that, the
+/// nearest goes first. To take memory back, it has the world hide an entity first.
+///
+/// While all of that fits, an update costs in proportion to what changes, waits or fades out. Otherwise one in which an
+/// eye has moved also passes over the entities that are reached.
 class WorldResidency {
  public:
-  WorldResidency() : WorldResidency(Allocator()) {}
-  explicit WorldResidency(Allocator allocator) : handles_(allocator) {}
+  using Delta = Residency<PlacementId>::Delta;
 
-  /// Call it with each of the world's deltas, in place of `residency.update()`. `model_of(const Entity&)` gives a
-  /// ModelId. Apply the cancels, evictions and loads that it returns; the changes go to the world, for its next update.
+  WorldResidency() : WorldResidency(Allocator()) {}
+  explicit WorldResidency(Allocator allocator) : admission_(allocator), handles_(allocator) {}
+
+  /// Call it after each of the world's updates, in place of `residency.update()`, and always with the same world and
+  /// residency. `model_of(const Entity&)` gives a ModelId. Apply the cancels, evictions and loads that it returns.
   template <class V, class Entity>
-  Residency<PlacementId>::Delta update(World<V, Entity>& world, const WorldDelta<Entity>& delta,
-                                       Residency<PlacementId>& residency, const auto& model_of) {
-    for (const PlacementId id : delta.released.ids()) {
-      const ResidencyHandle* const held = handles_.find(id);
-      if (held == nullptr) continue;
-      residency.remove(*held);
-      handles_.erase(id);
-      // It may be evicted at any time from now on. If it is not, asking again takes only a frame.
-      world.set_mesh(id, Mesh::missing);
-    }
-    for (const auto& request : world.requests()) {
-      residency.remove(handle(request.id));  // If the engine itself has called the mesh missing.
-      const ModelId model = model_of(request.entity);
-      residency.want(handles_[request.id] = residency.add(request.id, model), residency.smallest_level(model),
-                     1 / (1 + request.distance));
-      world.set_mesh(request.id, Mesh::loading);
-    }
-    const Residency<PlacementId>::Delta result = residency.update();
-    for (const auto& change : result.changes)
-      world.set_mesh(change.entity, change.to != no_level ? Mesh::ready : Mesh::loading);
-    return result;
+  Delta update(World<V, Entity>& world, const WorldDelta<Entity>& /*delta*/, Residency<PlacementId>& residency,
+               const auto& model_of) {
+    return run(world, residency, model_of, nullptr);
+  }
+
+  /// The same, after `fader.update`. An entity keeps its mesh and its handle until it is gone.
+  template <class V, class Entity>
+  Delta update(World<V, Entity>& world, const WorldDelta<Entity>& /*delta*/, Residency<PlacementId>& residency,
+               const auto& model_of, const WorldFader<Entity>& fader) {
+    return run(world, residency, model_of, &detail::WorldAccess::fades(fader));
   }
 
   /// The entity's handle in the residency, for wanting a finer level or asking which is shown. It is stale unless the
-  /// world wants the entity.
+  /// entity is reached or drawn. Once it is no longer drawn, it wants its smallest level again.
   [[nodiscard]] ResidencyHandle handle(PlacementId id) const {
-    const ResidencyHandle* const found = handles_.find(id);
-    return found != nullptr ? *found : ResidencyHandle();
+    const detail::Slot slot = admission_.find(id);
+    return slot != detail::none ? handles_[slot] : ResidencyHandle();
   }
 
-  [[nodiscard]] Counters counters() const { return {.bytes = handles_.bytes()}; }
+  [[nodiscard]] Counters counters() const {
+    return {.decided = admission_.decided(), .bytes = detail::bytes_of(admission_, handles_)};
+  }
 
  private:
-  detail::FlatMap<PlacementId, ResidencyHandle, std::hash<PlacementId>> handles_;
+  /// Keeps an object in the residency for each tenant.
+  template <class ModelOf>
+  struct Client {
+    Residency<PlacementId>& residency;
+    detail::Array<ResidencyHandle>& handles;
+    const ModelOf& model_of;
+    const detail::FadeTree* fades;
+
+    [[nodiscard]] bool is_fading(PlacementId id) const { return fades != nullptr && fades->is_fading(id); }
+
+    void add(detail::Slot slot, PlacementId id, ModelId model) const {
+      if (slot >= handles.size()) handles.resize(std::size_t{slot} + 1);
+      handles[slot] = residency.add(id, model);
+    }
+    void rest(detail::Slot slot, ModelId model, float distance) const {
+      want_only(slot, residency.smallest_level(model), 1 / (1 + distance));
+    }
+    void evict(detail::Slot slot) const { want_only(slot, no_level, 0); }
+    void remove(detail::Slot slot) const { residency.remove(handles[slot]); }
+
+    void want_only(detail::Slot slot, Level level, float urgency) const {
+      residency.want(handles[slot], level, urgency);
+      residency.prefetch(handles[slot], no_level);
+    }
+  };
+
+  template <class ModelOf>
+  Delta run(auto& world, Residency<PlacementId>& residency, const ModelOf& model_of, const detail::FadeTree* fades) {
+    detail::AssetCache& cache = detail::ResidencyAccess::cache(residency);
+    admission_.admit(world, cache, Client<ModelOf>{residency, handles_, model_of, fades});
+    const Delta work = residency.update();
+    admission_.hand_over(world, cache);
+    return work;
+  }
+
+  detail::WorldAdmission admission_;
+  detail::Array<ResidencyHandle> handles_;  ///< By tenant.
 };
 
 }  // namespace lodkit

@@ -108,6 +108,16 @@ class AssetCache {
     return true;
   }
 
+  /// A hold whose room the plan counts as taken at once, so that objects go on showing the asset whatever the limit.
+  void pin(Slot index) {
+    if (hold(index)) set_pinned(index, true);
+  }
+
+  void unpin(Slot index) {
+    set_pinned(index, false);
+    release(index);
+  }
+
   Arrival complete(const AssetRequest& request, bool succeeded) {
     const Slot index = find(request.model, request.level);
     if (index == none || table_.assets[index].ticket != request.ticket) return Arrival::unwanted;
@@ -179,6 +189,8 @@ class AssetCache {
   }
 
   [[nodiscard]] bool is_resident(Slot index) const { return table_.assets[index].state == AssetState::resident; }
+  [[nodiscard]] bool keeps_failing(Slot index) const { return table_.assets[index].failures >= chronic_failures; }
+  [[nodiscard]] std::uint64_t pinned_bytes() const { return *pinned_bytes_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_of(table_, plan_, loader_, removals_); }
 
  private:
@@ -220,6 +232,8 @@ class AssetCache {
     Model& model = table_.models[slot];
     if (has(model.pinned, index - model.first) == pinned) return;
     set_bit(model.pinned, index - model.first, pinned);
+    const std::uint64_t size = table_.assets[index].bytes;
+    *pinned_bytes_ = pinned ? *pinned_bytes_ + size : *pinned_bytes_ - size;
     note_change(slot);
   }
 
@@ -245,6 +259,7 @@ class AssetCache {
   AssetTable table_;
   MemoryPlan plan_;
   AssetLoader loader_;
+  ResetOnMove<std::uint64_t> pinned_bytes_;
   Array<Removal> removals_;  ///< What removed models had, for the next update's lists.
 };
 

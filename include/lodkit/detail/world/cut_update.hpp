@@ -46,6 +46,7 @@ struct CutUpdate {
   void evaluate(NodeRef ref) {
     StoredMap<S, Entity>& map = hierarchy.maps[ref.map];
     const Node& node = map.nodes[ref.node];
+    NodeBlock<Entity>& block = map.blocks[ref.node / nodes_a_block];
     const bool in_range = node.root_side == Side::inside;
     const Traversal in = node.root_trigger != none ? Traversal{in_range, in_range} : map.group_of(ref.node).traversal;
     Traversal out;
@@ -54,14 +55,15 @@ struct CutUpdate {
       out.reached = gives_way(ref, family, in.reached);
       out.visited = in.visited && shows_children(node.presence, family.children, out.reached);
       const bool differs = family.traversal != out;
+      const bool turns = family.traversal.reached != out.reached;
       family.traversal = out;
       // New groups come first in the list, so the stale ones do.
       for (SiblingGroup* group = family.groups; group != nullptr; group = group->link.next) {
         if (!differs && !group->traversal_is_stale) break;
         hand_down(*group, out);
       }
+      if (turns) hierarchy.deltas.touch(block, node_bit(ref.node));
     }
-    NodeBlock<Entity>& block = map.blocks[ref.node / nodes_a_block];
     const std::uint64_t to_show = block.showable & all_nodes_if(in.visited && !out.visited);
     hierarchy.deltas.set_targets(block, node_bit(ref.node), to_show, all_nodes_if(in.reached && !out.reached));
   }

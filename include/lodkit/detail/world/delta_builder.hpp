@@ -60,9 +60,13 @@ class DeltaBuilder {
         shown_(allocator),
         released_(allocator),
         visible_(allocator),
-        waiting_(allocator) {}
+        waiting_(allocator),
+        touched_(allocator) {}
 
-  LODKIT_INLINE void mark_dirty(Block& block) { dirty_.mark(block, &block); }
+  LODKIT_INLINE void touch(Block& block, std::uint64_t nodes) {
+    block.touched |= nodes;
+    dirty_.mark(block, &block);
+  }
 
   /// Sets, for the nodes in `mask`, whether each is to be shown and whether it is in the cut by distance.
   LODKIT_INLINE void set_targets(Block& block, std::uint64_t mask, std::uint64_t to_show, std::uint64_t in_cut) {
@@ -71,7 +75,7 @@ class DeltaBuilder {
     if ((show_flips | cut_flips) == 0) return;
     block.to_show ^= show_flips;
     block.in_cut ^= cut_flips;
-    mark_dirty(block);
+    touch(block, show_flips | cut_flips);
   }
 
   /// Ends the ranges of the last update, and makes room for every block.
@@ -79,6 +83,8 @@ class DeltaBuilder {
     for (NodeSet<Entity>* set : {&hidden_, &shown_, &released_}) set->clear();
     const std::size_t most = block_count + block_count / 4;
     dirty_.reserve(block_count, most);
+    touched_.clear();
+    make_room(touched_, block_count, most);
     for (NodeSet<Entity>* set : {&hidden_, &shown_, &released_, &visible_, &waiting_})
       make_room(set->subsets, block_count, most);
   }
@@ -86,6 +92,15 @@ class DeltaBuilder {
   /// Brings each changed block to its targets, and records the difference.
   void commit() {
     dirty_.drain([](Block* block) -> Block& { return *block; }, [&](Block* block) { commit_block(block); });
+    ++commit_count_;
+  }
+
+  [[nodiscard]] std::uint64_t commit_count() const { return commit_count_; }
+
+  /// Calls `visit(block, nodes)` for what was touched before the last commit, and for what has been since.
+  void for_each_touched(const auto& visit) const {
+    for (const auto& [block, nodes] : touched_) visit(*block, nodes);
+    dirty_.for_each([&](const Block* block) { visit(*block, block->touched); });
   }
 
   [[nodiscard]] WorldDelta<Entity> delta() const { return {hidden_.range(), shown_.range(), released_.range()}; }
@@ -94,7 +109,9 @@ class DeltaBuilder {
   [[nodiscard]] const NodeSet<Entity>& waiting() const { return waiting_; }
   [[nodiscard]] std::size_t dirty_count() const { return dirty_.size(); }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(dirty_, hidden_, shown_, released_, visible_, waiting_); }
+  [[nodiscard]] std::size_t bytes() const {
+    return bytes_of(dirty_, hidden_, shown_, released_, visible_, waiting_, touched_);
+  }
 
  private:
   LODKIT_INLINE void commit_block(Block* block) {
@@ -104,6 +121,8 @@ class DeltaBuilder {
     hidden_.append(block, block->shown & ~block->to_show);
     shown_.append(block, block->to_show & ~block->shown);
     released_.append(block, block->wanted & ~wanted);
+    touched_.push_back({block, block->touched});
+    block->touched = 0;
     block->shown = block->to_show;
     block->wanted = wanted;
     visible_.replace(block, &Block::place_in_visible, block->shown);
@@ -116,6 +135,8 @@ class DeltaBuilder {
   NodeSet<Entity> released_;
   NodeSet<Entity> visible_;
   NodeSet<Entity> waiting_;
+  Array<BlockSubset<Entity>> touched_;
+  std::uint64_t commit_count_ = 0;
 };
 
 }  // namespace lodkit::detail

@@ -87,6 +87,7 @@ class Hierarchy {
     }
     for (NodeBlock<Entity>& block : map.blocks) {
       deltas.set_targets(block, all_nodes, 0, 0);
+      if (block.parents != 0) deltas.touch(block, block.parents);
       block.first_group = nullptr;
     }
     *node_count_ -= map.nodes.size();
@@ -100,7 +101,7 @@ class Hierarchy {
     const ChildCounts before = contribution_of(ref);
     edit(maps.node(ref));
     refresh_presence(maps[ref.map], ref.node);
-    deltas.mark_dirty(maps.block(ref));
+    deltas.touch(maps.block(ref), node_bit(ref.node));
     propagate_up(ref, before);
   }
 

@@ -75,6 +75,7 @@ struct SiblingGroup {
 
   [[nodiscard]] LODKIT_INLINE std::uint32_t end() const { return first + count; }
   [[nodiscard]] LODKIT_INLINE bool is_attached() const { return parent.map != none; }
+  [[nodiscard]] bool contains(NodeRef ref) const { return ref.map == map && ref.node >= first && ref.node < end(); }
   /// It must be attached.
   [[nodiscard]] PlacementId parent_id() const { return {parent_group->map_id, parent_index}; }
 

@@ -34,6 +34,7 @@ struct NodeBlock {
   std::uint64_t parents = 0;
 
   // The DeltaBuilder's records.
+  std::uint64_t touched = 0;  ///< Edited, or given another part in the cut, since the last update.
   std::uint32_t place_in_visible = none;
   std::uint32_t place_in_waiting = none;
   bool dirty = false;

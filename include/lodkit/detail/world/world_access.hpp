@@ -8,6 +8,7 @@ namespace lodkit::detail {
 struct WorldAccess {
   static const auto& hierarchy(const auto& world) { return world.hierarchy_; }
   static const auto& rules(const auto& world) { return world.rules_; }
+  static auto frame(const auto& world) { return world.frame_; }
   static auto subsets(const auto& range) { return range.subsets_; }
   static const auto& fades(const auto& fader) { return fader.fades_; }
 

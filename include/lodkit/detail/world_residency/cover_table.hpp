@@ -1,0 +1,145 @@
+#pragma once
+
+#include "../residency/asset_cache.hpp"
+
+namespace lodkit::detail {
+
+/// Asks a cache for the *cover* of each model that a world uses, which is its smallest level, and pins it once it has
+/// come. While a cover fails to load, a *fallback* is pinned: another level that the cache has found room for.
+/// A model is named by its slot.
+class CoverTable {
+ public:
+  explicit CoverTable(Allocator allocator) : covers_(allocator), awaited_(allocator) {}
+
+  /// A need counts towards `needed_bytes`, and a use takes memory.
+  void add_need(const AssetCache& cache, Slot model) {
+    while (covers_.capacity() <= model) covers_.grow(next_capacity(covers_.capacity()));
+    Cover& cover = covers_[model];
+    ++cover.needs;
+    if (cover.needs > 1) return;
+    cover.bytes = cache.table().cover_bytes(cache.table().models[model]);
+    *needed_bytes_ += cover.bytes;
+  }
+
+  void drop_need(Slot model) {
+    Cover& cover = covers_[model];
+    --cover.needs;
+    if (cover.needs == 0) *needed_bytes_ -= cover.bytes;
+  }
+
+  void add_use(Slot model) {
+    Cover& cover = covers_[model];
+    ++cover.uses;
+    if (cover.uses == 1) awaited_.mark(cover, model);
+  }
+
+  void drop_use(AssetCache& cache, Slot model) {
+    Cover& cover = covers_[model];
+    --cover.uses;
+    if (cover.uses > 0) return;
+    set_pinned(cache, cover, none);
+    cache.set_cover(model, 0);
+  }
+
+  [[nodiscard]] bool has_mesh(Slot model) const { return covers_[model].pinned != none; }
+  /// Whether any cover is in use and has not come.
+  [[nodiscard]] bool is_awaiting() const { return !awaited_.empty(); }
+
+  /// The limit, less what the engine has held for so long that it is pinned.
+  [[nodiscard]] std::uint64_t room(const AssetCache& cache) const {
+    const std::uint64_t theirs = cache.pinned_bytes() - lesser(cache.pinned_bytes(), *pinned_bytes_);
+    return cache.memory_limit() - lesser(cache.memory_limit(), theirs);
+  }
+
+  /// The room that it would take to meet every need.
+  [[nodiscard]] std::uint64_t needed_bytes() const { return *needed_bytes_ + *fallback_bytes_; }
+
+  /// Whether it has no mesh, and none is likely to come.
+  [[nodiscard]] bool is_hopeless(const AssetCache& cache, Slot model) const {
+    return !has_mesh(model) && cache.keeps_failing(cover_of(cache, model));
+  }
+
+  /// The room that a model needs. One that is hopeless is retried only in spare room.
+  [[nodiscard]] std::uint64_t price(const AssetCache& cache, Slot model) const {
+    return is_hopeless(cache, model) ? 0 : covers_[model].bytes + covers_[model].fallback_bytes;
+  }
+
+  /// The highest rank since the last `send_ranks` counts.
+  void raise_rank(Slot model, std::uint32_t rank) { covers_[model].rank = greater(covers_[model].rank, rank); }
+
+  /// Call it before the cache's update.
+  void send_ranks(AssetCache& cache) {
+    awaited_.for_each([&](Slot model) {
+      Cover& cover = covers_[model];
+      if (cover.uses > 0) cache.set_cover(model, greater(cover.rank, lowest_rank));
+      cover.rank = 0;
+    });
+  }
+
+  /// Call it after the cache's update. Fallbacks may take the room that is `spare`.
+  void pin_arrivals(AssetCache& cache, std::uint64_t spare) {
+    awaited_.keep_if([&](Slot model) -> Cover& { return covers_[model]; },
+                     [&](Slot model) { return covers_[model].uses > 0 && !try_to_pin(cache, model, spare); });
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(covers_, awaited_); }
+
+ private:
+  static constexpr std::uint32_t lowest_rank = 1;
+
+  struct Cover {
+    std::uint64_t bytes = 0;
+    std::uint64_t fallback_bytes = 0;
+    std::uint32_t needs = 0;
+    std::uint32_t uses = 0;
+    std::uint32_t rank = 0;
+    Slot pinned = none;  ///< An asset.
+    bool dirty = false;
+  };
+
+  static Slot cover_of(const AssetCache& cache, Slot model) {
+    return cache.table().models[model].first + cache.table().models[model].smallest;
+  }
+
+  /// Returns whether the cover itself is pinned.
+  bool try_to_pin(AssetCache& cache, Slot slot, std::uint64_t& spare) {
+    const Model& model = cache.table().models[slot];
+    if (has(model.resident & ~model.leaving, model.smallest)) {
+      set_pinned(cache, covers_[slot], cover_of(cache, slot));
+      cache.set_cover(slot, 0);
+      return true;
+    }
+    const Places fallbacks = model.resident & model.planned;
+    if (fallbacks == 0 || !has(model.suspect, model.smallest) || has_mesh(slot)) return false;
+    const auto coarsest = static_cast<unsigned>(std::bit_width(fallbacks)) - 1;
+    const std::uint64_t extra = cache.table().bytes_at(model, coarsest) + covers_[slot].bytes - price(cache, slot);
+    if (extra > spare) return false;
+    spare -= extra;
+    set_pinned(cache, covers_[slot], model.first + coarsest);
+    return false;
+  }
+
+  void set_pinned(AssetCache& cache, Cover& cover, Slot index) {
+    if (cover.pinned != none) {
+      cache.unpin(cover.pinned);
+      *pinned_bytes_ -= cache.table().assets[cover.pinned].bytes;
+      *fallback_bytes_ -= cover.fallback_bytes;
+      cover.fallback_bytes = 0;
+    }
+    cover.pinned = index;
+    if (index == none) return;
+    const Asset& asset = cache.table().assets[index];
+    cache.pin(index);
+    *pinned_bytes_ += asset.bytes;
+    if (index != cover_of(cache, asset.model)) cover.fallback_bytes = asset.bytes;
+    *fallback_bytes_ += cover.fallback_bytes;
+  }
+
+  PagedArray<Cover> covers_;
+  DirtyList<> awaited_;
+  ResetOnMove<std::uint64_t> needed_bytes_;
+  ResetOnMove<std::uint64_t> pinned_bytes_;
+  ResetOnMove<std::uint64_t> fallback_bytes_;
+};
+
+}  // namespace lodkit::detail

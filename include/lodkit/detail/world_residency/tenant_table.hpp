@@ -1,0 +1,94 @@
+#pragma once
+
+#include "../../core/handle.hpp"
+#include "../containers/flat_map.hpp"
+#include "../containers/free_list.hpp"
+#include "../containers/paged_array.hpp"
+#include "../world/node.hpp"
+
+namespace lodkit::detail {
+
+/// An entity of a world that has a claim on memory, or had one and is still drawn. Each step needs the one before:
+///
+///     needed       The distances reach it, or it stands in for an ancestor.
+///     admitted     Its family fits.
+///     ready        Its model has a mesh pinned, and the world has been told.
+///     drawn        The world shows it, or it is fading out.
+///
+/// Each step may be taken back at any time, except the last. So the mesh stays pinned while it is admitted or drawn.
+///
+/// A parent whose mesh is not ours to load is a tenant with no model, which only holds its family together.
+struct Tenant {
+  /// Its place in one DirtyList, which may outlast it.
+  struct Mark {
+    bool dirty = false;
+  };
+  struct Marks {
+    Mark changed;
+    Mark waiting;
+    Mark fading;
+  };
+
+  PlacementId id{};
+  std::uint64_t serial = 0;
+  NodeRef node{};  ///< It has no map while the slot is free.
+  ModelId model{};
+  std::uint32_t rank = 0;  ///< Of its load, while it waits.
+  bool is_needed = false;
+  bool is_admitted = false;
+  bool is_ready = false;
+  bool is_drawn = false;
+  bool uses_cover = false;
+  Marks marks{};
+
+  [[nodiscard]] bool is_alive() const { return node.map != none; }
+  [[nodiscard]] bool has_model() const { return model != ModelId(); }
+  [[nodiscard]] bool is_waiting() const { return is_needed && is_admitted && uses_cover && !is_ready; }
+};
+
+/// Tenants by slot and by id.
+class TenantTable {
+ public:
+  explicit TenantTable(Allocator allocator) : tenants_(allocator), slots_(allocator), by_id_(allocator) {}
+
+  LODKIT_INLINE Tenant& operator[](Slot slot) { return tenants_[slot]; }
+  LODKIT_INLINE const Tenant& operator[](Slot slot) const { return tenants_[slot]; }
+
+  /// Past the last slot that has been used.
+  [[nodiscard]] Slot end() const { return slots_.end(); }
+
+  /// `none` if there is none.
+  [[nodiscard]] Slot find(PlacementId id) const {
+    const Slot* const slot = by_id_.find(id);
+    return slot != nullptr ? *slot : none;
+  }
+
+  [[nodiscard]] Slot find_needed(PlacementId id) const {
+    const Slot slot = find(id);
+    return slot != none && tenants_[slot].is_needed ? slot : none;
+  }
+
+  Slot add(PlacementId id, ModelId model) {
+    tenants_.make_room_for(slots_.next());
+    const Slot slot = slots_.acquire();
+    tenants_[slot].id = id;
+    tenants_[slot].model = model;
+    by_id_[id] = slot;
+    return slot;
+  }
+
+  void remove(Slot slot) {
+    by_id_.erase(tenants_[slot].id);
+    tenants_[slot] = {.marks = tenants_[slot].marks};
+    slots_.release(slot);
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(tenants_, slots_, by_id_); }
+
+ private:
+  PagedArray<Tenant, small_page_bits> tenants_;
+  FreeList slots_;
+  FlatMap<PlacementId, Slot, std::hash<PlacementId>> by_id_;
+};
+
+}  // namespace lodkit::detail

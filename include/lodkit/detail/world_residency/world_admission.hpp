@@ -1,0 +1,260 @@
+#pragma once
+
+#include "family_plan.hpp"
+#include "load_ranks.hpp"
+#include "world_nodes.hpp"
+
+namespace lodkit::detail {
+
+/// Drives a world's readiness from an AssetCache, so that whatever is drawn has a mesh. Tenant has the states,
+/// FamilyPlan decides what has room, and CoverTable gets it.
+///
+/// After each of the world's updates: `admit`, then the cache's update, then `hand_over`. A client has:
+///
+///     ModelId model_of(const Entity&)
+///     bool is_fading(PlacementId)
+///     void add(Slot, PlacementId, ModelId)      A tenant with a model has come.
+///     void rest(Slot, ModelId, float distance)  It is admitted and not drawn, so it needs only its cover.
+///     void evict(Slot)                          It is neither admitted nor drawn, so it needs nothing.
+///     void remove(Slot)
+///
+/// While every cover fits, a frame costs in proportion to the nodes that changed and the tenants that wait or fade.
+/// Otherwise one in which anything moved also passes over all tenants.
+class WorldAdmission {
+ public:
+  explicit WorldAdmission(Allocator allocator)
+      : tenants_(allocator),
+        covers_(allocator),
+        plan_(allocator),
+        to_review_(allocator),
+        changed_(allocator),
+        waiting_(allocator),
+        fading_(allocator) {}
+
+  /// Asks the cache for the covers that fit, and tells the world of what it must stop showing.
+  template <class V, class Entity>
+  void admit(World<V, Entity>& world, AssetCache& cache, const auto& client) {
+    WorldNodes<V, Entity> nodes(world);
+    list_for_review(nodes, client);
+    for (const PlacementId id : to_review_) review(nodes, cache, client, id);
+    decided_ = to_review_.size();
+    decide(nodes, cache);
+    changed_.drain(mark_of(&Tenant::Marks::changed), [&](Slot slot) { settle(nodes, cache, client, slot); });
+    decided_ += waiting_.size();
+    rank_loads(nodes, tenants_, waiting_, covers_);
+    covers_.send_ranks(cache);
+  }
+
+  /// Tells the world of the meshes that have come.
+  template <class V, class Entity>
+  void hand_over(World<V, Entity>& world, AssetCache& cache) {
+    WorldNodes<V, Entity> nodes(world);
+    const std::uint64_t room = covers_.room(cache);
+    covers_.pin_arrivals(cache, is_short_ ? plan_.room_left() : room - lesser(room, covers_.needed_bytes()));
+    waiting_.keep_if(mark_of(&Tenant::Marks::waiting), [&](Slot slot) {
+      Tenant& tenant = tenants_[slot];
+      if (!tenant.is_waiting()) return false;
+      tenant.is_ready = covers_.has_mesh(tenant.model.index);
+      nodes.set_mesh(tenant.node, tenant.is_ready ? Mesh::ready : Mesh::loading);
+      return !tenant.is_ready;
+    });
+  }
+
+  /// `none` unless it is a tenant with a model.
+  [[nodiscard]] Slot find(PlacementId id) const {
+    const Slot slot = tenants_.find(id);
+    return slot != none && tenants_[slot].has_model() ? slot : none;
+  }
+
+  /// How many nodes the last frame looked at.
+  [[nodiscard]] std::size_t decided() const { return decided_; }
+  [[nodiscard]] std::size_t bytes() const {
+    return bytes_of(tenants_, covers_, plan_, to_review_, changed_, waiting_, fading_);
+  }
+
+ private:
+  /// What the plan read, besides the tenants and their prices.
+  struct PlanInputs {
+    std::uint64_t revision = 0;
+    std::uint64_t room = 0;
+    bool was_awaiting = false;
+
+    bool operator==(const PlanInputs&) const = default;
+  };
+
+  struct MarkOf {
+    TenantTable& tenants;
+    Tenant::Mark Tenant::Marks::*which;
+
+    Tenant::Mark& operator()(Slot slot) const { return tenants[slot].marks.*which; }
+  };
+
+  MarkOf mark_of(Tenant::Mark Tenant::Marks::*which) { return {tenants_, which}; }
+  void note_change(Slot slot) { changed_.mark(tenants_[slot].marks.changed, slot); }
+
+  /// They are listed first, since a review edits the world.
+  void list_for_review(const auto& nodes, const auto& client) {
+    to_review_.clear();
+    const auto list = [&](PlacementId id) { to_review_.push_back(id); };
+    const bool missed_an_update = nodes.update_count() - seen_updates_ > 1;
+    seen_updates_ = nodes.update_count();
+    if (missed_an_update) {
+      for (Slot slot = 0; slot < tenants_.end(); ++slot) {
+        if (tenants_[slot].is_alive()) list(tenants_[slot].id);
+      }
+      nodes.for_each_reached(list);
+    }
+    nodes.for_each_touched(list);
+    fading_.keep_if(mark_of(&Tenant::Marks::fading), [&](Slot slot) {
+      const Tenant& tenant = tenants_[slot];
+      if (!tenant.is_drawn) return false;
+      const bool is_fading = client.is_fading(tenant.id);
+      if (!is_fading) list(tenant.id);
+      return is_fading;
+    });
+  }
+
+  /// Brings an id's tenant up to date with the world, which may add or remove it.
+  void review(auto& nodes, AssetCache& cache, const auto& client, PlacementId id) {
+    const NodeRef node = nodes.find(id);
+    const Slot slot = tenants_.find(id);
+    if (slot != none) {
+      if (follow(nodes, cache, client, slot, node)) return;
+      remove(nodes, cache, client, slot, node);
+    }
+    if (node.map == none) return;
+    if (is_ours_to_load(nodes, node)) {
+      const ModelId model = client.model_of(nodes.entity(node));
+      if (!LODKIT_EXPECT(cache.knows(model), "unknown model id")) return;
+      const Slot added = tenants_.add(id, model);
+      bind(nodes, cache, added, node);
+      client.add(added, id, model);
+    } else if (nodes.gives_way(node)) {
+      bind(nodes, cache, tenants_.add(id, {}), node);
+    }
+  }
+
+  /// What the engine has called anything but missing is its own.
+  static bool is_ours_to_load(const auto& nodes, NodeRef node) {
+    return nodes.mesh(node) == Mesh::missing && nodes.presence(node) == Presence::waiting && nodes.is_reached(node);
+  }
+
+  /// Whether the node that has a tenant's id now is the one that it was made for.
+  static bool is_bound_to(const auto& nodes, const Tenant& tenant, NodeRef node) {
+    return node.map != none && nodes.serial(node) == tenant.serial;
+  }
+
+  void bind(const auto& nodes, const AssetCache& cache, Slot slot, NodeRef node) {
+    tenants_[slot].node = node;
+    tenants_[slot].serial = nodes.serial(node);
+    set_needed(cache, slot, true);
+    note_change(slot);
+  }
+
+  /// Returns whether the tenant stays. `node` has its id now.
+  bool follow(const auto& nodes, const AssetCache& cache, const auto& client, Slot slot, NodeRef node) {
+    Tenant& tenant = tenants_[slot];
+    const bool is_bound = is_bound_to(nodes, tenant, node);
+    if (!tenant.has_model()) return is_bound && nodes.gives_way(node) && !is_ours_to_load(nodes, node);
+
+    const bool is_shown = nodes.is_stored(tenant.node, tenant.serial) && nodes.is_shown(tenant.node);
+    const bool was_drawn = tenant.is_drawn;
+    tenant.is_drawn = tenant.uses_cover && (is_shown || (was_drawn && client.is_fading(tenant.id)));
+    if (tenant.is_drawn && !is_shown) fading_.mark(tenant.marks.fading, slot);
+
+    const bool says_ready = is_bound && nodes.mesh(node) == Mesh::ready;
+    tenant.is_ready = tenant.is_ready && says_ready;
+    const bool is_ours = is_bound && is_loadable(nodes.presence(node)) && says_ready == tenant.is_ready;
+    set_needed(cache, slot, is_ours && (is_shown || nodes.is_reached(node)));
+    note_change(slot);
+
+    if (was_drawn && !tenant.is_drawn && tenant.is_needed) client.rest(slot, tenant.model, nodes.distance(node));
+    // An id has one tenant. So the entity of a reloaded map waits until the old one is gone, unless they can share it.
+    const bool has_heir = node.map != none && !is_bound && tenant.is_drawn && !is_shown && is_ours_to_load(nodes, node);
+    if (has_heir && client.model_of(nodes.entity(node)) == tenant.model) bind(nodes, cache, slot, node);
+    return tenant.is_needed || tenant.is_drawn;
+  }
+
+  void remove(auto& nodes, AssetCache& cache, const auto& client, Slot slot, NodeRef node) {
+    const Tenant& tenant = tenants_[slot];
+    set_needed(cache, slot, false);
+    if (tenant.has_model()) {
+      if (tenant.uses_cover) covers_.drop_use(cache, tenant.model.index);
+      const bool is_told = is_bound_to(nodes, tenant, node) && (tenant.is_ready || nodes.mesh(node) == Mesh::loading);
+      if (is_told) nodes.set_mesh(node, Mesh::missing);
+      client.remove(slot);
+    }
+    tenants_.remove(slot);
+  }
+
+  void set_needed(const AssetCache& cache, Slot slot, bool is_needed) {
+    Tenant& tenant = tenants_[slot];
+    if (tenant.is_needed == is_needed) return;
+    tenant.is_needed = is_needed;
+    needs_changed_ = true;
+    if (!tenant.has_model()) return;
+    if (is_needed) {
+      covers_.add_need(cache, tenant.model.index);
+    } else {
+      covers_.drop_need(tenant.model.index);
+    }
+  }
+
+  /// Says which of the needed tenants are admitted.
+  void decide(const auto& nodes, const AssetCache& cache) {
+    const bool was_short = is_short_;
+    is_short_ = covers_.needed_bytes() > covers_.room(cache);
+    if (!is_short_ && !was_short) {
+      changed_.for_each([&](Slot slot) { tenants_[slot].is_admitted = tenants_[slot].is_alive(); });
+      return;
+    }
+    // A price changes only while a cover is awaited, or as it comes.
+    const PlanInputs inputs{nodes.revision(), covers_.room(cache), covers_.is_awaiting()};
+    if (is_short_ == was_short && inputs == planned_for_ && !inputs.was_awaiting && !needs_changed_) return;
+    planned_for_ = inputs;
+    needs_changed_ = false;
+    decided_ += tenants_.end();
+    if (is_short_) plan_.run(nodes, tenants_, covers_, cache);
+    for (Slot slot = 0; slot < tenants_.end(); ++slot) {
+      const bool is_admitted = !is_short_ || plan_.admits(slot);
+      if (!tenants_[slot].is_needed || tenants_[slot].is_admitted == is_admitted) continue;
+      tenants_[slot].is_admitted = is_admitted;
+      note_change(slot);
+    }
+  }
+
+  /// Carries out what has been decided for a tenant.
+  void settle(auto& nodes, AssetCache& cache, const auto& client, Slot slot) {
+    Tenant& tenant = tenants_[slot];
+    if (!tenant.has_model()) return;
+    if (tenant.is_needed && !tenant.is_admitted) {
+      tenant.is_ready = false;
+      nodes.set_mesh(tenant.node, Mesh::loading);
+    }
+    const bool uses_cover = tenant.is_drawn || (tenant.is_admitted && cache.knows(tenant.model));
+    if (uses_cover && !tenant.uses_cover) {
+      covers_.add_use(tenant.model.index);
+      client.rest(slot, tenant.model, nodes.distance(tenant.node));
+    } else if (!uses_cover && tenant.uses_cover) {
+      covers_.drop_use(cache, tenant.model.index);
+      client.evict(slot);
+    }
+    tenant.uses_cover = uses_cover;
+    if (tenant.is_waiting()) waiting_.mark(tenant.marks.waiting, slot);
+  }
+
+  TenantTable tenants_;
+  CoverTable covers_;
+  FamilyPlan plan_;
+  Array<PlacementId> to_review_;
+  DirtyList<> changed_;
+  DirtyList<> waiting_;
+  DirtyList<> fading_;  ///< Those that were drawn but not shown.
+  PlanInputs planned_for_;
+  std::uint64_t seen_updates_ = 0;
+  std::size_t decided_ = 0;
+  bool is_short_ = false;
+  bool needs_changed_ = false;  ///< Since the last plan.
+};
+
+}  // namespace lodkit::detail
