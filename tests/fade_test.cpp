@@ -102,6 +102,27 @@ TEST_CASE("the tick is due at most once a period") {
   CHECK(always.due(0));
 }
 
+TEST_CASE("a tick keeps its average rate when frames are barely quicker") {
+  Tick tick = *Tick::make(1.0f / 30);
+  int count = 0;
+  for (int frame = 0; frame <= 310; ++frame) count += tick.due(1.0f / 31) ? 1 : 0;
+  CHECK(count == Approx(301).margin(1));
+}
+
+TEST_CASE("phases spread ticks over the frames, also after a long one") {
+  std::vector<Tick> ticks;
+  for (int index = 0; index < 5000; ++index) ticks.push_back(*Tick::make(0.2f, index * 0.618));
+  const auto count_due = [&](float seconds) {
+    return std::count_if(ticks.begin(), ticks.end(), [&](Tick& tick) { return tick.due(seconds); });
+  };
+  CHECK(count_due(0) <= 10);
+  for (int round = 0; round < 2; ++round) {
+    for (int frame = 0; frame < 20; ++frame) CHECK(count_due(0.02f) == Approx(500).margin(20));
+    CHECK(count_due(3.07f) == 5000);
+  }
+  CHECK(refusal(Tick::make(0.2f, inf)) == "phase is not finite");
+}
+
 TEST_CASE("the tick's slices visit every item once a period") {
   for (const std::size_t size : {0U, 3U, 1000U}) {
     Tick tick = *Tick::make();

@@ -1,6 +1,7 @@
 #include "support/testing.hpp"
 
 #include <lodkit/bounds.hpp>
+#include <lodkit/effects.hpp>
 #include <lodkit/range.hpp>
 #include <lodkit/screen.hpp>
 #include <lodkit/thresholds.hpp>
@@ -113,6 +114,23 @@ TEST_CASE("thresholds come from pixels and from geometric error") {
   // The same switch both ways: a sphere of radius 5 at a distance of 25 fills a fifth of the screen.
   CHECK(proportion_for_error(0.1, 5, 2, 1000) == 0.2f);
   CHECK(proportion_for_error(0, 5, 2, 1000) == 1);
+  CHECK(proportion_for_error(0.002, 10, 1, 1080) > proportion_for_error(0.008, 10, 1, 1080) + 0.01f);
   CHECK(refusal(ScreenLod::from_proportions({proportion_for_pixels(-1080, 1080)})) == "proportions[0] is NaN");
   CHECK(refusal(RangeLod::from_switches({distance_for_pixels(1, 1, 1, degrees(0))})) == "switches[0] is NaN");
+}
+
+TEST_CASE("a policy can have a finest level") {
+  const ScreenLod phone = *ScreenLod::from_proportions({0.25f, 0.1f}, {.hide = 0.01f, .finest = 1});
+  CHECK(phone.select(view_from(), Instance{at(0), 1}) == 1);
+  CHECK(phone.select(view_from(), Instance{at(5), 0}) == 1);
+  CHECK(phone.level_at(0.1f) == 2);
+  CHECK(phone.level_at(0.01f) == hidden);
+  CHECK(scaled(phone, {.global = 2})->level_at(1) == 1);
+  CHECK(RangeLod::from_switches({off, 100}, {.finest = 1})->level_at(0) == 2);
+
+  const RangeLod nif = *RangeLod::from_extents({{50, 90}, {20, 50}, {5, 20}}, {.finest = 1});
+  CHECK(nif.level_at(0) == hidden);
+  CHECK(nif.level_at(10) == 1);
+  CHECK(nif.level_at(60) == 0);
+  CHECK(refusal(ScreenLod::from_proportions({0.25f}, {.hide = 0.01f, .finest = 2})) == "finest is out of range");
 }

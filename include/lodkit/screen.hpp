@@ -11,10 +11,11 @@ struct ScreenOptions {
   float hysteresis = 0;  ///< The previous level holds for this share of 1 / proportion past each end. Below 1.
   float hide = off;      ///< At or below this proportion the level is `hidden`.
   float unload = off;    ///< At or below this proportion the level is `unloaded`, even if `hide` is smaller.
+  Level finest = 0;      ///< No finer level is ever given.
 };
 
 /// Levels by screen proportion: the bounding sphere's diameter over the screen's height, times both details.
-/// An object with radius 0 gets level 0, and so does one whose bound holds a perspective eye.
+/// An object with radius 0 gets the finest level, and so does one whose bound holds a perspective eye.
 class ScreenLod : public Policy {
  public:
   /// n proportions, from 1 down to 0, give n + 1 levels: the first whose proportion is exceeded, else the last.
@@ -33,6 +34,7 @@ class ScreenLod : public Policy {
 
     ScreenLod policy(steps->count + 1, options.hysteresis);
     policy.add_steps(*steps, options.hide, options.unload);
+    if (const auto kept = policy.drop_finer_than(options.finest); !kept) return kept.error();
     return policy;
   }
 

@@ -24,10 +24,14 @@ constexpr float quotient_or_nan(double dividend, double divisor) {
 
 /// For ScreenLod: the proportion from which a coarser level is good enough, at most 1. `error` is how far that level
 /// strays from the true shape, in the units of `radius`; `tolerance` is how many pixels of that may show.
+/// Above 0.8 it is eased towards 1, so that small errors keep distinct thresholds. That errs towards more detail.
 [[nodiscard]] constexpr float proportion_for_error(double error, double radius, double tolerance,
                                                    double screen_height) {
   const float proportion = detail::quotient_or_nan(2 * radius * tolerance, error * screen_height);
-  return detail::is_nan(proportion) ? proportion : detail::lesser(proportion, 1.0f);
+  constexpr double knee = 0.8;
+  constexpr double gap = 1 - knee;
+  if (detail::is_nan(proportion) || proportion <= knee) return proportion;
+  return static_cast<float>(1 - gap * gap / (proportion - knee + gap));
 }
 
 /// For RangeLod: the distance at which something `size` across covers `pixels`. With a level's geometric error and a

@@ -93,6 +93,28 @@ class Policy {
     add_step(unloaded, unload);
   }
 
+  /// Gives the stretches of all levels that are finer than `finest` to the finest one that is left.
+  Result<> drop_finer_than(Level finest) {
+    if (finest == 0) return {};
+    const auto is_dropped = [&](Level level) { return coarseness(level) < finest; };
+    Level heir = no_level;
+    for (const Level level : std::span(starts_.levels, starts_.count)) {
+      if (!is_dropped(level) && coarseness(level) < coarseness(heir)) heir = level;
+    }
+    if (!is_drawn(heir)) return Error{ErrorCode::out_of_range, "finest"};
+    const Starts given = starts_;
+    nearest_level_ = heir;
+    clear_table();
+    for (std::size_t i = 0; i < given.count; ++i)
+      start_level(is_dropped(given.levels[i]) ? heir : given.levels[i], given.ratios[i]);
+    return {};
+  }
+
+  void clear_table() {
+    starts_ = {};
+    table_ = detail::BandTable(nearest_level_, table_.hysteresis());
+  }
+
   /// Tables are in distances, or in 1 / proportion.
   [[nodiscard]] float ratio_of(float value) const {
     if (detail::is_nan(value)) return detail::infinity;
@@ -105,6 +127,7 @@ class Policy {
   detail::BandTable table_;
   std::uint8_t coarseness_[max_levels]{};
   Starts starts_;
+  Level nearest_level_ = 0;  ///< It holds from 0 until another starts.
 };
 
 template <class P>

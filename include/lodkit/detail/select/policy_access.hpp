@@ -25,8 +25,7 @@ struct PolicyAccess {
   /// Each level starts `factor_of(level)` times as far away.
   static void scale(Policy& policy, const auto& factor_of) {
     const Policy::Starts starts = policy.starts_;
-    policy.starts_ = {};
-    policy.table_ = BandTable(0, policy.table_.hysteresis());
+    policy.clear_table();
     for (std::size_t i = 0; i < starts.count; ++i) {
       policy.start_level(starts.levels[i], narrowed(starts.ratios[i] * factor_of(starts.levels[i])));
     }
