@@ -60,18 +60,17 @@ class DetailController {
   static constexpr float slightest_cut = 0.98f;
   static constexpr float slightest_rise = 1.02f;
   static constexpr float greatest_rise = 2;
-  static constexpr float free_rise = 1.5f;  ///< Enough for its cost, if it has any, to stand out from noise.
   static constexpr float climb_a_window = 1.05f;
 
-  /// A load has moved if it differs from an earlier one by this share.
+  /// Loads that are closer than this count as the same.
   static constexpr float noticeable_share = 0.05f;
 
   // Counts of settled windows.
   static constexpr std::size_t windows_for_alarm = 2;
   static constexpr std::size_t windows_to_rise = 5;
   static constexpr std::size_t windows_to_trim = 8;
-  static constexpr float windows_at_least = 16;  ///< For each unit of load, since a long stall is likely to pass.
-  static constexpr float most_windows_at_least = 64;
+  static constexpr float windows_to_stall = 16;  ///< For each unit of load: very slow frames get longer to pass.
+  static constexpr float most_windows_to_stall = 64;
 
   explicit DetailController(const DetailOptions& given) : options_(given), goal_(given.headroom), value_(given.most) {}
 
@@ -89,14 +88,17 @@ class DetailController {
     const std::size_t settled = meter_.settled_windows();
     if (value_ > options_.least) {
       if (is_first_descent_ && meter_.latest() > band.alarm) return start_falling(meter_.latest());
-      const bool is_easing = meter_.latest() < (1 - noticeable_share) * meter_.previous();
+      const bool is_easing = is_below(meter_.latest(), meter_.previous());
       if (settled >= windows_for_alarm && is_alarming(band) && !is_easing) return start_falling(meter_.latest());
       if (settled >= windows_to_trim && meter_.level() > band.high) return start_falling(meter_.level());
     }
     if (settled < windows_to_rise) return;
     goal_.review(meter_);
     limit_.review(value_, meter_.level());
-    if (settled == detail::LoadMeter::history_length) limit_.note_load(value_, meter_.level());
+    if (!has_noted_load_ && has_levelled_off()) {
+      limit_.note_load(value_, meter_.level());
+      has_noted_load_ = true;
+    }
     consider_rising();
   }
 
@@ -110,7 +112,7 @@ class DetailController {
   /// Cuts again only when the last cut has shown, or has had time to. Otherwise a late response would overshoot.
   void fall() {
     const float load = meter_.latest();
-    const bool has_moved = detail::magnitude(load - load_at_cut_) > noticeable_share * load_at_cut_;
+    const bool has_moved = is_below(load, load_at_cut_) || is_below(load_at_cut_, load);
     if (load <= 1 || value_ == options_.least) {
       state_ = State::resting;
       is_first_descent_ = false;
@@ -135,18 +137,18 @@ class DetailController {
       const float factor = detail::clamped(factor_to_aim(level), slightest_rise, greatest_rise);
       start_rising(detail::lesser(value_ * factor, highest));
     } else if (level > band.high && value_ == options_.least) {
-      const float windows = detail::lesser(windows_at_least * level, most_windows_at_least);
-      if (limit_.is_waiting() || static_cast<float>(meter_.settled_windows()) < windows) return;
+      const bool failed_lately = goal_.has_excuse() && limit_.is_waiting();
+      if (failed_lately || !has_stalled()) return;
       goal_.excuse(level);
-      start_rising(value_ * free_rise);
+      // A long step, so that its cost, if it has any, stands out from noise.
+      start_rising(value_ * greatest_rise);
     } else if (level > band.high && goal_.has_excuse()) {
-      start_rising(detail::lesser(value_ * free_rise, highest));
+      start_rising(detail::lesser(value_ * greatest_rise, highest));
     }
   }
 
   void start_rising(float wanted) {
     if (value_ == options_.most || wanted < value_ * slightest_rise) return;
-    limit_.note_load(value_, meter_.level());
     rise_from_ = value_;
     rise_to_ = detail::lesser(wanted, options_.most);
     state_ = State::rising;
@@ -172,7 +174,18 @@ class DetailController {
   void move_to(float next) {
     last_rose_ = next > value_;
     value_ = next;
+    has_noted_load_ = false;
     meter_.restart();
+  }
+
+  static bool is_below(float load, float other) { return load < (1 - noticeable_share) * other; }
+
+  [[nodiscard]] bool has_levelled_off() const { return !is_below(meter_.level(), meter_.earliest()); }
+
+  /// Whether the load has had time to ease at this detail, and no longer does.
+  [[nodiscard]] bool has_stalled() const {
+    const float windows = detail::lesser(windows_to_stall * meter_.level(), most_windows_to_stall);
+    return static_cast<float>(meter_.settled_windows()) >= windows && has_levelled_off();
   }
 
   /// It takes two windows, so that a burst of slow frames passes.
@@ -191,6 +204,7 @@ class DetailController {
   State state_ = State::resting;
   bool is_first_descent_ = true;  ///< `most` is only a guess, so the first descent waits for nothing.
   bool last_rose_ = false;
+  bool has_noted_load_ = false;  ///< At this detail.
   float last_cut_ = 1;
   float load_at_cut_ = 0;
   float rise_from_ = 0;

@@ -52,8 +52,8 @@ class LoadGoal {
  private:
   /// In standard deviations. 1 % of normal samples lie above it.
   static constexpr float peak_deviations = 2.33f;
-  /// In standard deviations of a frame, which are about ten times those of a level.
-  static constexpr float least_width = 0.8f;
+  // In standard deviations of a frame, which are about ten times those of a level.
+  static constexpr float least_width = 1.2f;
   static constexpr float level_error = 0.4f;
   /// Detail that costs less than this share of an excused load counts as free.
   static constexpr float free_share = 0.03f;

@@ -16,8 +16,6 @@ namespace lodkit::detail {
 ///     | stale | stale | stale | settled | settled | ...      `level` is the median of the last 16 settled windows.
 class LoadMeter {
  public:
-  static constexpr std::size_t history_length = 16;
-
   /// True if the frame ends a window.
   bool add(float load) {
     frames_[frame_count_] = load;
@@ -38,11 +36,16 @@ class LoadMeter {
   [[nodiscard]] std::size_t settled_windows() const { return age_ - lesser(age_, stale_windows); }
   /// Meaningful once a window has settled.
   [[nodiscard]] float level() const { return level_; }
+  /// The load of the oldest window that counts toward the level.
+  [[nodiscard]] float earliest() const {
+    return history_[settled_windows() < history_length ? 0 : settled_windows() % history_length];
+  }
   /// The standard deviation of frames within a window, as a share of their load.
   [[nodiscard]] float noise() const { return noise_; }
 
  private:
   static constexpr std::size_t window_length = 15;
+  static constexpr std::size_t history_length = 16;
   /// Fades, streaming and queued frames may keep a change from showing for 45 frames.
   static constexpr std::size_t stale_windows = 3;
   static constexpr std::size_t noise_windows = 64;

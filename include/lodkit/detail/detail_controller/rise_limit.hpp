@@ -20,16 +20,16 @@ class RiseLimit {
 
   /// Forgets the lateness if a settled load shows that the scene has changed since.
   void review(float detail, float load) {
-    // Less detail may explain a lower load, at most by its square.
-    const float share = detail < known_detail_ ? detail / known_detail_ : 1;
-    const bool is_lighter = load < lighter_share * known_load_ * share * share;
-    if (!is_lighter && detail * safe_share <= late_detail_) return;
+    // Less detail explains any drop in load, since a cliff may lie between.
+    const bool is_lighter = detail >= known_detail_ && load < lighter_share * known_load_;
+    const bool is_well_past = safe_share * detail > late_detail_;
+    if (!is_lighter && !is_well_past) return;
     late_detail_ = 0;
     wait_ = 0;
-    patience_ = least_patience;
+    if (is_lighter) patience_ = least_patience;
   }
 
-  /// Gives `review` something to compare with.
+  /// Gives `review` something to compare with. The load must no longer be easing.
   void note_load(float detail, float load) {
     known_detail_ = detail;
     known_load_ = load;
