@@ -86,7 +86,7 @@ TEST_CASE("a cross-fade sums to 1 with no jump, though it is reversed or a third
   CHECK(cross.weight(9) == 1);
 }
 
-TEST_CASE("the tick is due at most once a period") {
+TEST_CASE("the tick is due once a period") {
   for (const int rate : {30, 60, 240}) {
     Tick tick = *Tick::make();
     CHECK(tick.due(0));
@@ -111,7 +111,7 @@ TEST_CASE("a tick keeps its average rate when frames are barely quicker") {
 
 TEST_CASE("phases spread ticks over the frames, also after a long one") {
   std::vector<Tick> ticks;
-  for (int index = 0; index < 5000; ++index) ticks.push_back(*Tick::make(0.2f, index * 0.618));
+  for (int index = 0; index < 5000; ++index) ticks.push_back(*Tick::make(0.2f, std::fmod(index * 0.618, 1.0)));
   const auto count_due = [&](float seconds) {
     return std::count_if(ticks.begin(), ticks.end(), [&](Tick& tick) { return tick.due(seconds); });
   };
@@ -119,8 +119,9 @@ TEST_CASE("phases spread ticks over the frames, also after a long one") {
   for (int round = 0; round < 2; ++round) {
     for (int frame = 0; frame < 20; ++frame) CHECK(count_due(0.02f) == Approx(500).margin(20));
     CHECK(count_due(3.07f) == 5000);
+    CHECK(count_due(0.099f) == 0);  // None is due again for half a period.
   }
-  CHECK(refusal(Tick::make(0.2f, inf)) == "phase is not finite");
+  CHECK(refusal(Tick::make(0.2f, inf)) == "phase is above 1");
 }
 
 TEST_CASE("the tick's slices visit every item once a period") {

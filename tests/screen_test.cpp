@@ -108,6 +108,41 @@ TEST_CASE("a bound holds all of its points") {
   }
 }
 
+TEST_CASE("levels with small errors each get a threshold, and each is chosen") {
+  const auto screen = ScreenLod::from_proportions(
+      {proportion_for_error(0.002, 10, 1, 1080), proportion_for_error(0.008, 10, 1, 1080)}, {.hysteresis = 0.04f});
+  REQUIRE(screen);
+  for (const double fov : {30, 60, 90}) {
+    std::vector<int> seen{0};
+    for (int step = 0; step < 1000; ++step) {
+      const Instance object{at(0.1f * static_cast<float>(step)), 10};
+      const Level level = screen->select(view_from({}, fov), object, seen.back());
+      if (level != seen.back()) seen.push_back(level);
+    }
+    CHECK(seen == std::vector{0, 1, 2});
+  }
+}
+
+TEST_CASE("a larger error has a lower threshold, at which it is within the tolerance") {
+  float last = 1;
+  for (double error = 1e-6; error < 10; error *= 1.5) {
+    const float proportion = proportion_for_error(error, 10, 1, 1080);
+    const double pixels = error / 20 * proportion * 1080;
+    CHECK(proportion < last);
+    CHECK(pixels <= 1.000001);
+    if (proportion <= 0.5f) CHECK(pixels >= 0.999999);
+    last = proportion;
+  }
+}
+
+TEST_CASE("a threshold from a bad error, radius, tolerance or screen is refused") {
+  for (const float proportion : {proportion_for_error(-1, 5, 1, 1080), proportion_for_error(inf, 5, 1, 1080),
+                                 proportion_for_error(1, 0, 1, 1080), proportion_for_error(1, -5, -1, 1080),
+                                 proportion_for_error(1, 5, not_a_number, 1080), proportion_for_error(1, 5, 1, 0)}) {
+    CHECK(refusal(ScreenLod::from_proportions({proportion})) == "proportions[0] is NaN");
+  }
+}
+
 TEST_CASE("thresholds come from pixels and from geometric error") {
   CHECK(proportion_for_pixels(270, 1080) == 0.25f);
   CHECK(distance_for_pixels(0.1, 2, 1000, degrees(90)) == 25);

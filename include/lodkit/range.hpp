@@ -19,7 +19,7 @@ struct RangeOptions {
   float unload = off;       ///< From this distance the level is `unloaded`, even if `hide` lies farther.
   bool to_surface = false;  ///< Measure to the bounding sphere rather than its centre, for very large objects.
   Angle reference_fov{};    ///< If set, distances hold at this field of view, and zooming in adds detail.
-  Level finest = 0;         ///< No level whose coarseness is below this is ever given.
+  Level finest = 0;         ///< No finer level is ever chosen. For extents it is a coarseness, not a child.
 };
 
 /// Levels by distance, as in Gamebryo's NiRangeLODData. On a threshold the farther level wins.
@@ -34,7 +34,7 @@ class RangeLod : public Policy {
 
     RangeLod policy(steps->count + 1, options);
     policy.add_steps(*steps, options.hide, options.unload);
-    if (const auto valid = policy.drop_finer_than(options.finest); !valid) return valid.error();
+    if (const auto valid = policy.limit_to(options.finest); !valid) return valid.error();
     return policy;
   }
 
@@ -53,7 +53,7 @@ class RangeLod : public Policy {
     }
     for (const detail::Run& run : painted.runs()) policy.start_level(run.level, run.start);
     policy.add_steps({}, options.hide, options.unload);
-    if (const auto valid = policy.drop_finer_than(options.finest); !valid) return valid.error();
+    if (const auto valid = policy.limit_to(options.finest); !valid) return valid.error();
     return policy;
   }
 

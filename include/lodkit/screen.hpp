@@ -11,7 +11,7 @@ struct ScreenOptions {
   float hysteresis = 0;  ///< The previous level holds for this share of 1 / proportion past each end. Below 1.
   float hide = off;      ///< At or below this proportion the level is `hidden`.
   float unload = off;    ///< At or below this proportion the level is `unloaded`, even if `hide` is smaller.
-  Level finest = 0;      ///< No finer level is ever given.
+  Level finest = 0;      ///< No finer level is ever chosen.
 };
 
 /// Levels by screen proportion: the bounding sphere's diameter over the screen's height, times both details.
@@ -34,7 +34,7 @@ class ScreenLod : public Policy {
 
     ScreenLod policy(steps->count + 1, options.hysteresis);
     policy.add_steps(*steps, options.hide, options.unload);
-    if (const auto kept = policy.drop_finer_than(options.finest); !kept) return kept.error();
+    if (const auto limited = policy.limit_to(options.finest); !limited) return limited.error();
     return policy;
   }
 

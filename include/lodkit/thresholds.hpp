@@ -8,11 +8,20 @@
 namespace lodkit {
 namespace detail {
 
+inline constexpr float bad_threshold = std::bit_cast<float>(INT32_MAX);
+
 constexpr float quotient_or_nan(double dividend, double divisor) {
   if (is_nan(dividend) || dividend < 0 || !is_finite(divisor) || divisor < 0 || (dividend == 0 && divisor == 0)) {
-    return std::bit_cast<float>(INT32_MAX);
+    return bad_threshold;
   }
   return divisor == 0 ? infinity : narrowed(dividend / divisor);
+}
+
+/// Fits all proportions below 1, in order, and makes none larger. The curve leaves the straight line smoothly at a
+/// half.
+constexpr float eased_below_one(float proportion) {
+  if (is_nan(proportion) || proportion <= 0.5f) return proportion;
+  return is_finite(proportion) ? static_cast<float>(1 - 0.25 / proportion) : 1;
 }
 
 }  // namespace detail
@@ -22,16 +31,16 @@ constexpr float quotient_or_nan(double dividend, double divisor) {
   return detail::quotient_or_nan(pixels, screen_height);
 }
 
-/// For ScreenLod: the proportion from which a coarser level is good enough, at most 1. `error` is how far that level
-/// strays from the true shape, in the units of `radius`; `tolerance` is how many pixels of that may show.
-/// Above 0.8 it is eased towards 1, so that small errors keep distinct thresholds. That errs towards more detail.
+/// For ScreenLod: the proportion from which a coarser level is good enough. `error` is how far that level strays from
+/// the true shape, in the units of `radius`; `tolerance` is how many pixels of that may show.
+///
+/// It is exact up to a half. Beyond that it is less than exact, and reaches 1 at an error of 0. So levels with small
+/// errors still get a threshold each, and near objects, whose surface is much nearer than their centre, get more
+/// detail.
 [[nodiscard]] constexpr float proportion_for_error(double error, double radius, double tolerance,
                                                    double screen_height) {
-  const float proportion = detail::quotient_or_nan(2 * radius * tolerance, error * screen_height);
-  constexpr double knee = 0.8;
-  constexpr double gap = 1 - knee;
-  if (detail::is_nan(proportion) || proportion <= knee) return proportion;
-  return static_cast<float>(1 - gap * gap / (proportion - knee + gap));
+  if (!detail::is_finite_positive(radius) || !detail::is_finite_positive(screen_height)) return detail::bad_threshold;
+  return detail::eased_below_one(detail::quotient_or_nan(2 * radius * tolerance, error * screen_height));
 }
 
 /// For RangeLod: the distance at which something `size` across covers `pixels`. With a level's geometric error and a

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include <glm/geometric.hpp>
@@ -30,7 +31,8 @@ struct PolicyModel {
 
   [[nodiscard]] lodkit::Policy policy() const {
     if (!screen) return range();
-    return *lodkit::ScreenLod::from_proportions(steps, {options.hysteresis, options.hide, options.unload});
+    return *lodkit::ScreenLod::from_proportions(steps,
+                                                {options.hysteresis, options.hide, options.unload, options.finest});
   }
 
   /// A distance, or 1 / proportion.
@@ -47,15 +49,46 @@ struct PolicyModel {
     return all;
   }
 
+  [[nodiscard]] bool reaches(double ratio, float step) const { return step != lodkit::off && ratio >= edge(step); }
+
+  [[nodiscard]] std::size_t coarseness(lodkit::Level level) const {
+    if (level >= extents.size()) return level;
+    const auto order = [&](std::size_t child) { return std::pair(extents[child].near_distance, child); };
+    std::size_t finer = 0;
+    for (std::size_t other = 0; other < extents.size(); ++other) finer += order(other) < order(level) ? 1U : 0U;
+    return finer;
+  }
+
+  /// The finest level in use that `finest` permits, or `hidden` if there is none.
+  [[nodiscard]] lodkit::Level stand_in() const {
+    lodkit::Level best = lodkit::hidden;
+    const auto offer = [&](lodkit::Level level) {
+      if (coarseness(level) >= options.finest && coarseness(level) < coarseness(best)) best = level;
+    };
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      if (steps[i] != lodkit::off) offer(static_cast<lodkit::Level>(i + 1));
+    }
+    for (const lodkit::Extent& extent : extents) {
+      offer(listed_level(extent.near_distance));
+      offer(listed_level(extent.far_distance));
+    }
+    return best;
+  }
+
   [[nodiscard]] lodkit::Level plain_level(double ratio) const {
-    const auto reached = [&](float step) { return step != lodkit::off && ratio >= edge(step); };
-    if (reached(options.unload)) return lodkit::unloaded;
-    if (reached(options.hide)) return lodkit::hidden;
+    if (reaches(ratio, options.unload)) return lodkit::unloaded;
+    if (reaches(ratio, options.hide)) return lodkit::hidden;
+    const lodkit::Level listed = listed_level(ratio);
+    return coarseness(listed) < options.finest ? stand_in() : listed;
+  }
+
+  /// By the steps or extents alone.
+  [[nodiscard]] lodkit::Level listed_level(double ratio) const {
     for (std::size_t i = extents.size(); i-- > 0;) {
       if (ratio >= extents[i].near_distance && ratio < extents[i].far_distance) return static_cast<lodkit::Level>(i);
     }
     for (std::size_t i = steps.size(); i-- > 0;) {
-      if (reached(steps[i])) return static_cast<lodkit::Level>(i + 1);
+      if (reaches(ratio, steps[i])) return static_cast<lodkit::Level>(i + 1);
     }
     return extents.empty() ? 0 : lodkit::hidden;
   }
@@ -119,6 +152,8 @@ inline PolicyModel random_policy(Random& random) {
   if (random.chance(0.3)) model.options.unload = step_at(distance());
   model.options.to_surface = !model.screen && random.chance(0.25);
   if (!model.screen && random.chance(0.25)) model.options.reference_fov = lodkit::degrees(random.between(30, 100));
+  if (random.chance(0.25)) model.options.finest = static_cast<lodkit::Level>(random.below(count + 1));
+  if (model.stand_in() == lodkit::hidden) model.options.finest = 0;
   return model;
 }
 

@@ -80,8 +80,34 @@ class Policy {
     starts_.ratios[starts_.count] = ratio;
     starts_.levels[starts_.count] = level;
     ++starts_.count;
-    table_.paint_beyond(level, ratio);
+    table_.paint_beyond(permitted(level), ratio);
   }
+
+  /// Paints the table afresh, with each level starting `factor_of(level)` times as far away.
+  void repaint(const auto& factor_of) {
+    const Starts starts = starts_;
+    starts_ = {};
+    table_ = detail::BandTable(permitted(0), table_.hysteresis());
+    for (std::size_t i = 0; i < starts.count; ++i) {
+      start_level(starts.levels[i], detail::narrowed(starts.ratios[i] * factor_of(starts.levels[i])));
+    }
+  }
+
+  /// Gives the stretches of levels with a coarseness below `finest` to the finest of the rest that has a start.
+  Result<> limit_to(Level finest) {
+    if (finest == 0) return {};
+    Level stand_in = hidden;
+    for (const Level level : std::span(starts_.levels, starts_.count)) {
+      if (coarseness(level) >= finest && coarseness(level) < coarseness(stand_in)) stand_in = level;
+    }
+    if (stand_in == hidden) return Error{ErrorCode::out_of_range, "finest"};
+    finest_ = finest;
+    stand_in_ = stand_in;
+    repaint([](Level) { return 1.0; });
+    return {};
+  }
+
+  [[nodiscard]] Level permitted(Level level) const { return coarseness(level) < finest_ ? stand_in_ : level; }
 
   void add_step(Level level, float step) {
     if (!detail::is_off(step)) start_level(level, ratio_of(step));
@@ -91,28 +117,6 @@ class Policy {
     for (std::size_t i = 0; i < steps.count; ++i) add_step(static_cast<Level>(i + 1), steps.values[i]);
     add_step(hidden, hide);
     add_step(unloaded, unload);
-  }
-
-  /// Gives the stretches of all levels that are finer than `finest` to the finest one that is left.
-  Result<> drop_finer_than(Level finest) {
-    if (finest == 0) return {};
-    const auto is_dropped = [&](Level level) { return coarseness(level) < finest; };
-    Level heir = no_level;
-    for (const Level level : std::span(starts_.levels, starts_.count)) {
-      if (!is_dropped(level) && coarseness(level) < coarseness(heir)) heir = level;
-    }
-    if (!is_drawn(heir)) return Error{ErrorCode::out_of_range, "finest"};
-    const Starts given = starts_;
-    nearest_level_ = heir;
-    clear_table();
-    for (std::size_t i = 0; i < given.count; ++i)
-      start_level(is_dropped(given.levels[i]) ? heir : given.levels[i], given.ratios[i]);
-    return {};
-  }
-
-  void clear_table() {
-    starts_ = {};
-    table_ = detail::BandTable(nearest_level_, table_.hysteresis());
   }
 
   /// Tables are in distances, or in 1 / proportion.
@@ -126,8 +130,9 @@ class Policy {
   std::size_t level_count_;
   detail::BandTable table_;
   std::uint8_t coarseness_[max_levels]{};
+  std::uint8_t finest_ = 0;  ///< As a coarseness.
+  Level stand_in_ = 0;       ///< For the levels that are finer than that.
   Starts starts_;
-  Level nearest_level_ = 0;  ///< It holds from 0 until another starts.
 };
 
 template <class P>

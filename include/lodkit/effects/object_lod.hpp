@@ -56,7 +56,7 @@ class ObjectLod {
         detail::first_error({detail::Falloff::check_end(unit_of(policy), options.fade_range, "fade_range"),
                              detail::check_speed(options.fade_speed, "fade_speed")});
     if (!valid) return valid.error();
-    const std::uint32_t all_levels = ~0U >> (max_levels - policy.level_count());
+    const std::uint32_t all_levels = detail::PolicyAccess::permitted_levels(policy);
     if ((options.levels_present & all_levels) == 0) return Error{ErrorCode::empty, "levels_present"};
     return ObjectLod(policy, options);
   }
@@ -95,12 +95,13 @@ class ObjectLod {
   }
 
   void find_states() {
+    const std::uint32_t usable = options_.levels_present & detail::PolicyAccess::permitted_levels(policy_);
     Level present[max_levels]{};  // Finest first.
     std::size_t present_count = 0;
     std::size_t fallback[max_levels]{};  // For each level, its mesh's place in `present`.
     for (std::size_t place = 0; place < policy_.level_count(); ++place) {
       const Level level = policy_.level_with_coarseness(place);
-      if ((options_.levels_present >> level & 1) != 0) present[present_count++] = level;
+      if ((usable >> level & 1) != 0) present[present_count++] = level;
       fallback[level] = present_count > 0 ? present_count - 1 : 0;
     }
     const std::size_t coarsest = present_count - 1;

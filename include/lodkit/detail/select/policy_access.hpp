@@ -23,12 +23,15 @@ struct PolicyAccess {
   }
 
   /// Each level starts `factor_of(level)` times as far away.
-  static void scale(Policy& policy, const auto& factor_of) {
-    const Policy::Starts starts = policy.starts_;
-    policy.clear_table();
-    for (std::size_t i = 0; i < starts.count; ++i) {
-      policy.start_level(starts.levels[i], narrowed(starts.ratios[i] * factor_of(starts.levels[i])));
+  static void scale(Policy& policy, const auto& factor_of) { policy.repaint(factor_of); }
+
+  /// A bit for each level that is no finer than the policy's finest.
+  static std::uint32_t permitted_levels(const Policy& policy) {
+    std::uint32_t levels = 0;
+    for (Level level = 0; level < policy.level_count(); ++level) {
+      if (policy.permitted(level) == level) levels |= 1U << level;
     }
+    return levels;
   }
 };
 
