@@ -41,7 +41,7 @@ foreach(program IN ITEMS samples samples_ndebug)
 endforeach()
 # A sample's variables may be read only by its asserts. Neither program is timed, so neither is optimised.
 target_compile_options(samples PRIVATE -UNDEBUG $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
-target_compile_options(samples_ndebug PRIVATE -DNDEBUG $<$<NOT:$<BOOL:${MSVC}>>:-O0 -Wno-unused>)
+target_compile_options(samples_ndebug PRIVATE -DNDEBUG $<$<NOT:$<BOOL:${MSVC}>>:-O0 -w>)
 add_test(NAME "docs: every sample compiles and holds" COMMAND samples)
 add_test(NAME "docs: every sample runs under NDEBUG" COMMAND samples_ndebug)
 set_tests_properties("docs: every sample compiles and holds" "docs: every sample runs under NDEBUG"

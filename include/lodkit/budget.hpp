@@ -1,6 +1,5 @@
 #pragma once
 
-#include <limits>
 
 #include "detail/budget/tracked_budget.hpp"
 #include "detail/tracker/tracker_access.hpp"
@@ -8,7 +7,7 @@
 namespace lodkit {
 
 struct BudgetOptions {
-  double limit = std::numeric_limits<double>::infinity();  ///< In the unit of the policies' costs.
+  double limit = endless;  ///< In the unit of the policies' costs.
 };
 
 /// A Tracker whose levels never cost more than a limit in all. When the limit binds, it lowers detail evenly, as the

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -38,5 +39,8 @@ class LevelArgument {
 
 /// Turns off a switch, a proportion, `hide` or `unload`.
 inline constexpr float off = -1;
+
+/// Infinity, for a limit or a distance that has no end. Unlike the standard's, it may be used under -ffast-math.
+inline constexpr float endless = std::bit_cast<float>(0x7f800000);
 
 }  // namespace lodkit

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <limits>
 #include <string>
 
 #include "../core/level_name.hpp"
@@ -68,7 +67,7 @@ struct Explanation {
   /// infinite.
   float near_threshold = 0, far_threshold = 0;
   /// The eye must move at least this far for `wanted` to change. Infinite if no move would do it.
-  float eye_travel = std::numeric_limits<float>::infinity();
+  float eye_travel = endless;
   bool is_entity = false;  ///< Whether it describes a world entity.
 
   [[nodiscard]] std::string sentence() const {
