@@ -23,8 +23,13 @@ struct System {
   BodyId moon = *catalogue.add('m', {.position = {10, 0, 0}, .threshold = 10, .parent = planet, .relative = true});
 
   /// Such as "-m +p".
-  std::string visit(Point<double> position) {
-    const auto [left, entered] = *visitor.move_to(catalogue, position);
+  std::string visit(Point<double> position) { return describe(*visitor.move_to(catalogue, position)); }
+  std::string visit(BodyId anchor, Point<double> offset) {
+    return describe(*visitor.move_to(catalogue, anchor, offset));
+  }
+
+  static std::string describe(const Visitor<char>::Delta& delta) {
+    const auto [left, entered] = delta;
     std::string text;
     for (const auto& item : left) text += {'-', item.entity};
     for (const auto& item : entered) text += {'+', item.entity};
@@ -71,6 +76,59 @@ TEST_CASE_METHOD(System, "bad input is refused and changes nothing") {
   CHECK_FALSE((catalogue.move({}, {}) || catalogue.remove({}) || visitor.move_to(catalogue, {0, 0, inf})));
   CHECK(catalogue.size() == 3);
   CHECK(visit({1e18, 1e11, 0}).empty());
+}
+
+TEST_CASE_METHOD(System, "an anchor keeps metres across a galaxy") {
+  REQUIRE(catalogue.move(star, {2.5e20, 0, 0}));
+  REQUIRE(catalogue.move(planet, {1.5e11, 0, 0}));
+  REQUIRE(catalogue.move(moon, {4e8, 0, 0}));
+  REQUIRE(catalogue.set_thresholds(moon, 500));
+  REQUIRE(catalogue.add('n', {.position = {4e8 + 2000, 0, 0}, .threshold = 500, .parent = planet, .relative = true}));
+  const BodyId beacon = *catalogue.add('b', {.position = {2.5e20, 0, 0}, .threshold = 100});
+  CHECK(visit(moon, {501, 0, 0}) == "+S+p");
+  CHECK(visit(moon, {500, 0, 0}) == "+m");
+  CHECK(visit(moon, {501, 0, 0}) == "-m");
+  CHECK(visit(moon, {1500, 0, 0}) == "+n");
+  CHECK(visit(moon, {1499, 0, 0}) == "-n");
+  CHECK(visit(moon, {6e8 + 1, 0, 0}) == "-p");
+  CHECK(visit(star, {100, 0, 0}) == "+b");
+  CHECK(visit(star, {101, 0, 0}) == "-b");
+  CHECK(visit(beacon, {1.5e11 + 4e8 + 500, 0, 0}) == "+p+m");
+  CHECK(visit(moon, {}).empty());
+  CHECK(visit({}) == "-m-p-S");
+}
+
+TEST_CASE("an anchored visitor finds a neighbour that its rounded position is outside") {
+  constexpr double spacing = 32'768;  // Of doubles at 2.5e20.
+  for (int row = 0; row < 32; ++row) {
+    Catalogue<int> catalogue;
+    Visitor<int> visitor;
+    const BodyId anchor = *catalogue.add(-1, {.position = {2.5e20, 0, 0}});
+    for (int i = 0; i < 32; ++i)
+      REQUIRE(catalogue.add(i, {.position = {2.5e20 + 4 * spacing * i, 0, 0}, .threshold = 0.7 * spacing}));
+    CHECK(visitor.move_to(catalogue, anchor, {(4 * row + 0.6) * spacing, 0, 0})->entered.size() == 1);
+    CHECK(visitor.move_to(catalogue, anchor, {(4 * row + 0.8) * spacing, 0, 0})->left.size() == 1);
+    CHECK(visitor.move_to(catalogue, anchor, {(4 * row - 0.6) * spacing, 0, 0})->entered.size() == 1);
+  }
+}
+
+TEST_CASE_METHOD(System, "a stale anchor or a bad offset is refused and changes nothing") {
+  CHECK(visit(moon, {}) == "+S+p+m");
+  CHECK(refusal(visitor.move_to(catalogue, moon, {inf, 0, 0})) == "offset is not finite");
+  REQUIRE(catalogue.remove(moon));
+  CHECK(refusal(visitor.move_to(catalogue, moon, {})).starts_with("anchor is stale"));
+  CHECK(visitor.inside().size() == 3);
+  CHECK(visit(planet, {}) == "-m");
+}
+
+TEST_CASE_METHOD(System, "a body's entity and position are read by id") {
+  CHECK(*catalogue.entity(planet) == 'p');
+  CHECK(catalogue.position(planet) == Point<double>{0, 1e11, 0});
+  REQUIRE(catalogue.move(moon, {1, 2, 3}));
+  CHECK(catalogue.position(moon) == Point<double>{1, 2, 3});
+  REQUIRE(catalogue.remove(planet));
+  CHECK(catalogue.entity(moon) == nullptr);
+  CHECK(!catalogue.position(moon));
 }
 
 TEST_CASE("bodies are found at any scale") {
@@ -147,7 +205,12 @@ TEST_CASE("visitors hold what testing every body gives", "[model]") {
             std::max(each.body.threshold, clients[who].contains(number) ? each.body.leave_threshold : 0);
         if (std::hypot(d.x, d.y, d.z) <= limit) inside[number] = d;
       }
-      const auto [left, entered] = *visitors[who].move_to(catalogue, position);
+      const int anchor = known.empty() || random.chance(0.5) ? -1 : known.rbegin()->first;
+      Point<double> offset = position;
+      for (int at = anchor; at >= 0; at = known[at].body.relative ? known[at].parent : -1)
+        offset = offset - known[at].body.position;
+      const auto [left, entered] = anchor < 0 ? *visitors[who].move_to(catalogue, position)
+                                              : *visitors[who].move_to(catalogue, known[anchor].id, offset);
       for (const auto& item : left) {
         REQUIRE(clients[who].erase(item.entity) == 1);
         REQUIRE(!inside.contains(item.entity));

@@ -6,6 +6,7 @@
 #include "../detail/containers/handle_pool.hpp"
 #include "../detail/containers/linked_list.hpp"
 #include "../detail/containers/sphere_grid.hpp"
+#include "../detail/proximity/split_point.hpp"
 #include "body_list.hpp"
 
 namespace lodkit {
@@ -79,6 +80,16 @@ class Catalogue {
 
   [[nodiscard]] bool contains(BodyId id) const { return ids_.contains(id); }
   [[nodiscard]] std::size_t size() const { return ids_.size(); }
+
+  /// Null for a stale id. The pointer lasts until the catalogue is next edited.
+  [[nodiscard]] const Entity* entity(BodyId id) const& { return contains(id) ? &*records_[id.index].entity : nullptr; }
+  void entity(BodyId id) const&& = delete;
+
+  /// As it was given to `add` or `move`, so a relative body's is from its parent. Empty for a stale id.
+  [[nodiscard]] std::optional<Point<double>> position(BodyId id) const {
+    if (!contains(id)) return std::nullopt;
+    return records_[id.index].position;
+  }
 
   /// What to send on entering a body: its children, newest first. It is a copy, so later edits leave it alone.
   [[nodiscard]] BodyList<Entity> children(BodyId id) const {
@@ -161,7 +172,8 @@ class Catalogue {
   }
 
   /// Calls `visit(slot)` for each child that may hold a visitor who is at `at`, and at `from_parent` from the parent.
-  void for_each_candidate(Slot parent, const Point<double>& at, const Point<double>& from_parent,
+  /// A child may come more than once.
+  void for_each_candidate(Slot parent, const detail::SplitPoint& at, const detail::SplitPoint& from_parent,
                           const auto& visit) const {
     if (size() == 0) return;
     const Children& family = parent == detail::none ? roots_ : records_[parent].children;
@@ -172,8 +184,12 @@ class Catalogue {
     const auto if_child = [&](Slot slot) {
       if (records_[slot].parent == parent) visit(slot);
     };
-    if (family.any_absolute) grid_.for_each_near(space_of(parent, false), family.sizes, at, if_child);
-    if (family.any_relative) grid_.for_each_near(space_of(parent, true), family.sizes, from_parent, if_child);
+    const auto search = [&](std::uint64_t space, const detail::SplitPoint& around) {
+      around.for_each_rounding(
+          [&](const Point<double>& point) { grid_.for_each_near(space, family.sizes, point, if_child); });
+    };
+    if (family.any_absolute) search(space_of(parent, false), at);
+    if (family.any_relative) search(space_of(parent, true), from_parent);
   }
 
   Allocator allocator_;

@@ -24,23 +24,30 @@ class Visitor {
 
   Visitor() : Visitor(Allocator()) {}
   explicit Visitor(Allocator allocator)
-      : inside_(allocator), places_(allocator), place_of_(allocator), left_(allocator) {}
+      : inside_(allocator), places_(allocator), place_of_(allocator), anchored_(allocator), left_(allocator) {}
 
   /// Pass the same catalogue each time, and call it when bodies have changed too. A position that is not finite is
   /// refused, and changes nothing.
   ListsResult<Delta> move_to(const Catalogue<Entity>& catalogue, const Point<double>& position) & {
     if (!detail::is_finite(position)) return Error{ErrorCode::not_finite, "position"};
-    leave_unless([&](std::size_t i) {
-      if (!catalogue.contains(inside_[i].id)) return false;
-      const auto& body = catalogue.records_[inside_[i].id.index];
-      places_[i].offset = (body.relative ? places_[places_[i].parent].offset : position) - body.position;
-      return is_within(places_[i].offset, body.leave_threshold);
-    });
-    const std::size_t kept = inside_.size();
-    enter_children(catalogue, position, detail::none);
-    for (std::uint32_t i = 0; i < inside_.size(); ++i) enter_children(catalogue, position, i);
-    delta_ = {left_, inside().subspan(kept)};
-    return ListsResult<Delta>(&delta_);
+    anchored_.clear();
+    return update(catalogue, {.base = position});
+  }
+
+  /// Moves to `offset` from a body, which keeps metres exact however far the body is from the origin. The anchor need
+  /// not have been entered, and holds for this move only. A stale one is refused, and changes nothing.
+  ListsResult<Delta> move_to(const Catalogue<Entity>& catalogue, BodyId anchor, const Point<double>& offset) & {
+    if (!catalogue.contains(anchor)) return Error{ErrorCode::stale, "anchor"};
+    if (!detail::is_finite(offset)) return Error{ErrorCode::not_finite, "offset"};
+    anchored_.clear();
+    detail::SplitPoint position{.base = offset};
+    for (detail::Slot slot = anchor.index; slot != detail::none;) {
+      const auto& body = catalogue.records_[slot];
+      anchored_[slot] = position;
+      position = {.base = body.position, .rest = position.rounded()};
+      slot = body.relative ? body.parent : detail::none;
+    }
+    return update(catalogue, position);
   }
 
   /// Leaves everything.
@@ -58,11 +65,11 @@ class Visitor {
     return place != nullptr && inside_[*place].id == id;
   }
 
-  [[nodiscard]] std::size_t bytes() const { return detail::bytes_of(inside_, places_, place_of_, left_); }
+  [[nodiscard]] std::size_t bytes() const { return detail::bytes_of(inside_, places_, place_of_, anchored_, left_); }
 
  private:
   struct Place {
-    Point<double> offset;  ///< Of the visitor from the body. Subtracting level by level keeps a moon's metres.
+    detail::SplitPoint offset;  ///< Of the visitor from the body. Subtracting level by level keeps a moon's metres.
     std::uint32_t parent;
     std::uint32_t next_place = 0;  ///< Where it goes when those that leave are taken out, or `none` if it is one.
   };
@@ -74,6 +81,29 @@ class Visitor {
     const double scale = distance > longest_to_square ? shrink : 1;
     return detail::squared_length(offset.x * scale, offset.y * scale, offset.z * scale) <=
            detail::squared(distance * scale);
+  }
+
+  ListsResult<Delta> update(const Catalogue<Entity>& catalogue, const detail::SplitPoint& position) {
+    leave_unless([&](std::size_t i) {
+      if (!catalogue.contains(inside_[i].id)) return false;
+      const detail::Slot slot = inside_[i].id.index;
+      const auto& body = catalogue.records_[slot];
+      places_[i].offset =
+          offset_from(slot, body.position, body.relative ? places_[places_[i].parent].offset : position);
+      return is_within(places_[i].offset.rounded(), body.leave_threshold);
+    });
+    const std::size_t kept = inside_.size();
+    enter_children(catalogue, position, detail::none);
+    for (std::uint32_t i = 0; i < inside_.size(); ++i) enter_children(catalogue, position, i);
+    delta_ = {left_, inside().subspan(kept)};
+    return ListsResult<Delta>(&delta_);
+  }
+
+  /// The visitor's offset from the body in `slot`. Both positions are measured from the same origin.
+  [[nodiscard]] detail::SplitPoint offset_from(detail::Slot slot, const Point<double>& body,
+                                               const detail::SplitPoint& visitor) const {
+    if (const detail::SplitPoint* const known = anchored_.find(slot)) return *known;
+    return {.base = visitor.offset_from(body)};
   }
 
   /// Leaves each body for which `stays(place)` is false, and its descendants. The rest keep their order.
@@ -108,13 +138,13 @@ class Visitor {
     places_.erase(places_.begin() + static_cast<std::ptrdiff_t>(kept), places_.end());
   }
 
-  void enter_children(const Catalogue<Entity>& catalogue, const Point<double>& position, std::uint32_t place) {
-    const Point<double> from_parent = place == detail::none ? position : places_[place].offset;
+  void enter_children(const Catalogue<Entity>& catalogue, const detail::SplitPoint& position, std::uint32_t place) {
+    const detail::SplitPoint from_parent = place == detail::none ? position : places_[place].offset;
     const detail::Slot parent = place == detail::none ? detail::none : inside_[place].id.index;
     catalogue.for_each_candidate(parent, position, from_parent, [&](detail::Slot slot) {
       const auto& body = catalogue.records_[slot];
-      const Point<double> offset = (body.relative ? from_parent : position) - body.position;
-      if (!is_within(offset, body.threshold) || place_of_.find(slot) != nullptr) return;
+      const detail::SplitPoint offset = offset_from(slot, body.position, body.relative ? from_parent : position);
+      if (!is_within(offset.rounded(), body.threshold) || place_of_.find(slot) != nullptr) return;
       place_of_[slot] = static_cast<std::uint32_t>(inside_.size());
       inside_.push_back(catalogue.item_at(slot));
       places_.push_back({offset, place});
@@ -124,6 +154,8 @@ class Visitor {
   detail::Array<Item> inside_;
   detail::Array<Place> places_;                             ///< Beside `inside_`.
   detail::FlatMap<std::uint64_t, std::uint32_t> place_of_;  ///< By the body's slot.
+  /// The visitor's offsets from this move's anchor and from the ancestors that it moves with, by slot.
+  detail::FlatMap<std::uint64_t, detail::SplitPoint> anchored_;
   detail::Array<Item> left_;
   Delta delta_;  ///< The last move's, for its ListsResult.
 };

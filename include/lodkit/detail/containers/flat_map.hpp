@@ -29,6 +29,13 @@ class FlatMap {
   }
   [[nodiscard]] Value* find(const Key& key) { return const_cast<Value*>(std::as_const(*this).find(key)); }
 
+  /// Keeps the memory.
+  void clear() {
+    if (*size_ == 0) return;
+    for (std::optional<Entry>& cell : cells_) cell.reset();
+    *size_ = 0;
+  }
+
   /// Inserts a default value if there is none.
   Value& operator[](const Key& key) {
     if (2 * *size_ >= cells_.size()) grow();
