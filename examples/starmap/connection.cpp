@@ -1,5 +1,8 @@
 #include "starmap/connection.hpp"
 
+#include <functional>
+
+#include <boost/asio/steady_timer.hpp>
 #include <boost/beast/core.hpp>
 #include <boost/beast/http.hpp>
 #include <boost/beast/websocket.hpp>
@@ -13,25 +16,30 @@ namespace http = beast::http;
 namespace websocket = beast::websocket;
 using Clock = std::chrono::steady_clock;
 
+using websocket::close_code;
+
+constexpr std::size_t most_open_requests = 256;
+constexpr std::chrono::seconds request_time{2};  ///< To send a request and take its answer.
+constexpr std::chrono::seconds closing_time{1};  ///< To take a Close frame and answer it.
+
 Clock::duration stall_time(const Site& site) {
   return std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(site.settings.stall_seconds));
 }
 
-/// One client. It lives for as long as a read or a write is under way, and leaves the hub when either fails.
+/// One client. It lives for as long as a read, a write or its deadline is under way.
 class Player : public Outlet, public std::enable_shared_from_this<Player> {
  public:
   Player(beast::tcp_stream stream, Site& site)
-      : socket_(std::move(stream)), site_(site), client_(&site.hub.join(*this)) {}
-  ~Player() override { drop(); }
+      : socket_(std::move(stream)), deadline_(socket_.get_executor()), site_(site) {}
+  ~Player() override { leave_hub(); }
 
   void accept(const http::request<http::empty_body>& request) {
     socket_.next_layer().expires_never();
-    socket_.set_option(
-        websocket::stream_base::timeout{stall_time(site_), stall_time(site_), /*keep_alive_pings=*/true});
-    socket_.read_message_max(Settings::max_message_bytes);
     socket_.binary(true);
+    set_deadline(request_time, &Player::disconnect);
     socket_.async_accept(request, [self = shared_from_this()](beast::error_code fault) {
-      if (!fault) self->read();
+      if (fault) return self->disconnect();
+      self->join_hub();
     });
   }
 
@@ -43,40 +51,69 @@ class Player : public Outlet, public std::enable_shared_from_this<Player> {
     socket_.async_write(boost::asio::buffer(outgoing_),
                         [self = shared_from_this()](beast::error_code fault, std::size_t) {
                           self->writing_since_.reset();
-                          if (fault) self->drop();
+                          if (fault) self->disconnect();
                         });
   }
 
  private:
+  void join_hub() {
+    // A page cannot read the status of a refused handshake, but it can read a Close frame.
+    if (site_.hub.client_count() >= site_.settings.max_clients)
+      return drop({close_code::try_again_later, "The server is full."});
+    client_ = &site_.hub.join(*this);
+    await_command();
+  }
+
+  void leave_hub() {
+    if (client_ != nullptr) site_.hub.leave(*client_);
+    client_ = nullptr;
+  }
+
+  void await_command() {
+    incoming_.clear();
+    set_deadline(stall_time(site_), &Player::drop_as_silent);
+    read();
+  }
+
+  /// Reads at most one byte more than a command may have.
   void read() {
-    socket_.async_read(incoming_, [self = shared_from_this()](beast::error_code fault, std::size_t) {
-      // A client that talks but does not read would never time out by itself.
-      const bool stalled = self->writing_since_ && Clock::now() - *self->writing_since_ > stall_time(self->site_);
-      if (fault || stalled || self->client_ == nullptr ||
-          !self->obey(beast::buffers_to_string(self->incoming_.data()))) {
-        return self->drop();
-      }
-      self->incoming_.clear();
-      self->read();
+    const std::size_t room = Settings::max_message_bytes + 1 - incoming_.size();
+    socket_.async_read_some(incoming_, room, [self = shared_from_this()](beast::error_code fault, std::size_t) {
+      if (self->client_ == nullptr) return;  // It has been dropped meanwhile.
+      if (fault) return self->disconnect();
+      self->take_incoming();
     });
   }
 
-  /// Takes `{"move": [x, y, z]}`, `{"radius": n}` or `{"restart": true}`. False for anything else, or for too many.
-  bool obey(const std::string& text) try {
+  void take_incoming() {
+    if (incoming_.size() > Settings::max_message_bytes) return drop({close_code::too_big, "The command is too long."});
+    if (!socket_.is_message_done()) return read();
+    // A client that talks but does not read would never miss its deadline.
+    if (writing_since_ && Clock::now() - *writing_since_ > stall_time(site_))
+      return drop({close_code::policy_error, "The client does not read."});
+    const std::optional<double> cost = obey(beast::buffers_to_string(incoming_.data()));
+    if (!cost) return drop({close_code::bad_payload, "That is not a command."});
+    if (!spend(*cost)) return drop({close_code::policy_error, "Too many commands."});
+    await_command();
+  }
+
+  /// Takes `{"move": [x, y, z]}`, `{"radius": n}` or `{"restart": true}`, and returns its cost. Empty for anything
+  /// else.
+  std::optional<double> obey(const std::string& text) try {
     const auto command = nlohmann::json::parse(text);
     if (command.contains("move")) {
       const auto [x, y, z] = command.at("move").get<std::array<double, 3>>();
       client_->destination = {x, y, z};
-      return spend(1);
+      return 1;
     }
     if (command.contains("radius")) {
       client_->radius = static_cast<int>(std::clamp(command.at("radius").get<double>(), 0.0, 1000.0));
     } else {
       client_->wants_restart = command.at("restart").get<bool>();
     }
-    return spend(10);
+    return 10;
   } catch (const nlohmann::json::exception&) {
-    return false;
+    return std::nullopt;
   }
 
   bool spend(double cost) {
@@ -86,14 +123,35 @@ class Player : public Outlet, public std::enable_shared_from_this<Player> {
     return allowance_ >= 0;
   }
 
-  void drop() {
-    if (client_ != nullptr) site_.hub.leave(*std::exchange(client_, nullptr));
+  /// Replaces the last deadline.
+  void set_deadline(Clock::duration time, void (Player::*action)()) {
+    deadline_.expires_after(time);
+    deadline_.async_wait([self = shared_from_this(), action](beast::error_code cancelled) {
+      // A wait that has already ended cannot be cancelled, so the expiry tells whether it was replaced.
+      if (!cancelled && self->deadline_.expiry() <= Clock::now()) std::invoke(action, *self);
+    });
+  }
+
+  void drop_as_silent() { drop({close_code::policy_error, "No command came in time."}); }
+
+  /// Frees the client's place at once, and tells it why if it takes that in time.
+  void drop(const websocket::close_reason& reason) {
+    leave_hub();
+    if (!socket_.is_open()) return disconnect();
+    set_deadline(closing_time, &Player::disconnect);
+    socket_.async_close(reason, [self = shared_from_this()](beast::error_code) { self->disconnect(); });
+  }
+
+  void disconnect() {
+    leave_hub();
+    deadline_.expires_at(Clock::time_point::max());
     socket_.next_layer().close();
   }
 
   websocket::stream<beast::tcp_stream, /*deflateSupported=*/false> socket_;
+  boost::asio::steady_timer deadline_;
   Site& site_;
-  Hub::Client* client_;
+  Hub::Client* client_ = nullptr;  ///< While it is in the hub.
   beast::flat_buffer incoming_;
   Payload outgoing_;
   std::optional<Clock::time_point> writing_since_;
@@ -103,13 +161,14 @@ class Player : public Outlet, public std::enable_shared_from_this<Player> {
 
 class Request : public std::enable_shared_from_this<Request> {
  public:
-  Request(boost::asio::ip::tcp::socket socket, Site& site) : stream_(std::move(socket)), site_(site) {
-    ++site_.open_sockets;
+  Request(boost::asio::ip::tcp::socket socket, Site& site)
+      : stream_(std::move(socket)), socket_(&stream_.socket()), site_(site) {
+    site_.requests.push_back(socket_);
   }
-  ~Request() { --site_.open_sockets; }
+  ~Request() { std::erase(site_.requests, socket_); }
 
   void read() {
-    stream_.expires_after(stall_time(site_));
+    stream_.expires_after(request_time);
     http::async_read(stream_, buffer_, request_, [self = shared_from_this()](beast::error_code fault, std::size_t) {
       if (!fault) self->answer();
     });
@@ -128,12 +187,7 @@ class Request : public std::enable_shared_from_this<Request> {
     const std::string target(request_.target()), path = target.substr(0, target.find('?'));
     if (!is_from_our_page())
       return respond(http::status::forbidden, {"text/plain", "This server only serves its own page.\n"});
-    if (websocket::is_upgrade(request_)) {
-      if (site_.hub.client_count() >= site_.settings.max_clients) {
-        return respond(http::status::service_unavailable, {"text/plain", "The server is full.\n"});
-      }
-      return std::make_shared<Player>(std::move(stream_), site_)->accept(request_);
-    }
+    if (websocket::is_upgrade(request_)) return std::make_shared<Player>(std::move(stream_), site_)->accept(request_);
     if (path == "/status") return respond(http::status::ok, {"application/json", status().dump()});
     const auto file = site_.files.find(path == "/" ? "/index.html" : path);
     if (file == site_.files.end()) return respond(http::status::not_found, {"text/plain", "There is no such page.\n"});
@@ -158,6 +212,7 @@ class Request : public std::enable_shared_from_this<Request> {
   }
 
   beast::tcp_stream stream_;
+  boost::asio::ip::tcp::socket* socket_;  ///< Its entry in `Site::requests`.
   Site& site_;
   beast::flat_buffer buffer_;
   http::request<http::empty_body> request_;
@@ -167,9 +222,12 @@ class Request : public std::enable_shared_from_this<Request> {
 }  // namespace
 
 void serve(boost::asio::ip::tcp::socket socket, Site& site) {
-  constexpr std::size_t most_waiting_requests = 256;
-  if (site.open_sockets >= most_waiting_requests) return;
   beast::error_code ignored;
+  // The oldest gives way, so that idle sockets cannot lock others out.
+  if (site.requests.size() >= most_open_requests) {
+    site.requests.front()->close(ignored);
+    site.requests.pop_front();
+  }
   socket.set_option(boost::asio::ip::tcp::no_delay(true), ignored);
   std::make_shared<Request>(std::move(socket), site)->read();
 }

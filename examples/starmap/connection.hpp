@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <string>
 #include <utility>  // Boost 1.74 uses std::exchange without including this.
@@ -18,9 +19,9 @@ struct File {
 struct Site {
   Settings settings;
   Hub hub{settings.hub};
-  std::map<std::string, File> files{};  ///< By path. Nothing else is ever served.
-  std::size_t open_sockets = 0;
-  double busy_seconds = 0;  ///< Spent in ticks.
+  std::map<std::string, File> files{};                   ///< By path. Nothing else is ever served.
+  std::deque<boost::asio::ip::tcp::socket*> requests{};  ///< The sockets of unfinished requests, oldest first.
+  double busy_seconds = 0;                               ///< Spent in ticks.
   std::uint64_t ticks = 0;
 };
 

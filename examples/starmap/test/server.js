@@ -34,6 +34,12 @@ export async function join(server, position, settings) {
   return client;
 }
 
+/** Repeats a command, as a client must that has nothing new to say. */
+export function keepAlive(client, command) {
+  const timer = setInterval(() => client.say(command), 250);
+  client.socket.on("close", () => clearInterval(timer));
+}
+
 export async function until(condition, seconds = 30) {
   for (const end = Date.now() + 1000 * seconds; !(await condition()); await sleep(25)) {
     if (Date.now() > end) throw new Error(`timed out waiting for ${condition}`);

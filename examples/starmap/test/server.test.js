@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { connect } from "node:net";
 import { test } from "node:test";
 
-import { join, startServer, until } from "./server.js";
+import { join, keepAlive, startServer, until } from "./server.js";
 
 const holds = (client, cubes) => until(() => client.sky.mirror.levels.size === cubes);
 
@@ -15,6 +16,11 @@ async function serverFor(t, ...options) {
 async function refusal(socket) {
   const [fault] = await once(socket, "error");
   return fault.message;
+}
+
+async function closing(socket) {
+  const [code, reason] = await once(socket, "close");
+  return `${code} ${reason}`;
 }
 
 test("a client gets its bubble, a capped radius and a restart, and leaves nothing behind", async (t) => {
@@ -44,29 +50,67 @@ test("it serves only its own files, to its own page, up to its limit of clients"
   const renamed = { origin: "http://elsewhere.example", headers: { host: "elsewhere.example" } };
   assert.match(await refusal(server.open(renamed)), /403/);
   await join(server, [0, 0, 0], { origin: server.url.origin });
-  assert.match(await refusal(server.open()), /503/);
+  assert.equal(await closing(server.open()), "1013 The server is full.");
+  assert.equal((await server.status()).clients, 1);
 });
 
 test("a bad or stalled client is dropped, and the others go on", async (t) => {
   const server = await serverFor(t, "--max-radius=4", "--stall-seconds=2");
   const good = await join(server, [5, 5, 5]);
+  keepAlive(good, { restart: false });
+  const notACommand = "1007 That is not a command.";
   const misdeeds = [
-    (client) => client.socket.send("{"),
-    (client) => client.say({ move: [1, 2] }),
-    (client) => client.say({ move: ["north", 0, 0] }),
-    (client) => client.socket.send('{"move":[1e999,0,0]}'),
-    (client) => client.say({ radius: 5, padding: "x".repeat(300) }),
-    (client) => Array.from({ length: 300 }, () => client.say({ move: [500, 0, 0] })),
-    (client) => client.socket.pause(),
+    [notACommand, (client) => client.socket.send("{")],
+    [notACommand, (client) => client.say({ move: [1, 2] })],
+    [notACommand, (client) => client.say({ move: ["north", 0, 0] })],
+    [notACommand, (client) => client.socket.send('{"move":[1e999,0,0]}')],
+    ["1009 The command is too long.", (client) => client.say({ radius: 5, padding: "x".repeat(300) })],
+    ["1008 Too many commands.", (client) => Array.from({ length: 300 }, () => client.say({ move: [500, 0, 0] }))],
+    ["1008 No command came in time.", (client) => client.socket.pause()],
   ];
-  for (const misdeed of misdeeds) {
+  for (const [expected, misdeed] of misdeeds) {
     const bad = await join(server, [500, 0, 0]);
     await holds(bad, 257);
+    const closed = closing(bad.socket);
     misdeed(bad);
     await until(async () => (await server.status()).cubes_needed === 257);
-    bad.socket.terminate();
+    bad.socket.resume();
+    assert.equal(await closed, expected);
   }
   good.say({ move: [1e300, 5, 5] });
   await until(() => good.sky.mirror.center[0] > 10);
   assert.equal((await server.status()).clients, 1);
+});
+
+test("pongs do not keep a client's place", { timeout: 20_000 }, async (t) => {
+  const server = await serverFor(t, "--max-radius=4", "--stall-seconds=0.5");
+  const { socket } = await join(server, [5, 5, 5]);
+  const pongs = setInterval(() => socket.pong(), 50);
+  t.after(() => clearInterval(pongs));
+  assert.equal(await closing(socket), "1008 No command came in time.");
+  assert.equal((await server.status()).clients, 0);
+});
+
+test("a client that never answers the Close frame is cut off", { timeout: 20_000 }, async (t) => {
+  const server = await serverFor(t, "--stall-seconds=0.5");
+  const socket = connect(server.url.port, server.url.hostname);
+  const handshake = [
+    "GET /stream HTTP/1.1",
+    `Host: ${server.url.host}`,
+    "Connection: Upgrade",
+    "Upgrade: websocket",
+    "Sec-WebSocket-Version: 13",
+    `Sec-WebSocket-Key: ${Buffer.alloc(16).toString("base64")}`,
+  ];
+  socket.write(`${handshake.join("\r\n")}\r\n\r\n`);
+  assert.match((await socket.toArray()).join(""), /No command came in time/);
+});
+
+test("idle sockets lock nobody out, and are closed", { timeout: 20_000 }, async (t) => {
+  const server = await serverFor(t, "--max-radius=4", "--stall-seconds=3600");
+  const idle = Array.from({ length: 256 }, () => connect(server.url.port, server.url.hostname));
+  await Promise.all(idle.map((socket) => once(socket, "connect")));
+  await holds(await join(server, [5, 5, 5]), 257);
+  assert.equal((await server.status()).clients, 1);
+  await until(() => idle.every((socket) => socket.destroyed));
 });
