@@ -1,16 +1,52 @@
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
-import { test } from "node:test";
+import { after, before, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
-import { startServer, until } from "./server.js";
+import { join, startServer, until } from "./server.js";
+
+let browser;
+before(async () => {
+  const executablePath = process.env.CHROMIUM ?? execSync("command -v chromium").toString().trim();
+  browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
+});
+after(() => browser?.close());
+
+const phone = (width, height) => ({ viewport: { width, height }, hasTouch: true, isMobile: true });
+
+/** A blank page and a server, both for the length of one test. */
+async function setUp(t, device, ...options) {
+  const server = await startServer(...options);
+  const page = await browser.newPage(device);
+  t.after(() => Promise.all([page.close(), server.stop()]));
+  return { server, page };
+}
+
+async function openPage(t, device) {
+  const { server, page } = await setUp(t, device, "--max-radius=8");
+  await page.goto(server.url.href);
+  await says(page, "#cubes", "2,109");
+  return page;
+}
+
+const says = (page, selector, text) => until(async () => (await page.textContent(selector)) === text);
+
+const camera = (page) =>
+  page.evaluate(async () => {
+    const { position, yaw, touring, axes } = (await import("/main.js")).pilot;
+    return { position, yaw, touring, axes };
+  });
+
+async function visitPlanet(page) {
+  await page.click("#visit");
+  await until(async () => !(await camera(page)).touring && (await page.textContent("#moons")) !== "0", 120);
+}
 
 test("the page flies to a planet and back, and holds what it should", async (t) => {
   let server = await startServer();
-  const executablePath = process.env.CHROMIUM ?? execSync("command -v chromium").toString().trim();
-  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
-  t.after(() => Promise.all([browser.close(), server.stop()]));
   const page = await browser.newPage({ viewport: { width: 1200, height: 700 } });
+  t.after(() => Promise.all([page.close(), server.stop()]));
   const faults = [];
   page.on("pageerror", (fault) => faults.push(fault));
   page.on("console", (entry) => entry.type() === "warning" && faults.push(entry.text()));
@@ -26,7 +62,8 @@ test("the page flies to a planet and back, and holds what it should", async (t) 
         return bubble.radii.findIndex((radius) => squared <= radius ** 2) !== level;
       }).length;
       const { touring, position, yaw } = pilot;
-      return { ...sky.counts(), misplaced, touring, position, yaw, share: sky.bytesReceived / sky.bytesToResend };
+      const resent = sky.bytesToResend;
+      return { ...sky.counts(), misplaced, touring, position, yaw, resent, share: sky.bytesReceived / resent };
     });
   const settled = async (cubes, picture) => {
     let now;
@@ -58,13 +95,140 @@ test("the page flies to a planet and back, and holds what it should", async (t) 
   await page.mouse.up();
   assert.ok((await state()).yaw < back.yaw);
 
+  const wide = await settled(17077);
   await page.fill("#radius", "8");
-  await settled(2109);
+  assert.ok((await settled(2109)).resent > wide.resent);
   await server.stop();
   await until(async () => (await page.textContent("#status")) === "reconnecting");
   await page.fill("#radius", "32");
   server = await startServer(`--port=${server.url.port}`, "--max-radius=12");
   await settled(7153);
-  assert.equal(await page.textContent("#radii"), "3 and 12");
+  assert.equal(await page.textContent("#asked"), "32 cubes");
+  assert.equal(await page.textContent("#granted"), "capped at 12");
+  assert.equal(await page.textContent("#radii"), "Stars within 12, colour within 3");
   assert.deepEqual(faults, []);
+});
+
+for (const [width, height] of [
+  [390, 720],
+  [667, 320],
+]) {
+  test(`at ${width} by ${height} the view is clear, the controls are in reach and the moons are in frame`, async (t) => {
+    const page = await openPage(t, phone(width, height));
+    const box = (selector) => page.locator(selector).boundingBox();
+    const view = await box("#view");
+    const panel = await box("aside");
+    assert.ok(view.width * view.height > 0.6 * width * height);
+    assert.ok(panel.y >= view.y + view.height - 1 || view.x >= panel.x + panel.width - 1);
+    for (const control of ["#status", "summary", "#radius", "#visit", "#home"]) {
+      const at = await box(control);
+      assert.ok(at.x >= 0 && at.y >= 0 && at.x + at.width <= width && at.y + at.height <= height, control);
+    }
+
+    await visitPlanet(page);
+    if (process.env.PICTURES) await page.screenshot({ path: `${process.env.PICTURES}/starmap-${width}x${height}.png` });
+    const moons = await page.evaluate(async () => {
+      const { sky, painter } = await import("/main.js");
+      const planets = [...sky.systems.values()].filter((system) => system.isPlanet);
+      return planets.flatMap((planet) => planet.children).map((moon) => painter.project(moon.at));
+    });
+    assert.ok(moons.length >= 2);
+    for (const { x, y } of moons) assert.ok(x > 0 && x < view.width && y > 0 && y < view.height, `${x}, ${y}`);
+  });
+}
+
+test("one finger looks round, and two fly", async (t) => {
+  const page = await openPage(t, phone(390, 720));
+  const devtools = await page.context().newCDPSession(page);
+  const touch = (type, xs) =>
+    devtools.send("Input.dispatchTouchEvent", { type, touchPoints: xs.map((x, id) => ({ x, y: 200, id })) });
+  const swipe = async (from, to) => {
+    const start = await camera(page);
+    await touch("touchStart", from);
+    await touch("touchMove", to);
+    await touch("touchEnd", []);
+    const end = await camera(page);
+    const along = (axis) => axis.reduce((sum, a, i) => sum + a * (end.position[i] - start.position[i]), 0);
+    return { turned: end.yaw - start.yaw, forward: along(start.axes.forward), right: along(start.axes.right) };
+  };
+
+  const spread = await swipe([160, 220], [100, 280]);
+  assert.ok(spread.forward > 5);
+  assert.equal(spread.turned, 0);
+  assert.ok((await swipe([100, 280], [160, 220])).forward < -5);
+  assert.ok((await swipe([100, 200], [160, 260])).right < -5);
+  const look = await swipe([100], [200]);
+  assert.ok(look.turned < 0);
+  assert.equal(look.forward, 0);
+});
+
+test("a visit from outside the disc reaches a planet", async (t) => {
+  const page = await openPage(t, { viewport: { width: 640, height: 400 } });
+  await page.keyboard.down("Shift");
+  await page.keyboard.down("KeyE");
+  await until(async () => (await camera(page)).position[1] > 230);
+  await page.keyboard.up("KeyE");
+  await page.keyboard.up("Shift");
+  await visitPlanet(page);
+  assert.ok(Math.abs((await camera(page)).position[1]) < 13);
+});
+
+test("a chord does not move the camera", async (t) => {
+  const page = await openPage(t, { viewport: { width: 640, height: 400 } });
+  const { position } = await camera(page);
+  for (const modifier of ["Control", "Meta", "Alt"]) await page.keyboard.press(`${modifier}+a`, { delay: 300 });
+  assert.deepEqual((await camera(page)).position, position);
+});
+
+test("the page asks for one restart a gap, and says when the server is silent or full", async (t) => {
+  const { server, page } = await setUp(t, { viewport: { width: 640, height: 400 } }, "--max-radius=4");
+  // Real messages from two epochs, which the test then plays to the page in its own order.
+  const recorder = await join(server, [0, 0, 0]);
+  const tape = [];
+  recorder.socket.on("message", (message) => tape.push(message));
+  const record = async () => {
+    const epoch = (message) => message.readUInt32LE(6);
+    const old = tape.map(epoch);
+    const fresh = () => tape.filter((message) => !old.includes(epoch(message)));
+    recorder.say({ restart: true });
+    for (let x = 0; fresh().length < 4; x += 10) {
+      recorder.say({ move: [x, 0, 0] });
+      await sleep(100);
+    }
+    return fresh();
+  };
+  await until(() => tape.length > 0);
+  const first = await record();
+  const second = await record();
+
+  let socket;
+  let full = false;
+  const commands = [];
+  await page.routeWebSocket(/stream/, (route) => {
+    socket = route;
+    route.onMessage((text) => commands.push(JSON.parse(text)));
+    if (full) route.close({ code: 1013 });
+  });
+  await page.goto(server.url.href);
+  const count = (name) => commands.filter((command) => name in command).length;
+  const restartsAfter = async (...messages) => {
+    for (const message of messages) socket.send(message);
+    // The camera is still, so these moves are the page keeping its connection alive.
+    const moves = count("move");
+    await until(() => count("move") >= moves + 2, 6);
+    return count("restart");
+  };
+  await until(() => count("move") > 0);
+
+  assert.equal(await restartsAfter(first[0], first[0]), 0);
+  assert.equal(await restartsAfter(first[2], first[1], first[3]), 1);
+  assert.equal(await restartsAfter(second[0], first[3]), 1);
+  assert.equal(await restartsAfter(second[2]), 2);
+
+  await says(page, "#status", "server silent");
+  socket.send(second[1]);
+  await says(page, "#status", "connected");
+  full = true;
+  await socket.close();
+  await says(page, "#status", "server full");
 });

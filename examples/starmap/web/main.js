@@ -1,3 +1,4 @@
+import { steerByKeys, steerByPointers } from "./controls.js";
 import { Link } from "./link.js";
 import { Painter } from "./painter.js";
 import { Pilot } from "./pilot.js";
@@ -11,17 +12,18 @@ const slider = /** @type {HTMLInputElement} */ (element("radius"));
 export const sky = new Sky();
 export const pilot = new Pilot(sky);
 const link = new Link(sky);
-const painter = new Painter(canvas, sky, pilot);
+export const painter = new Painter(canvas, sky, pilot);
 
-addEventListener("keydown", ({ code }) => pilot.keys.add(code));
-addEventListener("keyup", ({ code }) => pilot.keys.delete(code));
-addEventListener("blur", () => pilot.keys.clear());
-canvas.addEventListener("pointerdown", ({ pointerId }) => canvas.setPointerCapture(pointerId));
-canvas.addEventListener("pointermove", ({ buttons, movementX, movementY }) => {
-  if (buttons) pilot.turn(movementX / 400, movementY / 400);
-});
+steerByKeys(pilot);
+steerByPointers(pilot, canvas);
 element("visit").addEventListener("click", () => pilot.visitPlanet());
 element("home").addEventListener("click", () => pilot.goHome());
+
+// The same sizes as in style.css. There the figures would take room from the view.
+const smallScreen = matchMedia("(max-width: 800px), (max-height: 540px)");
+const foldFigures = () => element("figures").toggleAttribute("open", !smallScreen.matches);
+smallScreen.addEventListener("change", foldFigures);
+foldFigures();
 
 /** @param {number} bytes */
 const readable = (bytes) => (bytes < 1e6 ? `${(bytes / 1e3).toFixed(0)} kB` : `${(bytes / 1e6).toFixed(1)} MB`);
@@ -31,9 +33,24 @@ function showFigures() {
   element("received").textContent = readable(sky.bytesReceived);
   element("resent").textContent = readable(sky.bytesToResend);
   element("share").style.width = `${Math.min(100, (100 * sky.bytesReceived) / (sky.bytesToResend || 1))}%`;
-  element("radii").textContent = sky.mirror.bubble?.radii.join(" and ") ?? "";
-  element("status").textContent = link.connected ? "connected" : "reconnecting";
-  element("status").className = link.connected ? "up" : "down";
+}
+
+function showRadius() {
+  const asked = slider.valueAsNumber;
+  element("asked").textContent = `${asked} cubes`;
+  if (!sky.mirror.bubble) return;
+  const [inner, outer] = sky.mirror.bubble.radii;
+  element("granted").textContent = outer < asked ? `capped at ${outer}` : `${outer} cubes`;
+  element("granted").classList.toggle("down", outer < asked);
+  element("radii").textContent = `Stars within ${outer}, colour within ${inner}`;
+}
+
+function showPanel() {
+  const { status } = link;
+  element("status").textContent = status;
+  element("status").className = status === "connected" ? "up" : "down";
+  showFigures();
+  showRadius();
 }
 
 let lastFrame = performance.now();
@@ -48,4 +65,5 @@ function frame(now) {
 
 requestAnimationFrame(frame);
 setInterval(() => link.tell(pilot.position, slider.valueAsNumber), 50);
-setInterval(showFigures, 200);
+slider.addEventListener("input", showRadius);
+setInterval(showPanel, 200);

@@ -55,13 +55,15 @@ export class Painter {
     this.sky = sky;
     this.pilot = pilot;
     this.axes = pilot.axes;
-    this.width = this.height = 0;
+    this.width = this.height = this.focalLength = 0;
   }
 
   paint() {
     const { context, sky } = this;
     const { canvas } = context;
     [this.width, this.height, this.axes] = [canvas.clientWidth, canvas.clientHeight, this.pilot.axes];
+    // In pixels. A narrow view zooms out, so that a planet's moons still fit across it.
+    this.focalLength = Math.min(0.8 * this.height, 0.55 * this.width);
     Object.assign(canvas, { width: this.width * devicePixelRatio, height: this.height * devicePixelRatio });
     context.scale(devicePixelRatio, devicePixelRatio);
     context.fillStyle = "#04050c";
@@ -82,13 +84,13 @@ export class Painter {
    * Pixels, and how many of them a light year covers there; nothing if it is behind the camera.
    * @param {Vec} at
    */
-  #project(at) {
+  project(at) {
     const { position } = this.pilot;
     const { right, up, forward } = this.axes;
     const [x, y, z] = [at[0] - position[0], at[1] - position[1], at[2] - position[2]];
     const depth = x * forward[0] + y * forward[1] + z * forward[2];
     if (depth < 1e-4) return undefined;
-    const scale = (0.8 * this.height) / depth;
+    const scale = this.focalLength / depth;
     return {
       x: this.width / 2 + scale * (x * right[0] + y * right[1] + z * right[2]),
       y: this.height / 2 - scale * (x * up[0] + y * up[1] + z * up[2]),
@@ -104,7 +106,7 @@ export class Painter {
     context.fillStyle = "#c4ccf0";
     for (const stars of this.sky.cubes.values()) {
       for (const [index, { at, heat }] of stars.entries()) {
-        const seen = this.#project(at);
+        const seen = this.project(at);
         if (!seen || Math.abs(seen.x / this.width - 0.5) > 0.7 || Math.abs(seen.y / this.height - 0.5) > 0.7) continue;
         if (index % 3 === 1 && seen.scale < 60) {
           const size = 3.5 * seen.scale;
@@ -133,7 +135,7 @@ export class Painter {
     context.beginPath();
     for (let step = 0, drawing = false; step <= 240; step++) {
       const around = [Math.cos((step * Math.PI) / 120), 0, Math.sin((step * Math.PI) / 120)];
-      const seen = this.#project(vec((axis) => parent.at[axis] + radius * around[axis]));
+      const seen = this.project(vec((axis) => parent.at[axis] + radius * around[axis]));
       if (seen) context[drawing ? "lineTo" : "moveTo"](seen.x, seen.y);
       drawing = seen !== undefined;
     }
@@ -147,7 +149,7 @@ export class Painter {
    */
   #paintOrb(orb, sun) {
     const { context } = this;
-    const seen = this.#project(orb.at);
+    const seen = this.project(orb.at);
     if (!seen) return;
     const { x, y } = seen;
     const radius = Math.max(1.8, orb.radius * seen.scale);

@@ -1,4 +1,4 @@
-// The camera: steered by keys and the mouse, or flown to a planet and home again.
+// The camera: steered by the user, or flown to a planet and home again.
 
 import { vec } from "./mirror.js";
 
@@ -9,6 +9,9 @@ import { vec } from "./mirror.js";
 /** @type {Vec} */
 const home = [25, 23, 75];
 
+/** The part of the galaxy that is thick with stars, in light years. */
+const disc = { radius: 100, halfHeight: 12 };
+
 /** @type {(a: Vec, b: Vec) => number} */
 export const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
 
@@ -17,6 +20,12 @@ const nearest = (things, to) => {
   let best;
   for (const thing of things) if (!best || distance(thing.at, to) < distance(best.at, to)) best = thing;
   return best;
+};
+
+/** @type {(to: Vec) => Vec} */
+const nearestInDisc = ([x, , z]) => {
+  const shrink = Math.min(1, disc.radius / Math.hypot(x, z));
+  return [x * shrink, 0, z * shrink];
 };
 
 export class Pilot {
@@ -69,13 +78,22 @@ export class Pilot {
 
   /** @param {number} seconds */
   fly(seconds) {
-    const { right, up, forward } = this.axes;
     /** @type {(more: string, less: string) => number} */
     const axis = (more, less) => Number(this.keys.has(more)) - Number(this.keys.has(less));
     const [x, y, z] = [axis("KeyD", "KeyA"), axis("KeyE", "KeyQ"), axis("KeyW", "KeyS")];
     if (!x && !y && !z) return this.#tour(seconds);
+    this.move([x, y, z], seconds * (this.keys.has("ShiftLeft") || this.keys.has("ShiftRight") ? 3 : 1));
+  }
+
+  /**
+   * Flies by hand, which ends a tour.
+   * @param {Vec} thrust Right, up and forward, where 1 is the usual speed.
+   * @param {number} seconds
+   */
+  move([x, y, z], seconds) {
     this.#follow(undefined);
-    const step = seconds * this.#speed() * (this.keys.has("ShiftLeft") || this.keys.has("ShiftRight") ? 3 : 1);
+    const { right, up, forward } = this.axes;
+    const step = seconds * this.#speed();
     const moved = vec((i) => this.position[i] + step * (x * right[i] + y * up[i] + z * forward[i]));
     this.position = vec((i) => Math.max(-2000, Math.min(2000, moved[i])));
   }
@@ -97,7 +115,11 @@ export class Pilot {
   *#routeToPlanet() {
     /** @type {import("./sky.js").Star | undefined} */
     let star;
-    const stars = () => [...this.sky.cubes.values()].flat().filter((each) => Math.abs(each.at[1]) < 12);
+    const stars = () => [...this.sky.cubes.values()].flat().filter((each) => Math.abs(each.at[1]) < disc.halfHeight);
+    if (stars().length === 0) {
+      const to = nearestInDisc(this.position);
+      yield { to, facing: to, within: disc.halfHeight / 2 };
+    }
     while (!(star = nearest(stars(), this.position))) yield;
     const { at } = star;
     yield { to: vec((i) => at[i] + [0.4, 0.5, 0.9][i]), facing: at, within: 0.15 };
@@ -109,7 +131,8 @@ export class Pilot {
     const sun = system.at;
     const out = vec((i) => (planet[i] - sun[i]) / distance(planet, sun));
     const aside = [-0.25 * out[0] + out[2], 0.4, -0.25 * out[2] - out[0]];
-    yield { to: vec((i) => planet[i] + 0.048 * aside[i]), facing: planet, within: 0.002 };
+    // From this far, the widest orbit that galaxy.cpp gives a moon (0.044) fits in the view.
+    yield { to: vec((i) => planet[i] + 0.065 * aside[i]), facing: planet, within: 0.002 };
   }
 
   /** @param {number} seconds */

@@ -49,14 +49,19 @@ export class Sky {
   /** @type {Map<bigint, System>} */
   systems = new Map();
   bytesReceived = 0;
-  /** What sending the whole bubble on each change of cube would have taken. */
+  /** What sending the whole bubble on each change of cube or radius would have taken. It never falls. */
   bytesToResend = 0;
-  #resentBefore = 0;
+  /** The two totals when the bubble last changed. */
+  #atLastChange = { received: 0, toResend: 0 };
 
-  /** @param {Uint8Array} message Throws if the mirror refuses it. */
+  /**
+   * @param {Uint8Array} message Throws if the mirror refuses it.
+   * @returns {import("./mirror.js").Received}
+   */
   apply(message) {
-    const before = String(this.mirror.center);
-    const { freshStart, cubes, bodies } = this.mirror.apply(message);
+    const before = this.#bubbleKey();
+    const received = this.mirror.apply(message);
+    const { freshStart, cubes, bodies } = received;
     if (freshStart) {
       this.cubes.clear();
       this.systems.clear();
@@ -66,9 +71,24 @@ export class Sky {
       if (entered) this.systems.set(body, readSystem(payload));
       else this.systems.delete(body);
     }
-    this.bytesReceived += message.length;
-    if (String(this.mirror.center) !== before) this.#resentBefore = this.bytesToResend;
-    this.bytesToResend = this.#resentBefore + this.#bubbleBytes();
+    this.#countBytes(message.length, freshStart || this.#bubbleKey() !== before);
+    return received;
+  }
+
+  #bubbleKey() {
+    return `${this.mirror.center} ${this.mirror.bubble?.radii}`;
+  }
+
+  /**
+   * @param {number} length Of a message.
+   * @param {boolean} bubbleChanged
+   */
+  #countBytes(length, bubbleChanged) {
+    if (bubbleChanged) this.#atLastChange = { received: this.bytesReceived, toResend: this.bytesToResend };
+    this.bytesReceived += length;
+    // A server that resent everything would still send the headers and the solar systems.
+    const sinceChange = Math.max(this.#bubbleBytes(), this.bytesReceived - this.#atLastChange.received);
+    this.bytesToResend = Math.max(this.bytesToResend, this.#atLastChange.toResend + sinceChange);
   }
 
   /** @param {import("./mirror.js").CubeChange} change */
