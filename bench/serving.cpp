@@ -3,6 +3,7 @@
 
 #include <lodkit/interest.hpp>
 #include <lodkit/send_queue.hpp>
+#include <lodkit/stream_server.hpp>
 #include <lodkit/wire.hpp>
 
 #include "scenes.hpp"
@@ -84,6 +85,37 @@ struct Ours {
   }
 };
 
+/// The same through the one class.
+struct Joined {
+  Crowd crowd;
+  lodkit::StreamServer<> server = *lodkit::StreamServer<>::make({.bytes_a_tick = 1e9, .generates = false});
+  lodkit::WorldId world = server.add_world();
+  std::vector<lodkit::ClientId> clients;
+  std::size_t sent = 0;
+
+  Joined(const lodkit::Bubble& bubble, const Crowd& start) : crowd(start) {
+    for (const Cube cube : crowd.cubes) {
+      clients.push_back(*server.join(world, bubble, middle_of(cube)));
+      serve(clients.back());
+      server.update();
+    }
+  }
+
+  void serve(lodkit::ClientId id) {
+    sent +=
+        server.serve(id, [](auto /*world*/, auto /*cube*/, auto /*level*/) { return lodkit::Bytes(); })->changes.size();
+  }
+
+  void tick() {
+    crowd.step();
+    for (std::size_t i = 0; i < clients.size(); ++i) {
+      server.move_to(clients[i], middle_of(crowd.cubes[i])).value();
+      serve(clients[i]);
+    }
+    server.update();
+  }
+};
+
 /// A hash set for each client and a hash map of counts, with raw coordinates on the wire. It is given our deltas for
 /// nothing, and has no budget to keep.
 struct HashTables {
@@ -144,10 +176,14 @@ void serve() {
         theirs.crowd.step();
         theirs.serve_all();
       };
-      const auto times = race({.laps = 100}, {[&](int /*frame*/) { ours.tick(); }, tick_tables}, [&] {
-        return ours.sent == theirs.sent && ours.interest.cube_count() == theirs.counts.size();
+      Joined joined(bubble, Crowd(scaled(1000), apart));
+      const auto tick_joined = [&](int /*frame*/) { joined.tick(); };
+      const auto times = race({.laps = 100}, {[&](int /*frame*/) { ours.tick(); }, tick_tables, tick_joined}, [&] {
+        return ours.sent == theirs.sent && joined.sent == theirs.sent &&
+               ours.interest.cube_count() == theirs.counts.size();
       });
       report(name, times[0].mean, "hash tables", times[1].mean, 5);
+      report(name + ", StreamServer", times[2].mean, "hash tables", times[1].mean, 10);
       report_limit(name + ", share of their memory",
                    static_cast<double>(ours.bytes()) / static_cast<double>(theirs.bytes()), "x", 0.1);
     }

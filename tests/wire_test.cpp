@@ -65,17 +65,41 @@ std::vector<Buffer> tell_the_story() {
   return story;
 }
 
-std::vector<Buffer> golden_story() {
+/// Then what version 1 cannot say: a patch, a record, a downgrade with a payload, and the removal of all.
+std::vector<Buffer> tell_the_sequel() {
+  Observer observer(*Bubble::make({0, 1}));
+  SendQueue queue;
+  SendBatch batch;
+  Encoder encoder;
+  Buffer buffer(1000);
+  const auto begin = [&](Cube center) {
+    REQUIRE(observer.move_to_cube(center));
+    queue.tick(observer, 100, batch);
+    Encoder::Message message = encoder.begin(buffer, observer);
+    return Encoder::Message(
+        message.cubes(batch, [](const CubeChange& change) { return bytes_of(change.from == 0 ? "less" : ""); }));
+  };
+  std::vector<Buffer> story{finished(begin({}).patch({}, bytes_of("dig")).record(bytes_of("hello")))};
+  story.push_back(finished(begin({1, 0, 0}).leave(9)));
+  observer.leave();
+  story.push_back(finished(begin({1, 0, 0}).record({})));
+  return story;
+}
+
+std::vector<Buffer> read_golden(const std::string& name) {
   std::vector<Buffer> story;
-  std::ifstream file(GOLDEN_DIR "/wire_v1.hex");
+  std::ifstream file(GOLDEN_DIR "/" + name + ".hex");
   for (std::string line; std::getline(file, line);) {
     Buffer& message = story.emplace_back();
     for (std::size_t at = 0; at + 1 < line.size(); at += 2)
       message.push_back(static_cast<std::byte>(std::stoi(line.substr(at, 2), nullptr, 16)));
   }
-  REQUIRE(story.size() == 6);
+  REQUIRE(!story.empty());
   return story;
 }
+
+/// In each version in turn.
+std::vector<Buffer> golden_story() { return read_golden(GENERATE("wire_v1", "wire_v2")); }
 
 CubeLevels held_by(const Mirror& mirror) {
   CubeLevels cubes;
@@ -86,8 +110,9 @@ CubeLevels held_by(const Mirror& mirror) {
 
 }  // namespace
 
-TEST_CASE("version 1 is written byte for byte as the golden messages") {
-  CHECK((tell_the_story() == golden_story()));
+TEST_CASE("version 2 is written byte for byte as the golden messages") {
+  CHECK((tell_the_story() == read_golden("wire_v2")));
+  CHECK((tell_the_sequel() == read_golden("wire_v2_sequel")));
   CHECK(lodkit::detail::crc32(bytes_of("123456789")) == 0xcbf43926);
 }
 
@@ -117,24 +142,39 @@ TEST_CASE("the golden messages keep opening") {
   CHECK(mirror.body_count() == 0);
 }
 
-TEST_CASE("a gap, a repeat and a message from before a reset are refused, and ask for a fresh start") {
+TEST_CASE("version 2's own records keep opening") {
+  const std::vector<Buffer> story = read_golden("wire_v2_sequel");
+  Mirror mirror;
+  const Received first = *mirror.apply(story[0]);
+  CHECK(first.cubes.back().is_patch);
+  CHECK(text_of(first.cubes.back().payload) == "dig");
+  CHECK(text_of(first.records[0]) == "hello");
+  const Received step = *mirror.apply(story[1]);
+  CHECK(step.cubes.size() == 12);
+  CHECK(step.cubes[0] == CubeChange{{}, 0, 1});
+  CHECK(text_of(step.cubes[0].payload) == "less");
+  CHECK(step.bodies.empty());
+  CHECK(mirror.apply(story[2])->cubes.size() == 14);
+}
+
+TEST_CASE("a repeat is harmless, and one gap asks for one fresh start") {
   const std::vector<Buffer> story = golden_story();
   Mirror mirror;
-  const auto refuses = [&](std::size_t index, ErrorCode code) {
+  const auto asks_after = [&](std::size_t index, ErrorCode code) {
     const std::uint64_t before = fingerprint(mirror);
-    const auto result = mirror.apply(story[index]);
-    return !result && result.error().code == code && mirror.wants_fresh_start() && fingerprint(mirror) == before;
+    REQUIRE(mirror.apply(story[index]).error().code == code);
+    REQUIRE(fingerprint(mirror) == before);
+    return mirror.wants_fresh_start();
   };
-  CHECK(refuses(1, ErrorCode::gap));
+  CHECK(asks_after(1, ErrorCode::gap));
   CHECK(mirror.apply(story[0]));
   CHECK(!mirror.wants_fresh_start());
-  CHECK(refuses(0, ErrorCode::repeat));
-  CHECK(refuses(2, ErrorCode::gap));
-  CHECK(mirror.apply(story[1]));
-  CHECK(refuses(1, ErrorCode::repeat));
+  CHECK(!asks_after(0, ErrorCode::repeat));
+  CHECK(!mirror.apply(story[2]));
+  CHECK(asks_after(3, ErrorCode::gap));
+  CHECK(!asks_after(4, ErrorCode::gap));
   CHECK(mirror.apply(story[5]));
-  CHECK(refuses(2, ErrorCode::before_reset));
-  CHECK(refuses(0, ErrorCode::before_reset));
+  CHECK(!asks_after(2, ErrorCode::before_reset));
   mirror.clear();
   CHECK(mirror.apply(story[0]));
 }
@@ -166,30 +206,89 @@ TEST_CASE("damage of any kind is refused with the cause, and leaves the mirror a
     }
   }
   Buffer future = story[0];
-  future[0] = std::byte{2};
+  future[0] = std::byte{3};
   CHECK(refusal(apply_to_new({}, future)) == "message has a version that this release does not know");
   CHECK(refusal(apply_to_new({.max_message_size = 50}, story[0])) == "message is larger than the limit");
   CHECK(apply_to_new({.max_bodies = 0}, story[0]).error().code == ErrorCode::oversized);
 }
 
-TEST_CASE("a message that would leave the mirror wrong is refused") {
+TEST_CASE("no message makes a mirror hold much more than its bubble and its limits") {
   Observer observer(*Bubble::make({2}));
   Encoder encoder;
-  Mirror mirror;
-  Buffer buffer(1000);
+  Mirror mirror({.max_bodies = 10, .max_records = 10});
+  Buffer buffer(1 << 20);
   const BubbleDelta arrival = *observer.move_to_cube({});
   REQUIRE(mirror.apply(*encoder.begin(buffer, observer).cubes(arrival).finish()));
-  const auto refused = [&](const auto& write) {
+  const auto refusal_of_many = [&](const auto& write) {
     Encoder copy = encoder;
     Encoder::Message message = copy.begin(buffer, observer);
-    return refusal(mirror.apply(finished(write(message)))).ends_with("contradicts what the mirror holds");
+    for (int count = 0; count < 10'000; ++count) write(message);
+    return mirror.apply(finished(message)).error().code;
   };
-  CHECK(refused([&](auto& m) -> auto& { return m.cubes(arrival); }));
-  CHECK(refused([](auto& m) -> auto& { return m.cubes(std::array{CubeChange{{2, 2, 2}, 0, no_level}}); }));
-  CHECK(refused([](auto& m) -> auto& { return m.enter(1).enter(1); }));
-  CHECK(refused([](auto& m) -> auto& { return m.leave(1); }));
-  REQUIRE(observer.move_to_cube({1, 0, 0}));
-  CHECK(refused([](auto& m) -> auto& { return m; }));
+  CHECK(refusal_of_many([](auto& m) { m.cubes(std::array{CubeChange{{}, 0, 0}}); }) == ErrorCode::oversized);
+  CHECK(refusal_of_many([](auto& m) { m.enter(1).leave(1); }) == ErrorCode::oversized);
+  CHECK(refusal_of_many([](auto& m) { m.record({}); }) == ErrorCode::oversized);
+  CHECK(refusal_of_many([](auto& m) { m.patch({}, {}); }) == ErrorCode::oversized);
+  CHECK(refusal_of_many([](auto& m) { m.patch({2, 2, 2}, {}); }) == ErrorCode::inconsistent);
+  CHECK(mirror.bytes() < 32'000);
+}
+
+TEST_CASE("a teleport takes about the budget, and the mirror lists what it removes") {
+  Observer observer(*Bubble::make({4, 16}));
+  SendQueue queue;
+  SendBatch batch;
+  Encoder encoder;
+  Mirror mirror;
+  Buffer buffer(1 << 20);
+  for (const auto& [x, budget] : {std::pair{0, 1e9}, {1000, 1000.0}}) {
+    REQUIRE(observer.move_to_cube({x, 0, 0}));
+    queue.tick(observer, budget, batch, [](Cube, Level) { return 2.0; });
+    const Bytes message = *encoder.begin(buffer, observer).cubes(batch).finish();
+    CHECK(static_cast<double>(message.size()) < 1.1 * budget);
+    CHECK(mirror.apply(message)->cubes.size() == batch.size());
+  }
+}
+
+TEST_CASE("a mirror lists what the server's batch did", "[model]") {
+  for (const std::uint64_t seed : seeds(30)) {
+    Random random(seed);
+    Observer observer(random_bubble(random));
+    SendQueue queue;
+    SendBatch batch;
+    Encoder encoder;
+    Mirror mirror;
+    Buffer buffer(1 << 20);
+    const auto sorted = [](const auto& changes) {
+      std::vector<std::tuple<Cube, Level, Level>> list;
+      for (const CubeChange& change : changes) list.emplace_back(change.cube, change.from, change.to);
+      std::ranges::sort(list);
+      return list;
+    };
+    for (int tick = 0; tick < shortened(40); ++tick) {
+      if (random.chance(0.1)) REQUIRE(observer.set_bubble(random_bubble(random)));
+      if (random.chance(0.05)) observer.leave();
+      if (random.chance(0.8)) REQUIRE(observer.move_to_cube(random_cube(random, random.one_of({1, 1, 3, 20}))));
+      queue.tick(observer, random.one_of({30.0, 1e9}), batch);
+      const auto received = mirror.apply(*encoder.begin(buffer, observer).cubes(batch).finish());
+      REQUIRE((sorted(received->cubes) == sorted(batch)));
+    }
+  }
+}
+
+TEST_CASE("nothing is lost when a message cannot be finished and the caller ticks again") {
+  const double budget = GENERATE(5.0, 1e9);
+  Observer observer(*Bubble::make({1, 3}));
+  SendQueue queue;
+  SendBatch batch;
+  Encoder encoder;
+  Mirror mirror;
+  for (int tick = 0; tick < 200; ++tick) {
+    REQUIRE(observer.move_to_cube({std::min(tick / 4, 10), 0, 0}));
+    queue.tick(observer, budget, batch);
+    Buffer buffer(tick % 3 == 0 && tick < 100 ? 10 : 10'000);
+    if (const auto message = encoder.begin(buffer, observer).cubes(batch).finish()) REQUIRE(mirror.apply(*message));
+  }
+  CHECK((held_by(mirror) == cubes_of(mirror.bubble(), {10, 0, 0})));
 }
 
 TEST_CASE("a short buffer or a stray cube leaves the encoder as it was") {
@@ -198,8 +297,9 @@ TEST_CASE("a short buffer or a stray cube leaves the encoder as it was") {
   Encoder encoder;
   Buffer buffer(100);
   Encoder::Message too_long = encoder.begin(buffer, observer);
-  CHECK(too_long.cubes(arrival).finish().error().code == ErrorCode::too_small);
-  buffer.resize(too_long.size());
+  const Error error = too_long.cubes(arrival).finish().error();
+  CHECK(error.message() == "buffer is too short for the message: " + std::to_string(too_long.size()) + " bytes");
+  buffer.resize(error.size());
   CHECK(refusal(encoder.begin(buffer, observer).cubes(std::array{CubeChange{{17, 0, 0}, no_level, 0}}).finish()) ==
         "cube is out of range");
   CHECK(encoder.has_news(observer));
@@ -310,7 +410,7 @@ TEST_CASE("a loop may run over the lists of a temporary Received") {
   CHECK(payloads == "fine");
 }
 
-TEST_CASE("format 1 may carry options that do not suit the shape") {
+TEST_CASE("a message may carry options that do not suit the shape") {
   Observer observer(*Bubble::make({1}, {.shape = Shape::box, .half_height = 2, .bounds = {{0, 1, 0}, {5, 5, 5}}}));
   REQUIRE(observer.move_to_cube({}));
   Buffer buffer(1000);

@@ -1,7 +1,8 @@
 #include "starmap/hub.hpp"
 
 #include <algorithm>
-#include <stdexcept>
+#include <cmath>
+#include <numbers>
 
 #include <glm/common.hpp>
 
@@ -12,124 +13,97 @@ constexpr int least_radius = 4;
 /// In light years a tick. It bounds the work that one client can cause.
 constexpr double top_speed = 20;
 constexpr double edge_of_space = 2000;
+/// Then a client gets an empty record, so that it can tell a quiet galaxy from a silent server.
+constexpr int most_silent_ticks = 15;
 
-/// For calls whose input the hub has already made valid.
-void expect(const auto& result) {
-  if (!result) throw std::logic_error(result.error().message());
+lodkit::ServerOptions options_for(const HubSettings& settings) {
+  constexpr std::size_t above_any_budget = 1 << 28;  // An outlet takes one message a tick.
+  return {.bytes_a_tick = settings.bytes_a_tick, .max_message_size = above_any_budget, .max_jobs = 8192};
 }
 
 }  // namespace
 
-Hub::Client& Hub::join(Outlet& outlet) {
-  const lodkit::ObserverId id = *interest_.join(bubble_for(least_radius));
-  return clients_.emplace(id.index, Client{&outlet, id}).first->second;
-}
+Hub::Hub(const HubSettings& settings)
+    : settings_(settings), server_(*lodkit::StreamServer<Description>::make(options_for(settings))) {}
+
+Hub::Client& Hub::join(Outlet& outlet) { return clients_.emplace(&outlet, Client{&outlet}).first->second; }
 
 void Hub::leave(Client& client) {
-  const lodkit::ObserverId id = client.id;
-  interest_.leave(id);
-  clients_.erase(id.index);
-}
-
-const lodkit::Bubble& Hub::bubble_for(int radius) {
-  radius = std::clamp(radius, least_radius, settings_.max_radius);
-  if (!bubbles_.contains(radius)) {
-    bubbles_.emplace(radius, *lodkit::Bubble::make({radius / 4, radius}, {.cube_size = cube_size, .margin = 1}));
-  }
-  return bubbles_.at(radius);
+  if (client.id) server_.leave(*client.id);
+  clients_.erase(client.outlet);
 }
 
 std::vector<Hub::Generated> Hub::tick() {
-  for (auto& [index, client] : clients_) move(client);
+  for (auto& [outlet, client] : clients_) {
+    if (!client.destination) continue;
+    move(client);
+    if (!outlet->is_busy()) serve(client);
+  }
 
+  const lodkit::ServerWork work = server_.update();
+  for (const lodkit::CubeChange& need : server_.needs(galaxy_)) {
+    if (need.from == 0 || need.to == 0) sync_bodies(need.cube);
+  }
+  for (const lodkit::CubeJob& job : work.release) cubes_.erase(job.cube);
   std::vector<Generated> wanted;
-  for (const auto& [cube, from, to] : interest_.update()) {
-    const auto stored = cubes_.try_emplace(cube).first;
-    if (from == lodkit::no_level) wanted.push_back({cube});
-    stored->second.level = to;
-    sync_catalogue(stored->second);
-    if (to == lodkit::no_level) cubes_.erase(stored);
-  }
-
-  for (auto& [index, client] : clients_) {
-    if (client.position && !client.outlet->is_busy()) serve(client);
-  }
+  for (const lodkit::CubeJob& job : work.generate) wanted.push_back({job});
   return wanted;
 }
 
 void Hub::take(std::span<Generated> generated) {
-  for (auto& [cube, data] : generated) {
-    const auto stored = cubes_.find(cube);
-    if (stored == cubes_.end() || stored->second.data) continue;  // No longer needed, or needed anew and made twice.
-    stored->second.data = std::move(data);
-    sync_catalogue(stored->second);
+  for (auto& [job, data] : generated) {
+    cubes_.emplace(job.cube, Stored{std::move(data)});
+    server_.set_ready({job.world, job.cube, /*level=*/0});  // It has every level.
+    sync_bodies(job.cube);
   }
+}
+
+const lodkit::Bubble& Hub::bubble_for(int radius) {
+  const double cubes_each = settings_.max_cubes / static_cast<double>(clients_.size());
+  const auto affordable = static_cast<int>(std::cbrt(cubes_each * 3 / (4 * std::numbers::pi)));
+  radius = std::max(std::min({radius, affordable, settings_.max_radius}), least_radius);
+  if (!bubbles_.contains(radius))
+    bubbles_.emplace(radius, *lodkit::Bubble::make({radius / 4, radius}, {.cube_size = cube_size, .margin = 1}));
+  return bubbles_.at(radius);
 }
 
 void Hub::move(Client& client) {
-  if (!client.destination) return;
-  const lodkit::Bubble& bubble = bubble_for(client.radius);
-  if (bubble.settings() != interest_.observer(client.id)->bubble().settings())
-    expect(interest_.set_bubble(client.id, bubble));
-  const glm::dvec3 goal = glm::clamp(*client.destination, -edge_of_space, edge_of_space),
-                   from = client.position.value_or(goal);
-  client.position = glm::clamp(goal, from - top_speed, from + top_speed);
-  expect(interest_.move_to(client.id, *client.position));
+  const glm::dvec3 goal = glm::clamp(*client.destination, -edge_of_space, edge_of_space);
+  client.position = client.id ? glm::clamp(goal, client.position - top_speed, client.position + top_speed) : goal;
+  if (!client.id) client.id = *server_.join(galaxy_, bubble_for(client.radius), client.position);
+  server_.set_bubble(*client.id, bubble_for(client.radius)).value();
+  server_.move_to(*client.id, client.position).value();
+  if (client.wants_restart) server_.restart(*client.id);
+  client.wants_restart = false;
 }
 
 void Hub::serve(Client& client) {
-  if (std::exchange(client.wants_restart, false)) {
-    client.encoder.restart();
-    client.queue.reset();
-    client.visitor.leave();
-  }
-
-  const auto data_of = [&](lodkit::Cube cube, lodkit::Level level) -> const Payload* {
-    const std::optional<CubeData>& data = cubes_.at(cube).data;
-    return !data ? nullptr : level == 0 ? &data->fine : &data->coarse;
+  if (client.silent_ticks == most_silent_ticks) server_.send(*client.id, {}).value();
+  const auto payload_of = [&](lodkit::WorldId /*world*/, lodkit::Cube cube, lodkit::Level level) -> lodkit::Bytes {
+    const CubeData& data = cubes_.at(cube).data;
+    return level == 0 ? data.fine : data.coarse;
   };
-  const lodkit::Observer& observer = *interest_.observer(client.id);
-  client.queue.tick(observer, settings_.bytes_a_tick, batch_, [&](lodkit::Cube cube, lodkit::Level level) {
-    constexpr std::size_t coordinates_and_size = 3;
-    const Payload* const data = data_of(cube, level);
-    return data == nullptr ? std::nullopt : std::optional(static_cast<double>(coordinates_and_size + data->size()));
-  });
-  const auto bodies = *client.visitor.move_to(catalogue_, *client.position);
-  if (batch_.empty() && bodies.left.empty() && bodies.entered.empty() && !client.encoder.has_news(observer)) return;
-
-  const auto write = [&] {
-    lodkit::Encoder::Message message = client.encoder.begin(buffer_, observer);
-    // A downgrade needs no data: the client just forgets the colours.
-    message.cubes(batch_, [&](const lodkit::CubeChange& change) {
-      return change.to > change.from ? lodkit::Bytes() : lodkit::Bytes(*data_of(change.cube, change.to));
-    });
-    for (const auto& body : bodies.left) message.leave(body.entity->number);
-    for (const auto& body : bodies.entered) message.enter(body.entity->number, body.entity->payload);
-    return message;
-  };
-  lodkit::Encoder::Message message = write();
-  if (message.size() <= buffer_.size()) return client.outlet->send(*message.finish());
-  buffer_.resize(2 * message.size());
-  client.outlet->send(*write().finish());
+  const auto describe = [](const Description& body) -> lodkit::Bytes { return *body; };
+  const lodkit::Served served = *server_.serve(*client.id, payload_of, describe);
+  for (const lodkit::Bytes message : served.messages) client.outlet->send(message);
+  client.silent_ticks = served.messages.empty() ? client.silent_ticks + 1 : 0;
 }
 
-void Hub::sync_catalogue(Stored& stored) {
-  if (stored.level != 0 || !stored.data) {
-    for (const lodkit::BodyId star : std::exchange(stored.stars, {})) catalogue_.remove(star);
-    return;
-  }
-  if (!stored.stars.empty()) return;
-  const auto system = [&](Payload payload) {
-    return std::make_shared<const System>(System{next_body_++, std::move(payload)});
+void Hub::sync_bodies(lodkit::Cube cube) {
+  if (!cubes_.contains(cube)) return;
+  Stored& stored = cubes_.at(cube);
+  for (const lodkit::BodyId star : stored.stars) bodies_.remove(star);
+  stored.stars.clear();
+  if (server_.interest(galaxy_)->level_of(cube) != 0) return;
+  const auto add = [&](Payload description, const lodkit::Body& body) {
+    return *bodies_.add(std::make_shared<const Payload>(std::move(description)), body);
   };
-  for (const Orb& star : stored.data->stars) {
+  for (const Orb& star : stored.data.stars) {
     const std::vector<Orb> planets = planets_of(star);
-    stored.stars.push_back(*catalogue_.add(system(describe_system(false, star.position, star, planets)),
-                                           {.position = star.position, .threshold = 1.8, .leave_threshold = 2.2}));
+    stored.stars.push_back(add(describe_system(false, star.position, star, planets), {star.position, 1.8, 2.2}));
     for (const Orb& planet : planets) {
-      const lodkit::Body body{planet.position, 0.13, 0.17, stored.stars.back(), /*relative=*/true};
-      expect(catalogue_.add(system(describe_system(true, star.position + planet.position, planet, moons_of(planet))),
-                            body));
+      add(describe_system(true, star.position + planet.position, planet, moons_of(planet)),
+          {planet.position, 0.13, 0.17, stored.stars.back(), /*relative=*/true});
     }
   }
 }

@@ -4,10 +4,7 @@
 #include <memory>
 #include <unordered_map>
 
-#include <lodkit/interest.hpp>
-#include <lodkit/proximity.hpp>
-#include <lodkit/send_queue.hpp>
-#include <lodkit/wire.hpp>
+#include <lodkit/stream_server.hpp>
 
 #include "starmap/galaxy.hpp"
 
@@ -17,19 +14,14 @@ namespace starmap {
 class Outlet {
  public:
   virtual ~Outlet() = default;
-  /// While it is, the client's changes pile up in its SendQueue, where they cost nothing.
+  /// While it is, the client's changes wait at no cost.
   [[nodiscard]] virtual bool is_busy() const = 0;
   virtual void send(lodkit::Bytes message) = 0;
 };
 
-/// A star or a planet, as proximity sends it.
-struct System {
-  std::uint64_t number;
-  Payload payload;
-};
-
 struct HubSettings {
   int max_radius = 24;           ///< In cubes.
+  double max_cubes = 1'500'000;  ///< In all bubbles together. It lowers the radius when there are many clients.
   double bytes_a_tick = 16'000;  ///< For each client.
 };
 
@@ -37,61 +29,58 @@ struct HubSettings {
 class Hub {
  public:
   struct Generated {
-    lodkit::Cube cube;
+    lodkit::CubeJob job;
     CubeData data{};
   };
 
   struct Client {
     Outlet* outlet;
-    lodkit::ObserverId id;
 
     // What it has asked for. The next tick acts on these, however often they were set.
     std::optional<glm::dvec3> destination{};
     int radius = 16;
     bool wants_restart = false;
 
-    std::optional<glm::dvec3> position{};
-    lodkit::SendQueue queue{};
-    lodkit::Visitor<std::shared_ptr<const System>> visitor{};
-    lodkit::Encoder encoder{};
+    std::optional<lodkit::ClientId> id{};  ///< From its first move.
+    glm::dvec3 position{};
+    int silent_ticks = 0;
   };
 
-  explicit Hub(const HubSettings& settings) : settings_(settings) {}
+  explicit Hub(const HubSettings& settings);
 
   /// The outlet must stay until `leave`.
   Client& join(Outlet& outlet);
   void leave(Client& client);
 
-  /// Moves and serves every client. Returns the cubes that nobody needed before: fill them in, and `take` them.
+  /// Moves and serves every client. Returns the cubes to generate: fill them in, and `take` them.
   std::vector<Generated> tick();
   void take(std::span<Generated> generated);
 
   [[nodiscard]] std::size_t client_count() const { return clients_.size(); }
-  [[nodiscard]] std::size_t cubes_needed() const { return interest_.cube_count(); }
+  [[nodiscard]] std::size_t cubes_needed() const { return server_.interest(galaxy_)->cube_count(); }
   [[nodiscard]] std::size_t cubes_stored() const { return cubes_.size(); }
-  [[nodiscard]] std::size_t body_count() const { return catalogue_.size(); }
+  [[nodiscard]] std::size_t body_count() const { return bodies_.size(); }
 
  private:
+  using Description = std::shared_ptr<const Payload>;
+
   struct Stored {
-    lodkit::Level level = lodkit::no_level;  ///< The finest that anybody needs.
-    std::optional<CubeData> data;            ///< Once it has been generated.
-    std::vector<lodkit::BodyId> stars;       ///< In the catalogue while somebody is near.
+    CubeData data;
+    std::vector<lodkit::BodyId> stars{};  ///< Among the bodies while somebody is near.
   };
 
   const lodkit::Bubble& bubble_for(int radius);
   void move(Client& client);
   void serve(Client& client);
-  void sync_catalogue(Stored& stored);
+  void sync_bodies(lodkit::Cube cube);
 
   HubSettings settings_;
+  lodkit::StreamServer<Description> server_;
+  lodkit::WorldId galaxy_ = server_.add_world();
+  lodkit::Catalogue<Description>& bodies_ = *server_.bodies(galaxy_);
   std::map<int, lodkit::Bubble> bubbles_;
-  std::map<std::uint32_t, Client> clients_;  ///< By the index of their id.
-  lodkit::Interest interest_;
+  std::map<const Outlet*, Client> clients_;
   std::unordered_map<lodkit::Cube, Stored> cubes_;
-  lodkit::Catalogue<std::shared_ptr<const System>> catalogue_;
-  std::uint64_t next_body_ = 0;
-  lodkit::SendBatch batch_;
-  std::vector<std::byte> buffer_;
 };
 
 }  // namespace starmap

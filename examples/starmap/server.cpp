@@ -77,7 +77,7 @@ class Server {
     for (std::size_t first = 0; first < wanted.size(); first += cubes_a_job) {
       const auto part = std::span(wanted).subspan(first, std::min(cubes_a_job, wanted.size() - first));
       asio::post(workers_, [this, job = std::vector(part.begin(), part.end())]() mutable {
-        for (auto& [cube, data] : job) data = generate_cube(cube);
+        for (Hub::Generated& each : job) each.data = generate_cube(each.job.cube);
         asio::post(events_, [this, done = std::move(job)]() mutable { timed([&] { site_.hub.take(done); }); });
       });
     }

@@ -10,7 +10,7 @@ namespace starmap {
 struct Settings {
   std::uint16_t port = 8750;  ///< 0 picks a free one.
   std::size_t max_clients = 256;
-  double stall_seconds = 10;  ///< A client that neither reads nor answers for this long is dropped.
+  double stall_seconds = 10;  ///< A client that sends no command, or does not read, for this long is dropped.
   HubSettings hub;
 
   static constexpr std::size_t max_message_bytes = 256;

@@ -21,6 +21,10 @@ using ModelId = BasicHandle<struct ModelTag>;
 using BodyId = BasicHandle<struct BodyTag>;
 /// An observer in an Interest.
 using ObserverId = BasicHandle<struct ObserverTag>;
+/// A world, a client and an area in a StreamServer.
+using WorldId = BasicHandle<struct WorldTag>;
+using ClientId = BasicHandle<struct ClientTag>;
+using AreaId = BasicHandle<struct AreaTag>;
 
 // The vocabulary.
 class Allocator;
@@ -148,6 +152,7 @@ template <class Entity>
 class Visitor;
 
 // Serving.
+struct CubeJob;
 class Encoder;
 class Interest;
 class Mirror;
@@ -155,7 +160,13 @@ struct MirrorOptions;
 struct Received;
 struct ReceivedBody;
 struct ReceivedCube;
+struct Refusal;
 class SendBatch;
 class SendQueue;
+struct Served;
+struct ServerOptions;
+struct ServerWork;
+template <class Entity = unsigned long long>
+class StreamServer;
 
 }  // namespace lodkit

@@ -5,7 +5,7 @@
 
 #include "bubble.hpp"
 #include "core/counters.hpp"
-#include "detail/containers/handle_pool.hpp"
+#include "detail/containers/slot_map.hpp"
 #include "detail/containers/sphere_grid.hpp"
 #include "detail/serving/cube_counts.hpp"
 
@@ -21,12 +21,7 @@ class Interest {
 
   Interest() : Interest(Allocator()) {}
   explicit Interest(Allocator allocator)
-      : allocator_(allocator),
-        ids_(allocator),
-        observers_(allocator),
-        counts_(allocator),
-        places_(allocator),
-        changes_(allocator) {}
+      : allocator_(allocator), observers_(allocator), counts_(allocator), places_(allocator), changes_(allocator) {}
 
   /// The observer holds nothing until its first move. Bubbles may differ in all but their cube size.
   Result<ObserverId> join(const Bubble& bubble) {
@@ -34,16 +29,17 @@ class Interest {
     if (size() > 0 && !has_cube_size(bubble)) return Error{ErrorCode::differs_from_others, "cube_size"};
     if (size() == 0) sizes_ = {};
     cube_size_ = bubble.settings().options.cube_size;
-    const ObserverId id = ids_.acquire();
-    observers_.grow((id.index / observers_a_page + 1) * observers_a_page);
-    observers_[id.index].emplace(bubble, allocator_);
+    const ObserverId id = observers_.emplace(bubble, allocator_);
+    if (!identity_) identity_ = std::allocate_shared<char>(detail::StdAllocator<char>(allocator_));
+    detail::Journey& journey = detail::BubbleAccess::journey(observers_[id.index]);
+    journey.world = identity_;
+    journey.id = id;
     return id;
   }
 
   bool leave(ObserverId id) {
     if (!change(id, [](Observer& observer) { return Result<BubbleDelta>(observer.leave()); })) return false;
-    observers_[id.index].reset();
-    ids_.release(id.index);
+    observers_.erase(id);
     return true;
   }
 
@@ -77,39 +73,32 @@ class Interest {
   void for_each_observer_of(Cube cube, const auto& visit) const {
     if (size() == 0) return;
     places_.for_each_near(0, sizes_, cube.as<Point<double>>(), [&](detail::Slot slot) {
-      if (const Level level = observers_[slot]->level_of(cube); level != no_level) visit(ids_.handle_at(slot), level);
+      if (const Level level = observers_[slot].level_of(cube); level != no_level) visit(observers_.id_at(slot), level);
     });
   }
 
   /// Null for a stale id. The observer stays where it is until it leaves.
-  [[nodiscard]] const Observer* observer(ObserverId id) const& {
-    return ids_.contains(id) ? &*observers_[id.index] : nullptr;
-  }
+  [[nodiscard]] const Observer* observer(ObserverId id) const& { return observers_.find(id); }
   void observer(ObserverId id) const&& = delete;
 
-  [[nodiscard]] std::size_t size() const { return ids_.size(); }
+  [[nodiscard]] std::size_t size() const { return observers_.size(); }
   /// How many cubes were needed as of the last update.
   [[nodiscard]] std::size_t cube_count() const { return counts_.needed(); }
 
   /// It takes one pass over the observers.
   [[nodiscard]] Counters counters() const {
-    std::size_t total = detail::bytes_of(ids_, observers_, counts_, places_, changes_);
-    for (detail::Slot slot = 0; slot < ids_.end(); ++slot) total += observers_[slot] ? observers_[slot]->bytes() : 0;
-    return {.changes = changes_.size(), .bytes = total};
+    return {.changes = changes_.size(), .bytes = detail::bytes_of(observers_, counts_, places_, changes_)};
   }
 
  private:
-  static constexpr int observer_page_bits = 6;
-  static constexpr std::size_t observers_a_page = std::size_t{1} << observer_page_bits;
-
   [[nodiscard]] bool has_cube_size(const Bubble& bubble) const {
     return bubble.settings().options.cube_size == cube_size_;
   }
 
   LODKIT_INLINE Result<BubbleDelta> change(ObserverId id, const auto& action) {
-    if (!ids_.contains(id)) return Error{ErrorCode::stale, "id"};
-    const bool had_arrived = observers_[id.index]->center().has_value();
-    const Result<BubbleDelta> delta = action(*observers_[id.index]);
+    if (observers_.find(id) == nullptr) return Error{ErrorCode::stale, "id"};
+    const bool had_arrived = observers_[id.index].center().has_value();
+    const Result<BubbleDelta> delta = action(observers_[id.index]);
     if (delta && !delta->is_stay()) record_move(id.index, *delta, had_arrived);
     return delta;
   }
@@ -117,22 +106,22 @@ class Interest {
   void record_move(detail::Slot slot, const BubbleDelta& delta, bool had_arrived) {
     delta.for_each_list([&](Level from, Level to, const CubeRange& cubes) { counts_.apply(from, to, cubes); });
     if (had_arrived) places_.erase(slot);
-    if (const std::optional<Cube> center = observers_[slot]->center()) {
+    if (const std::optional<Cube> center = observers_[slot].center()) {
       // The grid's cells are cubes, so the longest half side serves as a radius.
-      const Cube reach = detail::extent_of(observers_[slot]->bubble().settings());
+      const Cube reach = detail::extent_of(observers_[slot].bubble().settings());
       places_.insert(slot, 0, sizes_, center->as<Point<double>>(),
                      detail::greater(detail::greater(reach.x, reach.y), detail::greater(reach.z, 1)));
     }
   }
 
   Allocator allocator_;
-  detail::HandlePool<ObserverId> ids_;
-  detail::PagedArray<std::optional<Observer>, observer_page_bits> observers_;
+  detail::SlotMap<ObserverId, Observer> observers_;
   detail::CubeCounts counts_;
   detail::SphereGrid places_;
   detail::SphereGrid::Sizes sizes_;
   detail::Array<CubeChange> changes_;
   double cube_size_ = 0;
+  std::shared_ptr<const char> identity_;  ///< Lets a SendQueue tell this world from another.
 };
 
 }  // namespace lodkit

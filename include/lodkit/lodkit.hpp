@@ -19,6 +19,7 @@
 #include "residency.hpp"
 #include "screen.hpp"
 #include "send_queue.hpp"
+#include "stream_server.hpp"
 #include "switch_node.hpp"
 #include "thresholds.hpp"
 #include "tracker.hpp"

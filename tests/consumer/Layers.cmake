@@ -8,7 +8,7 @@ set(layers
     "(detail/)?(batch|effects|lodfi|switch_node)"
     "(detail/)?(bubble|proximity|tracker|world)"
     "(detail/)?(budget|detail_controller|fader|interest|residency|send_queue|serving|wire)"
-    "(detail/)?(explain|world_residency)"
+    "(detail/)?(explain|stream_server|world_residency)"
     "lodkit")
 
 function(layer_of header result)

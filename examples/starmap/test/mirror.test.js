@@ -4,16 +4,18 @@ import { test } from "node:test";
 
 import { Mirror, noLevel } from "../web/mirror.js";
 
-const golden = readFileSync(new URL("../../../tests/golden/wire_v1.hex", import.meta.url), "utf8")
-  .trim()
-  .split(/\s+/)
-  .map((line) => Buffer.from(line, "hex"));
+const readGolden = (name) =>
+  readFileSync(new URL(`../../../tests/golden/${name}.hex`, import.meta.url), "utf8")
+    .trim()
+    .split(/\s+/)
+    .map((line) => Buffer.from(line, "hex"));
+const golden = readGolden("wire_v2");
 const text = (payload) => Buffer.from(payload).toString();
 
 test("the golden messages decode", () => {
   const mirror = new Mirror();
   const first = mirror.apply(golden[0]);
-  assert.deepEqual(mirror.bubble, { radii: [0, 1], extent: [1, 1, 1], cubeSize: 10 });
+  assert.deepEqual([mirror.bubble.radii, mirror.bubble.extent, mirror.bubble.cubeSize], [[0, 1], [1, 1, 1], 10]);
   assert.deepEqual([first.freshStart, first.cubes.length, first.cubes[0].cube], [true, 7, [-1, 2, 300]]);
   assert.deepEqual(
     [text(first.cubes[0].payload), first.bodies[0].body, text(first.bodies[0].payload)],
@@ -49,4 +51,13 @@ test("damage and disorder are refused, and change nothing", () => {
   assert.equal(mirror.apply(golden[1]).cubes.length, 12);
   mirror.apply(golden[5]);
   assert.throws(() => mirror.apply(golden[2]), /before the last fresh start/);
+});
+
+test("patches, records and the removal of all decode", () => {
+  const mirror = new Mirror();
+  const [first, step, elsewhere] = readGolden("wire_v2_sequel").map((message) => mirror.apply(message));
+  assert.deepEqual([first.cubes.at(-1).isPatch, text(first.cubes.at(-1).payload)], [true, "dig"]);
+  assert.equal(text(first.records[0]), "hello");
+  assert.deepEqual([step.cubes.length, text(step.cubes[0].payload), step.bodies], [12, "less", []]);
+  assert.equal(elsewhere.cubes.length, 14);
 });

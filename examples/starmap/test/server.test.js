@@ -42,6 +42,16 @@ test("a client gets its bubble, a capped radius and a restart, and leaves nothin
   assert.deepEqual([clients, stored, bodies], [0, 0, 0]);
 });
 
+test("the radius gives way to the limit on cubes, and a quiet server still speaks", async (t) => {
+  const server = await serverFor(t, "--max-cubes=2200");
+  const first = await join(server, [5, 5, 5]);
+  await holds(first, 2109);
+  await join(server, [900, 0, 0]);
+  await holds(first, 925);
+  await once(first.socket, "message");
+  await once(first.socket, "message");
+});
+
 test("it serves only its own files, to its own page, up to its limit of clients", async (t) => {
   const server = await serverFor(t, "--max-clients=1");
   assert.match(await (await fetch(server.url)).text(), /<canvas/);

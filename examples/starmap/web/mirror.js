@@ -1,15 +1,19 @@
-// The client's side of lodkit's wire format, version 1. docs/wire-format.md has every byte.
+// The client's side of lodkit's wire format, version 2. docs/wire-format.md has every byte.
 
 /** @typedef {[number, number, number]} Vec */
-/** @typedef {{radii: number[], extent: Vec, cubeSize: number}} Bubble */
-/** @typedef {{cube: Vec, from: number, to: number, payload: Uint8Array}} CubeChange */
+/** @typedef {{radii: number[], extent: Vec, cubeSize: number, shape: number, up: number, halfHeight: number,
+ *   bounds: Vec[]}} Bubble */
+/** @typedef {{cube: Vec, from: number, to: number, payload: Uint8Array, isPatch?: boolean}} CubeChange */
 /** @typedef {{body: bigint, entered: boolean, payload: Uint8Array}} BodyChange */
-/** @typedef {{freshStart: boolean, cubes: CubeChange[], bodies: BodyChange[]}} Received */
+/** @typedef {{freshStart: boolean, cubes: CubeChange[], bodies: BodyChange[], records: Uint8Array[]}} Received */
 
 export const noLevel = 255;
 
 const flags = { freshStart: 1, hasBubble: 2, hasCenter: 4 };
-const tags = { remove: 1, setLevel: 2, edit: 3, leave: 4, enter: 5, withPayloads: 128 };
+const tags = { remove: 1, setLevel: 2, leave: 4, enter: 5, lower: 6, removeAll: 7, patch: 8, record: 9 };
+const withPayloads = 128;
+const shapes = { ball: 0, disc: 1, cylinder: 2, box: 3 };
+const noHalfHeight = 255;
 const nothing = new Uint8Array();
 
 const crcTable = Uint32Array.from({ length: 256 }, (_, byte) => {
@@ -84,31 +88,69 @@ function readBubble(reader) {
   const radii = Array.from({ length: reader.u8() }, reader.u8);
   const [shape, up, halfHeight] = [reader.u8(), reader.u8(), reader.u8(), reader.u8()];
   const cubeSize = reader.f64();
-  reader.skip(8 + 24); // The margin and the bounds, which a client need not know.
-  const radius = Math.max(...radii);
-  const height = shape === 1 ? 0 : shape === 0 || halfHeight === 255 ? radius : halfHeight;
-  return { radii, cubeSize, extent: vec((axis) => (axis === up ? height : radius)) };
+  reader.skip(8); // The margin, which a client need not know.
+  const bounds = [vec(reader.i32), vec(reader.i32)];
+  const form = { shape, up, halfHeight };
+  return { radii, cubeSize, bounds, ...form, extent: extentOf(form, Math.max(...radii)) };
 }
 
 /**
- * Reads one record's cubes, which are numbered within the box round a bubble.
+ * How far a level reaches from the centre, along each axis.
+ * @param {{shape: number, up: number, halfHeight: number}} form
+ * @param {number} radius
+ */
+function extentOf({ shape, up, halfHeight }, radius) {
+  const extent = vec(() => radius);
+  if (shape !== shapes.ball && halfHeight !== noHalfHeight) extent[up] = halfHeight;
+  if (shape === shapes.disc) extent[up] = 0;
+  return extent;
+}
+
+/**
+ * Makes a function that gives a cube's level in the bubble round this centre.
+ * @param {Bubble} bubble
+ * @param {Vec} center
+ * @returns {(cube: Vec) => number}
+ */
+function levelsAround(bubble, center) {
+  const { shape, up, bounds } = bubble;
+  const isRound = vec((axis) => Number(shape !== shapes.box && (shape !== shapes.cylinder || axis !== up)));
+  const extents = bubble.radii.map((radius) => extentOf(bubble, radius));
+  return (cube) => {
+    if (cube.some((at, axis) => at < bounds[0][axis] || at > bounds[1][axis])) return noLevel;
+    const gap = vec((axis) => Math.abs(cube[axis] - center[axis]));
+    const squared = gap.reduce((sum, part, axis) => sum + isRound[axis] * part * part, 0);
+    const level = bubble.radii.findIndex(
+      (radius, index) => squared <= radius * radius && gap.every((part, axis) => part <= extents[index][axis]),
+    );
+    return level < 0 ? noLevel : level;
+  };
+}
+
+/**
+ * Reads cubes, which are numbered within the box round a bubble.
  * @param {Reader} reader
+ * @param {number} count
  * @param {Bubble | undefined} bubble
  * @param {Vec | undefined} center
  */
-function* readCubes(reader, bubble, center) {
+function* readCubes(reader, count, bubble, center) {
   if (!bubble || !center) throw new Error("the message has cubes but no centre");
   const [width, height, depth] = bubble.extent.map((reach) => 2 * reach + 1);
-  for (let left = reader.u16(), index = 0; left > 0; left--) {
+  for (let left = count, index = 0; left > 0; left--) {
     index = (index + Number(reader.varint())) % (width * height * depth);
     const place = [Math.floor(index / depth / height), Math.floor(index / depth) % height, index % depth];
     yield vec((axis) => center[axis] - bubble.extent[axis] + place[axis]);
   }
 }
 
+/** @typedef {{removesAll: boolean, lowered: CubeChange[], data: CubeChange[]}} CubeRecords */
+
 export class Mirror {
   /** @type {Map<string, number>} Levels, by "x,y,z". */
   levels = new Map();
+  /** @type {Map<string, Vec>} The same cubes. */
+  #cubes = new Map();
   /** @type {Set<bigint>} */
   bodies = new Set();
   /** @type {Bubble | undefined} */
@@ -125,7 +167,7 @@ export class Mirror {
    */
   apply(message) {
     const reader = new Reader(message.subarray(0, -4));
-    need(reader.u8() === 1, "has an unknown version");
+    need(reader.u8() === 2, "has an unknown version");
     const [flagBits, length, epoch, sequence] = [reader.u8(), reader.u32(), reader.u32(), reader.u32()];
     need(length === message.length && new Reader(message.subarray(-4)).u32() === crc32(reader.bytes), "is corrupt");
     const freshStart = (flagBits & flags.freshStart) !== 0;
@@ -134,10 +176,18 @@ export class Mirror {
     const bubble = flagBits & flags.hasBubble ? readBubble(reader) : this.bubble;
     const center = flagBits & flags.hasCenter ? vec(reader.i32) : undefined;
     /** @type {Received} */
-    const received = { freshStart, cubes: [], bodies: [] };
-    while (!reader.done) this.#readRecord(reader, bubble, center, received);
+    const received = { freshStart, cubes: [], bodies: [], records: [] };
+    /** @type {CubeRecords} */
+    const records = { removesAll: false, lowered: [], data: [] };
+    while (!reader.done) this.#readRecord(reader, bubble, center, records, received);
 
-    this.#commit(received);
+    if (freshStart) this.#clear();
+    for (const change of records.lowered) this.#change(change, received);
+    const keepsCubes = !records.removesAll && bubble?.cubeSize === this.bubble?.cubeSize;
+    if (!keepsCubes || bubble !== this.bubble || String(center) !== String(this.center))
+      this.#lowerTo(keepsCubes && bubble && center ? levelsAround(bubble, center) : () => noLevel, received);
+    for (const change of records.data) this.#change(change, received);
+    received.bodies = received.bodies.filter((change) => this.#visit(change));
     Object.assign(this, { bubble, center });
     this.#last = { epoch, sequence };
     return received;
@@ -160,35 +210,78 @@ export class Mirror {
    * @param {Reader} reader
    * @param {Bubble | undefined} bubble
    * @param {Vec | undefined} center
+   * @param {CubeRecords} records
    * @param {Received} received
    */
-  #readRecord(reader, bubble, center, received) {
+  #readRecord(reader, bubble, center, records, received) {
     const tag = reader.u8();
+    const kind = tag & ~withPayloads;
+    /** @type {(cube: Vec, to: number) => CubeChange} */
+    const change = (cube, to) => ({ cube, from: noLevel, to, payload: tag === kind ? nothing : reader.payload() });
     if (tag === tags.leave || tag === tags.enter) {
       const entered = tag === tags.enter;
       received.bodies.push({ body: reader.varint(), entered, payload: entered ? reader.payload() : nothing });
-      return;
-    }
-    const removes = tag === tags.remove;
-    need(removes || [tags.setLevel, tags.edit].includes(tag & ~tags.withPayloads), "has an unknown record");
-    const to = removes ? noLevel : reader.u8();
-    for (const cube of removes ? readCubes(reader, this.bubble, this.center) : readCubes(reader, bubble, center)) {
-      received.cubes.push({ cube, from: noLevel, to, payload: tag & tags.withPayloads ? reader.payload() : nothing });
+    } else if (tag === tags.record) {
+      received.records.push(reader.payload());
+    } else if (tag === tags.removeAll) {
+      records.removesAll = true;
+    } else if (tag === tags.patch) {
+      const [cube] = readCubes(reader, 1, bubble, center);
+      records.data.push({ ...change(cube, noLevel), payload: reader.payload(), isPatch: true });
+    } else if (kind === tags.setLevel) {
+      const to = reader.u8();
+      for (const cube of readCubes(reader, reader.u16(), bubble, center)) records.data.push(change(cube, to));
+    } else {
+      need(tag === tags.remove || kind === tags.lower, "has an unknown record");
+      const to = tag === tags.remove ? noLevel : reader.u8();
+      for (const cube of readCubes(reader, reader.u16(), this.bubble, this.center))
+        records.lowered.push(change(cube, to));
     }
   }
 
-  /** @param {Received} received */
-  #commit({ freshStart, cubes, bodies }) {
-    if (freshStart) {
-      this.levels.clear();
-      this.bodies.clear();
+  #clear() {
+    this.levels.clear();
+    this.#cubes.clear();
+    this.bodies.clear();
+  }
+
+  /**
+   * The removals and downgrades that a message leaves for the client to work out.
+   * @param {(cube: Vec) => number} levelOf
+   * @param {Received} received
+   */
+  #lowerTo(levelOf, received) {
+    for (const [key, cube] of this.#cubes) {
+      const [from, to] = [this.levels.get(key) ?? noLevel, levelOf(cube)];
+      if (to > from) this.#change({ cube, from, to, payload: nothing }, received);
     }
-    for (const change of cubes) {
-      const key = change.cube.join();
-      change.from = this.levels.get(key) ?? noLevel;
-      if (change.to === noLevel) this.levels.delete(key);
-      else this.levels.set(key, change.to);
+  }
+
+  /**
+   * @param {CubeChange} change
+   * @param {Received} received
+   */
+  #change(change, received) {
+    const key = change.cube.join();
+    change.from = this.levels.get(key) ?? noLevel;
+    if (change.isPatch) change.to = change.from;
+    received.cubes.push(change);
+    if (change.to === noLevel) {
+      this.levels.delete(key);
+      this.#cubes.delete(key);
+    } else {
+      this.levels.set(key, change.to);
+      this.#cubes.set(key, change.cube);
     }
-    for (const { body, entered } of bodies) this.bodies[entered ? "add" : "delete"](body);
+  }
+
+  /**
+   * Whether it changed anything.
+   * @param {BodyChange} change
+   */
+  #visit({ body, entered }) {
+    if (this.bodies.has(body) === entered) return false;
+    this.bodies[entered ? "add" : "delete"](body);
+    return true;
   }
 }

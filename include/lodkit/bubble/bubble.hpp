@@ -10,7 +10,7 @@ namespace lodkit {
 /// A Bubble is a cheap handle to immutable tables, which any number of observers and threads may share.
 class Bubble {
  public:
-  /// Up to 8 radii, in cubes, from 0 to 128 and strictly ascending. The tables take 8 bytes for each cube of the
+  /// Up to 8 radii, in cubes, from 0 to 128 and not descending. The tables take 8 bytes for each cube of the
   /// bubble, and 4 for each of its 26 steps.
   template <class Radii = std::initializer_list<int>>
   static Result<Bubble> make(const Radii& radii, const BubbleOptions& options = {}, Allocator allocator = {}) {

@@ -31,7 +31,7 @@ struct BubbleSettings {
   std::size_t level_count = 0;
   BubbleOptions options{};
 
-  /// `radii` are in cubes, finest first, and ascend strictly.
+  /// `radii` are in cubes, finest first, and do not descend. A level whose radius equals the last has no cubes.
   template <class Radii = std::initializer_list<int>>
   static Result<BubbleSettings> make(const Radii& radii, const BubbleOptions& options = {}) {
     static_assert(std::is_integral_v<detail::Element<const Radii>>, "radii are whole numbers of cubes");
@@ -56,7 +56,7 @@ struct BubbleSettings {
       if (static_cast<double>(radius) < 0) return Error{ErrorCode::negative, "radii", at};
       if (static_cast<double>(radius) > max_radius) return Error{ErrorCode::above_max_radius, "radii", at};
       settings.radii[at] = static_cast<int>(radius);
-      if (at > 0 && settings.radii[at] <= settings.radii[at - 1]) return Error{ErrorCode::not_ascending, "radii", at};
+      if (at > 0 && settings.radii[at] < settings.radii[at - 1]) return Error{ErrorCode::not_ascending, "radii", at};
     }
     if (settings.level_count == 0) return Error{ErrorCode::empty, "radii"};
     if (const auto valid = check_options(options); !valid) return valid.error();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../detail/bubble/journey.hpp"
 #include "bubble.hpp"
 #include "bubble_delta.hpp"
 
@@ -37,10 +38,11 @@ class Observer {
     if (!detail::fits_32_bits(settings(), to)) return Error{ErrorCode::past_32_bits, "position"};
     const std::optional<Cube> from = center();
     set_home(cube);
+    if (from == to) return BubbleDelta();
+    journey_.add_move(from.value_or(to), to);
     if (!from) return BubbleDelta(whole(to), {});
-    if (*from == to) return BubbleDelta();
 
-    const Cube by = offset(*from, to);
+    const Cube by = detail::offset_between(*from, to);
     const Cube back{-by.x, -by.y, -by.z};
     const Cube reach = detail::extent_of(settings());
     if (CubeBox{{-1, -1, -1}, {1, 1, 1}}.contains(by))
@@ -63,15 +65,20 @@ class Observer {
     last_leap_ = {};
     if (!from) return BubbleDelta();
     set_home(cube);
+    if (settings() != detail::BubbleAccess::settings(old)) {
+      journey_.add_move(*from, *center());
+      ++journey_.new_bubbles;
+    }
     compute_diff(gained_, bubble_, *center(), old, *from);
     compute_diff(lost_, old, *from, bubble_, *center());
     if (settings().options.nearest_first) gained_.sort_nearest_first();
     return BubbleDelta({&gained_, *center()}, {&lost_, *from});
   }
 
-  /// Removes everything. The next move is an arrival.
+  /// Removes everything. The next move is an arrival, as in another world.
   BubbleDelta leave() & {
     const BubbleDelta all({}, cube_ ? whole(*center()) : detail::PlacedDiff());
+    if (cube_) ++journey_.departures;
     cube_.reset();
     home_low_ = home_high_;
     return all;
@@ -106,18 +113,11 @@ class Observer {
   [[nodiscard]] std::size_t bytes() const { return detail::bytes_of(gained_, lost_); }
 
  private:
+  friend detail::BubbleAccess;
+
   [[nodiscard]] const BubbleSettings& settings() const { return tables().columns.settings; }
   [[nodiscard]] LODKIT_INLINE const detail::BubbleTables& tables() const {
     return detail::BubbleAccess::tables(bubble_);
-  }
-
-  /// `to - from`, cut down to `far_apart` on each axis.
-  static Cube offset(Cube from, Cube to) {
-    const auto on_axis = [](std::int32_t a, std::int32_t b) {
-      return static_cast<std::int32_t>(
-          detail::clamped<std::int64_t>(std::int64_t{b} - a, -detail::far_apart, detail::far_apart));
-    };
-    return {on_axis(from.x, to.x), on_axis(from.y, to.y), on_axis(from.z, to.z)};
   }
 
   /// A disc does not count a change of height as a move, so its cube may be out of date along `up`.
@@ -154,10 +154,10 @@ class Observer {
 
   BubbleDelta leap(Cube from, Cube to) {
     // A steady speed repeats its leap, and a patrol reverses it.
-    const Cube back = offset(to, from);
+    const Cube back = detail::offset_between(to, from);
     const Cube last = last_leap_;
     last_leap_ = back;
-    if (last == offset(from, to) && !gained_.empty() && !settings().options.nearest_first) {
+    if (last == detail::offset_between(from, to) && !gained_.empty() && !settings().options.nearest_first) {
       std::swap(gained_, lost_);
     } else if (last != back || gained_.empty()) {
       const detail::CubeDiff::Part all{detail::relative_to({}, {}), back};
@@ -190,7 +190,7 @@ class Observer {
       rest.low.*axis = detail::greater(rest.low.*axis, other.low.*axis);
       rest.high.*axis = detail::lesser(rest.high.*axis, other.high.*axis);
     }
-    keep(rest, offset(at, coarse_at));
+    keep(rest, detail::offset_between(at, coarse_at));
     diff.compute(detail::BubbleAccess::tables(fine).columns, detail::BubbleAccess::tables(coarse).columns,
                  {parts, count});
   }
@@ -203,6 +203,7 @@ class Observer {
   detail::CubeDiff gained_;
   detail::CubeDiff lost_;
   Cube last_leap_;  ///< The way back from the leap that those two hold, or 0.
+  detail::Journey journey_;
 };
 
 }  // namespace lodkit

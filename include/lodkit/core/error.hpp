@@ -36,6 +36,7 @@ enum class ErrorCode : std::uint8_t {
   differs_from_others,
   too_many_observers,
   too_small,
+  too_large,
   truncated,
   oversized,
   unknown_version,
@@ -86,7 +87,8 @@ enum class ErrorCode : std::uint8_t {
     case ErrorCode::below_threshold: return "is below the threshold";
     case ErrorCode::differs_from_others: return "differs from that of the other observers";
     case ErrorCode::too_many_observers: return "is past the limit of 65,535 observers";
-    case ErrorCode::too_small: return "is needed, and the buffer ends before it";
+    case ErrorCode::too_small: return "is too short for the message";
+    case ErrorCode::too_large: return "is too large to send";
     case ErrorCode::truncated: return "is cut short";
     case ErrorCode::oversized: return "is larger than the limit";
     case ErrorCode::unknown_version: return "has a version that this release does not know";
@@ -115,17 +117,23 @@ struct Error {
 
   ErrorCode code{};
   const char* field = "";              ///< The argument or option at fault; a string literal.
-  std::size_t position = no_position;  ///< The entry, if `field` is a list.
+  std::size_t position = no_position;  ///< The entry, if `field` is a list; or see `size`.
   const char* member = nullptr;        ///< The part of that entry, if it has several.
   std::optional<std::uint64_t> map{};  ///< The id of the map that was refused.
 
   [[nodiscard]] constexpr Error in_map(std::uint64_t id) const { return {code, field, position, member, id}; }
+
+  /// In bytes: what a buffer that is `too_small` needs, or what is `too_large`. 0 for any other error.
+  [[nodiscard]] constexpr std::size_t size() const {
+    return code == ErrorCode::too_small || code == ErrorCode::too_large ? position : 0;
+  }
 
   /// Such as "switches[2] is NaN" or "map 7: placements[3].level is out of range".
   [[nodiscard]] std::string message() const {
     std::string text;
     if (map) text.append("map ").append(std::to_string(*map)).append(": ");
     text.append(field);
+    if (size() > 0) return text.append(" ").append(describe(code)).append(": " + std::to_string(size()) + " bytes");
     if (position != no_position) text.append("[").append(std::to_string(position)).append("]");
     if (member != nullptr) text.append(".").append(member);
     return text.append(" ").append(describe(code));

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <memory>
+
 #include "../core/cube.hpp"
 #include "../detail/containers/array.hpp"
 
 namespace lodkit {
 
 /// One tick's changes for one client, in the order in which to apply them: removals, downgrades, and then additions,
-/// upgrades and edits (`from == to`), nearest first. A server needs only one for each thread, whatever its clients.
+/// upgrades and edits (`from == to`). A server needs only one for each thread, whatever its clients.
 class SendBatch {
  public:
   SendBatch() : SendBatch(Allocator()) {}
@@ -19,7 +21,18 @@ class SendBatch {
 
  private:
   friend class SendQueue;
+  friend class Encoder;
+
+  void clear() {
+    changes_.clear();
+    is_unsent_.reset();
+    removes_all_ = false;
+  }
+
   detail::Array<CubeChange> changes_;
+  /// Shared with the queue. An Encoder sets it while the batch is in a message that has not been finished.
+  std::shared_ptr<bool> is_unsent_;
+  bool removes_all_ = false;
 };
 
 }  // namespace lodkit

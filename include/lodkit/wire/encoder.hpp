@@ -2,6 +2,7 @@
 
 #include "../bubble.hpp"
 #include "../detail/wire/format.hpp"
+#include "../serving/send_batch.hpp"
 
 namespace lodkit {
 
@@ -36,6 +37,7 @@ class Encoder {
 };
 
 /// One message under way. Its removals must come before its other cubes, as they do in a SendBatch and a BubbleDelta.
+/// A removal or a downgrade that follows from where the observer stands is left for the client to work out.
 class Encoder::Message {
  public:
   /// `changes` is a list of CubeChange, such as a SendBatch, or a BubbleDelta. `payload_of(const CubeChange&)`
@@ -52,6 +54,7 @@ class Encoder::Message {
             payload_of);
       });
     } else {
+      if constexpr (std::is_same_v<Changes, SendBatch>) begin_batch(changes);
       write_cubes(
           changes, [](const CubeChange& change) { return change; }, payload_of);
     }
@@ -61,6 +64,23 @@ class Encoder::Message {
   template <class Changes>
   Message& cubes(const Changes& changes) {
     return cubes(changes, nullptr);
+  }
+
+  /// A small change to a cube that the client holds.
+  Message& patch(Cube cube, Bytes payload) {
+    enter_new_window();
+    if (!window_.box.contains(cube)) status_ = Error{ErrorCode::out_of_range, "cube"};
+    out_.byte(detail::wire::patch);
+    out_.varint(window_.index_of(cube));
+    out_.payload(payload);
+    return *this;
+  }
+
+  /// Anything of the game's own.
+  Message& record(Bytes payload) {
+    out_.byte(detail::wire::own_record);
+    out_.payload(payload);
+    return *this;
   }
 
   /// For proximity. The caller chooses each body's number.
@@ -81,16 +101,17 @@ class Encoder::Message {
   [[nodiscard]] std::size_t size() const { return out_.size + detail::wire::checksum_size; }
 
   /// The start of the buffer that holds the message. If the buffer was shorter than `size()`, or a cube lay outside the
-  /// bubble's box or out of order, it is refused and the encoder stays as it was, so the message can be made again.
+  /// bubble or out of order, it is refused and the encoder stays as it was, so the message can be made again.
   Result<Bytes> finish() {
     if (!status_) return status_.error();
     if (size() > UINT32_MAX) return Error{ErrorCode::oversized, "message"};
-    if (size() > out_.buffer.size()) return Error{ErrorCode::too_small, "buffer", size() - 1};
+    if (size() > out_.buffer.size()) return Error{ErrorCode::too_small, "buffer", size()};
     out_.patch(detail::wire::length_at, size(), 4);
     out_.patch(out_.size, detail::crc32(out_.buffer.first(out_.size)), 4);
     encoder_.viewpoint_ = viewpoint_;
     encoder_.sequence_ = sequence_ + 1;
     encoder_.fresh_ = false;
+    if (batch_is_unsent_) *batch_is_unsent_ = false;
     return Bytes(out_.buffer.first(size()));
   }
 
@@ -101,7 +122,10 @@ class Encoder::Message {
       : encoder_(encoder),
         out_{buffer},
         viewpoint_{observer.bubble().settings(), observer.center()},
+        allowed_(viewpoint_.levels()),
         window_(encoder.viewpoint_.window()),
+        keeps_cubes_(encoder.viewpoint_.center &&
+                     viewpoint_.bubble.options.cube_size == encoder.viewpoint_.bubble.options.cube_size),
         sequence_(encoder.sequence_) {
     using namespace detail::wire;
     const bool new_bubble = viewpoint_.bubble != encoder.viewpoint_.bubble;
@@ -115,49 +139,79 @@ class Encoder::Message {
     if (viewpoint_.center) write_cube(out_, *viewpoint_.center);
   }
 
-  /// Each run of changes of one kind and level makes a record.
+  void begin_batch(const SendBatch& batch) {
+    if (!batch.is_unsent_) return;
+    batch_is_unsent_ = batch.is_unsent_;
+    *batch_is_unsent_ = true;
+    if (!batch.removes_all_ || !keeps_cubes_) return;
+    out_.byte(detail::wire::remove_all);
+    keeps_cubes_ = false;
+  }
+
+  /// Each run of changes with data, at one level, makes a record.
   template <class PayloadOf>
   void write_cubes(const auto& items, const auto& change_of, PayloadOf& payload_of) {
-    using namespace detail::wire;
     constexpr bool has_payloads = !std::is_null_pointer_v<std::remove_cv_t<PayloadOf>>;
     const auto end = std::end(items);
     for (auto item = std::begin(items); item != end && status_;) {
       const CubeChange first = change_of(*item);
-      if (!open_record(first, has_payloads)) return;
+      if (first.to > first.from) {
+        Bytes payload;
+        if constexpr (has_payloads) payload = first.to != no_level ? Bytes(payload_of(first)) : Bytes();
+        if (!payload.empty() || !is_implied(first)) write_lowered(first, payload);
+        ++item;
+        continue;
+      }
+      enter_new_window();
+      if (!open_record(detail::wire::set_level, first.to, has_payloads)) return;
       // Copies, because a store of bytes could alias anything that is read through a pointer.
       const detail::ScrollingGrid window = window_;
       detail::ByteWriter out = out_;
-      std::uint32_t count = 0, last = 0;
-      for (; item != end && count < UINT16_MAX; ++item, ++count) {
+      std::uint32_t count = 0;
+      for (std::uint32_t last = 0; item != end && count < UINT16_MAX; ++item, ++count) {
         const CubeChange change = change_of(*item);
-        if (change.to != first.to || is_edit(change) != is_edit(first)) break;
-        if (!window.box.contains(change.cube)) status_ = Error{ErrorCode::out_of_range, "cube"};
+        if (change.to != first.to || change.to > change.from) break;
+        if (!allowed_.holds(first.to, change.cube)) status_ = Error{ErrorCode::out_of_range, "cube"};
         const std::uint32_t step = window.index_of(change.cube) - last;
         last += step;
         out.varint(detail::lesser(step, step + window.volume()));
-        if constexpr (has_payloads) {
-          if (change.to != no_level) out.payload(payload_of(change));
-        }
+        if constexpr (has_payloads) out.payload(payload_of(change));
       }
       out.patch(out_.size - 2, count, 2);
       out_ = out;
     }
   }
 
-  static bool is_edit(const CubeChange& change) { return change.from == change.to; }
+  [[nodiscard]] LODKIT_INLINE bool is_implied(const CubeChange& lowered) const {
+    return lowered.to == (keeps_cubes_ ? allowed_.level_of(lowered.cube) : no_level);
+  }
 
-  bool open_record(const CubeChange& first, bool has_payloads) {
+  /// These are rare, so each has a record of its own.
+  LODKIT_OUTLINE void write_lowered(const CubeChange& change, Bytes payload) {
     using namespace detail::wire;
-    if (first.to == no_level) {
-      if (past_removals_) status_ = Error{ErrorCode::malformed, "a removal after other cubes"};
+    if (is_in_new_window_ && change.to == no_level) status_ = Error{ErrorCode::malformed, "a removal after other cubes"};
+    if (!window_.box.contains(change.cube)) status_ = Error{ErrorCode::out_of_range, "cube"};
+    if (change.to == no_level) {
       out_.byte(remove);
+      out_.fixed(0, 2);
     } else {
-      if (first.to >= viewpoint_.bubble.level_count) status_ = Error{ErrorCode::out_of_range, "level"};
-      if (!past_removals_) window_ = viewpoint_.window();
-      past_removals_ = true;
-      out_.byte((is_edit(first) ? edit : set_level) | (has_payloads ? with_payloads : 0U));
-      out_.byte(first.to);
+      open_record(is_in_new_window_ ? set_level : lower, change.to, !payload.empty());
     }
+    out_.patch(out_.size - 2, 1, 2);
+    out_.varint(window_.index_of(change.cube));
+    if (!payload.empty()) out_.payload(payload);
+  }
+
+  void enter_new_window() {
+    if (!is_in_new_window_) window_ = viewpoint_.window();
+    is_in_new_window_ = true;
+  }
+
+  /// Its count is left for the caller to fill in.
+  bool open_record(unsigned tag, Level level, bool has_payloads) {
+    if (level >= viewpoint_.bubble.level_count) status_ = Error{ErrorCode::out_of_range, "level"};
+    out_.byte(tag | (has_payloads ? detail::wire::with_payloads : 0U));
+    out_.byte(level);
     out_.fixed(0, 2);
     return status_.has_value();
   }
@@ -165,9 +219,12 @@ class Encoder::Message {
   Encoder& encoder_;
   detail::ByteWriter out_;
   detail::wire::Viewpoint viewpoint_;
-  detail::ScrollingGrid window_;  ///< The old one for removals, and then the new one.
+  detail::LevelMap allowed_;
+  detail::ScrollingGrid window_;  ///< The old one for removals and downgrades, and then the new one.
+  bool keeps_cubes_;              ///< Whether the client may keep any that it holds.
   std::uint32_t sequence_;
-  bool past_removals_ = false;
+  bool is_in_new_window_ = false;
+  std::shared_ptr<bool> batch_is_unsent_;
   Result<> status_;
 };
 

@@ -7,7 +7,8 @@ namespace lodkit {
 
 /// A change to a cube that a Mirror has applied.
 struct ReceivedCube : CubeChange {
-  Bytes payload;  ///< Points into the message.
+  bool is_patch = false;  ///< The payload changes the data that is held, and does not replace it.
+  Bytes payload;          ///< Points into the message.
 };
 
 }  // namespace lodkit

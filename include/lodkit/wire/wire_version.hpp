@@ -4,7 +4,7 @@
 
 namespace lodkit {
 
-/// The first byte of every message.
-inline constexpr std::uint8_t wire_version = 1;
+/// The first byte of every message that an Encoder writes. A Mirror reads every version up to it.
+inline constexpr std::uint8_t wire_version = 2;
 
 }  // namespace lodkit

@@ -28,9 +28,6 @@ namespace lodkit::detail {
 /// Comes after a bubble's levels.
 inline constexpr std::size_t not_held = BubbleSettings::max_levels;
 
-/// A distance between centres at which no two bubbles meet. Longer ones are cut down to it, so nothing overflows.
-inline constexpr int far_apart = 1000;
-static_assert(far_apart > 2 * past_reach);
 /// The centre of a bubble that holds nothing nearby.
 inline constexpr Cube nowhere{far_apart, 0, 0};
 

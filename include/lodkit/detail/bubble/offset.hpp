@@ -36,6 +36,18 @@ LODKIT_INLINE constexpr int squared_length(Offset offset) {
   return x * x + y * y + z * z;
 }
 
+/// A distance between centres at which no two bubbles meet. Longer ones are cut down to it, so nothing overflows.
+inline constexpr int far_apart = 1000;
+static_assert(far_apart > 2 * past_reach);
+
+/// `to - from`, cut down to `far_apart` on each axis.
+constexpr Cube offset_between(Cube from, Cube to) {
+  const auto on_axis = [](std::int32_t a, std::int32_t b) {
+    return static_cast<std::int32_t>(clamped<std::int64_t>(std::int64_t{b} - a, -far_apart, far_apart));
+  };
+  return {on_axis(from.x, to.x), on_axis(from.y, to.y), on_axis(from.z, to.z)};
+}
+
 /// A box as offsets from a centre, cut down to what a bubble can reach and a cube more.
 constexpr CubeBox relative_to(Cube center, const CubeBox& box) {
   const auto offset = [](std::int32_t to, std::int32_t from) {

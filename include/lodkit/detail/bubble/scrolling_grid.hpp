@@ -43,6 +43,8 @@ class ScrollingGrid {
     return lesser(base_ + index, base_ + index - volume_);
   }
   [[nodiscard]] LODKIT_INLINE constexpr std::uint32_t cell_of(Cube cube) const { return cell_at(index_of(cube)); }
+  /// The inverse of `cell_of`.
+  [[nodiscard]] constexpr Cube cube_in(std::uint32_t cell) const { return cube_at((cell + volume_ - base_) % volume_); }
 
  private:
   std::uint32_t depth_ = 0;  ///< Cubes in a column.

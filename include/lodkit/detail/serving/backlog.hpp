@@ -1,11 +1,9 @@
 #pragma once
 
-#include <cmath>
-
-#include "../../bubble.hpp"
 #include "../bubble/append_change.hpp"
 #include "../bubble/held_levels.hpp"
 #include "../bubble/scrolling_grid.hpp"
+#include "outward_walk.hpp"
 
 namespace lodkit::detail {
 
@@ -13,85 +11,100 @@ namespace lodkit::detail {
 /// it is coarser than the bubble's, so work that a move cancels simply stops being pending.
 class Backlog {
  public:
-  struct Pending {
-    std::size_t count = 0;
-    int nearest = INT32_MAX;  ///< No pending cube of this level has a smaller squared distance.
-
-    LODKIT_INLINE void add(int squared_distance) {
-      ++count;
-      nearest = lesser(nearest, squared_distance);
-    }
-  };
-
-  explicit Backlog(Allocator source) : allocator(source), held(source) {}
+  explicit Backlog(Allocator source) : allocator(source), held(source), walk(source) {}
 
   Allocator allocator;
   std::optional<Observer> observer;  ///< As of the last tick, if it had arrived.
   ScrollingGrid window;
   HeldLevels held;
-  Pending pending[BubbleSettings::max_levels];
+  OutwardWalk walk;  ///< Over the pending cubes.
 
   [[nodiscard]] bool is_placed() const { return observer && !held.empty(); }
   [[nodiscard]] Level level_of(Cube cube) const {
     return is_placed() && window.box.contains(cube) ? held[window.cell_of(cube)] : no_level;
   }
 
-  [[nodiscard]] std::size_t size() const {
-    std::size_t total = 0;
-    for (const Pending& level : pending) total += level.count;
-    return is_placed() ? total : 0;
-  }
+  /// The number of pending cubes.
+  [[nodiscard]] LODKIT_INLINE std::size_t size() const { return is_placed() ? size_ : 0; }
 
   [[nodiscard]] LODKIT_INLINE bool is_at(const Observer& now) const {
-    return is_placed() ? &BubbleAccess::tables(observer->bubble()) == &BubbleAccess::tables(now.bubble()) &&
-                             observer->center() == now.center()
-                       : !now.center();
+    return is_placed() ? has_bubble_of(now) && observer->center() == now.center() : !now.center();
   }
 
   /// Appends the removals and downgrades that catching up with `now` takes, removals first.
   void follow(const Observer& now, Array<CubeChange>& out) {
     if (is_at(now)) return;
-    const bool only_moved =
-        is_placed() && now.center() && &BubbleAccess::tables(observer->bubble()) == &BubbleAccess::tables(now.bubble());
-    only_moved ? move(*now.center(), out) : start_over(now, out);
+    if (is_placed() && now.center() && has_bubble_of(now)) {
+      move(*now.center(), out);
+    } else {
+      start_over(now, out);
+    }
   }
 
-  [[nodiscard]] std::size_t bytes() const { return held.bytes() + (observer ? observer->bytes() : 0); }
+  /// Appends a removal of all that is held.
+  void remove_all(Array<CubeChange>& out) {
+    if (is_placed()) start_over(Observer(observer->bubble(), allocator), out);
+  }
+
+  /// The client gets a cube at the level that the bubble gives it. Returns the level that it had.
+  LODKIT_INLINE Level take(Cube cube, Level level) {
+    const std::uint32_t cell = window.cell_of(cube);
+    const Level from = held[cell];
+    size_ -= from > level ? 1 : 0;
+    held.set(cell, level);
+    return from;
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(held, walk) + (observer ? observer->bytes() : 0); }
 
  private:
-  LODKIT_INLINE static int squared_distance(Cube a, Cube b) {
-    const int x = a.x - b.x, y = a.y - b.y, z = a.z - b.z;
-    return x * x + y * y + z * z;
+  [[nodiscard]] LODKIT_INLINE bool has_bubble_of(const Observer& now) const {
+    return &BubbleAccess::tables(observer->bubble()) == &BubbleAccess::tables(now.bubble());
   }
 
   void move(Cube center, Array<CubeChange>& out) {
-    const double travelled = std::sqrt(squared_length_of(*observer->center(), center));
-    for (Pending& level : pending) {
-      const double nearest = greater(std::sqrt(static_cast<double>(level.nearest)) - travelled, 0.0);
-      level.nearest = level.count == 0 ? INT32_MAX : static_cast<int>(nearest * nearest * 0.999);
-    }
-    const ScrollingGrid before = std::exchange(window, ScrollingGrid(center, extent_of(observer->bubble().settings())));
+    for (Level level = 0; size_ == 0 && level < observer->bubble().level_count(); ++level) walk.skip(level);
+    walk.begin_move(center);
+    const ScrollingGrid before = window;
+    window = ScrollingGrid(center, extent_of(BubbleAccess::settings(observer->bubble())));
     observer->move_to_cube(center)->for_each_list([&](Level from, Level to, const CubeRange& cubes) {
-      const ScrollingGrid frame = to == no_level ? before : window;
-      Pending added = to == no_level ? Pending() : pending[to];
-      std::size_t were_pending = 0;
-      for (const Cube cube : cubes) {
-        const std::uint32_t cell = frame.cell_of(cube);
-        const Level level = from == no_level ? no_level : held[cell];
-        were_pending += level > from ? 1 : 0;
-        if (level > to) added.add(squared_distance(cube, center));
-        if (level >= to) continue;
-        held.set(cell, to);
-        append(out, cube, level, to);
+      if (to > from) {
+        coarsen(cubes, from, to, to == no_level ? before : window, out);
+      } else {
+        refine(cubes, from, to);
       }
-      if (to != no_level) pending[to] = added;
-      if (from != no_level) pending[from].count -= were_pending;
     });
+    walk.end_move();
   }
 
-  static double squared_length_of(Cube a, Cube b) {
-    const Point<double> d = a.as<Point<double>>() - b.as<Point<double>>();
-    return d.x * d.x + d.y * d.y + d.z * d.z;
+  /// Cubes that come to a level from a finer one lie on its inner rim, so those that are pending become strays.
+  void coarsen(const CubeRange& cubes, Level from, Level to, const ScrollingGrid frame, Array<CubeChange>& out) {
+    std::size_t cancelled = 0;
+    for (const Cube cube : cubes) {
+      const std::uint32_t cell = frame.cell_of(cube);
+      const Level level = held[cell];
+      if (level > to) {
+        walk.revisit(cube, to);
+        continue;
+      }
+      cancelled += level > from ? 1 : 0;
+      if (level == to) continue;
+      held.set(cell, to);
+      append(out, cube, level, to);
+    }
+    size_ -= cancelled;
+  }
+
+  /// Every one of these is now pending.
+  void refine(const CubeRange& cubes, Level from, Level to) {
+    int nearest = OutwardWalk::no_key;
+    std::size_t were_pending = 0;
+    for (const Cube cube : cubes) {
+      nearest = lesser(nearest, walk.squared_distance_to(cube));
+      if (from != no_level && held[window.cell_of(cube)] > from) ++were_pending;
+    }
+    size_ += cubes.size() - were_pending;
+    walk.rewind(to, nearest);
   }
 
   /// For an arrival, a departure or another bubble: compares every cube.
@@ -104,25 +117,28 @@ class Backlog {
       window = ScrollingGrid(*now.center(), extent_of(now.bubble().settings()));
       held.reset(window.volume());
       static_cast<void>(observer.emplace(now.bubble(), allocator).move_to_cube(*now.center()));
+      walk.start(observer->bubble(), *now.center());
+    } else {
+      walk.stop();
     }
+    size_ = now.held().size();
+    if (!was_placed) return;
 
     // Cubes of another size have nothing in common with these.
-    const bool comparable =
-        was_placed && old_observer->bubble().settings().options.cube_size == now.bubble().settings().options.cube_size;
+    const bool comparable = old_observer->bubble().settings().options.cube_size == now.bubble().settings().options.cube_size;
     for (const bool removing : {true, false}) {
-      for (const Cube cube : was_placed ? old_observer->held() : CubeRange()) {
+      for (const Cube cube : old_observer->held()) {
         const Level level = old_held[old_window.cell_of(cube)];
-        const Level wanted = comparable && level != no_level ? now.level_of(cube) : no_level;
+        const Level wanted = comparable && level != no_level ? walk.levels().level_of(cube) : no_level;
         if ((wanted == no_level) != removing) continue;
         if (!removing) held.set(window.cell_of(cube), greater(level, wanted));
+        if (!removing && level <= wanted) --size_;
         if (level < wanted) append(out, cube, level, wanted);
       }
     }
-    for (Level level = 0; level < BubbleSettings::max_levels; ++level) {
-      pending[level] = {0, 0};
-      for (const Cube cube : now.held(level)) pending[level].count += held[window.cell_of(cube)] > level ? 1U : 0U;
-    }
   }
+
+  std::size_t size_ = 0;
 };
 
 }  // namespace lodkit::detail

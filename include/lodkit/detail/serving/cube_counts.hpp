@@ -4,11 +4,12 @@
 #include "../bubble/append_change.hpp"
 #include "../containers/flat_map.hpp"
 #include "../containers/reset_on_move.hpp"
+#include "brick.hpp"
 #include "pool.hpp"
 
 namespace lodkit::detail {
 
-/// How many observers hold each cube at each level, in bricks of 8 x 8 x 8, and a log of whose finest level may differ.
+/// How many observers hold each cube at each level, in bricks, and a log of whose finest level may differ.
 class CubeCounts {
  public:
   explicit CubeCounts(Allocator allocator)
@@ -20,7 +21,7 @@ class CubeCounts {
     make_room(log_, log_.size() + cubes.size(), ~std::size_t{0});
     for (const Cube cube : cubes) {
       Brick& brick = finder.brick_of(cube);
-      const unsigned cell = cell_of(cube);
+      const unsigned cell = brick_cell_of(cube);
       if (to != no_level) {
         if (brick.planes[to] == nullptr) open_plane(brick, to);
         if (brick.planes[to]->counts[cell] == 0) {
@@ -34,7 +35,7 @@ class CubeCounts {
         if (plane.counts[cell] == 1) {
           log_once(brick, cell, cube);
           --plane.used;
-          if (plane.used == 0) emptied_.push_back(key_of(cube));
+          if (plane.used == 0) emptied_.push_back(brick_key_of(cube));
         }
         --plane.counts[cell];
       }
@@ -47,7 +48,7 @@ class CubeCounts {
     CubeChange* kept = log_.data();
     for (const CubeChange& change : log_) {
       Brick& brick = finder.brick_of(change.cube);
-      const unsigned cell = cell_of(change.cube);
+      const unsigned cell = brick_cell_of(change.cube);
       brick.logged[cell / 64] = 0;
       const Level to = finest(brick, cell);
       *needed_ += (to != no_level ? 1U : 0U) - std::size_t{change.from != no_level ? 1U : 0U};
@@ -64,8 +65,8 @@ class CubeCounts {
   }
 
   [[nodiscard]] Level finest(Cube cube) const {
-    const Slot* const slot = by_key_.find(key_of(cube));
-    return slot == nullptr ? no_level : finest(bricks_[*slot], cell_of(cube));
+    const Slot* const slot = by_key_.find(brick_key_of(cube));
+    return slot == nullptr ? no_level : finest(bricks_[*slot], brick_cell_of(cube));
   }
 
   /// As of the last flush.
@@ -73,31 +74,22 @@ class CubeCounts {
   [[nodiscard]] std::size_t bytes() const { return bytes_of(by_key_, bricks_, planes_, log_, emptied_); }
 
  private:
-  static constexpr int side_bits = 3;
-  static constexpr int side_mask = (1 << side_bits) - 1;
-  static constexpr std::size_t cell_count = 1 << 3 * side_bits;
   /// The log is freed when it has room for this many times the last changes, and for more than `always_kept`.
   static constexpr std::size_t most_spare_factor = 16;
   static constexpr std::size_t always_kept = 1 << 18;
 
   /// One level's counts in one brick.
   struct Plane {
-    std::uint16_t counts[cell_count];
+    std::uint16_t counts[cells_a_brick];
     Slot slot;
     std::uint32_t used;  ///< Counts above 0.
   };
 
   struct Brick {
     Plane* planes[BubbleSettings::max_levels];
-    std::uint64_t logged[cell_count / 64];  ///< A bit for each cell that is in the log.
-    unsigned levels;                        ///< A bit for each plane.
+    std::uint64_t logged[cells_a_brick / 64];  ///< A bit for each cell that is in the log.
+    unsigned levels;                           ///< A bit for each plane.
   };
-
-  static constexpr Cube key_of(Cube cube) { return {cube.x >> side_bits, cube.y >> side_bits, cube.z >> side_bits}; }
-  static constexpr unsigned cell_of(Cube cube) {
-    return static_cast<unsigned>((cube.x & side_mask) << 2 * side_bits | (cube.y & side_mask) << side_bits |
-                                 (cube.z & side_mask));
-  }
 
   /// Finds or makes bricks, and remembers those of a bubble's neighbourhood in a direct-mapped cache of 2 x 4 x 8.
   struct Finder {
@@ -108,7 +100,7 @@ class CubeCounts {
     } recent[64]{};
 
     LODKIT_INLINE Brick& brick_of(Cube cube) {
-      const Cube key = key_of(cube);
+      const Cube key = brick_key_of(cube);
       auto& entry = recent[(key.x & 1) << 5 | (key.y & 3) << 3 | (key.z & 7)];
       if (entry.key != key) entry = {key, &counts.brick_at(key)};
       return *entry.brick;

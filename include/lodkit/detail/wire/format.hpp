@@ -1,12 +1,12 @@
 #pragma once
 
 #include "../../wire/wire_version.hpp"
-#include "../bubble/geometry.hpp"
+#include "../bubble/level_map.hpp"
 #include "../bubble/scrolling_grid.hpp"
 #include "byte_stream.hpp"
 #include "crc32.hpp"
 
-// The parts of a message that both sides must agree on. Version 1 is frozen: tests/golden pins its bytes.
+// The parts of a message that both sides must agree on. Each version is frozen: tests/golden pins its bytes.
 
 namespace lodkit::detail::wire {
 
@@ -23,10 +23,19 @@ inline constexpr unsigned known_flags = 7;
 // The tags of records.
 inline constexpr unsigned remove = 1;
 inline constexpr unsigned set_level = 2;
-inline constexpr unsigned edit = 3;
+inline constexpr unsigned edit = 3;  ///< In version 1 only.
 inline constexpr unsigned leave = 4;
 inline constexpr unsigned enter = 5;
+inline constexpr unsigned lower = 6;  ///< This and the next three are from version 2.
+inline constexpr unsigned remove_all = 7;
+inline constexpr unsigned patch = 8;
+inline constexpr unsigned own_record = 9;
 inline constexpr unsigned with_payloads = 128;
+
+/// The most that a message takes apart from its records: the header, a bubble, a centre and the checksum.
+inline constexpr std::size_t most_frame_size = header_size + 45 + BubbleSettings::max_levels + 12 + checksum_size;
+/// The most that a cube, a patch, a body or a record takes apart from its payload.
+inline constexpr std::size_t most_item_size = 16;
 
 /// A `half_height` of -1, as a byte.
 inline constexpr int no_half_height = 255;
@@ -69,7 +78,7 @@ inline Result<BubbleSettings> read_bubble(ByteReader& in) {
   options.margin = std::bit_cast<double>(in.fixed(8));
   options.bounds.low = read_cube(in);
   options.bounds.high = read_cube(in);
-  // Format 1 may carry options that do not suit the shape, which `BubbleSettings::make` refuses.
+  // A message may carry options that do not suit the shape, which `BubbleSettings::make` refuses.
   return BubbleAccess::make_within_limits<BubbleSettings>(used, options);
 }
 
@@ -80,6 +89,13 @@ struct Viewpoint {
 
   [[nodiscard]] ScrollingGrid window() const {
     return center ? ScrollingGrid(*center, extent_of(bubble)) : ScrollingGrid();
+  }
+
+  [[nodiscard]] LevelMap levels() const { return center ? LevelMap(bubble, *center) : LevelMap(); }
+
+  /// The finest levels at which cubes from an earlier viewpoint may be kept. Those of another size may not be.
+  [[nodiscard]] LevelMap levels_for_cubes_of(const Viewpoint& before) const {
+    return bubble.options.cube_size == before.bubble.options.cube_size ? levels() : LevelMap();
   }
 };
 

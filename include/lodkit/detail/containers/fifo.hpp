@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+
+#include "array.hpp"
+#include "reset_on_move.hpp"
+
+namespace lodkit::detail {
+
+/// First in, first out, in one block. What has been popped is given up once it is half of that.
+template <class T>
+class Fifo {
+ public:
+  explicit Fifo(Allocator allocator) : items_(allocator) {}
+
+  [[nodiscard]] LODKIT_INLINE bool empty() const { return *popped_ == items_.size(); }
+  [[nodiscard]] std::size_t size() const { return items_.size() - *popped_; }
+  /// Oldest first. They last until the next push or pop.
+  [[nodiscard]] std::span<T> items() { return std::span(items_).subspan(*popped_); }
+
+  void push(const T& item) { items_.push_back(item); }
+  void push(std::span<const T> more) { items_.insert(items_.end(), more.begin(), more.end()); }
+
+  void pop(std::size_t count) {
+    *popped_ += count;
+    if (*popped_ < size()) return;
+    items_.erase(items_.begin(), items_.begin() + static_cast<std::ptrdiff_t>(*popped_));
+    *popped_ = 0;
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return items_.bytes(); }
+
+ private:
+  Array<T> items_;
+  ResetOnMove<> popped_;
+};
+
+}  // namespace lodkit::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "../../core/cube.hpp"
+#include "../containers/flat_map.hpp"
+#include "brick.hpp"
+#include "pool.hpp"
+
+namespace lodkit::detail {
+
+/// How far the game has got with a cube.
+struct CubeState {
+  std::uint8_t ready_levels : 4 = 0;  ///< A count, from the coarsest that a bubble can have.
+  std::uint8_t has_job : 1 = 0;
+
+  [[nodiscard]] LODKIT_INLINE bool is_ready_at(Level level) const { return level >= finest(); }
+  [[nodiscard]] Level finest() const { return static_cast<Level>(level_count - ready_levels); }
+  [[nodiscard]] bool is_blank() const { return ready_levels == 0 && has_job == 0; }
+
+  void add_levels_from(Level level) {
+    if (!is_ready_at(level)) ready_levels = (level_count - level) & 15U;
+  }
+
+  static constexpr unsigned level_count = 8;
+};
+
+/// A byte for each cube that is ready or has a job, in bricks.
+class CubeStates {
+ public:
+  explicit CubeStates(Allocator allocator) : by_key_(allocator), bricks_(allocator) {}
+
+  [[nodiscard]] LODKIT_INLINE CubeState operator[](Cube cube) const {
+    const Slot* const slot = by_key_.find(brick_key_of(cube));
+    return slot == nullptr ? CubeState() : bricks_[*slot].cells[brick_cell_of(cube)];
+  }
+
+  void set(Cube cube, CubeState state) {
+    const Cube key = brick_key_of(cube);
+    if (by_key_.find(key) == nullptr) by_key_[key] = bricks_.acquire();
+    const Slot slot = *by_key_.find(key);
+    Brick& brick = bricks_[slot];
+    CubeState& cell = brick.cells[brick_cell_of(cube)];
+    brick.used += (state.is_blank() ? 0 : 1) - (cell.is_blank() ? 0 : 1);
+    cell = state;
+    if (brick.used > 0) return;
+    bricks_.release(slot);
+    by_key_.erase(key);
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(by_key_, bricks_); }
+
+ private:
+  struct Brick {
+    CubeState cells[cells_a_brick];
+    int used = 0;  ///< Cells that are not blank.
+  };
+
+  FlatMap<Cube, Slot, std::hash<Cube>> by_key_;
+  Pool<Brick> bricks_;
+};
+
+}  // namespace lodkit::detail

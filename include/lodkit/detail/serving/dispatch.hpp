@@ -1,0 +1,141 @@
+#pragma once
+
+#include "../../serving/served.hpp"
+#include "../../wire/encoder.hpp"
+#include "../../wire/mirror_options.hpp"
+#include "outbox.hpp"
+
+namespace lodkit::detail {
+
+/// What one client gets on one tick, and the messages that it is cut into. One serves every client in turn.
+class Dispatch {
+ public:
+  Dispatch(std::size_t max_message_size, Allocator allocator)
+      : changes(allocator),
+        refused(allocator),
+        parcels_(allocator),
+        cube_sizes_(allocator),
+        payloads_(allocator),
+        gained_(allocator),
+        buffer_(allocator),
+        ends_(allocator),
+        messages_(allocator),
+        room_(max_message_size - wire::most_frame_size) {}
+
+  Array<CubeChange> changes;  ///< Removals, downgrades, and then those with data.
+  Array<Refusal> refused;
+
+  [[nodiscard]] LODKIT_INLINE Result<> check(Bytes payload, const char* field) const {
+    const bool fits = payload.size() <= room_ - wire::most_item_size;
+    return fits ? Result<>() : Error{ErrorCode::too_large, field, payload.size()};
+  }
+
+  void clear() {
+    changes.clear();
+    refused.clear();
+    parcels_.clear();
+    cube_sizes_.clear();
+    payloads_.clear();
+    gained_.clear();
+    ends_.clear();
+    messages_.clear();
+  }
+
+  /// Payloads are copied, so that the game may make each in the same buffer. Parcels come before cubes.
+  void add(const Parcel& parcel, Bytes payload) {
+    parcels_.push_back(parcel);
+    payloads_.insert(payloads_.end(), payload.begin(), payload.end());
+  }
+
+  /// For the next change with data. The last may turn out to have none.
+  LODKIT_INLINE void add_cube_payload(Bytes payload) {
+    cube_sizes_.push_back(static_cast<std::uint32_t>(payload.size()));
+    if (!payload.empty()) payloads_.insert(payloads_.end(), payload.begin(), payload.end());
+  }
+
+  /// Writes the messages, and fills in the lists of `served`. The changes from `first_data` on have data.
+  void write(Encoder& encoder, const Observer& observer, std::size_t first_data, Served& served) {
+    const std::span<const CubeChange> data = std::span(changes).subspan(first_data);
+    Progress done;
+    while (done.parcels < parcels_.size() || done.cubes < data.size() || encoder.has_news(observer))
+      write_message(encoder, observer, data, done);
+    std::size_t start = 0;
+    for (const std::size_t end : ends_) {
+      messages_.emplace_back(&buffer_[start], end - start);
+      start = end;
+    }
+    std::copy_if(data.begin(), data.end(), std::back_inserter(gained_),
+                 [](const CubeChange& change) { return change.from == no_level; });
+    const auto is_removal = [](const CubeChange& change) { return change.to == no_level; };
+    served.messages = messages_;
+    served.lost = {changes.begin(), std::partition_point(changes.begin(), changes.end(), is_removal)};
+    served.gained = gained_;
+    served.changes = changes;
+    served.refused = refused;
+  }
+
+  [[nodiscard]] std::size_t bytes() const {
+    return bytes_of(changes, refused, parcels_, cube_sizes_, payloads_, gained_, buffer_, ends_, messages_);
+  }
+
+ private:
+  struct Progress {
+    std::size_t parcels = 0;
+    std::size_t cubes = 0;
+    std::size_t payload_bytes = 0;
+  };
+
+  /// Moves `goal` past as much as is sure to fit in one message, and returns the most that it can take.
+  std::size_t plan_message(std::size_t cube_count, Progress& goal) const {
+    std::size_t size = 0;
+    const auto admit = [&](std::size_t payload) {
+      const bool fits = size + payload + wire::most_item_size <= room_;
+      if (fits) size += payload + wire::most_item_size;
+      return fits;
+    };
+    const std::size_t last_parcel = lesser(parcels_.size(), goal.parcels + MirrorOptions().max_records);
+    while (goal.parcels < last_parcel && admit(parcels_[goal.parcels].size)) ++goal.parcels;
+    while (goal.parcels == parcels_.size() && goal.cubes < cube_count && admit(cube_sizes_[goal.cubes])) ++goal.cubes;
+    return size + wire::most_frame_size;
+  }
+
+  void write_message(Encoder& encoder, const Observer& observer, std::span<const CubeChange> data, Progress& done) {
+    Progress goal = done;
+    const std::size_t start = ends_.empty() ? 0 : ends_.back();
+    buffer_.resize(greater(buffer_.size(), start + plan_message(data.size(), goal)));
+    const auto next_payload = [&](std::size_t size) {
+      done.payload_bytes += size;
+      return Bytes(payloads_).subspan(done.payload_bytes - size, size);
+    };
+
+    Encoder::Message message = encoder.begin(std::span(buffer_).subspan(start), observer);
+    for (; done.parcels < goal.parcels; ++done.parcels)
+      write_parcel(message, parcels_[done.parcels], next_payload(parcels_[done.parcels].size));
+    message.cubes(data.subspan(done.cubes, goal.cubes - done.cubes), [&](const CubeChange& /*change*/) {
+      ++done.cubes;
+      return next_payload(cube_sizes_[done.cubes - 1]);
+    });
+    ends_.push_back(start + message.finish()->size());
+  }
+
+  static void write_parcel(Encoder::Message& message, const Parcel& parcel, Bytes payload) {
+    switch (parcel.kind) {
+      case Parcel::Kind::record: message.record(payload); break;
+      case Parcel::Kind::patch: message.patch(parcel.cube, payload); break;
+      case Parcel::Kind::enter: message.enter(parcel.body, payload); break;
+      case Parcel::Kind::leave: message.leave(parcel.body); break;
+      case Parcel::Kind::dropped: break;
+    }
+  }
+
+  Array<Parcel> parcels_;
+  Array<std::uint32_t> cube_sizes_;
+  Array<std::byte> payloads_;  ///< The parcels', and then the cubes'.
+  Array<CubeChange> gained_;
+  Array<std::byte> buffer_;
+  Array<std::size_t> ends_;  ///< Of each message in the buffer.
+  Array<Bytes> messages_;
+  std::size_t room_;  ///< In a message, for records.
+};
+
+}  // namespace lodkit::detail

@@ -1,0 +1,353 @@
+#pragma once
+
+#include "detail/containers/slot_map.hpp"
+#include "detail/serving/job_starter.hpp"
+#include "detail/serving/server_client.hpp"
+
+namespace lodkit {
+
+/// Streams worlds of cubes and bodies to clients, with no socket in it. On each tick: move the clients, `serve` each
+/// that is not busy, and `update`. `Entity` is what the game keeps with each body.
+///
+/// A move, a new bubble and a restart take effect when the client is next served. A call with a stale id returns false,
+/// nothing or an error, and one that is refused changes nothing.
+template <class Entity>
+class StreamServer {
+ public:
+  StreamServer() : StreamServer({}, Allocator()) {}
+
+  static Result<StreamServer> make(const ServerOptions& options, Allocator allocator = {}) {
+    if (const auto valid = detail::check_not_negative(options.bytes_a_tick, "bytes_a_tick"); !valid)
+      return valid.error();
+    if (options.max_message_size < least_message_size || options.max_message_size > most_message_size)
+      return Error{ErrorCode::out_of_range, "max_message_size"};
+    if (options.max_jobs == 0) return Error{ErrorCode::not_positive, "max_jobs"};
+    return StreamServer(options, allocator);
+  }
+
+  // Worlds.
+
+  WorldId add_world() { return worlds_.emplace(options_, allocator_); }
+
+  /// Its jobs are forgotten, and its cubes are not released one by one. One with a client or an area is refused.
+  Result<> remove_world(WorldId id) {
+    const World* const world = worlds_.find(id);
+    if (world == nullptr) return Error{ErrorCode::stale, "world"};
+    if (world->users > 0) return Error{ErrorCode::in_use, "world"};
+    worlds_.erase(id);
+    return {};
+  }
+
+  /// Null for a stale id. Clients see edits to it when they are next served.
+  [[nodiscard]] Catalogue<Entity>* bodies(WorldId id) & {
+    return worlds_.find(id) ? &worlds_[id.index].bodies : nullptr;
+  }
+
+  /// Keeps a bubble's cubes needed with no client.
+  Result<AreaId> keep_area(WorldId id, const Bubble& bubble, const Point<double>& position) {
+    if (const auto valid = check_newcomer(id, bubble, position); !valid) return valid.error();
+    World& world = worlds_[id.index];
+    world.add_user(bubble);
+    const ObserverId observer = world.join(bubble, detail::none);
+    world.place(observer, bubble, position);
+    return areas_.emplace(detail::Footing{id, observer});
+  }
+
+  bool release_area(AreaId id) {
+    if (areas_.find(id) == nullptr) return false;
+    depart(areas_[id.index]);
+    areas_.erase(id);
+    return true;
+  }
+
+  // Clients.
+
+  Result<ClientId> join(WorldId world, const Bubble& bubble, const Point<double>& position) {
+    if (const auto valid = check_newcomer(world, bubble, position); !valid) return valid.error();
+    worlds_[world.index].add_user(bubble);
+    const ClientId id = clients_.emplace(world, bubble, options_.bytes_a_tick, allocator_);
+    clients_[id.index].position = position;
+    return id;
+  }
+
+  bool leave(ClientId id) {
+    return change(id, [&](Client& client) {
+      if (client.footing) depart(*client.footing);
+      --worlds_[client.world.index].users;
+      clients_.erase(id);
+    });
+  }
+
+  LODKIT_INLINE Result<> move_to(ClientId id, const Point<double>& position) {
+    Client* const client = clients_.find(id);
+    if (client == nullptr) return Error{ErrorCode::stale, "client"};
+    if (position == client->position) return {};
+    if (const auto valid = detail::check_served_position(client->bubble, position); !valid) return valid;
+    client->position = position;
+    client->must_move = true;
+    return {};
+  }
+
+  /// Bodies are then tested from `offset`, relative to the anchor, until it is removed or set to nothing. The client's
+  /// position still decides its cubes.
+  Result<> set_anchor(ClientId id, std::optional<BodyId> anchor, const Point<double>& offset = {}) {
+    Client* const client = clients_.find(id);
+    if (client == nullptr) return Error{ErrorCode::stale, "client"};
+    if (anchor && !worlds_[client->world.index].bodies.contains(*anchor)) return Error{ErrorCode::stale, "anchor"};
+    if (!detail::is_finite(offset)) return Error{ErrorCode::not_finite, "offset"};
+    client->anchor = anchor;
+    client->from_anchor = offset;
+    return {};
+  }
+
+  Result<> set_bubble(ClientId id, const Bubble& bubble) {
+    Client* const client = clients_.find(id);
+    if (client == nullptr) return Error{ErrorCode::stale, "client"};
+    if (const auto valid = worlds_[client->world.index].check(bubble); !valid) return valid;
+    if (bubble.settings() == client->bubble.settings()) return {};
+    client->bubble = bubble;
+    client->must_move = true;
+    return {};
+  }
+
+  /// The client gets a fresh start there. With no bubble it keeps its own.
+  Result<> move_to_world(ClientId id, WorldId world, const Point<double>& position,
+                         const std::optional<Bubble>& bubble = std::nullopt) {
+    Client* const client = clients_.find(id);
+    if (client == nullptr) return Error{ErrorCode::stale, "client"};
+    const Bubble next = bubble.value_or(client->bubble);
+    if (const auto valid = check_place(world, next, position); !valid) return valid;
+    --worlds_[client->world.index].users;
+    worlds_[world.index].add_user(next);
+    client->world = world;
+    client->bubble = next;
+    client->position = position;
+    client->anchor.reset();
+    client->must_move = true;
+    client->must_restart = true;
+    return {};
+  }
+
+  /// For a client whose Mirror wants a fresh start.
+  bool restart(ClientId id) {
+    return change(id, [](Client& client) { client.must_restart = true; });
+  }
+
+  /// Cubes in this direction go first. One that is 0 or not finite means none.
+  bool set_heading(ClientId id, const Point<double>& direction) {
+    return change(id, [&](Client& client) {
+      client.stream.sender.backlog.walk.face(detail::is_finite(direction) ? direction : Point<double>());
+    });
+  }
+
+  /// One that is negative or NaN counts as 0.
+  bool set_budget(ClientId id, double bytes_a_tick) {
+    return change(id,
+                  [&](Client& client) { client.stream.budget = detail::is_positive(bytes_a_tick) ? bytes_a_tick : 0; });
+  }
+
+  /// Queues one of the game's own records. They arrive in order, and those that wait outlast a fresh start.
+  Result<> send(ClientId id, Bytes record) {
+    Client* const client = clients_.find(id);
+    if (client == nullptr) return Error{ErrorCode::stale, "client"};
+    if (const auto fits = dispatch_.check(record, "record"); !fits) return fits;
+    const std::size_t waiting = client->stream.outbox.cost() + record.size();
+    if (waiting > options_.max_outbox) return Error{ErrorCode::too_large, "outbox", waiting};
+    client->stream.outbox.push({detail::Parcel::Kind::record}, record);
+    return {};
+  }
+
+  /// One client's tick. Skip it while the client is busy. `payload_of(WorldId, Cube, Level)` gives the latest Bytes of
+  /// a cube that is ready, and `describe(const Entity&)` those of a body. Both are copied at once, and neither may
+  /// change this object.
+  template <class PayloadOf, class Describe>
+  LODKIT_INLINE ListsResult<Served> serve(ClientId id, PayloadOf&& payload_of, Describe&& describe) & {
+    Client* const client = clients_.find(id);
+    if (client == nullptr) return Error{ErrorCode::stale, "client"};
+    served_ = {.fresh_start = client->must_restart,
+               .lost_from = client->footing ? client->footing->world : client->world};
+    dispatch_.clear();
+    if (client->must_restart) start_afresh(*client, id);
+    World& world = worlds_[client->world.index];
+    if (client->must_move) world.place(client->footing->observer, client->bubble, client->position);
+    client->must_move = false;
+    client->visit(world.bodies, dispatch_, describe);
+    if (!client->stream.is_idle_at(*client->observer) || !dispatch_.refused.empty())
+      send_to(*client, world, payload_of);
+    return ListsResult<Served>(&served_);
+  }
+
+  template <class PayloadOf>
+  LODKIT_INLINE ListsResult<Served> serve(ClientId id, PayloadOf&& payload_of) & {
+    return serve(id, payload_of, [](const Entity& /*body*/) { return Bytes(); });
+  }
+
+  // Cubes.
+
+  /// Says what to release and to generate, for where the clients were last served.
+  ServerWork update() & {
+    released_.clear();
+    jobs_.clear();
+    std::size_t job_count = 0;
+    worlds_.for_each([&](WorldId id, World& world) {
+      world.update([&](Cube cube, Level level) { released_.push_back({id, cube, level}); });
+      job_count += world.job_count;
+    });
+    if (options_.generates && job_count < options_.max_jobs) {
+      worlds_.for_each([&](WorldId id, World& world) { starter_.add(world, id); });
+      starter_.start(options_.max_jobs - job_count, jobs_);
+    }
+    return {released_, jobs_};
+  }
+
+  /// The cube can be sent at the job's level and at any coarser one. It need not have been asked for.
+  bool set_ready(const CubeJob& job) { return job.level < BubbleSettings::max_levels && end_job(job, job.level); }
+  /// The job is given out again while the cube is needed.
+  bool set_failed(const CubeJob& job) { return end_job(job, no_level); }
+
+  /// The cube's holders get it again, whole.
+  void mark_edited(WorldId world, Cube cube) {
+    for_each_holding(world, cube,
+                     [&](detail::Slot slot, Level /*level*/) { clients_[slot].stream.sender.mark_edited(cube); });
+  }
+
+  /// Call it as you change the cube. Its holders get the patch; but one that is too far behind, or holds a level
+  /// coarser than `coarsest`, gets the whole cube.
+  Result<> patch(WorldId world, Cube cube, Bytes bytes, LevelArgument coarsest = no_level) {
+    if (worlds_.find(world) == nullptr) return Error{ErrorCode::stale, "world"};
+    if (const auto fits = dispatch_.check(bytes, "patch"); !fits) return fits;
+    for_each_holding(world, cube,
+                     [&](detail::Slot slot, Level /*level*/) { clients_[slot].stream.patch(cube, bytes, coarsest); });
+    return {};
+  }
+
+  // Queries.
+
+  /// Calls `visit(ClientId, Level)` for each client that has been sent the cube, and has not lost it. `visit` may
+  /// `send`.
+  void for_each_holder(WorldId world, Cube cube, const auto& visit) const {
+    for_each_holding(world, cube, [&](detail::Slot slot, Level level) { visit(clients_.id_at(slot), level); });
+  }
+
+  /// The level at which a client holds a cube, or `no_level`.
+  [[nodiscard]] Level level_of(ClientId id, Cube cube) const {
+    return clients_.find(id) ? clients_[id.index].stream.sender.backlog.level_of(cube) : no_level;
+  }
+
+  /// The cubes that a client lacks or holds an old version of, for where it was last served.
+  [[nodiscard]] std::size_t backlog(ClientId id) const {
+    return clients_.find(id) ? clients_[id.index].stream.sender.size() : 0;
+  }
+
+  /// The cubes whose finest needed level the last update changed, as from Interest::update.
+  [[nodiscard]] std::span<const CubeChange> needs(WorldId id) const& {
+    return worlds_.find(id) ? worlds_[id.index].needs : std::span<const CubeChange>();
+  }
+  void needs(WorldId id) const&& = delete;
+
+  /// Null for a stale id. It says what is needed of any cube, and how many are.
+  [[nodiscard]] const Interest* interest(WorldId id) const& {
+    return worlds_.find(id) ? &worlds_[id.index].interest : nullptr;
+  }
+  void interest(WorldId id) const&& = delete;
+
+  /// The number by which a Mirror knows a body.
+  [[nodiscard]] static std::uint64_t number_of(BodyId body) { return Client::number_of(body); }
+
+  [[nodiscard]] bool contains(ClientId id) const { return clients_.find(id) != nullptr; }
+  [[nodiscard]] std::size_t size() const { return clients_.size(); }
+
+  /// It takes one pass over the clients.
+  [[nodiscard]] Counters counters() const {
+    return {.changes = released_.size() + jobs_.size(),
+            .bytes = detail::bytes_of(worlds_, clients_, areas_, dispatch_, starter_, released_, jobs_)};
+  }
+
+ private:
+  using World = detail::ServerWorld<Entity>;
+  using Client = detail::ServerClient<Entity>;
+
+  static constexpr std::size_t least_message_size = 128;
+  static constexpr std::size_t most_message_size = std::size_t{1} << 31;
+
+  StreamServer(const ServerOptions& options, Allocator allocator)
+      : options_(options),
+        allocator_(allocator),
+        worlds_(allocator),
+        clients_(allocator),
+        areas_(allocator),
+        dispatch_(options.max_message_size, allocator),
+        starter_(allocator),
+        released_(allocator),
+        jobs_(allocator) {}
+
+  [[nodiscard]] Result<> check_place(WorldId id, const Bubble& bubble, const Point<double>& position) const {
+    if (worlds_.find(id) == nullptr) return Error{ErrorCode::stale, "world"};
+    return detail::first_error({worlds_[id.index].check(bubble), detail::check_served_position(bubble, position)});
+  }
+
+  [[nodiscard]] Result<> check_newcomer(WorldId id, const Bubble& bubble, const Point<double>& position) const {
+    if (clients_.size() + areas_.size() == Interest::max_observers) return Error{ErrorCode::too_many_observers, "join"};
+    return check_place(id, bubble, position);
+  }
+
+  bool change(ClientId id, const auto& action) {
+    if (!contains(id)) return false;
+    action(clients_[id.index]);
+    return true;
+  }
+
+  void depart(const detail::Footing& footing) {
+    worlds_[footing.world.index].leave(footing.observer);
+    --worlds_[footing.world.index].users;
+  }
+
+  LODKIT_OUTLINE void start_afresh(Client& client, ClientId id) {
+    client.must_restart = false;
+    client.stream.restart(dispatch_);
+    client.visitor.leave();
+    if (client.footing && client.footing->world == client.world) return;
+    if (client.footing) depart(*client.footing);
+    World& world = worlds_[client.world.index];
+    world.add_user(client.bubble);
+    client.footing = {client.world, world.join(client.bubble, id.index)};
+    client.observer = world.interest.observer(client.footing->observer);
+  }
+
+  LODKIT_OUTLINE void send_to(Client& client, const World& world, auto& payload_of) {
+    const WorldId id = client.world;
+    const auto with_payload = [&](Cube cube, Level level, const auto& use) LODKIT_INLINE_LAMBDA {
+      return world.is_ready(cube, level) ? use(payload_of(id, cube, level)) : std::nullopt;
+    };
+    client.stream.serve(*client.observer, dispatch_, served_, with_payload);
+  }
+
+  bool end_job(const CubeJob& job, Level level) {
+    World* const world = worlds_.find(job.world);
+    if (world == nullptr) return false;
+    world->end_job(job.cube, level,
+                   [&](detail::Slot slot, Level needed) { clients_[slot].stream.sender.wake(job.cube, needed); });
+    return true;
+  }
+
+  void for_each_holding(WorldId id, Cube cube, const auto& visit) const {
+    if (worlds_.find(id) == nullptr) return;
+    worlds_[id.index].for_each_client_near(cube, [&](detail::Slot slot) {
+      const Level held = clients_[slot].stream.sender.backlog.level_of(cube);
+      if (held != no_level) visit(slot, held);
+    });
+  }
+
+  ServerOptions options_;
+  Allocator allocator_;
+  detail::SlotMap<WorldId, World> worlds_;
+  detail::SlotMap<ClientId, Client> clients_;
+  detail::SlotMap<AreaId, detail::Footing> areas_;
+  detail::Dispatch dispatch_;
+  detail::JobStarter starter_;
+  detail::Array<CubeJob> released_;
+  detail::Array<CubeJob> jobs_;
+  Served served_;  ///< The last client's, for its ListsResult.
+};
+
+}  // namespace lodkit

@@ -1,0 +1,213 @@
+#include "support/testing.hpp"
+
+#include "support/counting_memory.hpp"
+#include "support/voxel_game.hpp"
+
+using namespace lodkit;
+using namespace testing;
+
+namespace {
+
+int squared_length(Cube cube) { return cube.x * cube.x + cube.y * cube.y + cube.z * cube.z; }
+
+/// One world and one client at its origin.
+struct Small : VoxelGame {
+  explicit Small(const ServerOptions& given = {}, const Bubble& bubble = *Bubble::make({1, 2}))
+      : VoxelGame(given), player(join(worlds[0], bubble, {})) {}
+
+  Player& player;
+  WorldId world = worlds[0];
+
+  void run(int ticks) {
+    for (; ticks > 0; --ticks) tick();
+  }
+};
+
+}  // namespace
+
+TEST_CASE("cubes are generated nearest to any client first, within the limit on jobs") {
+  StreamServer server = *StreamServer<>::make({.max_jobs = 14});
+  const Bubble bubble = *Bubble::make({3});
+  const WorldId worlds[]{server.add_world(), server.add_world()};
+  for (const WorldId world : worlds) REQUIRE(server.keep_area(world, bubble, {0.5, 0.5, 0.5}));
+  std::vector<CubeJob> all;
+  for (ServerWork work = server.update(); !work.generate.empty(); work = server.update()) {
+    const std::vector<CubeJob> jobs(work.generate.begin(), work.generate.end());
+    REQUIRE(jobs.size() <= 14);
+    if (jobs.size() == 14) REQUIRE(server.update().generate.empty());
+    for (const CubeJob& job : jobs) REQUIRE(server.set_ready(job));
+    all.insert(all.end(), jobs.begin(), jobs.end());
+  }
+  CHECK(all.size() == 2 * bubble.size());
+  CHECK(std::ranges::is_sorted(all, {}, [](const CubeJob& job) { return squared_length(job.cube); }));
+}
+
+TEST_CASE("a cube is released once, after its grace, unless it is needed again") {
+  StreamServer server = *StreamServer<>::make({.grace_updates = 3});
+  const WorldId world = server.add_world();
+  const Bubble one_cube = *Bubble::make({0});
+  const auto updates_to_release = [&](int most) {
+    int count = 1;
+    while (count < most && server.update().release.empty()) ++count;
+    return count;
+  };
+  AreaId area = *server.keep_area(world, one_cube, {});
+  const CubeJob job = server.update().generate[0];
+  REQUIRE(server.set_failed(job));
+  REQUIRE(server.update().generate[0] == job);
+  REQUIRE(server.set_ready(job));
+  REQUIRE(server.release_area(area));
+  CHECK(updates_to_release(3) == 3);
+  area = *server.keep_area(world, one_cube, {});
+  CHECK(server.update().generate.empty());
+  CHECK(refusal(server.remove_world(world)) == "world is in use: remove its objects first");
+  REQUIRE(server.release_area(area));
+  CHECK(updates_to_release(20) == 4);
+  CHECK(updates_to_release(20) == 20);
+  CHECK(server.remove_world(world));
+}
+
+TEST_CASE("a small edit goes as a patch, and to a client that is far behind as the whole cube") {
+  Small game({.bytes_a_tick = 1000});
+  game.run(30);
+  const std::size_t whole_cubes = game.player.whole_cubes;
+  game.edit(game.world, {}, /*as_patch=*/true);
+  game.tick();
+  CHECK(game.player.patches == 1);
+  CHECK(game.player.whole_cubes == whole_cubes);
+  for (int count = 0; count < 500; ++count) game.edit(game.world, {}, true);
+  game.run(2);
+  CHECK(game.player.patches == 1);
+  CHECK(game.player.whole_cubes == whole_cubes + 1);
+  game.check_settled();
+}
+
+TEST_CASE("two radii may be equal") {
+  Small game({}, *Bubble::make({2, 2}));
+  game.run(30);
+  game.move(game.player, {1, 0, 0});
+  game.run(30);
+  CHECK(game.player.mirror.cube_count() == 33);
+  game.check_settled();
+}
+
+TEST_CASE("what is in front goes first") {
+  Small game({.bytes_a_tick = 300, .generates = false}, *Bubble::make({8}, {.shape = Shape::disc}));
+  REQUIRE(game.server.set_heading(game.player.id, {1, 0, 0}));
+  while (game.player.mirror.level_of({6, 0, 0}) == no_level) game.tick();
+  CHECK(game.player.mirror.level_of({-2, 0, 0}) == 0);
+  CHECK(game.player.mirror.level_of({-5, 0, 0}) == no_level);
+  game.run(100);
+  game.check_settled();
+}
+
+TEST_CASE("bodies share the budget and the messages, and come again after a restart") {
+  Small game({.bytes_a_tick = 400, .max_message_size = 200});
+  Catalogue<unsigned long long>& bodies = *game.server.bodies(game.world);
+  for (unsigned number = 0; number < 300; ++number) REQUIRE(bodies.add(number, {.threshold = 5}));
+  game.run(10);
+  CHECK(game.player.mirror.body_count() < 300);
+  CHECK(game.player.mirror.cube_count() > 0);
+  REQUIRE(game.server.restart(game.player.id));
+  game.run(60);
+  CHECK(game.player.mirror.body_count() == 300);
+  game.move(game.player, {9, 0, 0});
+  game.run(60);
+  CHECK(game.player.mirror.body_count() == 0);
+}
+
+TEST_CASE("a client's bodies may be tested from an anchor") {
+  Small game({.generates = false}, *Bubble::make({0}, {.cube_size = 1e17}));
+  Catalogue<unsigned long long>& bodies = *game.server.bodies(game.world);
+  const BodyId star = *bodies.add(0, {.position = {2.5e20, 0, 0}, .threshold = 1e15});
+  const BodyId moon = *bodies.add(1, {.position = {1e9, 0, 0}, .threshold = 500, .parent = star, .relative = true});
+  REQUIRE(game.server.set_anchor(game.player.id, moon, {400, 0, 0}));
+  game.tick();
+  CHECK(game.player.mirror.is_inside(StreamServer<>::number_of(moon)));
+}
+
+TEST_CASE("bad input is refused with the cause, and changes nothing") {
+  CHECK(refusal(StreamServer<>::make({.max_message_size = 10})) == "max_message_size is out of range");
+  Small game({.max_message_size = 200, .generates = false, .max_outbox = 150});
+  const ClientId id = game.player.id;
+  const Buffer large(102);
+  CHECK(refusal(game.server.move_to(id, at(inf))) == "position is not finite");
+  CHECK(refusal(game.server.move_to(id, {3e9, 0, 0})) == "position puts cubes past the 32-bit range");
+  CHECK_FALSE(game.server.set_bubble(id, *Bubble::make({1}, {.cube_size = 2})));
+  CHECK_FALSE(game.server.move_to_world(id, WorldId(), {}));
+  CHECK(refusal(game.server.patch(game.world, {}, large)) == "patch is too large to send: 102 bytes");
+  CHECK(game.server.send(id, large).error().size() == 102);
+
+  const auto served =
+      game.server.serve(id, [&](WorldId, Cube cube, Level) { return cube == Cube() ? large : Buffer(); });
+  REQUIRE(served->refused.size() == 1);
+  CHECK(served->refused[0].cube == Cube());
+  CHECK(served->gained.size() == 32);
+  CHECK(game.server.serve(id, [](WorldId, Cube, Level) { return Bytes(); })->gained.size() == 1);
+
+  CHECK(game.server.send(id, Bytes(large).first(100)));
+  CHECK(refusal(game.server.send(id, Bytes(large).first(100))) == "outbox is too large to send: 204 bytes");
+  REQUIRE(game.server.leave(id));
+  CHECK_FALSE(game.server.leave(id));
+  CHECK_FALSE(game.server.restart(id));
+  CHECK_FALSE(game.server.move_to(id, {}));
+  CHECK_FALSE(game.server.send(id, {}));
+  CHECK(game.server.backlog(id) == 0);
+}
+
+TEST_CASE("a server takes its memory from the allocator") {
+  CountingMemory memory;
+  {
+    StreamServer server = *StreamServer<>::make({}, memory);
+    const ClientId id = *server.join(server.add_world(), *Bubble::make({3}), {});
+    for (int tick = 0; tick < 3; ++tick) {
+      REQUIRE(server.serve(id, [](WorldId, Cube, Level) { return Bytes(); }));
+      for (const CubeJob& job : server.update().generate) server.set_ready(job);
+    }
+    CHECK(static_cast<double>(server.counters().bytes) == Approx(memory.bytes).margin(64));
+  }
+  CHECK(memory.bytes == 0);
+}
+
+TEST_CASE("300 clients end with the latest version of exactly their cubes and creatures", "[model]") {
+  for (const std::uint64_t seed : seeds(2)) {
+    INFO("seed " << seed);
+    Random random(seed);
+    VoxelGame game({.bytes_a_tick = random.one_of({250.0, 600.0}),
+                    .max_message_size = 256,
+                    .max_jobs = 400,
+                    .grace_updates = seed % 2 == 0 ? 0U : 6U},
+                   seed);
+    const Bubble bubbles[]{*Bubble::make({1, 2}), *Bubble::make({2, 4}, {.shape = Shape::disc}),
+                           *Bubble::make({1, 1, 3}, {.shape = Shape::cylinder, .half_height = 1})};
+    const auto any_bubble = [&] { return bubbles[random.below(3)]; };
+    const auto any_world = [&] { return game.worlds[random.below(2)]; };
+    const auto any_cube = [&] { return Cube{random_cube(random, 14).x, 0, random_cube(random, 14).z}; };
+    while (game.players.size() < 300) game.join(any_world(), any_bubble(), any_cube());
+    while (game.creatures.size() < 100) game.add_creature(any_world(), any_cube());
+
+    game.trouble = {.busy = 0.2, .repeated = 0.02, .lost = 0.003, .failed_jobs = 0.02};
+    for (int tick = 0; tick < shortened(120); ++tick) {
+      for (Player& player : game.players) {
+        if (random.chance(0.1)) game.move(player, random_cube(random, 1, player.cube));
+        if (random.chance(0.005)) game.move(player, any_cube());
+        if (random.chance(0.005))
+          game.move_to_world(player, any_world(), random.chance(0.5) ? player.cube : any_cube());
+        if (random.chance(0.005)) game.set_bubble(player, any_bubble());
+        if (random.chance(0.02)) game.server.set_heading(player.id, random_cube(random, 2).as<Point<double>>());
+      }
+      for (int count = 0; count < 60; ++count) game.edit(any_world(), any_cube(), random.chance(0.7));
+      for (int count = 0; count < 10; ++count) {
+        const std::size_t creature = random.below(game.creatures.size());
+        game.move_creature(creature, random_cube(random, 1, game.creatures[creature].cube));
+      }
+      game.tick();
+    }
+    game.trouble = {};
+    for (int tick = 0; tick < 150; ++tick) {
+      if (tick % 10 == 0) game.ping();
+      game.tick();
+    }
+    game.check_settled();
+  }
+}
