@@ -78,7 +78,8 @@ class Backlog {
   }
 
   /// Cubes that come to a level from a finer one lie on its inner rim, so those that are pending become strays.
-  void coarsen(const CubeRange& cubes, Level from, Level to, const ScrollingGrid frame, Array<CubeChange>& out) {
+  LODKIT_FLATTEN void coarsen(const CubeRange& cubes, Level from, Level to, const ScrollingGrid frame,
+                              Array<CubeChange>& out) {
     std::size_t cancelled = 0;
     for (const Cube cube : cubes) {
       const std::uint32_t cell = frame.cell_of(cube);
@@ -125,7 +126,8 @@ class Backlog {
     if (!was_placed) return;
 
     // Cubes of another size have nothing in common with these.
-    const bool comparable = old_observer->bubble().settings().options.cube_size == now.bubble().settings().options.cube_size;
+    const bool comparable =
+        old_observer->bubble().settings().options.cube_size == now.bubble().settings().options.cube_size;
     for (const bool removing : {true, false}) {
       for (const Cube cube : old_observer->held()) {
         const Level level = old_held[old_window.cell_of(cube)];

@@ -97,7 +97,7 @@ class CubeSender {
   }
 
   /// These return false when the budget runs out.
-  LODKIT_INLINE bool send_nearest_first(Tick& tick, const auto& cost_of) {
+  LODKIT_FLATTEN bool send_nearest_first(Tick& tick, const auto& cost_of) {
     if (edits.empty()) edits_lead_ = 0;
     const std::size_t pending = backlog.size();
     const ScrollingGrid window = backlog.window;

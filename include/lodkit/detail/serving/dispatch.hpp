@@ -54,7 +54,7 @@ class Dispatch {
   }
 
   /// Writes the messages, and fills in the lists of `served`. The changes from `first_data` on have data.
-  void write(Encoder& encoder, const Observer& observer, std::size_t first_data, Served& served) {
+  LODKIT_FLATTEN void write(Encoder& encoder, const Observer& observer, std::size_t first_data, Served& served) {
     const std::span<const CubeChange> data = std::span(changes).subspan(first_data);
     Progress done;
     while (done.parcels < parcels_.size() || done.cubes < data.size() || encoder.has_news(observer))
@@ -99,7 +99,8 @@ class Dispatch {
     return size + wire::most_frame_size;
   }
 
-  void write_message(Encoder& encoder, const Observer& observer, std::span<const CubeChange> data, Progress& done) {
+  LODKIT_OUTLINE void write_message(Encoder& encoder, const Observer& observer, std::span<const CubeChange> data,
+                                    Progress& done) {
     Progress goal = done;
     const std::size_t start = ends_.empty() ? 0 : ends_.back();
     buffer_.resize(greater(buffer_.size(), start + plan_message(data.size(), goal)));

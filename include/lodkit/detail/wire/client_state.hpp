@@ -46,7 +46,7 @@ struct ClientState {
 
  private:
   /// Looks only at the part of each column that a level no longer reaches.
-  void lower_after_move(Cube to_center, const LevelMap& allowed, const auto& apply) {
+  LODKIT_FLATTEN void lower_after_move(Cube to_center, const LevelMap& allowed, const auto& apply) {
     if (!columns_ || columns_->settings != viewpoint.bubble) columns_.emplace(viewpoint.bubble, allocator_);
     const Cube center = *viewpoint.center;
     const Cube shift = offset_between(center, to_center);

@@ -97,8 +97,8 @@ class Transaction {
   }
 
   /// `agrees(cube, from)` says whether a change can follow what is held.
-  Fault read_cubes(ByteReader& shared, const ScrollingGrid& window, HeldLevels& held, Level to, bool has_payloads,
-                   const auto& agrees) {
+  LODKIT_FLATTEN Fault read_cubes(ByteReader& shared, const ScrollingGrid& window, HeldLevels& held, Level to,
+                                  bool has_payloads, const auto& agrees) {
     // Copies, because a store of bytes could alias anything that is read through a pointer.
     ByteReader in = shared;
     const ScrollingGrid frame = window;
@@ -146,7 +146,8 @@ class Transaction {
   Fault read_body(ByteReader& in, bool entering) {
     const std::uint64_t body = in.varint();
     const Bytes payload = entering ? in.payload() : Bytes();
-    if ((client_.bodies.find(body) != nullptr) == entering) return is_first_version_ ? ErrorCode::inconsistent : Fault();
+    if ((client_.bodies.find(body) != nullptr) == entering)
+      return is_first_version_ ? ErrorCode::inconsistent : Fault();
     if (entering && client_.bodies.size() >= options_.max_bodies) return ErrorCode::oversized;
     if (lists_.bodies.size() / 2 >= options_.max_bodies) return ErrorCode::oversized;
     set_body(body, entering);
