@@ -284,9 +284,10 @@ TEST_CASE("nothing is lost when a message cannot be finished and the caller tick
   Mirror mirror;
   for (int tick = 0; tick < 200; ++tick) {
     REQUIRE(observer.move_to_cube({std::min(tick / 4, 10), 0, 0}));
-    queue.tick(observer, budget, batch);
+    queue.tick(observer, tick % 4 == 3 ? 0 : budget, batch);
     Buffer buffer(tick % 3 == 0 && tick < 100 ? 10 : 10'000);
-    if (const auto message = encoder.begin(buffer, observer).cubes(batch).finish()) REQUIRE(mirror.apply(*message));
+    const auto message = encoder.begin(buffer, observer).cubes(batch, [](auto&) { return bytes_of("data"); }).finish();
+    if (message) REQUIRE(mirror.apply(*message));
   }
   CHECK((held_by(mirror) == cubes_of(mirror.bubble(), {10, 0, 0})));
 }

@@ -182,7 +182,8 @@ export class Mirror {
     while (!reader.done) this.#readRecord(reader, bubble, center, records, received);
 
     if (freshStart) this.#clear();
-    for (const change of records.lowered) this.#change(change, received);
+    for (const change of records.lowered)
+      if ((this.levels.get(change.cube.join()) ?? noLevel) < change.to) this.#change(change, received);
     const keepsCubes = !records.removesAll && bubble?.cubeSize === this.bubble?.cubeSize;
     if (!keepsCubes || bubble !== this.bubble || String(center) !== String(this.center))
       this.#lowerTo(keepsCubes && bubble && center ? levelsAround(bubble, center) : () => noLevel, received);

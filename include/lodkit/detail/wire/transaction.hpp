@@ -114,6 +114,8 @@ class Transaction {
       const std::uint32_t cell = frame.cell_at(index);
       const Cube cube = frame.cube_at(index);
       const Level from = held[cell];
+      // The message that would have brought this cube may never have been finished.
+      if (!scrolled_ && !is_first_version_ && from >= to) continue;
       if (!agrees(cube, from)) return ErrorCode::inconsistent;
       held.set(cell, to);
       list(cube, from, to).payload = payload;
