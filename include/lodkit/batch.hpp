@@ -5,6 +5,7 @@
 #include "core/executor.hpp"
 #include "core/policy.hpp"
 #include "core/unit.hpp"
+#include "detail/frustum/cull_kernel.hpp"
 #include "detail/select/key_kernel.hpp"
 #include "detail/select/policy_access.hpp"
 #include "detail/select/sinks.hpp"
@@ -66,6 +67,25 @@ template <Views T, class Items>
 void measure_all(Unit unit, const T& views, const Items& items, std::span<float> values,
                  const RunOptions& options = {}) {
   measure_all(unit, views, items, values, Identity(), options);
+}
+
+/// Sets `kept[i]` to 0 where `frustum.culls(projection(items[i]))`, and to 1 elsewhere.
+template <class Items, AnyProjection Projection>
+void cull_all(const Frustum& frustum, const Items& items, std::span<std::uint8_t> kept, const Projection& projection,
+              const RunOptions& options = {}) {
+  if (!LODKIT_EXPECT(std::size(items) == kept.size(), "the list of results must be as long as the list of items"))
+    return;
+  detail::run_in_slices(kept.size(), options.executor, [&](std::size_t first, std::size_t count) {
+    using Kernel = detail::CullKernel<decltype(std::begin(items)), Projection>;
+    const auto start = std::begin(items) + static_cast<std::ptrdiff_t>(first);
+    detail::run_on_lanes(options.widest_path, Kernel{frustum, start, projection, kept.subspan(first, count)});
+  });
+}
+
+template <class Items>
+void cull_all(const Frustum& frustum, const Items& items, std::span<std::uint8_t> kept,
+              const RunOptions& options = {}) {
+  cull_all(frustum, items, kept, Identity(), options);
 }
 
 }  // namespace lodkit

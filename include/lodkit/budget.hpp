@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "detail/budget/tracked_budget.hpp"
 #include "detail/tracker/tracker_access.hpp"
 

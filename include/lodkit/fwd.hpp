@@ -13,6 +13,8 @@ using Handle = BasicHandle<struct ObjectTag>;
 using FaderHandle = BasicHandle<struct FaderTag>;
 /// An object in a Residency.
 using ResidencyHandle = BasicHandle<struct ResidencyTag>;
+/// An object in a Scene.
+using SceneHandle = BasicHandle<struct SceneTag>;
 /// A policy in a Tracker, a Budget or a Fader.
 using PolicyId = BasicHandle<struct PolicyTag>;
 /// A set of meshes, one for each level, that any number of objects share.
@@ -150,6 +152,15 @@ class CubeRange;
 class Observer;  // NOLINT(bugprone-forward-declaration-namespace): other libraries have one too.
 template <class Entity>
 class Visitor;
+
+// The whole frame.
+class Frustum;
+struct Plane;
+template <class V, class Entity>
+class Scene;
+template <class Entity>
+class SceneFrame;
+struct SceneOptions;
 
 // Serving.
 struct CubeJob;

@@ -4,11 +4,12 @@ cmake_minimum_required(VERSION 3.21)
 set(layers
     "fwd|version|detail/(access|config|hash|numbers)"
     "core|detail/(checks|containers|select|simd|vectors|views)"
-    "detail/watch|bounds|print|range|screen|thresholds"
+    "detail/watch|(detail/)?frustum|bounds|print|range|screen|thresholds"
     "(detail/)?(batch|effects|lodfi|switch_node)"
     "(detail/)?(bubble|proximity|tracker|world)"
     "(detail/)?(budget|detail_controller|fader|interest|residency|send_queue|serving|wire)"
-    "(detail/)?(explain|stream_server|world_residency)"
+    "(detail/)?(scene|stream_server|world_residency)"
+    "(detail/)?explain"
     "lodkit")
 
 function(layer_of header result)

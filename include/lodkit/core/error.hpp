@@ -54,6 +54,8 @@ enum class ErrorCode : std::uint8_t {
   above_most_weight,
   in_use,
   held,
+  degenerate,
+  too_many_planes,
   broken_invariant,
 };
 
@@ -106,6 +108,8 @@ enum class ErrorCode : std::uint8_t {
     case ErrorCode::above_most_weight: return "is past the limit of 65,536";
     case ErrorCode::in_use: return "is in use: remove its objects first";
     case ErrorCode::held: return "has a level that is held: release it first";
+    case ErrorCode::degenerate: return "is degenerate: it gives a plane no direction";
+    case ErrorCode::too_many_planes: return "is past the limit of 8 planes";
     case ErrorCode::broken_invariant: return "does not hold, which is a fault in lodkit or damage to its memory";
   }
   return "is not valid";

@@ -189,7 +189,8 @@ class Encoder::Message {
   /// These are rare, so each has a record of its own.
   LODKIT_OUTLINE void write_lowered(const CubeChange& change, Bytes payload) {
     using namespace detail::wire;
-    if (is_in_new_window_ && change.to == no_level) status_ = Error{ErrorCode::malformed, "a removal after other cubes"};
+    if (is_in_new_window_ && change.to == no_level)
+      status_ = Error{ErrorCode::malformed, "a removal after other cubes"};
     if (!window_.box.contains(change.cube)) status_ = Error{ErrorCode::out_of_range, "cube"};
     if (change.to == no_level) {
       out_.byte(remove);

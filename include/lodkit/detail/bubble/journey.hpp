@@ -40,7 +40,8 @@ struct Journey {
       const std::uint64_t spare = (length - apart(from.*axis, to.*axis)) / 2;
       const auto stray = static_cast<std::int64_t>(lesser<std::uint64_t>(spare, UINT32_MAX));
       box.low.*axis = static_cast<std::int32_t>(greater<std::int64_t>(lesser(from.*axis, to.*axis) - stray, INT32_MIN));
-      box.high.*axis = static_cast<std::int32_t>(lesser<std::int64_t>(greater(from.*axis, to.*axis) + stray, INT32_MAX));
+      box.high.*axis =
+          static_cast<std::int32_t>(lesser<std::int64_t>(greater(from.*axis, to.*axis) + stray, INT32_MAX));
     };
     fill(&Cube::x, travelled.x);
     fill(&Cube::y, travelled.y);
@@ -49,7 +50,9 @@ struct Journey {
   }
 
  private:
-  static std::uint64_t apart(std::int64_t a, std::int64_t b) { return static_cast<std::uint64_t>(greater(a - b, b - a)); }
+  static std::uint64_t apart(std::int64_t a, std::int64_t b) {
+    return static_cast<std::uint64_t>(greater(a - b, b - a));
+  }
 };
 
 }  // namespace lodkit::detail

@@ -42,6 +42,13 @@ class CostTotals {
     (*held_).add(after);
   }
 
+  /// It keeps what it has noted.
+  void clear() {
+    cheapest_ = {};
+    held_ = {};
+    wanted_ = {};
+  }
+
   /// Tell it of each ladder and each weight that comes into use.
   void note(const CostLadder& ladder) {
     least_step_ = lesser(least_step_, ladder.least_step());

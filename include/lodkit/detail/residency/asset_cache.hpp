@@ -155,6 +155,14 @@ class AssetCache {
     if (limit_or_demand_changed || !table_.dirty.empty()) loader_.run(table_, options_, on_shown);
   }
 
+  /// The level that objects which want this one would show now, or `no_level`.
+  [[nodiscard]] Level stand_in(Slot slot, Level level) const {
+    const Model& model = table_.models[slot];
+    const Places offered = model.resident & ~model.leaving;
+    if (offered == 0) return no_level;
+    return table_.assets[model.first + AssetLoader::nearest(offered, table_.find(slot, level) - model.first)].level;
+  }
+
   /// From the last update. Apply them in this order.
   [[nodiscard]] std::span<const AssetRequest> cancels() const { return loader_.cancels; }
   [[nodiscard]] std::span<const AssetRequest> evictions() const { return loader_.evictions; }

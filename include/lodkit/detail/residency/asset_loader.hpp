@@ -50,6 +50,16 @@ class AssetLoader {
     if (table.in_flight() == 0 && table.used() <= last_limit_) is_shrinking_ = false;
   }
 
+  /// The nearest of `places`, which is not empty. Of two as near, the coarser wins.
+  LODKIT_INLINE static unsigned nearest(Places places, unsigned to) {
+    const Places coarser = places >> to;
+    const Places finer = places & (bit_at(to) - 1);
+    const auto coarser_place = to + static_cast<unsigned>(std::countr_zero(coarser));
+    if (finer == 0) return coarser_place;
+    const auto finer_place = static_cast<unsigned>(std::bit_width(finer)) - 1;
+    return coarser != 0 && coarser_place - to <= to - finer_place ? coarser_place : finer_place;
+  }
+
   /// Cancels or evicts.
   void give_up(AssetTable& table, Slot index) {
     Array<AssetRequest>& list = table.assets[index].state == AssetState::loading ? cancels : evictions;
@@ -64,16 +74,6 @@ class AssetLoader {
     Slot index;
     std::uint64_t priority;
   };
-
-  /// The nearest of `places`, which is not empty. Of two as near, the coarser wins.
-  LODKIT_INLINE static unsigned nearest(Places places, unsigned to) {
-    const Places coarser = places >> to;
-    const Places finer = places & (bit_at(to) - 1);
-    const auto coarser_place = to + static_cast<unsigned>(std::countr_zero(coarser));
-    if (finer == 0) return coarser_place;
-    const auto finer_place = static_cast<unsigned>(std::bit_width(finer)) - 1;
-    return coarser != 0 && coarser_place - to <= to - finer_place ? coarser_place : finer_place;
-  }
 
   /// What the objects that want a place should load: the first sound level that is planned from there on, and the
   /// suspects before it.

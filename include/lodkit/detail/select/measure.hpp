@@ -34,6 +34,8 @@ LODKIT_INLINE decltype(auto) with_measure([[maybe_unused]] Measure measure, cons
 struct Metric {
   Measure measure = Measure::to_center;
   float reference = 0;  ///< The lens half height at which a range table holds as written, or 0 for any.
+
+  bool operator==(const Metric&) const = default;
 };
 
 /// One view, as one metric sees it.

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "../../frustum.hpp"
+
+namespace lodkit::detail {
+
+/// A bit for each of a frustum's planes.
+using PlaneSet = unsigned;
+
+/// A Frustum in float, relative to an origin, for lanes of spheres and boxes. It says which spheres float cannot
+/// settle, so that the answer is always that of Frustum::culls.
+class LaneFrustum {
+ public:
+  /// A bit for each lane.
+  struct Verdict {
+    unsigned kept;
+    unsigned unsure;
+  };
+
+  /// Well above the rounding in a distance from a plane, as a share of the numbers that went into it.
+  static constexpr float rounding_share = 2e-6f;
+
+  /// What double's own rounding can do to a distance, this far from 0.
+  static float rounding_at(const Point<double>& origin) {
+    return narrowed(pinned((magnitude(origin.x) + magnitude(origin.y) + magnitude(origin.z)) * 1e-14) + 1e-30);
+  }
+
+  LaneFrustum(const Frustum& frustum, const Point<double>& origin) : least_margin_(rounding_at(origin)) {
+    constexpr double farthest = 1e37;
+    for (const Plane& plane : frustum.planes()) {
+      const double w = pinned(plane.x * origin.x) + pinned(plane.y * origin.y) + pinned(plane.z * origin.z) + plane.w;
+      planes_[count_] = {narrowed(plane.x), narrowed(plane.y), narrowed(plane.z),
+                         narrowed(clamped(w, -farthest, farthest))};
+      ++count_;
+    }
+  }
+
+  [[nodiscard]] PlaneSet all() const { return (1U << count_) - 1; }
+
+  template <class F>
+  [[nodiscard]] LODKIT_INLINE F distance(unsigned index, const F& x, const F& y, const F& z) const {
+    const FloatPlane& plane = planes_[index];
+    return (pinned(F(plane.x) * x) + pinned(F(plane.y) * y)) + (pinned(F(plane.z) * z) + F(plane.w));
+  }
+
+  /// How far a box with these half sides reaches along a plane's normal.
+  template <class F>
+  [[nodiscard]] LODKIT_INLINE F spread(unsigned index, const F& x, const F& y, const F& z) const {
+    const FloatPlane& plane = planes_[index];
+    return pinned(F(magnitude(plane.x)) * x) + pinned(F(magnitude(plane.y)) * y) + pinned(F(magnitude(plane.z)) * z);
+  }
+
+  template <class F>
+  [[nodiscard]] LODKIT_INLINE Verdict test_spheres(PlaneSet planes, const Sighting<F>& spheres) const {
+    constexpr std::int32_t largest_trusted = bits(1e30f);
+    const F radius = magnitude(spheres.radius);
+    const F size = (magnitude(spheres.x) + magnitude(spheres.y)) + (magnitude(spheres.z) + radius);
+    F least = largest_float / 2;
+    for (const unsigned index : SetBits{planes})
+      least = lesser(least, distance(index, spheres.x, spheres.y, spheres.z));
+    const F clearance = least + radius;
+    const F margin = size * F(rounding_share) + F(least_margin_);
+    const auto is_odd = decltype(bits(size))(largest_trusted) < (bits(size) & INT32_MAX);
+    return {lane_bits(F(0) < clearance), lane_bits(either(magnitude(clearance) < margin, is_odd))};
+  }
+
+ private:
+  struct FloatPlane {
+    float x, y, z, w;
+  };
+
+  FloatPlane planes_[Frustum::max_planes]{};
+  unsigned count_ = 0;
+  float least_margin_;
+};
+
+}  // namespace lodkit::detail

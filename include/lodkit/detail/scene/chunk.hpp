@@ -1,0 +1,129 @@
+#pragma once
+
+#include "../../core/view.hpp"
+#include "../containers/array.hpp"
+
+// A scene keeps its objects in *chunks* of 64 neighbours, field by field, and its chunks in *groups* of 64.
+
+namespace lodkit::detail {
+
+inline constexpr unsigned chunk_size = 64;
+inline constexpr unsigned group_size = 64;
+
+/// A bit for each object of a chunk, or for each chunk of a group.
+using LaneMask = std::uint64_t;
+LODKIT_INLINE constexpr LaneMask lane_bit(unsigned lane) { return LaneMask{1} << lane; }
+LODKIT_INLINE constexpr bool has_lane(LaneMask mask, unsigned lane) { return (mask >> lane & 1) != 0; }
+LODKIT_INLINE constexpr void set_lane(LaneMask& mask, unsigned lane, bool value) {
+  mask = (mask & ~lane_bit(lane)) | LaneMask{value} << lane;
+}
+
+/// The lanes whose level is a real one, which is those with the top bit clear.
+LODKIT_INLINE LaneMask drawn_lanes(const Level (&levels)[chunk_size]) {
+  constexpr std::uint64_t top_bits = 0x8080808080808080;
+  constexpr std::uint64_t gather_in_top_byte = 0x0002040810204081;
+  LaneMask mask = 0;
+  LODKIT_UNROLL
+  for (unsigned first = 0; first < chunk_size; first += 8) {
+    std::uint64_t word = 0;
+    LODKIT_UNROLL
+    for (unsigned index = 0; index < 8; ++index) word |= std::uint64_t{levels[first + index]} << 8 * index;
+    mask |= ((~word & top_bits) * gather_in_top_byte >> 56) << first;
+  }
+  return mask;
+}
+
+/// An object on its way into a chunk.
+template <class S, class Entity>
+struct SceneObject {
+  Instance<Point<S>> instance;
+  Slot model;
+  Slot slot;
+  Entity entity;
+  Level wanted = no_level;
+  Level granted = no_level;
+  Level shown = no_level;
+  bool is_seen : 1 = false;
+  bool is_fading : 1 = false;
+  bool has_settings : 1 = false;
+  bool has_moved : 1 = false;
+};
+
+template <class S, class Entity>
+struct Chunk {
+  using Object = SceneObject<S, Entity>;
+
+  LaneMask used = 0;
+  LaneMask placed = 0;  ///< Used, with a finite centre and a radius that is a number.
+  LaneMask edited = 0;  ///< Since the last update, in any way but a move.
+  LaneMask seen = 0;    ///< In some pass's frustum, as of the last update.
+  LaneMask fading = 0;
+  LaneMask has_settings = 0;  ///< See ObjectSettings.
+  LaneMask has_moved = 0;     ///< Ever.
+  bool dirty = false;         ///< Whether its box is to be fitted again.
+  bool has_one_policy = false;
+  bool has_one_metric = false;
+
+  S x[chunk_size]{};
+  S y[chunk_size]{};
+  S z[chunk_size]{};
+  S radius[chunk_size]{};
+  float detail[chunk_size]{};
+  Slot model[chunk_size]{};
+  Entity entity[chunk_size]{};
+  Level wanted[chunk_size]{};   ///< By its policy.
+  Level granted[chunk_size]{};  ///< By the budget.
+  Level shown[chunk_size]{};    ///< The nearest that is resident, or `hidden`. `no_level` if there is none.
+  Slot slot[chunk_size]{};      ///< Of its handle.
+
+  [[nodiscard]] LODKIT_INLINE Instance<Point<S>> instance(unsigned lane) const {
+    return {{x[lane], y[lane], z[lane]}, radius[lane], detail[lane]};
+  }
+
+  LODKIT_INLINE void place(unsigned lane, const Point<S>& center) {
+    x[lane] = center.x;
+    y[lane] = center.y;
+    z[lane] = center.z;
+    set_lane(placed, lane, is_finite(center) && !is_nan(radius[lane]));
+  }
+
+  [[nodiscard]] LODKIT_INLINE Object get(unsigned lane) const {
+    return {instance(lane),
+            model[lane],
+            slot[lane],
+            entity[lane],
+            wanted[lane],
+            granted[lane],
+            shown[lane],
+            has_lane(seen, lane),
+            has_lane(fading, lane),
+            has_lane(has_settings, lane),
+            has_lane(has_moved, lane)};
+  }
+
+  LODKIT_INLINE void put(unsigned lane, const Object& object) {
+    radius[lane] = object.instance.radius;
+    detail[lane] = object.instance.detail;
+    place(lane, object.instance.center);
+    model[lane] = object.model;
+    slot[lane] = object.slot;
+    entity[lane] = object.entity;
+    wanted[lane] = object.wanted;
+    granted[lane] = object.granted;
+    shown[lane] = object.shown;
+    used |= lane_bit(lane);
+    edited |= lane_bit(lane);
+    set_lane(seen, lane, object.is_seen);
+    set_lane(fading, lane, object.is_fading);
+    set_lane(has_settings, lane, object.has_settings);
+    set_lane(has_moved, lane, object.has_moved);
+  }
+
+  void empty_lanes(LaneMask lanes) {
+    for (const unsigned lane : SetBits{std::is_trivially_destructible_v<Entity> ? 0 : lanes}) entity[lane] = {};
+    for (LaneMask* mask : {&used, &placed, &seen, &fading, &has_settings, &has_moved}) *mask &= ~lanes;
+    edited |= lanes;
+  }
+};
+
+}  // namespace lodkit::detail

@@ -1,0 +1,137 @@
+#pragma once
+
+#include "../../core/counters.hpp"
+#include "scene_fades.hpp"
+
+namespace lodkit::detail {
+
+/// A scene's parts, and its frame. The parts refer to one another, so it never moves.
+///
+///     store -> visible set -> limits -> fades -> draw lists
+///              wanted         granted, shown
+template <class S, class Entity>
+class SceneEngine {
+ public:
+  SceneEngine(const SceneOptions& given, Allocator allocator)
+      : options(given),
+        models({given.memory_limit, given.max_in_flight, given.retry_updates}, allocator),
+        store(allocator),
+        viewpoints(allocator),
+        visible(store, models, viewpoints, allocator),
+        limits(store, models, viewpoints, visible, allocator),
+        fades_(store, models, visible, allocator),
+        lists_(allocator),
+        passes_(allocator) {}
+
+  SceneEngine(const SceneEngine&) = delete;
+  SceneEngine& operator=(const SceneEngine&) = delete;
+
+  SceneOptions options;
+  ModelTable models;
+  ChunkStore<S, Entity> store;
+  Viewpoints<S> viewpoints;
+  VisibleSet<S, Entity> visible;
+  SceneLimits<S, Entity> limits;
+  SceneFrame<Entity> frame;
+  Counters counters;
+
+  /// The viewpoints have been set.
+  void run_frame(float seconds, const RunOptions& run_options) {
+    const bool keeps_accounts = models.any_priced || models.any_streamed;
+    const bool is_still = !viewpoints.has_moved && store.dirty.empty() && viewpoints.frusta == viewpoints.last_frusta;
+    counters = {};
+    if (is_still && !keeps_accounts && fades_.empty()) return;
+
+    if (keeps_accounts != kept_accounts_) visible.close_from(0);
+    kept_accounts_ = keeps_accounts;
+    if (const Slot first_sorted = store.sort_if_due(); first_sorted != none) visible.close_from(first_sorted);
+    store.fit_boxes(models);
+    viewpoints.prepare(store.origin);
+    visible.update({has_fades(), models.any_streamed, models.any_priced}, run_options);
+    while (lists_.size() < visible.pass_count()) lists_.emplace_back(lists_.allocator());
+
+    if (keeps_accounts) limits.update(options.cost_limit * (has_fades() ? 1 - fade_share : 1), options.cost_limit);
+    fades_.drop_orphans();
+    show_changes();
+    frame.cost = limits.cost + run_fades(seconds);
+    for (std::size_t pass = 0; pass < lists_.size(); ++pass) lists_[pass].update(pass, visible, store, models);
+    publish();
+    visible.end_frame();
+    store.end_frame();
+  }
+
+  /// For an update that was refused.
+  void drop_requests() {
+    frame.cancels = {};
+    frame.evictions = {};
+    frame.loads = {};
+  }
+
+  [[nodiscard]] std::size_t bytes() const {
+    return sizeof *this + bytes_of(models, store, viewpoints, visible, limits, fades_, lists_, passes_);
+  }
+
+ private:
+  /// Of the cost limit, kept from the budget so that its own changes can fade.
+  static constexpr double fade_share = 0.04;
+
+  [[nodiscard]] bool has_fades() const { return options.fade_seconds > 0; }
+
+  void show_changes() {
+    for (const Slot index : visible.work) {
+      OpenChunk& open = visible.opens[index];
+      if (open.is_closing || open.changed == 0) continue;
+      Chunk<S, Entity>& chunk = store.chunks[open.chunk];
+      counters.decided += static_cast<std::size_t>(std::popcount(open.changed));
+      if (open.is_new && !kept_accounts_ && !has_fades()) {
+        std::memcpy(chunk.shown, chunk.wanted, sizeof chunk.shown);
+      } else {
+        show(open, chunk);
+      }
+    }
+  }
+
+  LODKIT_INLINE void show(OpenChunk& open, Chunk<S, Entity>& chunk) {
+    const LaneMask may_fade = has_fades() ? open.was_seen & chunk.seen : 0;
+    for (const unsigned lane : SetBits{open.changed & chunk.seen}) {
+      Level level = lesser(kept_accounts_ ? chunk.granted[lane] : chunk.wanted[lane], hidden);
+      if (kept_accounts_ && is_drawn(level)) level = limits.shown_for(chunk, lane);
+      if (level == chunk.shown[lane]) continue;
+      if (has_lane(may_fade, lane) && level != no_level && chunk.shown[lane] != no_level) fades_.start(chunk, lane);
+      chunk.shown[lane] = level;
+      open.relisted |= lane_bit(lane);
+    }
+  }
+
+  /// Returns what they add to the cost.
+  double run_fades(float seconds) {
+    for (DrawLists<S, Entity>& pass : lists_) pass.fading.clear();
+    if (!has_fades()) return 0;
+    const double room = greater(options.cost_limit - limits.cost, 0.0);
+    const double added = fades_.advance(lesser(1 / options.fade_seconds, largest_float), lesser(seconds, largest_float),
+                                        room, lists_, limits);
+    if (models.any_streamed) limits.hold_stand_ins();
+    limits.release_last_holds();
+    return added;
+  }
+
+  void publish() {
+    passes_.clear();
+    for (const DrawLists<S, Entity>& pass : std::span(lists_).first(visible.pass_count()))
+      passes_.push_back({pass.batches(), pass.fading});
+    frame.passes_ = passes_;
+    frame.cancels = models.cache.cancels();
+    frame.evictions = models.cache.evictions();
+    frame.loads = models.cache.loads();
+    frame.excess = greater(frame.cost - options.cost_limit, 0.0);
+    frame.missing = limits.missing;
+    counters.examined = visible.work.size() * chunk_size;
+  }
+
+  SceneFades<S, Entity> fades_;
+  Array<DrawLists<S, Entity>> lists_;  ///< For as many passes as there have ever been.
+  Array<typename SceneFrame<Entity>::Pass> passes_;
+  bool kept_accounts_ = false;
+};
+
+}  // namespace lodkit::detail

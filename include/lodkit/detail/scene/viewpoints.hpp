@@ -1,0 +1,74 @@
+#pragma once
+
+#include "boxes.hpp"
+
+namespace lodkit::detail {
+
+/// One update's views and passes, and how they differ from the last update's.
+template <class S>
+class Viewpoints {
+ public:
+  explicit Viewpoints(Allocator allocator)
+      : views(allocator), eyes(allocator), frusta(allocator), last_frusta(allocator), lane_frusta(allocator) {}
+
+  Array<View<Point<S>>> views;
+  Array<RangeEye> eyes;
+  Array<Frustum> frusta;
+  Array<Frustum> last_frusta;
+  Array<LaneFrustum> lane_frusta;
+  double odometer = 0;  ///< No eye has travelled further, in all.
+  bool has_moved = false;
+  bool has_rescaled = false;  ///< A lens, a detail or the number of views has changed.
+
+  /// The views are valid.
+  template <class V>
+  void set(std::span<const View<V>> given, std::span<const Frustum> passes) {
+    has_rescaled = given.size() != views.size();
+    views.resize(given.size());
+    double travel = 0;
+    for (std::size_t index = 0; index < given.size(); ++index) {
+      const View<Point<S>> view{point_of(given[index].eye), given[index].lens, given[index].detail};
+      has_rescaled = has_rescaled || view.lens != views[index].lens || view.detail != views[index].detail;
+      if (view.eye != views[index].eye)
+        travel = greater(travel, greater(distance(view.eye, views[index].eye), least_step()));
+      views[index] = view;
+    }
+    has_moved = has_rescaled || travel > 0;
+    odometer += travel;
+    if (odometer > longest_run) {
+      odometer = 0;
+      has_rescaled = true;
+    }
+    last_frusta.swap(frusta);
+    frusta.assign(passes.begin(), passes.end());
+  }
+
+  void prepare(const Point<double>& origin) {
+    eyes.clear();
+    for (const View<Point<S>>& view : views) {
+      const Point<double> offset = Point<double>(view.eye) - origin;
+      const auto bounded = [](double value) {
+        return static_cast<float>(clamped<double>(value, -boundless, boundless));
+      };
+      const float by_lens = view.lens.is_orthographic() ? boundless : lesser(view.lens.zoom() * view.detail, boundless);
+      eyes.push_back({{bounded(offset.x), bounded(offset.y), bounded(offset.z)}, {view.detail, by_lens}});
+    }
+    lane_frusta.clear();
+    for (const Frustum& frustum : frusta) lane_frusta.emplace_back(frustum, origin);
+  }
+
+  [[nodiscard]] bool has_turned(std::size_t pass) const {
+    return pass >= last_frusta.size() || frusta[pass] != last_frusta[pass];
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(views, eyes, frusta, last_frusta, lane_frusta); }
+
+ private:
+  /// Past this the odometer starts again, before it loses short steps.
+  static constexpr double longest_run = 1e9;
+
+  static double distance(const Point<double>& a, const Point<double>& b) { return length(a - b); }
+  [[nodiscard]] double least_step() const { return pinned(odometer * 1e-15) + 1e-300; }
+};
+
+}  // namespace lodkit::detail

@@ -1,0 +1,278 @@
+#pragma once
+
+#include <memory>
+
+#include "core/projection.hpp"
+#include "detail/scene/scene_engine.hpp"
+#include "detail/simd/rows.hpp"
+
+namespace lodkit {
+
+/// The whole frame in one call: it culls, selects and batches for each pass, within limits on cost and memory, with
+/// fades. A frame costs in proportion to what changes. `Entity` is copyable and has a default value.
+///
+/// Edits take effect at the next update. A call with a stale handle returns false or nothing, and changes nothing.
+template <class V, class Entity>
+class Scene {
+ public:
+  using Scalar = real_of<V>;
+  using Frame = SceneFrame<Entity>;
+
+  /// With no limits and no fades.
+  Scene() : Scene(Allocator()) {}
+  explicit Scene(Allocator allocator) : allocator_(allocator) {}
+
+  Scene(Scene&&) noexcept = default;
+  Scene& operator=(Scene&&) noexcept = default;
+
+  static Result<Scene> make(const SceneOptions& options, Allocator allocator = {}) {
+    const auto valid =
+        detail::first_error({detail::check_not_negative(options.cost_limit, "cost_limit"),
+                             detail::check_not_negative(options.fade_seconds, "fade_seconds"),
+                             detail::check_options(ResidencyOptions{.max_in_flight = options.max_in_flight})});
+    if (!valid) return valid.error();
+    if (!detail::is_finite(options.fade_seconds)) return Error{ErrorCode::not_finite, "fade_seconds"};
+    Scene scene(allocator);
+    scene.options_ = options;
+    return scene;
+  }
+
+  // Models.
+
+  /// It costs nothing, and is always resident.
+  Result<ModelId> add_model(const Policy& policy) { return add_model(policy, zeros(policy)); }
+
+  /// With a cost for each level. It is always resident.
+  template <NumberList Costs = std::initializer_list<double>>
+  Result<ModelId> add_model(const Policy& policy, const Costs& costs) {
+    if (const auto valid = detail::check_costs(policy, costs); !valid) return valid.error();
+    return engine().models.add(policy, costs, zeros(policy), /*is_streamed=*/false);
+  }
+
+  /// With a size for each level too. Frames then say when to load and evict them.
+  template <NumberList Costs = std::initializer_list<double>, NumberList Sizes = std::initializer_list<double>>
+  Result<ModelId> add_model(const Policy& policy, const Costs& costs, const Sizes& bytes) {
+    const auto valid =
+        detail::first_error({detail::check_costs(policy, costs), detail::check_sizes(bytes, &policy, "bytes")});
+    if (!valid) return valid.error();
+    return engine().models.add(policy, costs, bytes, /*is_streamed=*/true);
+  }
+
+  /// The policy has as many levels as the last, and they keep their costs. It takes one pass over all objects.
+  Result<> replace_policy(ModelId model, const Policy& policy) {
+    if (!knows(model)) return Error{ErrorCode::stale, "model"};
+    detail::ModelTable& models = engine().models;
+    if (policy.level_count() != models.briefs[model.index].level_count)
+      return Error{ErrorCode::not_one_a_level, "model"};
+    double costs[max_levels];
+    for (Level level = 0; level < policy.level_count(); ++level)
+      costs[level] = models.fulls[model.index].ladder.cost(level);
+    models.assign(model.index, policy, std::span(costs, policy.level_count()));
+    store().for_each([&](Place place) {
+      if (store().chunks[place.chunk].model[place.lane] == model.index) store().edit(place);
+    });
+    return {};
+  }
+
+  /// The next update cancels and evicts what it has. One with objects is refused.
+  Result<> remove_model(ModelId model) {
+    if (!knows(model)) return Error{ErrorCode::stale, "model"};
+    if (count_of(model.index) > 0) return Error{ErrorCode::in_use, "model"};
+    engine().limits.release_holds_of(model.index);
+    engine().models.briefs[model.index].level_count = 0;
+    return engine().models.cache.remove_model(model.index);
+  }
+
+  // Objects.
+
+  /// An unknown model trips the assert hook, and gives a stale handle.
+  template <class Given>
+  LODKIT_INLINE SceneHandle add(const Entity& entity, ModelId model, const Instance<Given>& instance) {
+    if (!LODKIT_EXPECT(knows(model), "unknown model id")) return {};
+    if (!LODKIT_EXPECT(size() < max_objects, "a scene holds at most 2^30 objects")) return {};
+    ++count_of(model.index);
+    return store().add(entity, model.index, own(instance));
+  }
+
+  bool remove(SceneHandle handle) {
+    if (!contains(handle)) return false;
+    --count_of(model_of(handle).index);
+    store().remove(handle.index);
+    return true;
+  }
+
+  template <Vector Center = V>
+  LODKIT_INLINE bool move(SceneHandle handle, const Center& center) {
+    if (!contains(handle)) return false;
+    store().move(handle.index, center);
+    return true;
+  }
+
+  /// Moves `handles[i]` to `projection(items[i])`, and returns how many were not stale.
+  template <class Items, class Projection = Identity>
+  std::size_t move(std::span<const SceneHandle> handles, const Items& items, const Projection& projection = {}) {
+    if (!LODKIT_EXPECT(std::size(items) == handles.size(), "move needs one position for each handle")) return 0;
+    std::size_t moved = 0;
+    auto item = std::begin(items);
+    for (const SceneHandle handle : handles) {
+      moved += move(handle, detail::project(projection, *item)) ? 1U : 0U;
+      ++item;
+    }
+    return moved;
+  }
+
+  template <class Given>
+  bool set_instance(SceneHandle handle, const Instance<Given>& instance) {
+    if (!move(handle, instance.center)) return false;
+    const Place place = store().place_of(handle.index);
+    auto& chunk = store().edit(place);
+    chunk.radius[place.lane] = static_cast<Scalar>(instance.radius);
+    chunk.detail[place.lane] = instance.detail;
+    chunk.place(place.lane, instance.center);
+    return true;
+  }
+
+  /// The change does not fade, and ends a forced level.
+  bool set_model(SceneHandle handle, ModelId model) {
+    if (!contains(handle) || !knows(model)) return false;
+    --count_of(model_of(handle).index);
+    ++count_of(model.index);
+    force(handle, no_level);
+    const Place place = store().place_of(handle.index);
+    auto& chunk = store().edit(place);
+    chunk.model[place.lane] = model.index;
+    chunk.wanted[place.lane] = no_level;
+    chunk.granted[place.lane] = no_level;
+    chunk.shown[place.lane] = no_level;
+    detail::set_lane(chunk.fading, place.lane, false);
+    return true;
+  }
+
+  /// It wants this level at any distance, and the budget leaves it alone. `no_level` ends that. False also for a level
+  /// that its model lacks.
+  bool force(SceneHandle handle, LevelArgument level) {
+    if (!contains(handle)) return false;
+    const bool exists = !is_drawn(level) || level < engine().models.briefs[model_of(handle).index].level_count;
+    return exists && edit(handle, [&](detail::ObjectSettings& settings) { settings.forced = level; });
+  }
+
+  /// Multiplies its detail in the budget's order. One that is not above 0 comes last.
+  bool set_importance(SceneHandle handle, float factor) {
+    return edit(handle, [&](detail::ObjectSettings& settings) {
+      settings.importance = detail::is_positive(factor) ? factor : 0;
+    });
+  }
+
+  /// The passes that it may be in, which are all at first.
+  bool set_passes(SceneHandle handle, PassMask passes) {
+    return edit(handle, [&](detail::ObjectSettings& settings) { settings.passes = passes; });
+  }
+
+  /// Leaves it out of `passes` until it is next set. By default that is the first alone, so it still casts shadows.
+  bool set_occluded(SceneHandle handle, bool occluded, PassMask passes = 1) {
+    return edit(handle, [&](detail::ObjectSettings& settings) { settings.occluded = occluded ? passes : 0; });
+  }
+
+  /// Subtracts `origin` from every centre, in one pass over all objects. Do the same to the views and the frusta.
+  template <Vector Origin = V>
+  void shift_origin(const Origin& origin) {
+    const Point<Scalar> offset = origin;
+    if (LODKIT_EXPECT(detail::is_finite(offset), "the new origin is not finite")) engine().store.shift_origin(offset);
+  }
+
+  // Frames.
+
+  /// `passes` is one Frustum or a list of them. An invalid view trips the assert hook, and gives the last frame's
+  /// draws.
+  template <Views T, class Passes>
+  const Frame& update(const T& views, const Passes& passes, float seconds = 0, const RunOptions& options = {}) & {
+    const auto list = detail::span_for<Scalar>(views);
+    if (detail::expect_valid(list)) {
+      engine().viewpoints.set(list, frusta_of(passes));
+      engine().run_frame(seconds, options);
+    } else {
+      engine().drop_requests();
+    }
+    return engine().frame;
+  }
+
+  /// As for a Residency.
+  Arrival complete(const AssetRequest& request, bool succeeded = true) {
+    return engine().models.cache.complete(request, succeeded);
+  }
+  void retry_failed() { engine().models.cache.retry_failed(); }
+
+  Result<> set_cost_limit(double limit) {
+    if (const auto valid = detail::check_not_negative(limit, "cost_limit"); !valid) return valid;
+    engine().options.cost_limit = limit;
+    return {};
+  }
+
+  void set_memory_limit(std::uint64_t limit) { engine().models.cache.set_memory_limit(limit); }
+
+  // Queries.
+
+  [[nodiscard]] LODKIT_INLINE bool contains(SceneHandle handle) const {
+    return engine_ && engine_->store.handles.contains(handle);
+  }
+  [[nodiscard]] std::size_t size() const { return engine_ ? engine_->store.handles.size() : 0; }
+  [[nodiscard]] std::uint64_t memory_used() const { return engine_ ? engine_->models.cache.table().used() : 0; }
+
+  /// Stale for a stale handle.
+  [[nodiscard]] ModelId model_of(SceneHandle handle) const {
+    if (!contains(handle)) return {};
+    const Place place = engine_->store.place_of(handle.index);
+    return engine_->models.id_at(engine_->store.chunks[place.chunk].model[place.lane]);
+  }
+
+  [[nodiscard]] Counters counters() const {
+    return engine_ ? engine_->counters.with_bytes(engine_->bytes()) : Counters();
+  }
+
+ private:
+  friend detail::SceneAccess;
+
+  using Engine = detail::SceneEngine<Scalar, Entity>;
+  using Store = detail::ChunkStore<Scalar, Entity>;
+  using Place = typename Store::Place;
+
+  static constexpr std::size_t max_objects = std::size_t{1} << 30;
+
+  static std::span<const double> zeros(const Policy& policy) {
+    static constexpr double all[max_levels]{};
+    return {all, policy.level_count()};
+  }
+
+  static std::span<const Frustum> frusta_of(const Frustum& pass) { return {&pass, 1}; }
+  static std::span<const Frustum> frusta_of(std::span<const Frustum> passes) { return passes; }
+
+  template <class Given>
+  LODKIT_INLINE static Instance<Point<Scalar>> own(const Instance<Given>& instance) {
+    return {detail::point_of(instance.center), static_cast<Scalar>(instance.radius), instance.detail};
+  }
+
+  /// It is made on first use, so a scene that has been moved from is empty.
+  Engine& engine() {
+    if (!engine_)
+      engine_ = std::allocate_shared<Engine>(detail::StdAllocator<Engine>(allocator_), options_, allocator_);
+    return *engine_;
+  }
+
+  /// These need a model or an object to exist.
+  LODKIT_INLINE Store& store() { return engine_->store; }
+  LODKIT_INLINE std::size_t& count_of(detail::Slot model) { return engine_->models.fulls[model].object_count; }
+
+  [[nodiscard]] LODKIT_INLINE bool knows(ModelId model) const { return engine_ && engine_->models.cache.knows(model); }
+
+  bool edit(SceneHandle handle, const auto& change) {
+    if (!contains(handle)) return false;
+    store().edit_settings(handle.index, change);
+    return true;
+  }
+
+  Allocator allocator_;
+  SceneOptions options_;
+  std::shared_ptr<Engine> engine_;
+};
+
+}  // namespace lodkit

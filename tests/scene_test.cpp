@@ -1,0 +1,175 @@
+#include "support/scene_model.hpp"
+
+#include "support/camera.hpp"
+#include "support/counting_memory.hpp"
+#include "support/threads.hpp"
+
+using namespace lodkit;
+using namespace testing;
+
+namespace {
+
+const Policy three_levels = *RangeLod::from_switches({50, 100}, {.hide = 300});
+
+template <class V>
+void live(std::uint64_t seed, V middle) {
+  Random random(seed);
+  const bool is_priced = (seed & 1) != 0;
+  const bool is_streamed = (seed & 2) != 0;
+  SceneOptions options{.fade_seconds = (seed & 4) != 0 ? 0.1f : 0};
+  const std::size_t count = random.one_of<std::size_t>({40, 700, 5000});
+  if (is_priced) options.cost_limit = random.between(20, 200) * static_cast<double>(count);
+  if (is_streamed && random.chance(0.7)) options.memory_limit = 1500 + random.below(4000);
+  CheckedScene<V> checked(options);
+  auto& scene = checked.scene;
+  const bool has_one_policy = random.chance(0.5);
+  const Policy common = random_policy(random).policy();
+  for (int model = 0; model < 5; ++model)
+    checked.add_model(has_one_policy ? common : random_policy(random).policy(), is_priced, is_streamed && model > 0);
+  const auto any_instance = [&] {
+    Instance<V> instance{middle + random.point<V>(600) * V(1, 0.1, 1), random.between(0.5, 2)};
+    if (random.chance(0.003)) instance.radius = random.one_of({0.0f, -3.0f, 500.0f, inf, not_a_number});
+    if (random.chance(0.003)) instance.center.x = random.one_of({1e30f, 1e7f, inf, not_a_number});
+    if (random.chance(0.01)) instance.detail = random.one_of({0.0f, 0.5f, 3.0f});
+    return instance;
+  };
+  while (checked.objects.size() < count) checked.add(random.below(5), any_instance());
+
+  RestlessCamera<V> camera(random, middle);
+  double yaw = 0;
+  std::size_t pass_count = 1;
+  for (int frame = 0; frame < shortened(100); ++frame) {
+    INFO("seed " << seed << ", frame " << frame);
+    camera.step();
+    yaw += random.one_of({0.0, 0.0, 0.01, 0.01, 0.05, 2.0});
+    if (random.chance(0.04)) pass_count = random.below(4);
+    for (std::size_t edits = random.one_of<std::size_t>({0, 0, 0, 5, count / 5}); edits > 0; --edits) {
+      auto& object = checked.objects[random.below(checked.objects.size())];
+      if (!scene.contains(object.handle)) continue;
+      const std::size_t kind = random.below(12);
+      if (kind < 4) object.instance.center += random.point<V>(kind == 0 ? 300 : 2);
+      if (kind < 4) scene.move(object.handle, object.instance.center);
+      if (kind == 4) scene.set_instance(object.handle, object.instance = any_instance());
+      if (kind == 5)
+        scene.set_passes(object.handle, object.passes = random.one_of({all_passes, PassMask{1}, PassMask{6}}));
+      if (kind == 6) scene.force(object.handle, object.forced = random.one_of<Level>({0, hidden, no_level, no_level}));
+      if (kind == 7) object = {object.handle, random.below(5), object.instance, object.passes};
+      if (kind == 7) scene.set_model(object.handle, checked.models[object.model].id);
+      if (kind == 8) scene.remove(object.handle);
+      // A move may bring it into view, and then it need not fade or remember.
+      if (kind < 8) object.shown = object.wanted = no_level;
+      if (kind > 8) checked.add(random.below(5), any_instance());
+    }
+    std::vector<Frustum> passes;
+    while (passes.size() < pass_count)
+      passes.push_back(looking(middle, yaw + 0.7 * static_cast<double>(passes.size()), 500));
+    const auto path = static_cast<VectorPath>(random.below(3));
+    checked.update(camera.views, passes, 0.016f, {.widest_path = path});
+    checked.meshes.run_loads(scene, [&](const AssetRequest&, int) {
+      return random.chance(0.3) ? std::optional(!random.chance(0.05)) : std::nullopt;
+    });
+  }
+}
+
+/// 10,000 props on a grid round the origin.
+struct Field : CheckedScene<glm::vec3> {
+  explicit Field(const SceneOptions& given, bool is_streamed = false) : CheckedScene(given) {
+    for (int model = 0; model < 4; ++model) add_model(three_levels, std::isfinite(given.cost_limit), is_streamed);
+    for (int x = -50; x < 50; ++x) {
+      for (int z = -50; z < 50; ++z)
+        add(x < 0 ? 0 : 1 + static_cast<std::size_t>(z + 50) % 3, {glm::vec3(x, 0, z) * 5.0f, 1});
+    }
+  }
+
+  const auto& look(double yaw, float x = 0, float seconds = 0.016f) {
+    const auto& frame = update({view_from(at(x))}, {looking({x, 0, 0}, yaw)}, seconds);
+    meshes.run_loads(scene, taking(2));
+    return frame;
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a scene gives what culling and selecting every object gives", "[model]") {
+  for (const std::uint64_t seed : seeds(24)) live(seed, glm::vec3());
+}
+
+TEST_CASE("so does a scene of doubles, far from the origin", "[model]") {
+  for (const std::uint64_t seed : seeds(8)) live(seed, glm::dvec3(1e9, 0, -3e8));
+}
+
+TEST_CASE("a turning camera keeps the cost limit, and uses most of it") {
+  Field field({.cost_limit = 650'000, .fade_seconds = GENERATE(0.0f, 0.2f)});
+  for (int frame = 0; frame < 60; ++frame) {
+    const double cost = field.look(0.02 * frame, 0.5f * static_cast<float>(frame)).cost;
+    REQUIRE(cost <= 650'000);
+    REQUIRE(cost > 600'000);
+  }
+}
+
+TEST_CASE("turning round shows no hole, and others pay for a stand-in") {
+  Field field({.cost_limit = 700'000, .memory_limit = 6000}, /*is_streamed=*/true);
+  CHECK(field.look(0).missing > 0);
+  for (int frame = 0; frame < 30; ++frame) field.look(0);
+  for (int frame = 0; frame < 30; ++frame) {
+    const auto& result = field.look(3.14);
+    REQUIRE(result.missing == 0);
+    REQUIRE(result.excess == 0);
+  }
+}
+
+TEST_CASE("what comes into view does not fade, and a long step ends every fade") {
+  Field field({.fade_seconds = 0.25f});
+  field.look(0);
+  CHECK(field.look(2).fading(0).empty());
+  CHECK(!field.look(2, 10).fading(0).empty());
+  CHECK(field.look(2, 10, inf).fading(0).empty());
+}
+
+TEST_CASE("a frame outlasts edits, and models come and go") {
+  Scene<glm::vec3, int> scene;
+  const ModelId rock = *scene.add_model(three_levels, {3, 2, 1}, {30, 20, 10});
+  const SceneHandle handle = scene.add(7, rock, Instance{at(60), 1});
+  const auto update = [&]() -> const auto& { return scene.update(view_from(), Frustum()); };
+  REQUIRE(scene.complete(update().loads[0]) == Arrival::accepted);
+  REQUIRE(scene.set_occluded(handle, true));
+  CHECK(update().batches(0).empty());
+  REQUIRE(scene.set_occluded(handle, false));
+  REQUIRE(scene.replace_policy(rock, *RangeLod::from_switches({10, 70})));
+  scene.shift_origin(at(20));
+  const auto& frame = update();
+  CHECK(refusal(scene.remove_model(rock)) == "model is in use: remove its objects first");
+  REQUIRE(scene.remove(handle));
+  CHECK(frame.batches(0)[0].level == 1);
+  CHECK(frame.batches(0)[0].entities[0] == 7);
+  CHECK_FALSE(scene.move(handle, at(0)));
+  REQUIRE(scene.remove_model(rock));
+  CHECK(update().evictions.size() == 1);
+  CHECK(scene.memory_used() == 0);
+  CHECK(refusal(Scene<glm::vec3, int>::make({.cost_limit = -1})) == "cost_limit is negative");
+}
+
+TEST_CASE("an executor changes nothing, and a steady frame allocates nothing") {
+  CountingMemory memory;
+  Scene<glm::vec3, int> alone(memory), shared;
+  for (auto* scene : {&alone, &shared}) {
+    Random random(1);
+    const ModelId model = *scene->add_model(three_levels);
+    for (int entity = 0; entity < 100'000; ++entity)
+      scene->add(entity, model, Instance{random.point<glm::vec3>(200), 1});
+  }
+  const auto lists_of = [](auto& scene, int frame, const RunOptions& options) {
+    std::vector<int> all;
+    for (const auto& batch : scene.update(view_from(), looking({}, frame % 4), 0, options).batches(0))
+      all.insert(all.end(), batch.entities.begin(), batch.entities.end());
+    return all;
+  };
+  Threads threads;
+  std::size_t settled = 0;
+  for (int frame = 0; frame < 16; ++frame) {
+    REQUIRE((lists_of(alone, frame, {}) == lists_of(shared, frame, {threads, VectorPath::scalar})));
+    if (frame == 8) settled = memory.bytes;
+  }
+  CHECK(memory.bytes == settled);
+  CHECK(static_cast<double>(alone.counters().bytes) == Approx(memory.bytes).margin(64));
+}
