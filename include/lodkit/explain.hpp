@@ -4,6 +4,7 @@
 // between an update and the next edit. A stale handle or an unknown id gives Reason::unknown.
 
 #include "budget.hpp"
+#include "detail/explain/scene_explainer.hpp"
 #include "detail/explain/tracker_explainer.hpp"
 #include "detail/explain/world_explainer.hpp"
 #include "residency.hpp"
@@ -26,6 +27,11 @@ template <class V, class Entity>
 template <class V, class Entity>
 [[nodiscard]] Explanation explain(const World<V, Entity>& world, PlacementId id) {
   return detail::WorldExplainer<V, Entity>(world).explain(id);
+}
+
+template <class V, class Entity>
+[[nodiscard]] Explanation explain(const Scene<V, Entity>& scene, SceneHandle handle) {
+  return detail::explain_in_scene(scene, handle);
 }
 
 /// Adds the last stage to `why`, which explains the level that the object wants.

@@ -160,6 +160,10 @@ template <class V, class Entity>
 class Scene;
 template <class Entity>
 class SceneFrame;
+template <class V, class Entity>
+class SceneFeed;
+template <class V>
+struct SceneItem;
 struct SceneOptions;
 
 // Serving.

@@ -19,6 +19,7 @@
 #include "range.hpp"
 #include "residency.hpp"
 #include "scene.hpp"
+#include "scene_feed.hpp"
 #include "screen.hpp"
 #include "send_queue.hpp"
 #include "stream_server.hpp"

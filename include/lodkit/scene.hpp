@@ -79,8 +79,9 @@ class Scene {
     if (!knows(model)) return Error{ErrorCode::stale, "model"};
     if (count_of(model.index) > 0) return Error{ErrorCode::in_use, "model"};
     engine().limits.release_holds_of(model.index);
-    engine().models.briefs[model.index].level_count = 0;
-    return engine().models.cache.remove_model(model.index);
+    const Result<> removed = engine().models.cache.remove_model(model.index);
+    if (removed) engine().models.briefs[model.index].level_count = 0;
+    return removed;
   }
 
   // Objects.

@@ -9,7 +9,7 @@ set(layers
     "(detail/)?(bubble|proximity|tracker|world)"
     "(detail/)?(budget|detail_controller|fader|interest|residency|send_queue|serving|wire)"
     "(detail/)?(scene|stream_server|world_residency)"
-    "(detail/)?explain"
+    "(detail/)?(explain|scene_feed)"
     "lodkit")
 
 function(layer_of header result)

@@ -28,6 +28,7 @@ enum class Reason : std::uint8_t {
   disabled,
   finest_level,
   empty,
+  culled,
 };
 
 [[nodiscard]] constexpr const char* describe(Reason reason) {
@@ -51,6 +52,7 @@ enum class Reason : std::uint8_t {
     case Reason::disabled: return "it is disabled";
     case Reason::finest_level: return "of the limit on the finest level";
     case Reason::empty: return "it has no mesh";
+    case Reason::culled: return "it is culled: no pass has it in view";
   }
   return "it is unknown, or has not been updated yet";
 }

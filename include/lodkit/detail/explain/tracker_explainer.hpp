@@ -11,20 +11,26 @@ struct TrackerExplainer {
     if (tracker.level(handle) == no_level) return {};
     const auto& table = TrackerAccess::table(tracker);
     const auto& record = table.objects[handle.index];
-    const auto object = *tracker.instance(handle);
-    const TrackedPolicy& policy = table.policies[record.policy];
-    const auto views = table.policies.views();
-    const Key key = key_of(policy.metric(), views, object);
-    const auto& run = policy.run_at(key, record.level);
+    const Level forced = table.has_level(record, record.forced) ? record.forced : no_level;
+    return explain(table.policies[record.policy], table.policies.views(), *tracker.instance(handle), record.level,
+                   forced);
+  }
 
-    Explanation why{.reason = Reason::thresholds, .level = record.level, .wanted = run.level};
+  /// `previous` is the level that hysteresis may hold.
+  static Explanation explain(const TrackedPolicy& policy, const auto& views, const auto& object, Level previous,
+                             Level forced) {
+    const Key key = key_of(policy.metric(), views, object);
+    const auto& run = policy.run_at(key, previous);
+
+    Explanation why{.reason = Reason::thresholds, .level = run.level, .wanted = run.level};
     if (run.level != policy.run_at(key, no_level).level) why.reason = Reason::hysteresis;
     if (key == infinitely_far) why.reason = Reason::infinitely_far;
     for (const auto& view : views) {
       if (key != infinitely_far && key_of(policy.metric(), std::span(&view, 1), object) == key)
         measure(why, policy.metric(), run, view, object);
     }
-    if (table.has_level(record, record.forced)) {
+    if (forced != no_level) {
+      why.level = forced;
       why.reason = Reason::forced;
       why.eye_travel = infinity;
     }

@@ -20,10 +20,20 @@ struct CullKernel {
       const auto origin = find_origin();
       const LaneFrustum lanes(frustum, origin);
       for (; next + Width <= kept.size(); next += Width) {
-        const auto verdict = lanes.test_spheres(lanes.all(), gather<Width>(item_at(next), projection, origin));
+        const Sighting<Floats<Width>> spheres = gather<Width>(item_at(next), projection, origin);
+        unsigned odd = 0;
+        const Floats<Width> margin = lanes.margin_for(spheres, odd);
+        std::uint64_t maybe_kept = (1U << Width) - 1;
+        std::uint64_t surely_kept = maybe_kept;
+        for (const unsigned plane : SetBits{lanes.all()}) {
+          const auto verdict = lanes.test_spheres<Width, Width>(
+              plane, margin, [&](unsigned /*first*/) LODKIT_INLINE_LAMBDA { return spheres; });
+          maybe_kept &= verdict.maybe_kept;
+          surely_kept &= verdict.surely_kept;
+        }
         LODKIT_UNROLL
-        for (std::size_t lane = 0; lane < Width; ++lane) kept[next + lane] = verdict.kept >> lane & 1;
-        for (const unsigned lane : SetBits{verdict.unsure}) decide(next + lane);
+        for (std::size_t lane = 0; lane < Width; ++lane) kept[next + lane] = surely_kept >> lane & 1;
+        for (const unsigned lane : SetBits{(maybe_kept & ~surely_kept) | odd}) decide(next + lane);
       }
     }
     for (; next < kept.size(); ++next) decide(next);

@@ -11,10 +11,10 @@ using PlaneSet = unsigned;
 /// settle, so that the answer is always that of Frustum::culls.
 class LaneFrustum {
  public:
-  /// A bit for each lane.
+  /// A bit for each sphere. Those that are in the first and not the second are too close to call.
   struct Verdict {
-    unsigned kept;
-    unsigned unsure;
+    std::uint64_t maybe_kept = 0;
+    std::uint64_t surely_kept = 0;
   };
 
   /// Well above the rounding in a distance from a plane, as a share of the numbers that went into it.
@@ -50,18 +50,31 @@ class LaneFrustum {
     return pinned(F(magnitude(plane.x)) * x) + pinned(F(magnitude(plane.y)) * y) + pinned(F(magnitude(plane.z)) * z);
   }
 
+  /// For lanes of spheres that have no box: above the rounding in their distances. Sets a bit of `odd` for each that is
+  /// huge or not finite.
   template <class F>
-  [[nodiscard]] LODKIT_INLINE Verdict test_spheres(PlaneSet planes, const Sighting<F>& spheres) const {
+  [[nodiscard]] LODKIT_INLINE F margin_for(const Sighting<F>& spheres, unsigned& odd) const {
     constexpr std::int32_t largest_trusted = bits(1e30f);
-    const F radius = magnitude(spheres.radius);
-    const F size = (magnitude(spheres.x) + magnitude(spheres.y)) + (magnitude(spheres.z) + radius);
-    F least = largest_float / 2;
-    for (const unsigned index : SetBits{planes})
-      least = lesser(least, distance(index, spheres.x, spheres.y, spheres.z));
-    const F clearance = least + radius;
-    const F margin = size * F(rounding_share) + F(least_margin_);
-    const auto is_odd = decltype(bits(size))(largest_trusted) < (bits(size) & INT32_MAX);
-    return {lane_bits(F(0) < clearance), lane_bits(either(magnitude(clearance) < margin, is_odd))};
+    const F size = (magnitude(spheres.x) + magnitude(spheres.y)) + (magnitude(spheres.z) + magnitude(spheres.radius));
+    odd = lane_bits(decltype(bits(size))(largest_trusted) < (bits(size) & INT32_MAX));
+    return size * F(rounding_share) + F(least_margin_);
+  }
+
+  /// `Count` spheres against one plane. `spheres_at(first)` gives a Sighting of `Width` of them.
+  template <int Width, unsigned Count>
+  [[nodiscard]] LODKIT_INLINE Verdict test_spheres(unsigned plane, const Floats<Width>& margin,
+                                                   const auto& spheres_at) const {
+    using F = Floats<Width>;
+    const F below = F(0) - margin;
+    Verdict verdict;
+    LODKIT_UNROLL
+    for (unsigned first = 0; first < Count; first += Width) {
+      const Sighting<F> spheres = spheres_at(first);
+      const F clearance = distance(plane, spheres.x, spheres.y, spheres.z) + magnitude(spheres.radius);
+      verdict.maybe_kept |= std::uint64_t{lane_bits(below < clearance)} << first;
+      verdict.surely_kept |= std::uint64_t{lane_bits(margin < clearance)} << first;
+    }
+    return verdict;
   }
 
  private:

@@ -51,13 +51,16 @@ class BoxBlock {
 
   [[nodiscard]] const Box& operator[](unsigned lane) const { return boxes_[lane]; }
 
+  /// Above the rounding in the distance of any of a box's spheres from a plane, or `boundless`.
+  [[nodiscard]] float margin(unsigned lane) const { return margins_[lane]; }
+
   void set(unsigned lane, const Box& box, float least_margin) {
     boxes_[lane] = box;
     set_lane(filled, lane, !box.empty());
     const auto farthest = [](float low, float high) { return greater(magnitude(low), magnitude(high)); };
     const float size =
         farthest(box.low.x, box.high.x) + farthest(box.low.y, box.high.y) + farthest(box.low.z, box.high.z);
-    const bool is_huge = !(size < 1e18f);
+    const bool is_huge = !(size + box.radius < 1e18f);
     const float margin = pinned(2 * LaneFrustum::rounding_share * (size + box.radius)) + least_margin;
     const auto set_axis = [&](int axis, float low, float high) {
       middle_[axis][lane] = is_huge ? 0 : (low + high) / 2;
@@ -66,6 +69,7 @@ class BoxBlock {
     set_axis(0, box.low.x, box.high.x);
     set_axis(1, box.low.y, box.high.y);
     set_axis(2, box.low.z, box.high.z);
+    margins_[lane] = is_huge ? boundless : margin;
     radius_[lane] = box.radius;
     plain_[lane] = box.reach.plain;
     by_lens_[lane] = box.reach.by_lens;
@@ -148,6 +152,7 @@ class BoxBlock {
 
   float middle_[3][group_size]{};
   float half_[3][group_size]{};
+  float margins_[group_size]{};
   float radius_[group_size]{};
   float plain_[group_size]{};
   float by_lens_[group_size]{};

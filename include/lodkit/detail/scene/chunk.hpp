@@ -2,6 +2,7 @@
 
 #include "../../core/view.hpp"
 #include "../containers/array.hpp"
+#include "../simd/isa.hpp"
 
 // A scene keeps its objects in *chunks* of 64 neighbours, field by field, and its chunks in *groups* of 64.
 
@@ -31,6 +32,11 @@ LODKIT_INLINE LaneMask drawn_lanes(const Level (&levels)[chunk_size]) {
     mask |= ((~word & top_bits) * gather_in_top_byte >> 56) << first;
   }
   return mask;
+}
+
+LODKIT_INLINE void prefetch_bytes(const void* start, std::size_t size) {
+  constexpr std::size_t cache_line = 64;
+  for (std::size_t offset = 0; offset < size; offset += cache_line) isa::prefetch(start, offset);
 }
 
 /// An object on its way into a chunk.

@@ -11,7 +11,9 @@ struct ObjectSettings {
   PassMask passes = all_passes;
   PassMask occluded = 0;
   float importance = 1;
+  float opacity = 1;  ///< Below 1 while a world hands over to it or from it.
   Level forced = no_level;
+  bool is_leaving = false;
 
   bool operator==(const ObjectSettings&) const = default;
 };

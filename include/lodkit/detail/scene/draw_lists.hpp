@@ -13,7 +13,12 @@ class DrawLists {
   using Fading = typename SceneFrame<Entity>::Fading;
 
   explicit DrawLists(Allocator allocator)
-      : fading(allocator), batches_(allocator), lists_(allocator), entries_(allocator) {}
+      : fading(allocator),
+        batches_(allocator),
+        lists_(allocator),
+        storage_(allocator),
+        stirred_(allocator),
+        entries_(allocator) {}
 
   Array<Fading> fading;
 
@@ -21,60 +26,53 @@ class DrawLists {
 
   void update(std::size_t pass, VisibleSet<S, Entity>& visible, const ChunkStore<S, Entity>& store,
               const ModelTable& models) {
-    while (lists_.size() < models.asset_end()) lists_.emplace_back(lists_.allocator());
+    lists_.resize(models.asset_end());
+    while (storage_.size() < lists_.size())
+      storage_.push_back({Array<Entity>(lists_.allocator()), Array<Slot>(lists_.allocator())});
     entries_.grow(visible.opens.capacity());
-    const auto lanes_to_list = [&](Slot index) {
-      const LaneMask in_frustum = visible.in_pass(pass, index).in_frustum;
-      if (in_frustum == 0) return in_frustum;
-      const Chunk<S, Entity>& chunk = store.chunks[visible.opens[index].chunk];
-      return in_frustum & drawn_lanes(chunk.shown) & ~chunk.fading;
-    };
-    const auto add_missing = [&](Slot index, LaneMask wanted) {
-      LaneMask& listed = visible.in_pass(pass, index).listed;
-      if (wanted != listed) add(index, wanted & ~listed, store.chunks[visible.opens[index].chunk], models);
-      listed = wanted;
-    };
-
+    stirred_.clear();
     if (is_mostly_new(pass, visible)) {
       for (List& list : lists_) list.size = 0;
       count_ = 0;
       has_changed_ = true;
       for (Slot index = 0; index < visible.open_end(); ++index) {
         visible.in_pass(pass, index).listed = 0;
-        add_missing(index, lanes_to_list(index));
+        if (visible.in_pass(pass, index).in_frustum != 0) stirred_.push_back(index);
       }
     } else {
       for (const Slot index : visible.work) {
-        const LaneMask wanted = lanes_to_list(index);
-        LaneMask& listed = visible.in_pass(pass, index).listed;
-        const LaneMask kept = listed & wanted & ~visible.opens[index].relisted;
-        if (kept != listed) remove(index, listed & ~kept);
-        listed = kept;
-        add_missing(index, wanted);
+        const ChunkInPass& chunk = visible.in_pass(pass, index);
+        const OpenChunk& open = visible.opens[index];
+        const LaneMask touched = open.is_closing ? ~LaneMask{0} : open.changed | open.relisted;
+        if ((touched & (chunk.in_frustum | chunk.listed)) != 0) stirred_.push_back(index);
       }
+    }
+    for (std::size_t at = 0; at < stirred_.size(); ++at) {
+      const Slot next = stirred_[lesser(at + look_ahead, stirred_.size() - 1)];
+      prefetch(next, store.chunks[visible.opens[next].chunk]);
+      const OpenChunk& open = visible.opens[stirred_[at]];
+      patch(stirred_[at], visible.in_pass(pass, stirred_[at]), open.relisted, store.chunks[open.chunk], models);
     }
     if (has_changed_) make_batches(models);
     has_changed_ = false;
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(batches_, fading, lists_, entries_); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(batches_, fading, lists_, storage_, stirred_, entries_); }
 
  private:
-  /// Both arrays are as long as their capacity, so that appending tests only one.
-  struct List {
-    explicit List(Allocator allocator) : entities(allocator), owners(allocator) {}
+  static constexpr std::size_t look_ahead = 2;
 
+  /// It is small, so that all of a pass's stay in the cache.
+  struct List {
+    Entity* entities = nullptr;
+    Slot* owners = nullptr;  ///< The open chunk times 64, plus the lane.
     std::uint32_t size = 0;
     std::uint32_t capacity = 0;
-    Array<Entity> entities;
-    Array<Slot> owners;  ///< The open chunk times 64, plus the lane.
+  };
 
-    LODKIT_OUTLINE void grow() {
-      constexpr std::uint32_t least_capacity = 16;
-      capacity = greater(2 * capacity, least_capacity);
-      entities.resize(capacity);
-      owners.resize(capacity);
-    }
+  struct Storage {
+    Array<Entity> entities;
+    Array<Slot> owners;
 
     [[nodiscard]] std::size_t bytes() const { return entities.block_bytes() + owners.bytes(); }
   };
@@ -99,6 +97,32 @@ class DrawLists {
     return 3 * leaving > count_;
   }
 
+  LODKIT_INLINE void patch(Slot open, ChunkInPass& lanes, LaneMask relisted, const Chunk<S, Entity>& chunk,
+                           const ModelTable& models) {
+    const LaneMask wanted = lanes.in_frustum & drawn_lanes(chunk.shown) & ~chunk.fading;
+    const LaneMask kept = lanes.listed & wanted & ~relisted;
+    if (kept != lanes.listed) remove(open, lanes.listed & ~kept);
+    if (kept != wanted) add(open, wanted & ~kept, chunk, models);
+    lanes.listed = wanted;
+  }
+
+  LODKIT_OUTLINE void grow(Slot asset) {
+    constexpr std::uint32_t least_growth = 24;
+    List& list = lists_[asset];
+    Storage& storage = storage_[asset];
+    list.capacity += list.capacity / 2 + least_growth;
+    grow_to(storage.entities, list.capacity);
+    grow_to(storage.owners, list.capacity);
+    list.entities = storage.entities.data();
+    list.owners = storage.owners.data();
+  }
+
+  LODKIT_INLINE void prefetch(Slot open, const Chunk<S, Entity>& chunk) const {
+    isa::prefetch(&chunk);
+    prefetch_bytes(chunk.model, sizeof chunk.model + sizeof chunk.entity + 3 * sizeof chunk.shown);
+    prefetch_bytes(&entries_[open], sizeof(Entries));
+  }
+
   LODKIT_INLINE void add(Slot open, LaneMask lanes, const Chunk<S, Entity>& chunk, const ModelTable& models) {
     Entry* const entries = entries_[open].lanes;
     List* const lists = lists_.data();
@@ -109,7 +133,7 @@ class DrawLists {
       List& list = lists[asset];
       const std::uint32_t position = list.size;
       if (position == list.capacity) [[unlikely]] {
-        list.grow();
+        grow(asset);
       }
       list.size = position + 1;
       list.entities[position] = chunk.entity[lane];
@@ -143,7 +167,7 @@ class DrawLists {
       const ModelId id = models.id_at(model);
       for (Level level = 0; level < brief.level_count; ++level) {
         const List& list = lists_[brief.first + level];
-        batches_[count] = {id, level, {list.entities.data(), list.size}};
+        batches_[count] = {id, level, {list.entities, list.size}};
         count += list.size > 0 ? 1 : 0;
       }
     }
@@ -153,6 +177,8 @@ class DrawLists {
   Array<Batch> batches_;
   std::size_t batch_count_ = 0;
   Array<List> lists_;               ///< By asset.
+  Array<Storage> storage_;          ///< Beside them.
+  Array<Slot> stirred_;             ///< The open chunks to patch.
   PagedArray<Entries, 6> entries_;  ///< By open chunk.
   std::size_t count_ = 0;
   bool has_changed_ = false;

@@ -11,6 +11,7 @@ struct OpenChunk {
   bool is_new = false;
   bool is_closing = false;
   bool must_measure = false;
+  bool is_contender = false;
   bool dirty = false;  ///< Whether it is among this frame's work.
 
   LaneMask undecided = 0;  ///< Their bands are not known.

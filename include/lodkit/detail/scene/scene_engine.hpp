@@ -83,10 +83,11 @@ class SceneEngine {
       if (open.is_closing || open.changed == 0) continue;
       Chunk<S, Entity>& chunk = store.chunks[open.chunk];
       counters.decided += static_cast<std::size_t>(std::popcount(open.changed));
-      if (open.is_new && !kept_accounts_ && !has_fades()) {
-        std::memcpy(chunk.shown, chunk.wanted, sizeof chunk.shown);
-      } else {
+      if (kept_accounts_ || has_fades()) {
         show(open, chunk);
+      } else if (open.must_measure) {
+        std::memcpy(chunk.shown, chunk.wanted, sizeof chunk.shown);
+        open.relisted |= open.changed;
       }
     }
   }
@@ -96,6 +97,7 @@ class SceneEngine {
     for (const unsigned lane : SetBits{open.changed & chunk.seen}) {
       Level level = lesser(kept_accounts_ ? chunk.granted[lane] : chunk.wanted[lane], hidden);
       if (kept_accounts_ && is_drawn(level)) level = limits.shown_for(chunk, lane);
+      if (store.settings_of(chunk, lane).opacity < 1) fades_.start(chunk, lane);
       if (level == chunk.shown[lane]) continue;
       if (has_lane(may_fade, lane) && level != no_level && chunk.shown[lane] != no_level) fades_.start(chunk, lane);
       chunk.shown[lane] = level;

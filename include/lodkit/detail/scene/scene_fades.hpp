@@ -42,16 +42,14 @@ class SceneFades {
       Chunk<S, Entity>& chunk = store_.chunks[index];
       const Slot open = visible_.find(index);
       const Level target = chunk.shown[lane];
-      fade.blend.advance(target, speed, seconds);
-      const Level from = fade.blend.from();
-      const Level to = fade.blend.is_fading() ? fade.blend.to() : target;
+      const auto [from, to, weight] = step(fade.blend, target, store_.settings_of(chunk, lane), speed, seconds);
       const bool goes_on = has_lane(chunk.seen, lane) && target != no_level && from != to;
       const Slot model = chunk.model[lane];
       const double extra =
           goes_on ? pinned(draws_of(open, lane) * (cost(model, from) + cost(model, to) - cost(model, target))) : 0;
       if (!goes_on || added + extra > room) {
         chunk.fading &= ~lane_bit(lane);
-        if (open != none) visible_.add_work(open);
+        if (open != none) visible_.add_work(open).relisted |= lane_bit(lane);
         continue;
       }
       added += extra;
@@ -59,7 +57,7 @@ class SceneFades {
       limits.hold(model, to);
       for (std::size_t pass = 0; pass < visible_.pass_count(); ++pass) {
         if (has_lane(visible_.in_pass(pass, open).in_frustum, lane))
-          passes[pass].fading.push_back({chunk.entity[lane], models_.id_at(model), from, to, fade.blend.weight(to)});
+          passes[pass].fading.push_back({chunk.entity[lane], models_.id_at(model), from, to, weight});
       }
       fades_[kept] = fade;
       ++kept;
@@ -75,6 +73,23 @@ class SceneFades {
     SceneHandle handle;
     CrossFade blend;
   };
+
+  struct Mix {
+    Level from;
+    Level to;
+    float weight;
+  };
+
+  /// During a world's hand-over, the object has one level, and the other side of its fade is `hidden`.
+  static Mix step(CrossFade& blend, Level target, const ObjectSettings& settings, float speed, float seconds) {
+    if (settings.opacity < 1) {
+      blend = CrossFade(target);
+      return settings.is_leaving ? Mix{target, hidden, 1 - settings.opacity} : Mix{hidden, target, settings.opacity};
+    }
+    blend.advance(target, speed, seconds);
+    const Level to = blend.is_fading() ? blend.to() : target;
+    return {blend.from(), to, blend.weight(to)};
+  }
 
   [[nodiscard]] double cost(Slot model, Level level) const {
     return is_drawn(level) ? models_.fulls[model].ladder.cost(level) : 0;

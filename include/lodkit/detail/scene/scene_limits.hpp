@@ -87,12 +87,17 @@ class SceneLimits {
   }
 
   void find_contenders() {
-    contenders_.clear();
-    visible_.for_each_open([&](Slot index, const OpenChunk& open) {
-      if (open.has_steps == 0 || (open.has_steps & store_.chunks[open.chunk].seen) == 0) return;
-      contenders_.push_back(index);
-      visible_.keep_measured(open);
-    });
+    const auto contends = [&](const OpenChunk& open) {
+      return !open.is_closing && open.has_steps != 0 && (open.has_steps & store_.chunks[open.chunk].seen) != 0;
+    };
+    for (const Slot index : visible_.work) {
+      OpenChunk& open = visible_.opens[index];
+      const bool was_contender = open.is_contender;
+      open.is_contender = contends(open);
+      if (!was_contender && open.is_contender) contenders_.push_back(index);
+      if (open.is_contender) visible_.keep_measured(open);
+    }
+    std::erase_if(contenders_, [&](Slot index) { return !visible_.opens[index].is_contender; });
   }
 
   void solve(double limit) {
@@ -146,22 +151,31 @@ class SceneLimits {
     cache.update([](Slot /*asset*/) {});
   }
 
-  /// If one that is in use changes, every object is looked at again.
+  /// If one that is in use changes, the objects that could be using it are looked at again.
   void find_stand_ins() {
     bool any_change = false;
+    bool any_cheapest = false;
     for_each_asset([&](Slot model, Level level, Slot asset) {
       const Level shown = models_.briefs[model].is_streamed ? models_.cache.stand_in(model, level) : level;
-      any_change = any_change || (shown != stand_ins[asset] && ledger_.tallies[asset].seen > 0);
+      if (shown == stand_ins[asset]) return;
       stand_ins[asset] = shown;
+      any_change = any_change || ledger_.tallies[asset].seen > 0;
+      any_cheapest = any_cheapest || ledger_.tallies[asset].cheapest > 0;
     });
-    if (!any_change) return;
-    visible_.for_each_open([&](Slot index, const OpenChunk& open) {
-      const Chunk<S, Entity>& chunk = store_.chunks[open.chunk];
-      LaneMask changed = 0;
-      for (const unsigned lane : SetBits{chunk.seen == 0 ? 0 : chunk.seen & drawn_lanes(chunk.granted)})
-        changed |= LaneMask{shown_for(chunk, lane) != chunk.shown[lane]} << lane;
-      if (changed != 0) visible_.add_work(index).changed |= changed;
-    });
+    if (any_cheapest) {
+      visible_.for_each_open([&](Slot index, const OpenChunk& /*open*/) { review_stand_ins(index, ~LaneMask{0}); });
+    } else if (any_change) {
+      for (const Slot index : contenders_) review_stand_ins(index, visible_.opens[index].has_steps);
+    }
+  }
+
+  void review_stand_ins(Slot index, LaneMask among) {
+    const Chunk<S, Entity>& chunk = store_.chunks[visible_.opens[index].chunk];
+    if (chunk.seen == 0) return;
+    LaneMask changed = 0;
+    for (const unsigned lane : SetBits{among & chunk.seen & drawn_lanes(chunk.granted)})
+      changed |= LaneMask{shown_for(chunk, lane) != chunk.shown[lane]} << lane;
+    if (changed != 0) visible_.add_work(index).changed |= changed;
   }
 
   void add_up() {

@@ -106,6 +106,7 @@ class VisibleSet {
 
  private:
   static constexpr std::size_t chunks_a_job = 256;
+  static constexpr std::size_t look_ahead = 2;
   static constexpr double at_once = -1;
 
   struct Group {
@@ -151,7 +152,7 @@ class VisibleSet {
     template <int Width>
     LODKIT_INLINE void run() const {
       for (std::size_t at = 0; at < part.size(); ++at) {
-        if (at + 1 < part.size()) set.prefetch(part[at + 1]);
+        if (at + look_ahead < part.size()) set.prefetch(part[at + look_ahead]);
         set.template work_on<Width>(part[at]);
       }
     }
@@ -273,8 +274,7 @@ class VisibleSet {
     LaneMask was_in_view = 0;
     for (const Frustum& frustum : viewpoints_.last_frusta) {
       const LaneFrustum lanes(frustum, store_.origin);
-      const auto planes = store_.chunk_boxes[index / group_size].crossed(lanes, lanes.all(), index % group_size);
-      if (planes) was_in_view |= cull<narrow_width>(chunk, frustum, lanes, *planes);
+      was_in_view |= cull<narrow_width>(index, frustum, lanes, lanes.all());
     }
     for (const unsigned lane : SetBits{unknown & was_in_view}) {
       chunk.wanted[lane] = hidden;
@@ -285,12 +285,13 @@ class VisibleSet {
   }
 
   LODKIT_INLINE void prefetch(Slot index) const {
-    constexpr std::size_t cache_line = 64;
     const OpenChunk& open = opens[index];
-    const OneChunk& chunk = store_.chunks[open.chunk];
     if (open.is_closing) return;
-    const std::size_t size = (open.must_measure ? 5 : 4) * sizeof chunk.x + cache_line;
-    for (std::size_t offset = 0; offset < size; offset += cache_line) isa::prefetch(&chunk, offset);
+    const OneChunk& chunk = store_.chunks[open.chunk];
+    prefetch_bytes(&chunk, 4 * sizeof chunk.x + 8 * sizeof(LaneMask));
+    if (!open.must_measure) return;
+    prefetch_bytes(chunk.detail, sizeof chunk.detail + sizeof chunk.model[0]);
+    prefetch_bytes(open.key, sizeof open.key + sizeof open.low + sizeof open.high);
   }
 
   /// It writes only what belongs to this chunk, so that jobs can share the work.
@@ -311,7 +312,7 @@ class VisibleSet {
       const GroupInPass& whole = passes_[pass].groups[group];
       LaneMask kept = has_lane(whole.sides.touched, lane) ? chunk.placed : 0;
       if (kept != 0 && !has_lane(whole.sides.inside, lane))
-        kept = cull<Width>(chunk, viewpoints_.frusta[pass], viewpoints_.lane_frusta[pass], whole.planes);
+        kept = cull<Width>(open.chunk, viewpoints_.frusta[pass], viewpoints_.lane_frusta[pass], whole.planes);
       if ((kept & chunk.has_settings) != 0) kept &= ~left_out(chunk, pass);
       LaneMask& in_frustum = passes_[pass].chunks[index].in_frustum;
       open.changed |= kept ^ in_frustum;
@@ -322,16 +323,25 @@ class VisibleSet {
   }
 
   template <int Width>
-  [[nodiscard]] LODKIT_INLINE LaneMask cull(const OneChunk& chunk, const Frustum& frustum, const LaneFrustum& lanes,
-                                            PlaneSet planes) const {
+  [[nodiscard]] LODKIT_INLINE LaneMask cull(Slot index, const Frustum& frustum, const LaneFrustum& lanes,
+                                            PlaneSet among) const {
+    const OneChunk& chunk = store_.chunks[index];
+    const BoxBlock& boxes = store_.chunk_boxes[index / group_size];
+    const std::optional<PlaneSet> crossed = boxes.crossed(lanes, among, index % group_size);
+    if (!crossed) return 0;
+    const PlaneSet planes = *crossed;
+    const float margin = boxes.margin(index % group_size);
+    if (margin == boundless) return cull_exactly(chunk, frustum, chunk.placed);
     const Point<S> origin = std::is_same_v<S, float> ? Point<S>() : Point<S>(store_.origin);
-    LaneMask kept = 0;
+    LaneMask kept = ~LaneMask{0};
     LaneMask unsure = 0;
-    for (unsigned lane = 0; lane < chunk_size; lane += Width) {
-      const auto verdict = lanes.test_spheres(planes, sight_lanes<Width>(chunk, lane, origin));
-      kept |= LaneMask{verdict.kept} << lane;
-      unsure |= LaneMask{verdict.unsure} << lane;
+    for (const unsigned plane : SetBits{planes}) {
+      const auto verdict = lanes.template test_spheres<Width, chunk_size>(
+          plane, margin, [&](unsigned lane) LODKIT_INLINE_LAMBDA { return sight_lanes<Width>(chunk, lane, origin); });
+      kept &= verdict.maybe_kept;
+      unsure |= verdict.maybe_kept & ~verdict.surely_kept;
     }
+    unsure &= kept;
     if ((unsure & chunk.placed) != 0) kept = (kept & ~unsure) | cull_exactly(chunk, frustum, unsure & chunk.placed);
     return kept & chunk.placed;
   }
