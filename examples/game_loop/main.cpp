@@ -1,4 +1,4 @@
-// A game loop that uses a world, a budget, residency, a tracker and lights together. It needs only lodkit's headers.
+// A game loop that uses a world, a scene, a tracker and lights together. It needs only lodkit's headers.
 
 #include <algorithm>
 #include <cstdio>
@@ -22,10 +22,10 @@ constexpr std::uint64_t memory_limit = 4'000'000;
 /// Stands in for the engine's loader. A load takes five frames.
 class Disk {
  public:
-  void run_frame(std::span<const lodkit::AssetRequest> started, lodkit::Residency<lodkit::PlacementId>& meshes) {
+  void run_frame(std::span<const lodkit::AssetRequest> started, auto& scene) {
     for (const lodkit::AssetRequest& request : started) loading_.emplace_back(frame_ + 5, request);
     for (++frame_; !loading_.empty() && loading_.front().first <= frame_; loading_.pop_front()) {
-      meshes.complete(loading_.front().second);  // An engine discards the data if this says `unwanted`.
+      scene.complete(loading_.front().second);  // An engine discards the data if this says `unwanted`.
     }
   }
 
@@ -34,55 +34,38 @@ class Disk {
   int frame_ = 0;
 };
 
-/// The world says which buildings show, the budget which mesh each may have, and residency which it can have now.
+/// The world says which buildings show, and the scene which mesh to draw each with.
 class Buildings {
  public:
-  explicit Buildings(const Town& town) : town_(town), in_budget_(town.buildings.size()) {
-    for (const auto& added :
-         {world_.add_map({.id = 1}, town.blocks), world_.add_map({.id = 2, .parent = 1}, town.houses)}) {
-      if (!added) std::puts(added.error().message().c_str());
-    }
-    while (models_.size() < Town::kind_count) models_.push_back(*meshes_.add_model(mesh_bytes));
+  lodkit::Scene<Vec3, std::size_t> scene =
+      *decltype(scene)::make({.cost_limit = triangle_limit, .memory_limit = memory_limit, .fade_seconds = 0.25f});
+
+  explicit Buildings(const Town& town) : town_(town) {
+    world_.add_map({.id = 1}, town.blocks).value();
+    world_.add_map({.id = 2, .parent = 1}, town.houses).value();
+    const auto by_size = *lodkit::ScreenLod::from_proportions({0.2f, 0.05f}, {.hysteresis = 0.04f});
+    while (models_.size() < Town::kind_count) models_.push_back(*scene.add_model(by_size, triangles, mesh_bytes));
   }
 
-  void update(const View& view) {
-    const auto cut = world_.update(view);
-    for (const std::size_t building : cut.hidden) budget_.remove(in_budget_[building]);
-    for (const auto& [building, id, serial] : cut.shown.items()) {
-      const Building& shown = town_.buildings[building];
-      in_budget_[building] = budget_.add(id, by_size_, lodkit::Instance{shown.position, shown.radius});
-    }
-    for (const auto& change : budget_.update(view)) {
-      const float size_on_screen = lodkit::measure(lodkit::Unit::proportion, view, *budget_.instance(change.handle));
-      meshes_.want(link_.handle(change.entity), change.to, /*urgency=*/size_on_screen);
-    }
-    const auto model_of = [&](std::size_t building) { return models_[town_.buildings[building].kind]; };
-    // An engine also drops `cancels` and frees `evictions`.
-    disk_.run_frame(link_.update(world_, cut, meshes_, model_of).loads, meshes_);
-  }
-
-  /// Calls `draw(mesh)` for each building that shows.
-  void draw_all(const auto& draw) const {
-    for (const lodkit::PlacementId id : world_.visible().ids()) draw(meshes_.shown(link_.handle(id)));
-  }
-
-  [[nodiscard]] bool is_within_limits() const {
-    return budget_.total() <= triangle_limit && meshes_.memory_used() <= memory_limit;
+  const lodkit::SceneFrame<std::size_t>& update(const View& view, const lodkit::Frustum& camera) {
+    return feed_.update(world_, scene, view, camera, frame_seconds, [&](std::size_t index) {
+      const Building& building = town_.buildings[index];
+      return lodkit::SceneItem<Vec3>{models_[building.kind], {building.position, building.radius}};
+    });
   }
 
  private:
   const Town& town_;
   lodkit::World<Vec3, std::size_t> world_ =
       *decltype(world_)::make({.hysteresis = 0.04f, .initial_mesh = lodkit::Mesh::missing});
-  lodkit::Budget<Vec3, lodkit::PlacementId> budget_ = *decltype(budget_)::make({.limit = triangle_limit});
-  lodkit::Residency<lodkit::PlacementId> meshes_ = *decltype(meshes_)::make({.memory_limit = memory_limit});
-  lodkit::WorldResidency link_;
-  lodkit::PolicyId by_size_ =
-      *budget_.add_policy(*lodkit::ScreenLod::from_proportions({0.2f, 0.05f}, {.hysteresis = 0.04f}), triangles);
-  std::vector<lodkit::Handle> in_budget_;
+  lodkit::SceneFeed<Vec3, std::size_t> feed_;
   std::vector<lodkit::ModelId> models_;
-  Disk disk_;
 };
+
+/// A right angle that opens along x. An engine has Frustum::from_matrix.
+lodkit::Frustum looking_ahead(Vec3 eye) {
+  return *lodkit::Frustum::from_planes({{1, 0, 1, -eye.x - eye.z}, {1, 0, -1, eye.z - eye.x}});
+}
 
 /// Cars move on every frame, and their meshes are always loaded, so a tracker is enough.
 class Traffic {
@@ -117,6 +100,7 @@ class Traffic {
 int main() {
   const game::Town town;
   game::Buildings buildings(town);
+  game::Disk disk;
   game::Traffic traffic;
   lodkit::Fader<game::Vec3, std::size_t> lamps;
   const lodkit::PolicyId street_lamp = lamps.add_policy(*lodkit::LightLod::make({.shadow = 60, .hide = 250}));
@@ -127,17 +111,18 @@ int main() {
   bool sound = true;
   for (int frame = 1; frame <= 3600; ++frame) {
     view.eye.x += 40 * game::frame_seconds;
-    buildings.update(view);
+    const auto& drawn = buildings.update(view, game::looking_ahead(view.eye));
+    disk.run_frame(drawn.loads, buildings.scene);  // An engine also drops `cancels` and frees `evictions`.
     const int cars = traffic.update(view);
     for (const auto& change : lamps.update(view, game::frame_seconds))
       brightness[change.entity] = change.strength.light;
 
-    int meshes[3]{}, holes = 0;
-    buildings.draw_all([&](lodkit::Level mesh) { ++(lodkit::is_drawn(mesh) ? meshes[mesh] : holes); });
-    sound = sound && holes == 0 && buildings.is_within_limits();
+    std::size_t meshes[3]{};
+    for (const auto& batch : drawn.batches(0)) meshes[batch.level] += batch.entities.size();
+    sound = sound && drawn.missing == 0 && drawn.excess == 0 && buildings.scene.memory_used() <= game::memory_limit;
     if (frame % 600 != 0) continue;
-    std::printf("%4.0f m: %d fine, %d middling and %d coarse buildings, %d cars, %td lamps\n", view.eye.x, meshes[0],
-                meshes[1], meshes[2], cars,
+    std::printf("%4.0f m: %zu fine, %zu middling, %zu coarse and %zu fading buildings, %d cars, %td lamps\n",
+                view.eye.x, meshes[0], meshes[1], meshes[2], drawn.fading(0).size(), cars,
                 std::count_if(brightness.begin(), brightness.end(), [](float light) { return light > 0; }));
   }
   std::puts(sound ? "No frame had a hole or passed a limit." : "Some frame had a hole or passed a limit.");

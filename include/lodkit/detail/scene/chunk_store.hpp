@@ -70,6 +70,7 @@ class ChunkStore {
   }
 
   void remove(Slot slot) {
+    if (places_[slot] >= still_end_ && newcomers_ > 0) --newcomers_;
     vacate(place_of(slot));
     handles.release(slot);
   }
@@ -288,7 +289,7 @@ class ChunkStore {
   Slot sorted_end_ = 0;
   Slot end_ = 0;
   std::size_t still_count_ = 0;
-  std::size_t newcomers_ = 0;  ///< Added since all were sorted.
+  std::size_t newcomers_ = 0;  ///< Added since all were sorted, less those removed.
   double later_girth_ = 0;     ///< Summed over the boxes past the still objects. It grows as movers drift apart.
   double sorted_girth_ = 0;    ///< That, when they were last sorted.
   bool is_just_sorted_ = false;
