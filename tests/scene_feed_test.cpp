@@ -9,8 +9,9 @@ using namespace testing;
 
 TEST_CASE("a world hands over in a scene with no hole, and within both limits") {
   const float fade_seconds = GENERATE(0.0f, 0.2f);
+  const double limit = GENERATE(1300, 200);
   auto world = *World<glm::vec3, int>::make({.initial_mesh = Mesh::missing});
-  auto scene = *Scene<glm::vec3, int>::make({.cost_limit = 1300, .memory_limit = 2500, .fade_seconds = fade_seconds});
+  auto scene = *Scene<glm::vec3, int>::make({.cost_limit = limit, .memory_limit = 2500, .fade_seconds = fade_seconds});
   MeshStore meshes;
   std::vector<ModelId> models;
   while (models.size() < 3) {
@@ -45,13 +46,13 @@ TEST_CASE("a world hands over in a scene with no hole, and within both limits") 
       draw(fade.entity, fade.model, fade.to, fade.weight);
     }
     if (count > 30) REQUIRE(opacities[0] + opacities[1] == Approx(1));
-    REQUIRE(frame.cost <= 1300);
+    REQUIRE(frame.cost <= limit);
     REQUIRE(scene.memory_used() <= 2500);
     seen_of_child.insert(opacities[1]);
     meshes.run_loads(scene, taking(3));
   }
   CHECK(seen_of_child.contains(1));
-  CHECK((seen_of_child.size() > 2) == (fade_seconds > 0));
+  CHECK((seen_of_child.size() > 2) == (fade_seconds > 0 && limit > 200));
   CHECK(scene.size() == 1);
 }
 

@@ -17,11 +17,11 @@ namespace {
 
 const RangeLod usual = *RangeLod::from_switches({50, 100, 200});
 
-struct Scene {
+struct Stage {
   Tracker<glm::vec3, int> tracker;
   PolicyId policy = tracker.add_policy(usual);
 
-  explicit Scene(Allocator allocator = {}) : tracker(allocator) {}
+  explicit Stage(Allocator allocator = {}) : tracker(allocator) {}
 
   Handle add(int entity, float distance) { return tracker.add(entity, policy, at(distance)); }
 
@@ -43,7 +43,7 @@ struct Scene {
 
 }  // namespace
 
-TEST_CASE_METHOD(Scene, "an object that moves under a still camera changes at the next update") {
+TEST_CASE_METHOD(Stage, "an object that moves under a still camera changes at the next update") {
   const Handle handle = add(7, 300);
   CHECK(tracker.level(handle) == no_level);
   CHECK(update() == "7:new>3");
@@ -53,7 +53,7 @@ TEST_CASE_METHOD(Scene, "an object that moves under a still camera changes at th
   CHECK(update() == "7:3>0");
 }
 
-TEST_CASE_METHOD(Scene, "changes are net, and a removed object reports nothing") {
+TEST_CASE_METHOD(Stage, "changes are net, and a removed object reports nothing") {
   const Handle kept = add(1, 10), gone = add(2, 10);
   tracker.remove(gone);
   CHECK(update() == "1:new>0");
@@ -62,7 +62,7 @@ TEST_CASE_METHOD(Scene, "changes are net, and a removed object reports nothing")
   CHECK(update().empty());
 }
 
-TEST_CASE_METHOD(Scene, "policies come and go without touching other objects") {
+TEST_CASE_METHOD(Stage, "policies come and go without touching other objects") {
   const PolicyId screen = tracker.add_policy(*ScreenLod::from_proportions({0.25f, 0.10f, 0.02f}));
   const Handle last = tracker.add(1, screen, {at(20), 1});
   const Handle other = add(2, 75);
@@ -81,7 +81,7 @@ TEST_CASE_METHOD(Scene, "policies come and go without touching other objects") {
   CHECK(update() == "2:2>1");
 }
 
-TEST_CASE_METHOD(Scene, "a forced level holds until it is released") {
+TEST_CASE_METHOD(Stage, "a forced level holds until it is released") {
   const Handle handle = add(1, 300);
   tracker.force(handle, 0);
   CHECK(update() == "1:new>0");
@@ -108,7 +108,7 @@ TEST_CASE("a range of levels skips what was removed since it was made, and entit
   CHECK(std::distance(levels.begin(), levels.end()) == 1);
 }
 
-TEST_CASE_METHOD(Scene, "a stale handle changes nothing") {
+TEST_CASE_METHOD(Stage, "a stale handle changes nothing") {
   const Handle old = add(1, 10);
   tracker.remove(old);
   const Handle fresh = add(2, 10);
@@ -127,7 +127,7 @@ TEST_CASE_METHOD(Scene, "a stale handle changes nothing") {
   CHECK(tracker.instance(fresh)->center.x == 20);
 }
 
-TEST_CASE_METHOD(Scene, "an object that was not finite is followed to any finite place") {
+TEST_CASE_METHOD(Stage, "an object that was not finite is followed to any finite place") {
   tracker.replace_policy(policy, *RangeLod::from_extents({{0, huge}}));
   const Handle handle = add(1, not_a_number);
   add(2, 10);
@@ -138,7 +138,7 @@ TEST_CASE_METHOD(Scene, "an object that was not finite is followed to any finite
   CHECK(update() == "1:0>253");
 }
 
-TEST_CASE_METHOD(Scene, "a bulk move through an executor ends as a loop would, in any order") {
+TEST_CASE_METHOD(Stage, "a bulk move through an executor ends as a loop would, in any order") {
   std::vector<Handle> handles;
   while (handles.size() < 140'000) handles.push_back(add(0, 10));
   std::vector positions(handles.size(), at(300));
@@ -166,7 +166,7 @@ TEST_CASE("a slot whose generations run out is retired") {
   CHECK(pool.end() == 3);
 }
 
-TEST_CASE_METHOD(Scene, "mistakes trip the hook and change nothing") {
+TEST_CASE_METHOD(Stage, "mistakes trip the hook and change nothing") {
   const Handle handle = add(1, 10);
   CHECK(trips([&] { CHECK(tracker.add(2, PolicyId(), at(0)) == Handle()); }));
   CHECK(trips([&] { CHECK_FALSE(tracker.set_policy(handle, {9, 1})); }));
@@ -179,14 +179,14 @@ TEST_CASE_METHOD(Scene, "mistakes trip the hook and change nothing") {
   CHECK(update() == "1:new>0");
 }
 
-TEST_CASE_METHOD(Scene, "it holds 65535 policies and refuses the next") {
+TEST_CASE_METHOD(Stage, "it holds 65535 policies and refuses the next") {
   for (std::size_t i = 1; i < decltype(tracker)::max_policies; ++i) policy = tracker.add_policy(usual);
   CHECK(trips([&] { CHECK(tracker.add_policy(usual) == PolicyId()); }));
   add(1, 75);
   CHECK(update() == "1:new>1");
 }
 
-TEST_CASE_METHOD(Scene, "objects may be added and removed while changes and levels are read") {
+TEST_CASE_METHOD(Stage, "objects may be added and removed while changes and levels are read") {
   for (int i = 0; i < 100; ++i) add(i, 10);
   int seen = 0;
   for (const auto& change : tracker.update(view_from())) {
@@ -236,7 +236,7 @@ TEST_CASE("entities are kept and released like any value, and the tracker itself
 TEST_CASE("memory comes from the caller's allocator, on the calling thread, and not in a steady frame") {
   CountingMemory memory;
   {
-    Scene scene(memory);
+    Stage scene(memory);
     Threads threads;
     scene.scatter(150'000, 1000);
     scene.tracker.update(view_from(), {.executor = threads});
@@ -249,16 +249,16 @@ TEST_CASE("memory comes from the caller's allocator, on the calling thread, and 
   CHECK(!memory.used_by_another_thread);
 }
 
-TEST_CASE_METHOD(Scene, "an object takes at most 64 bytes, whatever their number") {
+TEST_CASE_METHOD(Stage, "an object takes at most 64 bytes, whatever their number") {
   for (std::size_t count = 2000; count < 300'000; count += count / 8) {
-    Scene scene;
+    Stage scene;
     scene.scatter(count, 1000);
     scene.tracker.update(view_from());
     REQUIRE(scene.tracker.counters().bytes - count * sizeof(decltype(tracker)::Change) <= 64 * count);
   }
 }
 
-TEST_CASE_METHOD(Scene, "the work follows the change") {
+TEST_CASE_METHOD(Stage, "the work follows the change") {
   scatter(200'000, 2000);
   tracker.update(view_from());
   const auto examined_a_frame = [&](const auto& view_on) {
@@ -278,7 +278,7 @@ TEST_CASE_METHOD(Scene, "the work follows the change") {
         }) < 10'000);
 }
 
-TEST_CASE_METHOD(Scene, "zooming under a surface policy, and a minimap beside a reference lens, still skip") {
+TEST_CASE_METHOD(Stage, "zooming under a surface policy, and a minimap beside a reference lens, still skip") {
   tracker.replace_policy(policy,
                          *RangeLod::from_switches({50, 100, 200}, {.to_surface = true, .reference_fov = degrees(70)}));
   scatter(20'000, 500);
@@ -292,7 +292,7 @@ TEST_CASE_METHOD(Scene, "zooming under a surface policy, and a minimap beside a 
   CHECK(decided / 100 < 500);
 }
 
-TEST_CASE_METHOD(Scene, "removed policies make room for new ones, except while an object follows them") {
+TEST_CASE_METHOD(Stage, "removed policies make room for new ones, except while an object follows them") {
   const Handle handle = add(1, 75);
   for (std::size_t i = 0; i < 2 * decltype(tracker)::max_policies; ++i) {
     tracker.remove_policy(policy);

@@ -32,7 +32,8 @@ class SceneFeed {
                                    const RunOptions& options = {}) {
     auto& engine = detail::SceneAccess::engine(scene);
     const float fade_seconds = engine.options.fade_seconds;
-    const float fades = fade_seconds > 0 ? seconds / fade_seconds : 1;
+    const bool were_cut_short = engine.limits.cost > engine.options.cost_limit;
+    const float fades = fade_seconds > 0 && !were_cut_short ? seconds / fade_seconds : 1;
     for (const auto& change : fader_.update(world.update(views, options), detail::lesser(fades, 1.0f)))
       apply(change, world, scene, item_of);
     admission_.admit(world, engine.models.cache, Client<decltype(item_of)>{engine.models, item_of, fader_});

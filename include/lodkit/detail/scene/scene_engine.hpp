@@ -109,7 +109,7 @@ class SceneEngine {
   double run_fades(float seconds) {
     for (DrawLists<S, Entity>& pass : lists_) pass.fading.clear();
     if (!has_fades()) return 0;
-    const double room = greater(options.cost_limit - limits.cost, 0.0);
+    const double room = options.cost_limit - limits.cost;
     const double added = fades_.advance(lesser(1 / options.fade_seconds, largest_float), lesser(seconds, largest_float),
                                         room, lists_, limits);
     if (models.any_streamed) limits.hold_stand_ins();

@@ -33,23 +33,33 @@ class SceneFades {
   }
 
   /// Lists those that go on, oldest first, while what they add fits in `room`. The others end. Returns what they add.
+  /// With `room` below 0, a world's hand-overs end too: what is leaving is not drawn.
   double advance(float speed, float seconds, double room, std::span<DrawLists<S, Entity>> passes,
                  SceneLimits<S, Entity>& limits) {
     double added = 0;
+    double saved = 0;
     std::size_t kept = 0;
     for (Fade& fade : fades_) {
       const auto [index, lane] = store_.place_of(fade.handle.index);
       Chunk<S, Entity>& chunk = store_.chunks[index];
       const Slot open = visible_.find(index);
       const Level target = chunk.shown[lane];
-      const auto [from, to, weight] = step(fade.blend, target, store_.settings_of(chunk, lane), speed, seconds);
+      const ObjectSettings settings = store_.settings_of(chunk, lane);
+      const auto [from, to, weight] = step(fade.blend, target, settings, speed, seconds);
       const bool goes_on = has_lane(chunk.seen, lane) && target != no_level && from != to;
       const Slot model = chunk.model[lane];
       const double extra =
           goes_on ? pinned(draws_of(open, lane) * (cost(model, from) + cost(model, to) - cost(model, target))) : 0;
-      if (!goes_on || added + extra > room) {
+      const bool is_dropped = room < 0 && settings.is_leaving;
+      if (!goes_on || (added + extra > room && !is_dropped)) {
         chunk.fading &= ~lane_bit(lane);
         if (open != none) visible_.add_work(open).relisted |= lane_bit(lane);
+        continue;
+      }
+      fades_[kept] = fade;
+      ++kept;
+      if (is_dropped) {
+        saved += pinned(draws_of(open, lane) * cost(model, target));
         continue;
       }
       added += extra;
@@ -59,11 +69,9 @@ class SceneFades {
         if (has_lane(visible_.in_pass(pass, open).in_frustum, lane))
           passes[pass].fading.push_back({chunk.entity[lane], models_.id_at(model), from, to, weight});
       }
-      fades_[kept] = fade;
-      ++kept;
     }
     fades_.resize(kept);
-    return added;
+    return added - saved;
   }
 
   [[nodiscard]] std::size_t bytes() const { return fades_.bytes(); }
