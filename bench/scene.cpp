@@ -42,6 +42,7 @@ struct Shot {
 
 std::vector<Shot> film(float side, const Motion& motion, std::size_t pass_count) {
   std::vector<Shot> shots;
+  shots.reserve(frame_count);
   for (int frame = 0; frame < frame_count; ++frame)
     shots.emplace_back(eye_on_circle(side, motion.speed * frame), glm::radians(motion.degrees * frame), pass_count);
   return shots;

@@ -111,6 +111,7 @@ TEST_CASE("a tick keeps its average rate when frames are barely quicker") {
 
 TEST_CASE("phases spread ticks over the frames, also after a long one") {
   std::vector<Tick> ticks;
+  ticks.reserve(5000);
   for (int index = 0; index < 5000; ++index) ticks.push_back(*Tick::make(0.2f, std::fmod(index * 0.618, 1.0)));
   const auto count_due = [&](float seconds) {
     return std::count_if(ticks.begin(), ticks.end(), [&](Tick& tick) { return tick.due(seconds); });

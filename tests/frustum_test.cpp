@@ -43,6 +43,7 @@ TEMPLATE_TEST_CASE("cull_all is Frustum::culls on every path, on the planes too"
     if (random.chance(0.01)) sphere.center.y = random.one_of({inf, not_a_number, 1e35f});
   }
   std::vector<std::uint8_t> expected;
+  expected.reserve(spheres.size());
   for (const auto& sphere : spheres) expected.push_back(frustum.culls(sphere) ? 0 : 1);
   for (const VectorPath path : {VectorPath::scalar, VectorPath::simd128, VectorPath::avx2}) {
     std::vector<std::uint8_t> kept(spheres.size(), 9);

@@ -7,7 +7,7 @@ using namespace testing;
 
 namespace {
 
-struct Scene {
+struct Town {
   World<glm::vec3, char> world;
 
   void add(const MapHeader& header, const std::vector<Letter>& map) {
@@ -28,7 +28,7 @@ struct Scene {
 
 }  // namespace
 
-TEST_CASE_METHOD(Scene, "a root is shown short of its own distance, or its archetype's, or 100") {
+TEST_CASE_METHOD(Town, "a root is shown short of its own distance, or its archetype's, or 100") {
   add({}, {{.entity = 'a', .lod_dist = 16960},
            {.entity = 'b', .lod_dist = -1, .archetype_lod_dist = 250},
            {.entity = 'c'}});
@@ -39,7 +39,7 @@ TEST_CASE_METHOD(Scene, "a root is shown short of its own distance, or its arche
   CHECK(seen_from(99) == "abc");
 }
 
-TEST_CASE_METHOD(Scene, "a parent gives way to all of its children, by its distance or by any of theirs") {
+TEST_CASE_METHOD(Town, "a parent gives way to all of its children, by its distance or by any of theirs") {
   std::vector<Letter> map = parent_of_four();
   map[0].child_lod_dist = -1;
   map[4].position = at(-700);
@@ -55,13 +55,13 @@ TEST_CASE_METHOD(Scene, "a parent gives way to all of its children, by its dista
   CHECK(delta.shown.empty());
 }
 
-TEST_CASE_METHOD(Scene, "two views give one cut") {
+TEST_CASE_METHOD(Town, "two views give one cut") {
   add({}, parent_of_four());
   world.update(std::array{view_from(at(500)), view_from(at(10))});
   CHECK(sorted(world.visible()) == "abcd");
 }
 
-TEST_CASE_METHOD(Scene, "maps come and go in any order, and only an update changes what is visible") {
+TEST_CASE_METHOD(Town, "maps come and go in any order, and only an update changes what is visible") {
   add({.id = 2, .parent = 1}, {{.entity = 'a', .lod_dist = 50, .parent_index = 0}});
   CHECK(seen_from(10) == "a");
   CHECK(seen_from(500).empty());
@@ -81,7 +81,7 @@ TEST_CASE_METHOD(Scene, "maps come and go in any order, and only an update chang
   CHECK(*delta.shown.ids().begin() == PlacementId{1, 0});
 }
 
-TEST_CASE_METHOD(Scene, "capping or disabling an entity changes nothing for its relatives") {
+TEST_CASE_METHOD(Town, "capping or disabling an entity changes nothing for its relatives") {
   std::vector<Letter> map = parent_of_four();
   map[0].priority = map[1].priority = Priority::optional_low;
   map[2].priority = Priority::optional_medium;
@@ -96,7 +96,7 @@ TEST_CASE_METHOD(Scene, "capping or disabling an entity changes nothing for its 
   CHECK(seen_from(10) == "abcd");
 }
 
-TEST_CASE_METHOD(Scene, "a limit on the finest level keeps parents, and counts ORPHANHD as HD") {
+TEST_CASE_METHOD(Town, "a limit on the finest level keeps parents, and counts ORPHANHD as HD") {
   std::vector<Letter> map = parent_of_four();
   map.push_back({.entity = 'o', .level = WorldLevel::orphan_hd});
   add({}, map);
@@ -106,7 +106,7 @@ TEST_CASE_METHOD(Scene, "a limit on the finest level keeps parents, and counts O
   CHECK(seen_from(10) == "abcdo");
 }
 
-TEST_CASE_METHOD(Scene, "hysteresis holds each side a little past its distance") {
+TEST_CASE_METHOD(Town, "hysteresis holds each side a little past its distance") {
   world = *World<glm::vec3, char>::make({.hysteresis = 0.1f});
   add({}, parent_of_four());
   CHECK(seen_from(101) == "P");
@@ -119,7 +119,7 @@ TEST_CASE_METHOD(Scene, "hysteresis holds each side a little past its distance")
   CHECK(seen_from(899) == "P");
 }
 
-TEST_CASE_METHOD(Scene, "a parent stays until its last child is ready, and the others stay wanted") {
+TEST_CASE_METHOD(Town, "a parent stays until its last child is ready, and the others stay wanted") {
   add({}, parent_of_four());
   world.set_mesh({0, 4}, Mesh::missing);
   CHECK(seen_from(10) == "P");
@@ -135,7 +135,7 @@ TEST_CASE_METHOD(Scene, "a parent stays until its last child is ready, and the o
   CHECK(sorted(world.visible()) == "abcd");
 }
 
-TEST_CASE_METHOD(Scene, "empty and failed children count as ready, and requests come nearest first") {
+TEST_CASE_METHOD(Town, "empty and failed children count as ready, and requests come nearest first") {
   world = *World<glm::vec3, char>::make({.initial_mesh = Mesh::missing});
   std::vector<Letter> map = parent_of_four();
   map[1].empty = true;
@@ -151,7 +151,7 @@ TEST_CASE_METHOD(Scene, "empty and failed children count as ready, and requests 
   CHECK(requested().empty());
 }
 
-TEST_CASE_METHOD(Scene, "children stay until an evicted parent is back") {
+TEST_CASE_METHOD(Town, "children stay until an evicted parent is back") {
   add({}, parent_of_four());
   CHECK(seen_from(10) == "abcd");
   world.set_mesh({0, 0}, Mesh::missing);
@@ -161,7 +161,7 @@ TEST_CASE_METHOD(Scene, "children stay until an evicted parent is back") {
   CHECK(seen_from(900) == "P");
 }
 
-TEST_CASE_METHOD(Scene, "a bad map is refused with the map and index, and the world stays as it was") {
+TEST_CASE_METHOD(Town, "a bad map is refused with the map and index, and the world stays as it was") {
   add({.id = 1, .parent = 2}, parent_of_four());
   add({.id = 2, .parent = 3}, {});
   const auto with = [&](const auto& edit) {
@@ -185,7 +185,7 @@ TEST_CASE_METHOD(Scene, "a bad map is refused with the map and index, and the wo
   CHECK(seen_from(10) == "abcd");
 }
 
-TEST_CASE_METHOD(Scene, "depth and breadth are no limit") {
+TEST_CASE_METHOD(Town, "depth and breadth are no limit") {
   constexpr int count = 100'000;
   std::vector<Letter> chain(count), brood(count, {.entity = 'b', .parent_index = count - 1});
   for (int i = 0; i < count; ++i) chain[static_cast<std::size_t>(i)] = {'c', {}, 1000, 100, i - 1, true};
@@ -211,7 +211,7 @@ TEST_CASE_METHOD(Scene, "depth and breadth are no limit") {
   CHECK_FALSE(world.add_map({0, count}, {}));
 }
 
-TEST_CASE_METHOD(Scene, "a map that joins a parent of many costs what that map costs") {
+TEST_CASE_METHOD(Town, "a map that joins a parent of many costs what that map costs") {
   add({}, {{.entity = 'P', .lod_dist = 1000, .child_lod_dist = 10}});
   std::size_t examined = 0;
   for (std::uint64_t id = 1; id <= 4000; ++id) {

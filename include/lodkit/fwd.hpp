@@ -155,7 +155,7 @@ class Visitor;
 
 // The whole frame.
 class Frustum;
-struct Plane;
+struct Plane;  // NOLINT(bugprone-forward-declaration-namespace): other libraries have one too.
 template <class V, class Entity>
 class Scene;
 template <class Entity>

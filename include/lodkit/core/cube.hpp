@@ -32,6 +32,7 @@ struct Cube {
     return V{static_cast<S>(x), static_cast<S>(y), static_cast<S>(z)};
   }
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): a defaulted order compares with the literal 0.
   friend constexpr auto operator<=>(const Cube&, const Cube&) = default;
 };
 

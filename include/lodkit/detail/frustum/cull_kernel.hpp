@@ -20,7 +20,7 @@ struct CullKernel {
       const auto origin = find_origin();
       const LaneFrustum lanes(frustum, origin);
       for (; next + Width <= kept.size(); next += Width) {
-        const Sighting<Floats<Width>> spheres = gather<Width>(item_at(next), projection, origin);
+        Sighting<Floats<Width>> spheres = gather<Width>(item_at(next), projection, origin);
         unsigned odd = 0;
         const Floats<Width> margin = lanes.margin_for(spheres, odd);
         std::uint64_t maybe_kept = (1U << Width) - 1;
