@@ -11,10 +11,16 @@ set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:
 # The programs that have a case which the tsan preset picks by name.
 add_custom_target(threaded_tests)
 
+# These take far longer to optimise than to run, so the everyday preset does not. All the others do.
+set(slow_to_optimise explain interest misuse proximity reporting wire world_residency)
+
 # Builds <feature>_test.cpp and any further sources, and labels each of their cases with the feature.
 function(lodkit_test feature)
   add_executable(${feature}_test ${feature}_test.cpp ${ARGN})
   target_link_libraries(${feature}_test PRIVATE test_main)
+  if(LODKIT_PRESET STREQUAL "test" AND feature IN_LIST slow_to_optimise AND NOT MSVC)
+    target_compile_options(${feature}_test PRIVATE -O0)
+  endif()
   foreach(source IN ITEMS ${feature}_test.cpp ${ARGN})
     file(STRINGS ${source} threaded REGEX "TEST_CASE.*(executor|thread)")
     if(threaded)
