@@ -137,7 +137,7 @@ TEST_CASE("a margin stops dithering on an edge") {
 TEST_CASE("bad settings and positions are refused, and change nothing") {
   CHECK(refusal(Bubble::make({})) == "radii is empty");
   CHECK(refusal(Bubble::make({-1})) == "radii[0] is negative");
-  CHECK(refusal(Bubble::make({4, 4})).starts_with("radii[1] is out of order"));
+  CHECK(refusal(Bubble::make({4, 3})).starts_with("radii[1] is out of order"));
   CHECK(refusal(Bubble::make(std::vector<std::uint64_t>{4, 1ULL << 32})) == "radii[1] is past the limit of 128 cubes");
   CHECK(refusal(Bubble::make({0, 1, 2, 3, 4, 5, 6, 7, 8})) == "radii[8] is past the limit of 8 levels");
   CHECK(refusal(Bubble::make({1}, {.cube_size = 0})) == "cube_size must be above 0");

@@ -103,7 +103,7 @@ class StreamServer {
   Result<> set_bubble(ClientId id, const Bubble& bubble) {
     Client* const client = clients_.find(id);
     if (client == nullptr) return Error{ErrorCode::stale, "client"};
-    if (const auto valid = worlds_[client->world.index].check(bubble); !valid) return valid;
+    if (const auto valid = worlds_[client->world.index].check_bubble(bubble); !valid) return valid;
     if (bubble.settings() == client->bubble.settings()) return {};
     client->bubble = bubble;
     client->must_move = true;
@@ -150,7 +150,7 @@ class StreamServer {
   Result<> send(ClientId id, Bytes record) {
     Client* const client = clients_.find(id);
     if (client == nullptr) return Error{ErrorCode::stale, "client"};
-    if (const auto fits = dispatch_.check(record, "record"); !fits) return fits;
+    if (const auto fits = dispatch_.check_size(record, "record"); !fits) return fits;
     const std::size_t waiting = client->stream.outbox.cost() + record.size();
     if (waiting > options_.max_outbox) return Error{ErrorCode::too_large, "outbox", waiting};
     client->stream.outbox.push({detail::Parcel::Kind::record}, record);
@@ -215,7 +215,7 @@ class StreamServer {
   /// coarser than `coarsest`, gets the whole cube.
   Result<> patch(WorldId world, Cube cube, Bytes bytes, LevelArgument coarsest = no_level) {
     if (worlds_.find(world) == nullptr) return Error{ErrorCode::stale, "world"};
-    if (const auto fits = dispatch_.check(bytes, "patch"); !fits) return fits;
+    if (const auto fits = dispatch_.check_size(bytes, "patch"); !fits) return fits;
     for_each_holding(world, cube,
                      [&](detail::Slot slot, Level /*level*/) { clients_[slot].stream.patch(cube, bytes, coarsest); });
     return {};
@@ -283,7 +283,8 @@ class StreamServer {
 
   [[nodiscard]] Result<> check_place(WorldId id, const Bubble& bubble, const Point<double>& position) const {
     if (worlds_.find(id) == nullptr) return Error{ErrorCode::stale, "world"};
-    return detail::first_error({worlds_[id.index].check(bubble), detail::check_served_position(bubble, position)});
+    return detail::first_error(
+        {worlds_[id.index].check_bubble(bubble), detail::check_served_position(bubble, position)});
   }
 
   [[nodiscard]] Result<> check_newcomer(WorldId id, const Bubble& bubble, const Point<double>& position) const {

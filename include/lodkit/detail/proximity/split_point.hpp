@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <limits>
 
 #include "../checks.hpp"
 
@@ -29,7 +28,7 @@ struct SplitPoint {
 
  private:
   static void for_each_side(double sum, double error, const auto& visit) {
-    constexpr double largest = (std::numeric_limits<double>::max)();
+    constexpr double largest = 0x1.fffffffffffffp1023;
     visit(sum);
     if (error != 0) visit(std::nextafter(sum, std::copysign(largest, error)));
   }

@@ -58,7 +58,7 @@ class ClientStream {
 
   /// Returns the cube's cost, unless it is refused.
   LODKIT_INLINE static std::optional<double> stage(Cube cube, Bytes payload, Dispatch& dispatch) {
-    if (const Result<> fits = dispatch.check(payload, "payload"); !fits) [[unlikely]] {
+    if (const Result<> fits = dispatch.check_size(payload, "payload"); !fits) [[unlikely]] {
       dispatch.refused.push_back({fits.error(), cube});
       return std::nullopt;
     }

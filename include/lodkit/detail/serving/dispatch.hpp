@@ -25,7 +25,7 @@ class Dispatch {
   Array<CubeChange> changes;  ///< Removals, downgrades, and then those with data.
   Array<Refusal> refused;
 
-  [[nodiscard]] LODKIT_INLINE Result<> check(Bytes payload, const char* field) const {
+  [[nodiscard]] LODKIT_INLINE Result<> check_size(Bytes payload, const char* field) const {
     const bool fits = payload.size() <= room_ - wire::most_item_size;
     return fits ? Result<>() : Error{ErrorCode::too_large, field, payload.size()};
   }

@@ -30,7 +30,7 @@ class ServedWorld {
   std::size_t job_count = 0;
 
   /// The first bubble settles the size of the world's cubes.
-  [[nodiscard]] Result<> check(const Bubble& bubble) const {
+  [[nodiscard]] Result<> check_bubble(const Bubble& bubble) const {
     const bool fits = cube_size_ == 0 || BubbleAccess::settings(bubble).options.cube_size == cube_size_;
     return fits ? Result<>() : Error{ErrorCode::differs_from_others, "cube_size"};
   }

@@ -62,7 +62,7 @@ struct ServerClient {
       stream.outbox.push({.kind = Parcel::Kind::leave, .body = number_of(body.id)}, {});
     for (const auto& body : delta->entered) {
       const auto& payload = describe(body.entity);
-      if (const Result<> fits = dispatch.check(payload, "payload"); !fits) {
+      if (const Result<> fits = dispatch.check_size(payload, "payload"); !fits) {
         dispatch.refused.push_back({fits.error(), std::nullopt, body.id});
         continue;
       }
