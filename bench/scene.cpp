@@ -3,7 +3,7 @@
 #include <glm/gtc/matrix_transform.hpp>
 #include <lodkit/scene.hpp>
 
-#include "chunked_culler.hpp"
+#include "baselines/chunked_culler.hpp"
 
 namespace bench {
 namespace {

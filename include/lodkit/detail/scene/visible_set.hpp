@@ -1,5 +1,6 @@
 #pragma once
 
+#include "chunk_culling.hpp"
 #include "chunk_levels.hpp"
 
 namespace lodkit::detail {
@@ -274,7 +275,7 @@ class VisibleSet {
     LaneMask was_in_view = 0;
     for (const Frustum& frustum : viewpoints_.last_frusta) {
       const LaneFrustum lanes(frustum, store_.origin);
-      was_in_view |= cull<narrow_width>(index, frustum, lanes, lanes.all());
+      was_in_view |= cull_chunk<narrow_width>(store_, index, frustum, lanes, lanes.all());
     }
     for (const unsigned lane : SetBits{unknown & was_in_view}) {
       chunk.wanted[lane] = hidden;
@@ -312,52 +313,15 @@ class VisibleSet {
       const GroupInPass& whole = passes_[pass].groups[group];
       LaneMask kept = has_lane(whole.sides.touched, lane) ? chunk.placed : 0;
       if (kept != 0 && !has_lane(whole.sides.inside, lane))
-        kept = cull<Width>(open.chunk, viewpoints_.frusta[pass], viewpoints_.lane_frusta[pass], whole.planes);
-      if ((kept & chunk.has_settings) != 0) kept &= ~left_out(chunk, pass);
+        kept = cull_chunk<Width>(store_, open.chunk, viewpoints_.frusta[pass], viewpoints_.lane_frusta[pass],
+                                 whole.planes);
+      if ((kept & chunk.has_settings) != 0) kept &= ~left_out(store_, chunk, pass);
       LaneMask& in_frustum = passes_[pass].chunks[index].in_frustum;
       open.changed |= kept ^ in_frustum;
       in_frustum = kept;
       seen |= kept;
     }
     chunk.seen = seen;
-  }
-
-  template <int Width>
-  [[nodiscard]] LODKIT_INLINE LaneMask cull(Slot index, const Frustum& frustum, const LaneFrustum& lanes,
-                                            PlaneSet among) const {
-    const OneChunk& chunk = store_.chunks[index];
-    const BoxBlock& boxes = store_.chunk_boxes[index / group_size];
-    const std::optional<PlaneSet> crossed = boxes.crossed(lanes, among, index % group_size);
-    if (!crossed) return 0;
-    const PlaneSet planes = *crossed;
-    const float margin = boxes.margin(index % group_size);
-    if (margin == boundless) return cull_exactly(chunk, frustum, chunk.placed);
-    const Point<S> origin = std::is_same_v<S, float> ? Point<S>() : Point<S>(store_.origin);
-    LaneMask kept = ~LaneMask{0};
-    LaneMask unsure = 0;
-    for (const unsigned plane : SetBits{planes}) {
-      const auto verdict = lanes.template test_spheres<Width, chunk_size>(
-          plane, margin, [&](unsigned lane) LODKIT_INLINE_LAMBDA { return sight_lanes<Width>(chunk, lane, origin); });
-      kept &= verdict.maybe_kept;
-      unsure |= verdict.maybe_kept & ~verdict.surely_kept;
-    }
-    unsure &= kept;
-    if ((unsure & chunk.placed) != 0) kept = (kept & ~unsure) | cull_exactly(chunk, frustum, unsure & chunk.placed);
-    return kept & chunk.placed;
-  }
-
-  LODKIT_OUTLINE static LaneMask cull_exactly(const OneChunk& chunk, const Frustum& frustum, LaneMask lanes) {
-    for (const unsigned lane : SetBits{lanes}) set_lane(lanes, lane, !frustum.culls(chunk.instance(lane)));
-    return lanes;
-  }
-
-  [[nodiscard]] LODKIT_OUTLINE LaneMask left_out(const OneChunk& chunk, std::size_t pass) const {
-    LaneMask lanes = 0;
-    for (const unsigned lane : SetBits{pass < 8 * sizeof(PassMask) ? chunk.has_settings : 0}) {
-      const ObjectSettings settings = store_.settings_of(chunk, lane);
-      set_lane(lanes, lane, ((settings.passes & ~settings.occluded) >> pass & 1) == 0);
-    }
-    return lanes;
   }
 
   ChunkStore<S, Entity>& store_;
