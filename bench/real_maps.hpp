@@ -10,7 +10,7 @@ namespace bench {
 struct RealMap {
   std::string name;
   glm::vec3 middle;  ///< Of the eye's circle. Z is up in maps.
-  flyover::Scene scene;
+  flyover::MapSet scene;
 
   /// Its entities, round the middle of a square, with a radius of a hundredth of their own distance.
   [[nodiscard]] std::vector<Prop> props(float side) const {

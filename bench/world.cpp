@@ -1,6 +1,6 @@
 #include "world.hpp"
 
-#include "baselines/walk.hpp"
+#include "flyover/walk.hpp"
 
 namespace bench {
 namespace {
@@ -16,9 +16,9 @@ struct Tour {
 
 /// Races the walk, and returns the world's bytes an entity.
 template <std::size_t ViewCount = 1, class V = glm::vec3>
-double tour(const flyover::Scene& scene, const Tour& plan) {
+double tour(const flyover::MapSet& scene, const Tour& plan) {
   auto world = load<V>(scene, {.hysteresis = plan.hysteresis});
-  Walk walk(scene);
+  flyover::Walk walk(scene);
   const auto views_on = [&](int frame) {
     std::array<lodkit::View<V>, ViewCount> views;
     for (std::size_t i = 0; i < ViewCount; ++i) views[i] = view_about<V>(plan.middle, plan.camera.view(frame, i));
@@ -49,7 +49,7 @@ double tour(const flyover::Scene& scene, const Tour& plan) {
   return static_cast<double>(world.counters().bytes) / static_cast<double>(world.size());
 }
 
-void drive(const flyover::Scene& scene, const std::string& name, glm::vec3 middle, double target) {
+void drive(const flyover::MapSet& scene, const std::string& name, glm::vec3 middle, double target) {
   const double bytes = tour(scene, {name, middle, driving(0), target, 1600});
   report_limit("world " + name + ", memory an entity", bytes, "B", 96);
 }
@@ -93,7 +93,7 @@ void wide() {
 
 /// One map is added and removed, each with its update, in a world of many maps and in one of few.
 void swap_a_map() {
-  const flyover::Scene scene = flyover::generate_city(1, 1);
+  const flyover::MapSet scene = flyover::generate_city(1, 1);
   const auto top = scene.entities_of(scene.maps[0]), block = scene.entities_of(scene.maps[1]);
   const auto fill = [&](std::uint64_t map_count) {
     World world;

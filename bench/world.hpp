@@ -15,13 +15,13 @@ void consume(const auto& entities) { consume(entities, std::identity()); }
 
 struct City {
   int districts = static_cast<int>(std::ceil(8 * std::sqrt(settings.scale)));  ///< Along a side.
-  flyover::Scene scene = flyover::generate_city(static_cast<unsigned>(settings.seed), districts);
+  flyover::MapSet scene = flyover::generate_city(static_cast<unsigned>(settings.seed), districts);
   float side = flyover::district_side * static_cast<float>(districts);
   glm::vec3 middle{side / 2, side / 2, 2};
 };
 
 template <class V = glm::vec3>
-lodkit::World<V, std::uint32_t> load(const flyover::Scene& scene, const lodkit::WorldOptions& options = {}) {
+lodkit::World<V, std::uint32_t> load(const flyover::MapSet& scene, const lodkit::WorldOptions& options = {}) {
   auto world = *lodkit::World<V, std::uint32_t>::make(options);
   for (const flyover::Map& map : scene.maps) {
     if (!world.add_map(map.header, scene.entities_of(map))) std::abort();

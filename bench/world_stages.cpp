@@ -1,7 +1,7 @@
 #include <lodkit/explain.hpp>
 #include <lodkit/world_residency.hpp>
 
-#include "baselines/walk.hpp"
+#include "flyover/walk.hpp"
 #include "world.hpp"
 
 // The world's other calls, and the stages that stand beside it.
@@ -14,7 +14,7 @@ void calls() {
   const Camera camera = driving(0);
   const auto view = [&](int frame) { return view_about(city.middle, camera.view(frame)); };
   std::optional<World> world;
-  std::optional<Walk> walk;
+  std::optional<flyover::Walk> walk;
   compare(
       {"world, adding every map", "building the walk's tree"}, {.laps = 1},
       [&](int frame) { world.emplace(load(city.scene)).update(view(frame)); },

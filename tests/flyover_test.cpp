@@ -2,12 +2,15 @@
 
 #include <filesystem>
 #include <fstream>
+#include <numeric>
 #include <sstream>
 
 #include <nlohmann/json.hpp>
 
 #include "flyover/app.hpp"
+#include "flyover/city.hpp"
 #include "flyover/flight.hpp"
+#include "flyover/simulation.hpp"
 
 using namespace testing;
 namespace fs = std::filesystem;
@@ -140,6 +143,52 @@ TEST_CASE("a flight prints a summary and writes a picture") {
   CHECK(fly({folder.path.string(), "--picture", picture + "/x.png"}).failed_with("cannot write"));
 }
 
+TEST_CASE("the scene draws what the plain pass draws, and both are timed") {
+  const flyover::MapSet city = flyover::generate_city(1, 1);
+  const auto cap = GENERATE(lodkit::Priority::required, lodkit::Priority::optional_low);
+  const flyover::Outcome outcome = flyover::simulate(city, flyover::plan_flight(city.entities, 40), {.cap = cap});
+  const flyover::FlightRecord flight = outcome.flight.value_or(flyover::FlightRecord());
+  CHECK(flight.differing_frames == 0U);
+  CHECK(flight.mean_draws > 0);
+  CHECK(flight.mean_instances < 0.75 * static_cast<double>(outcome.shown));
+  CHECK(std::accumulate(outcome.shown_by_mesh.begin(), outcome.shown_by_mesh.end(), std::size_t{0}) == outcome.shown);
+  for (const flyover::FrameTimes& times : {flight.scene, flight.plain}) {
+    CHECK(times.mean > 0);
+    CHECK(times.worst >= times.mean);
+  }
+}
+
+TEST_CASE("a flight keeps to its limits on every frame") {
+  const flyover::MapSet city = flyover::generate_city(1, 1);
+  const flyover::Settings settings{.triangle_limit = 1e6, .megabyte_limit = 30, .load_delay = 2};
+  const flyover::Outcome outcome = flyover::simulate(city, flyover::plan_flight(city.entities, 40), settings);
+  const flyover::FlightRecord flight = outcome.flight.value_or(flyover::FlightRecord());
+  CHECK(flight.mean_instances > 0);
+  CHECK_FALSE(flight.differing_frames);
+  for (const float triangles : flight.triangle_history) CHECK(triangles <= 1e6f);
+  for (const float megabytes : flight.megabyte_history) CHECK(megabytes <= 30);
+}
+
+TEST_CASE("both reports give a flight's times") {
+  Folder folder;
+  const std::string file = folder.write("a.ymap.xml", three_entities);
+  const auto flight = fly({file, "--frames=20", "--json"}).json().at("flight");
+  CHECK(flight.at("differing_frames") == 0);
+  CHECK(flight.at("scene_us").at("worst") >= flight.at("scene_us").at("mean"));
+  CHECK(flight.at("plain_us").at("worst") >= flight.at("plain_us").at("mean"));
+  const Run run = fly({file, "--frames=20", "--picture", (folder.path / "out.png").string()});
+  CHECK(run.out.find("plain pass") != std::string::npos);
+  CHECK(run.out.find("the same on every frame") != std::string::npos);
+}
+
+TEST_CASE("the camera faces the next eye, or north when it stands still") {
+  const std::vector<glm::vec3> eyes{{0, 0, 0}, {10, 0, 0}, {10, 0, 0}};
+  CHECK_FALSE(flyover::look_ahead(eyes, 0).frustum.culls(glm::vec3{5000, 0, 0}));
+  CHECK(flyover::look_ahead(eyes, 0).frustum.culls(glm::vec3{-5, 0, 0}));
+  CHECK_FALSE(flyover::look_ahead(eyes, 1).frustum.culls(glm::vec3{10, 50, 0}));
+  CHECK(flyover::look_ahead(eyes, 2).frustum.culls(glm::vec3{50, 0, 0}));
+}
+
 TEST_CASE("the flight ignores strays") {
   Random random(1);
   std::vector<flyover::Entity> entities(1000);
@@ -163,6 +212,7 @@ TEST_CASE("real maps give the known answers") {
   CHECK(budgeted <= 300'000);
   CHECK(budgeted >= 285'000);
   CHECK(fly({*data + "town", "--eye=1850,3700,35", "--json", "--priority", "medium"}).json()["shown"] == 1936);
+  CHECK(fly({*data + "town", "--frames=100", "--json"}).json().at("flight").at("differing_frames") == 0);
   const auto forest = fly({*data + "forest", "--eye=0,3000,80", "--json"}).json();
   CHECK(forest["entities"] == 23365);
   CHECK(forest["in_range"] == 177);

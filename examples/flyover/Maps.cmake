@@ -2,7 +2,7 @@
 include_guard(GLOBAL)
 FetchContent_MakeAvailable(glm pugixml)
 
-add_library(flyover_maps STATIC ${CMAKE_CURRENT_LIST_DIR}/city.cpp ${CMAKE_CURRENT_LIST_DIR}/scene.cpp
+add_library(flyover_maps STATIC ${CMAKE_CURRENT_LIST_DIR}/city.cpp ${CMAKE_CURRENT_LIST_DIR}/map_set.cpp
                                 ${CMAKE_CURRENT_LIST_DIR}/ymap.cpp)
 target_include_directories(flyover_maps PUBLIC ${CMAKE_CURRENT_LIST_DIR}/..)
 target_link_libraries(flyover_maps PUBLIC lodkit_strict glm::glm PRIVATE pugixml::pugixml)

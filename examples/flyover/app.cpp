@@ -48,7 +48,7 @@ void declare(CLI::App& app, Options& options) {
       "--explain", [&](std::size_t value) { settings.explained = value; },
       "Say why this entity, counted from 0 over all maps, has its level");
   app.add_flag("--validate", options.validate, "List the maps' faults instead of flying");
-  app.add_flag("--json", options.json, "Print one object about the last frame, and nothing else");
+  app.add_flag("--json", options.json, "Print one object about the last frame and the flight, and nothing else");
 }
 
 void fly(const Options& options, std::ostream& out, std::ostream& progress) {
@@ -57,18 +57,18 @@ void fly(const Options& options, std::ostream& out, std::ostream& progress) {
     eyes.emplace_back(options.eye.at(0), options.eye.at(1), options.eye.at(2));
     if (!lodkit::orthographic(eyes[0], 1).is_valid()) throw std::runtime_error("--eye needs three finite numbers");
   }
-  const Scene scene = options.paths.empty() ? generate_city() : read_maps(options.paths, progress);
-  if (options.validate) return print_faults(out, scene, options.json);
-  if (eyes.empty()) eyes = plan_flight(scene.entities, options.frames);
+  const MapSet map_set = options.paths.empty() ? generate_city() : read_maps(options.paths, progress);
+  if (options.validate) return print_faults(out, map_set, options.json);
+  if (eyes.empty()) eyes = plan_flight(map_set.entities, options.frames);
 
   const auto cap = std::find(priorities.begin(), priorities.end(), options.priority) - priorities.begin();
   Settings settings = options.settings;
   settings.cap = static_cast<lodkit::Priority>(cap);
-  const Outcome outcome = simulate(scene, eyes, settings);
+  const Outcome outcome = simulate(map_set, eyes, settings);
   const std::string picture = options.picture.empty() && !options.json ? "flyover.png" : options.picture;
-  if (!picture.empty()) draw_picture(scene, settings, outcome, eyes).save_png(picture);
-  if (options.json) return print_json(out, scene, outcome);
-  print_summary(out, scene, outcome);
+  if (!picture.empty()) draw_picture(map_set, settings, outcome, eyes).save_png(picture);
+  if (options.json) return print_json(out, map_set, outcome);
+  print_summary(out, map_set, outcome);
   out << "\nThe picture is in " << picture << '\n';
 }
 

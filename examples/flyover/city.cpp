@@ -24,7 +24,7 @@ constexpr std::size_t archetype_count = 5000;
 
 class Builder {
  public:
-  Scene scene{.name = "a generated city"};
+  MapSet map_set{.name = "a generated city"};
 
   explicit Builder(unsigned seed) : random_(seed) {}
 
@@ -32,14 +32,14 @@ class Builder {
   void add_children(const Tier& tier, int split, Entity parent, int parent_index, bool in_same_map) {
     for (int cell = 0; cell < split * split; ++cell) {
       const glm::vec3 offset = glm::vec3(cell % split, cell / split, 0) - glm::vec3(split - 1, split - 1, 0) / 2.0f;
-      Entity& entity = scene.add({.position = parent.position + offset * tier.side,
-                                  .lod_dist = parent.child_lod_dist,
-                                  .child_lod_dist = tier.child_distance * between(0.8f, 1.2f),
-                                  .parent_index = parent_index,
-                                  .parent_in_same_map = in_same_map,
-                                  .num_children = static_cast<std::uint32_t>(tier.split * tier.split),
-                                  .level = tier.level},
-                                 static_cast<std::uint32_t>(scene.entities.size() * 7919 % archetype_count));
+      Entity& entity = map_set.add({.position = parent.position + offset * tier.side,
+                                    .lod_dist = parent.child_lod_dist,
+                                    .child_lod_dist = tier.child_distance * between(0.8f, 1.2f),
+                                    .parent_index = parent_index,
+                                    .parent_in_same_map = in_same_map,
+                                    .num_children = static_cast<std::uint32_t>(tier.split * tier.split),
+                                    .level = tier.level},
+                                   static_cast<std::uint32_t>(map_set.entities.size() * 7919 % archetype_count));
       if (tier.split > 0) continue;
       // One draw a statement, since compilers evaluate arguments in different orders.
       entity.position.z += between(0, 10);
@@ -51,9 +51,9 @@ class Builder {
 
   /// Adds the children of each of the current map's entities that is of the tier above.
   void split_last(const Tier& above, const Tier& tier) {
-    const Map map = scene.maps.back();
+    const Map map = map_set.maps.back();
     for (std::size_t i = 0; i < map.count; ++i) {
-      const Entity parent = scene.entities[map.first + i];
+      const Entity parent = map_set.entities[map.first + i];
       if (parent.level == above.level) add_children(tier, above.split, parent, static_cast<int>(i), true);
     }
   }
@@ -66,20 +66,20 @@ class Builder {
 
 }  // namespace
 
-Scene generate_city(unsigned seed, int districts_a_side) {
+MapSet generate_city(unsigned seed, int districts_a_side) {
   Builder city(seed);
   const float middle = district_side * static_cast<float>(districts_a_side) / 2;
-  city.scene.begin_map("city", "");
+  city.map_set.begin_map("city", "");
   city.add_children(tiers[0], districts_a_side, {.position = {middle, middle, 0}, .child_lod_dist = 15000}, -1, false);
   city.split_last(tiers[0], tiers[1]);
   city.split_last(tiers[1], tiers[2]);
-  for (std::size_t i = 0, count = city.scene.entities.size(); i < count; ++i) {
-    if (city.scene.entities[i].level != tiers[2].level) continue;
-    city.scene.begin_map("city_" + std::to_string(i), "city");
-    city.add_children(tiers[3], tiers[2].split, city.scene.entities[i], static_cast<int>(i), false);
+  for (std::size_t i = 0, count = city.map_set.entities.size(); i < count; ++i) {
+    if (city.map_set.entities[i].level != tiers[2].level) continue;
+    city.map_set.begin_map("city_" + std::to_string(i), "city");
+    city.add_children(tiers[3], tiers[2].split, city.map_set.entities[i], static_cast<int>(i), false);
     city.split_last(tiers[3], tiers[4]);
   }
-  return std::move(city.scene);
+  return std::move(city.map_set);
 }
 
 }  // namespace flyover

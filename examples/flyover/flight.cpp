@@ -5,12 +5,17 @@
 #include <numbers>
 
 #include <glm/geometric.hpp>
+#include <glm/gtc/matrix_transform.hpp>
 
 namespace flyover {
 namespace {
 
 constexpr std::size_t sector_count = 16;
 constexpr glm::vec3 above_ground{0, 0, 10};
+
+constexpr float vertical_degrees = 60;
+constexpr double aspect = 16.0 / 9;
+constexpr double near_plane = 0.1;
 
 glm::vec3 nearest_to(glm::vec3 point, std::span<const Entity> entities) {
   return std::min_element(entities.begin(), entities.end(),
@@ -38,6 +43,25 @@ std::vector<glm::dvec3> find_waypoints(std::span<const Entity> entities) {
 }
 
 }  // namespace
+
+Camera look_all_round(glm::vec3 eye) { return {lodkit::perspective(eye, lodkit::degrees(vertical_degrees)), {}}; }
+
+Camera look_ahead(std::span<const glm::vec3> eyes, std::size_t frame) {
+  const glm::dvec3 eye = eyes[frame];
+  glm::dvec3 heading = glm::dvec3(eyes[(frame + 1) % eyes.size()]) - eye;
+  heading.z = 0;
+  if (heading == glm::dvec3(0)) heading.y = 1;
+
+  // There is no far plane: the hierarchy decides how far one sees.
+  const glm::dmat4 projection = glm::infinitePerspective(glm::radians(double{vertical_degrees}), aspect, near_plane);
+  const glm::dmat4 view = glm::translate(glm::lookAt(glm::dvec3(0), heading, glm::dvec3(0, 0, 1)), -eye);
+  const auto frustum = lodkit::Frustum::from_matrix(projection * view, lodkit::Depth::minus_one_to_one);
+
+  Camera camera = look_all_round(eyes[frame]);
+  // The matrix is degenerate only so far out that the near plane is lost in rounding.
+  if (frustum) camera.frustum = *frustum;
+  return camera;
+}
 
 glm::vec3 quantile(std::span<const Entity> entities, double share) {
   glm::vec3 result{};

@@ -27,15 +27,15 @@ Colour dimmed(Colour colour) {
 }
 
 /// For each entity, the ancestor that is shown in its place, itself if it is shown, or `no_parent`.
-std::vector<std::uint32_t> find_stand_ins(const Scene& scene, const Outcome& outcome) {
-  std::vector<std::uint32_t> above = scene.parents();
+std::vector<std::uint32_t> find_stand_ins(const MapSet& map_set, const Outcome& outcome) {
+  std::vector<std::uint32_t> above = map_set.parents();
   for (std::uint32_t i = 0; i < above.size(); ++i) {
-    if (outcome.meshes[i] != lodkit::hidden) above[i] = i;
+    if (outcome.is_shown[i]) above[i] = i;
   }
   // Each pass halves the distance to the top.
   for (bool moved = true; std::exchange(moved, false);) {
     for (std::uint32_t& next : above) {
-      if (next == Scene::no_parent || above[next] == next) continue;
+      if (next == MapSet::no_parent || above[next] == next) continue;
       next = above[next];
       moved = true;
     }
@@ -97,19 +97,19 @@ void draw_history(Canvas& canvas, float left, const std::string& title, const st
 
 }  // namespace
 
-Canvas draw_picture(const Scene& scene, const Settings& settings, const Outcome& outcome,
+Canvas draw_picture(const MapSet& map_set, const Settings& settings, const Outcome& outcome,
                     std::span<const glm::vec3> eyes) {
-  Canvas canvas(side, side + legend_height + (eyes.size() > 1 ? plot_height : 0));
-  const Frame to_pixel(scene.entities, eyes);
-  const float dot_size = scene.entities.size() > 100'000 ? 1 : 2;
-  const std::vector<std::uint32_t> stand_ins = find_stand_ins(scene, outcome);
-  for (const Entity& entity : scene.entities) {
+  Canvas canvas(side, side + legend_height + (outcome.flight ? plot_height : 0));
+  const Frame to_pixel(map_set.entities, eyes);
+  const float dot_size = map_set.entities.size() > 100'000 ? 1 : 2;
+  const std::vector<std::uint32_t> stand_ins = find_stand_ins(map_set, outcome);
+  for (const Entity& entity : map_set.entities) {
     const std::uint32_t stand_in = stand_ins[entity.entity];
     const Colour colour =
-        stand_in == Scene::no_parent ? colours::faint : dimmed(colour_of(scene.entities[stand_in].level));
+        stand_in == MapSet::no_parent ? colours::faint : dimmed(colour_of(map_set.entities[stand_in].level));
     canvas.dot(to_pixel(entity.position), dot_size, colour);
   }
-  for (const Entity& entity : scene.entities) {
+  for (const Entity& entity : map_set.entities) {
     const float size = dot_size + 1.5f * static_cast<float>(lodkit::coarseness(entity.level));
     if (stand_ins[entity.entity] == entity.entity) canvas.dot(to_pixel(entity.position), size, colour_of(entity.level));
   }
@@ -117,9 +117,10 @@ Canvas draw_picture(const Scene& scene, const Settings& settings, const Outcome&
   canvas.dot(to_pixel(eyes.back()), 14, colours::background);
   canvas.dot(to_pixel(eyes.back()), 10, colours::white);
   draw_legend(canvas, outcome);
-  if (eyes.size() == 1) return canvas;
-  draw_history(canvas, 0, "Triangles, in thousands", outcome.triangle_history, settings.triangle_limit, 1000);
-  draw_history(canvas, side / 2.0f, "Memory, in MB", outcome.megabyte_history, settings.megabyte_limit, 1);
+  if (!outcome.flight) return canvas;
+  draw_history(canvas, 0, "Triangles drawn, in thousands", outcome.flight->triangle_history, settings.triangle_limit,
+               1000);
+  draw_history(canvas, side / 2.0f, "Memory, in MB", outcome.flight->megabyte_history, settings.megabyte_limit, 1);
   return canvas;
 }
 

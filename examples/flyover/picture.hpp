@@ -9,7 +9,7 @@ namespace flyover {
 
 /// The last frame from above, with the camera's path. What is shown has its stored level's colour, and what it
 /// stands in for has a darker shade of that. Below a flight, triangles and memory are plotted against their limits.
-example::Canvas draw_picture(const Scene& scene, const Settings& settings, const Outcome& outcome,
+example::Canvas draw_picture(const MapSet& map_set, const Settings& settings, const Outcome& outcome,
                              std::span<const glm::vec3> eyes);
 
 }  // namespace flyover

@@ -14,9 +14,43 @@ struct Thousands : std::numpunct<char> {
   std::string do_grouping() const override { return "\3"; }
 };
 
+constexpr double microseconds_a_second = 1e6;
+
+void print_flight(std::ostream& text, const FlightRecord& flight) {
+  const auto row = [&](const char* name, const FrameTimes& times, const char* work) {
+    text << "  " << std::left << std::setw(11) << name << std::right << std::setw(10)
+         << times.mean * microseconds_a_second << " us mean," << std::setw(10) << times.worst * microseconds_a_second
+         << " us worst: " << work << '\n';
+  };
+  text << "\nIn flight the camera sees " << flight.mean_instances << " instances in " << flight.mean_draws
+       << " draws. The whole frame, on the " << lodkit::name_of(lodkit::vector_path()) << " path:\n";
+  row("Scene", flight.scene, "fed by a World, with its batches read out");
+  row("plain pass", flight.plain, "walk, cull, select and batch from scratch");
+  if (!flight.differing_frames) {
+    text << "Their draws are not compared: the plain pass keeps to no limit and loads nothing.\n";
+  } else if (*flight.differing_frames == 0) {
+    text << "Their draws are the same on every frame.\n";
+  } else {
+    text << "Frames on which their draws differ: " << *flight.differing_frames << '\n';
+  }
+}
+
+nlohmann::ordered_json json_of(const FrameTimes& times) {
+  return {{"mean", times.mean * microseconds_a_second}, {"worst", times.worst * microseconds_a_second}};
+}
+
+nlohmann::ordered_json json_of(const FlightRecord& flight) {
+  nlohmann::ordered_json json{{"instances", flight.mean_instances},
+                              {"draws", flight.mean_draws},
+                              {"scene_us", json_of(flight.scene)},
+                              {"plain_us", json_of(flight.plain)}};
+  if (flight.differing_frames) json["differing_frames"] = *flight.differing_frames;
+  return json;
+}
+
 }  // namespace
 
-void print_summary(std::ostream& out, const Scene& scene, const Outcome& outcome) {
+void print_summary(std::ostream& out, const MapSet& map_set, const Outcome& outcome) {
   std::ostringstream text;
   text.imbue(std::locale(text.getloc(), new Thousands));
   text << std::fixed << std::setprecision(1);
@@ -24,8 +58,8 @@ void print_summary(std::ostream& out, const Scene& scene, const Outcome& outcome
     return text << "  " << std::left << std::setw(11) << name << std::right << std::setw(10) << value;
   };
 
-  text << scene.entities.size() << " entities from " << scene.name << ", " << outcome.frames
-       << (outcome.frames == 1 ? " frame\n" : " frames\n") << "\nOn the last frame, " << outcome.in_range
+  text << map_set.entities.size() << " entities from " << map_set.name << ", " << outcome.frames
+       << (outcome.frames == 1 ? " frame\n" : " frames\n") << "\nAll round the last eye, " << outcome.in_range
        << " are within their own distance, and the hierarchy shows " << outcome.shown << ":\n";
   for (const lodkit::WorldLevel level : finest_first) {
     const std::size_t count = outcome.shown_by_level.at(static_cast<std::size_t>(level));
@@ -40,23 +74,17 @@ void print_summary(std::ostream& out, const Scene& scene, const Outcome& outcome
   row("triangles", outcome.triangles) << '\n';
   if (outcome.excess > 0) row("excess", outcome.excess) << " past the budget, with every entity at its coarsest\n";
   if (!outcome.explanation.empty()) text << '\n' << outcome.explanation << '\n';
-  if (outcome.frames > 1) {
-    text << "\nEach frame, on the " << lodkit::name_of(lodkit::vector_path()) << " path:\n";
-    row("World", outcome.world_seconds * 1e6) << " us, for " << outcome.cut_changes << " shown or hidden\n";
-    row("Tracker", outcome.tracker_seconds * 1e6)
-        << " us, for " << outcome.mesh_changes << " changes of mesh, with its Budget\n";
-    row("select_all", outcome.select_all_seconds * 1e6) << " us, to test every entity instead\n";
-  }
+  if (outcome.flight) print_flight(text, *outcome.flight);
   out << text.str();
 }
 
-void print_json(std::ostream& out, const Scene& scene, const Outcome& outcome) {
+void print_json(std::ostream& out, const MapSet& map_set, const Outcome& outcome) {
   auto by_level = nlohmann::ordered_json::object();
   for (const lodkit::WorldLevel level : finest_first) {
     const std::size_t count = outcome.shown_by_level.at(static_cast<std::size_t>(level));
     if (count > 0) by_level[lodkit::name_of(level)] = count;
   }
-  nlohmann::ordered_json json{{"entities", scene.entities.size()},
+  nlohmann::ordered_json json{{"entities", map_set.entities.size()},
                               {"in_range", outcome.in_range},
                               {"shown", outcome.shown},
                               {"shown_by_level", by_level},
@@ -65,6 +93,7 @@ void print_json(std::ostream& out, const Scene& scene, const Outcome& outcome) {
                               {"vector_path", lodkit::name_of(lodkit::vector_path())}};
   if (outcome.excess > 0) json["excess"] = outcome.excess;
   if (!outcome.explanation.empty()) json["explanation"] = outcome.explanation;
+  if (outcome.flight) json["flight"] = json_of(*outcome.flight);
   out << json.dump(2) << '\n';
 }
 

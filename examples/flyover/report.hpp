@@ -6,7 +6,7 @@
 
 namespace flyover {
 
-void print_summary(std::ostream& out, const Scene& scene, const Outcome& outcome);
-void print_json(std::ostream& out, const Scene& scene, const Outcome& outcome);
+void print_summary(std::ostream& out, const MapSet& map_set, const Outcome& outcome);
+void print_json(std::ostream& out, const MapSet& map_set, const Outcome& outcome);
 
 }  // namespace flyover

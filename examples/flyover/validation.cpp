@@ -8,11 +8,11 @@
 
 namespace flyover {
 
-void print_faults(std::ostream& out, const Scene& scene, bool as_json) {
+void print_faults(std::ostream& out, const MapSet& map_set, bool as_json) {
   lodkit::MapValidator validator;
   std::map<std::uint64_t, std::string> names;
-  for (const Map& map : scene.maps) {
-    validator.add_map(map.header, scene.entities_of(map));
+  for (const Map& map : map_set.maps) {
+    validator.add_map(map.header, map_set.entities_of(map));
     names.emplace(map.header.id, map.name);
   }
 
@@ -24,12 +24,12 @@ void print_faults(std::ostream& out, const Scene& scene, bool as_json) {
   }
 
   if (as_json) {
-    const nlohmann::json json{{"entities", scene.entities.size()}, {"faults", messages}};
+    const nlohmann::json json{{"entities", map_set.entities.size()}, {"faults", messages}};
     out << json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
     return;
   }
   for (const std::string& message : messages) out << message << '\n';
-  out << (messages.empty() ? "" : "\n") << messages.size() << " faults in " << scene.name << '\n';
+  out << (messages.empty() ? "" : "\n") << messages.size() << " faults in " << map_set.name << '\n';
   for (const auto& [kind, count] : counts) out << std::setw(7) << count << "  each " << lodkit::describe(kind) << '\n';
 }
 

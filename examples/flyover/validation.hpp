@@ -2,11 +2,11 @@
 
 #include <ostream>
 
-#include "flyover/scene.hpp"
+#include "flyover/map_set.hpp"
 
 namespace flyover {
 
-/// Lists every fault in the scene's maps and then counts each kind, as text or as one JSON object.
-void print_faults(std::ostream& out, const Scene& scene, bool as_json);
+/// Lists every fault in the maps and then counts each kind, as text or as one JSON object.
+void print_faults(std::ostream& out, const MapSet& map_set, bool as_json);
 
 }  // namespace flyover

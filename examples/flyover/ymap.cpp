@@ -123,7 +123,7 @@ std::uint32_t read_flags(pugi::xml_node parent, const char* name) {
   return static_cast<std::uint32_t>(read_value<std::int64_t>(parent, name, 0));
 }
 
-void read_map(const fs::path& file, Scene& scene) {
+void read_map(const fs::path& file, MapSet& map_set) {
   pugi::xml_document document;
   const unsigned options = pugi::parse_default | pugi::parse_trim_pcdata | pugi::parse_wnorm_attribute;
   if (const pugi::xml_parse_result parsed = document.load_file(file.c_str(), options); !parsed) {
@@ -132,16 +132,16 @@ void read_map(const fs::path& file, Scene& scene) {
   }
   const pugi::xml_node map = document.child("CMapData");
   if (!map) throw std::runtime_error("is not a CodeWalker map: it has no CMapData element");
-  scene.begin_map(file.filename().string(), map.child("parent").text().get());
-  scene.maps.back().header.content_flags = read_flags(map, "contentFlags");
+  map_set.begin_map(file.filename().string(), map.child("parent").text().get());
+  map_set.maps.back().header.content_flags = read_flags(map, "contentFlags");
   std::vector<std::uint32_t> flags;
   for (const pugi::xml_node item : map.child("entities").children("Item")) {
     within("entity " + std::to_string(flags.size()), [&] {
-      scene.add(read_entity(item), lodkit::map_name_hash(item.child("archetypeName").text().get()));
+      map_set.add(read_entity(item), lodkit::map_name_hash(item.child("archetypeName").text().get()));
       flags.push_back(read_flags(item, "flags"));
     });
   }
-  const std::span<Entity> entities = std::span(scene.entities).last(flags.size());
+  const std::span<Entity> entities = std::span(map_set.entities).last(flags.size());
   for (std::size_t i = 0; i < entities.size(); ++i) {
     entities[i].parent_in_same_map = lodkit::links_within_file(entities[i], flags[i], entities);
   }
@@ -149,7 +149,7 @@ void read_map(const fs::path& file, Scene& scene) {
 
 }  // namespace
 
-Scene read_maps(std::span<const fs::path> paths, std::ostream& progress) {
+MapSet read_maps(std::span<const fs::path> paths, std::ostream& progress) {
   std::vector<fs::path> files;
   std::set<fs::path> seen;
   for (const fs::path& path : paths) {
@@ -158,16 +158,16 @@ Scene read_maps(std::span<const fs::path> paths, std::ostream& progress) {
     }
   }
 
-  Scene scene{.name = std::to_string(files.size()) + (files.size() == 1 ? " map" : " maps")};
+  MapSet map_set{.name = std::to_string(files.size()) + (files.size() == 1 ? " map" : " maps")};
   auto last_report = std::chrono::steady_clock::now();
   for (std::size_t i = 0; i < files.size(); ++i) {
-    within(files[i].string(), [&] { read_map(files[i], scene); });
+    within(files[i].string(), [&] { read_map(files[i], map_set); });
     if (const auto now = std::chrono::steady_clock::now(); now - last_report > std::chrono::milliseconds(500)) {
       progress << "read " << i + 1 << " of " << files.size() << " maps" << std::endl;
       last_report = now;
     }
   }
-  return scene;
+  return map_set;
 }
 
 }  // namespace flyover

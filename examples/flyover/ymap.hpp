@@ -4,12 +4,12 @@
 #include <ostream>
 #include <span>
 
-#include "flyover/scene.hpp"
+#include "flyover/map_set.hpp"
 
 namespace flyover {
 
 /// Reads CodeWalker `.ymap.xml` files, and those directly inside folders. A long load reports to `progress`.
 /// Throws a message that names the file, and the entity and field where there is one.
-Scene read_maps(std::span<const std::filesystem::path> paths, std::ostream& progress);
+MapSet read_maps(std::span<const std::filesystem::path> paths, std::ostream& progress);
 
 }  // namespace flyover

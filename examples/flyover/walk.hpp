@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include <lodkit/core/view.hpp>
 
-#include "flyover/scene.hpp"
+#include "flyover/map_set.hpp"
 
-namespace bench {
+namespace flyover {
 
 template <class V>
 [[gnu::always_inline]] inline bool within(glm::vec3 a, V eye, float r) {
@@ -27,15 +28,15 @@ class Walk {
  public:
   std::vector<std::uint32_t> cut;
 
-  explicit Walk(const flyover::Scene& scene) {
-    const std::vector<std::uint32_t> parents = scene.parents();
+  explicit Walk(const MapSet& map_set) {
+    const std::vector<std::uint32_t> parents = map_set.parents();
     std::vector<std::vector<std::uint32_t>> children(parents.size());
     for (std::uint32_t i = 0; i < parents.size(); ++i) {
-      (parents[i] == flyover::Scene::no_parent ? entities_ : children[parents[i]]).push_back(i);
+      (parents[i] == MapSet::no_parent ? entities_ : children[parents[i]]).push_back(i);
     }
     root_count_ = static_cast<int>(entities_.size());
     for (std::size_t i = 0; i < entities_.size(); ++i) {
-      const flyover::Entity& entity = scene.entities[entities_[i]];
+      const Entity& entity = map_set.entities[entities_[i]];
       const std::vector<std::uint32_t>& own = children[entities_[i]];
       tree_.push_back({entity.position, lodkit::own_distance(entity), lodkit::child_distance(entity),
                        static_cast<int>(entities_.size()),
@@ -75,4 +76,4 @@ class Walk {
   int root_count_ = 0;
 };
 
-}  // namespace bench
+}  // namespace flyover

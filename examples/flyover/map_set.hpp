@@ -9,7 +9,7 @@
 
 namespace flyover {
 
-/// Z is up. Its `entity` is its index in the scene.
+/// Z is up. Its `entity` is its index in the MapSet.
 using Entity = lodkit::Placement<glm::vec3, std::uint32_t>;
 
 inline constexpr lodkit::WorldLevel finest_first[]{
@@ -22,7 +22,8 @@ struct Map {
   std::size_t first = 0, count = 0;
 };
 
-struct Scene {
+/// Every map that was read or generated, with their entities in one list.
+struct MapSet {
   static constexpr std::uint32_t no_parent = ~std::uint32_t{0};
 
   std::string name;

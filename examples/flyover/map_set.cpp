@@ -1,4 +1,4 @@
-#include "flyover/scene.hpp"
+#include "flyover/map_set.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -7,12 +7,12 @@
 
 namespace flyover {
 
-void Scene::begin_map(const std::string& map_name, const std::string& parent_name) {
+void MapSet::begin_map(const std::string& map_name, const std::string& parent_name) {
   maps.push_back({map_name, {lodkit::map_name_hash(map_name)}, entities.size()});
   if (!parent_name.empty()) maps.back().header.parent = lodkit::map_name_hash(parent_name);
 }
 
-Entity& Scene::add(const Entity& entity, std::uint32_t archetype) {
+Entity& MapSet::add(const Entity& entity, std::uint32_t archetype) {
   archetypes.push_back(archetype);
   ++maps.back().count;
   entities.push_back(entity);
@@ -20,13 +20,13 @@ Entity& Scene::add(const Entity& entity, std::uint32_t archetype) {
   return entities.back();
 }
 
-lodkit::PlacementId Scene::id_of(std::size_t entity) const {
+lodkit::PlacementId MapSet::id_of(std::size_t entity) const {
   const auto map =
       std::partition_point(maps.begin(), maps.end(), [&](const Map& m) { return m.first + m.count <= entity; });
   return {map->header.id, entity - map->first};
 }
 
-std::vector<std::uint32_t> Scene::parents() const {
+std::vector<std::uint32_t> MapSet::parents() const {
   std::unordered_map<std::optional<std::uint64_t>, std::span<const Entity>> by_id;
   for (const Map& map : maps) by_id[map.header.id] = entities_of(map);
   std::vector<std::uint32_t> found;
