@@ -1,52 +1,15 @@
 #include <cstring>
 
-#include <glm/gtc/matrix_transform.hpp>
 #include <lodkit/scene.hpp>
 
-#include "baselines/chunked_culler.hpp"
+#include "real_maps.hpp"
+#include "shots.hpp"
+#include "two_threads.hpp"
 
 namespace bench {
 namespace {
 
 constexpr std::size_t model_count = 300;
-constexpr int frame_count = 720;
-
-struct Motion {
-  std::string name;
-  double speed, degrees, target;
-};
-
-/// One frame's eye and passes: the camera, and then four shadow cascades in front of it.
-struct Shot {
-  Vec3 eye;
-  std::vector<lodkit::Frustum> frusta{};
-  std::vector<ChunkedCuller::Planes> planes{};
-
-  Shot(Vec3 at, double yaw, std::size_t pass_count) : eye(at) {
-    const glm::dvec3 from{at.x, at.y, at.z}, ahead{std::cos(yaw), 0, std::sin(yaw)}, up{0, 1, 0};
-    add(glm::perspectiveRH_ZO(field_of_view.in_radians(), 16.0 / 9, 0.1, 2000.0) * glm::lookAt(from, from + ahead, up));
-    for (double half = 15; frusta.size() < pass_count; half *= 3) {
-      const glm::dvec3 middle = from + half * ahead;
-      add(glm::orthoRH_ZO(-half, half, -half, half, 0.0, 2000.0) *
-          glm::lookAt(middle + glm::dvec3{300, 900, 200}, middle, up));
-    }
-  }
-
-  void add(const glm::dmat4& matrix) {
-    frusta.push_back(*lodkit::Frustum::from_matrix(matrix, lodkit::Depth::zero_to_one));
-    auto plane = planes.emplace_back().begin();
-    for (const auto& [x, y, z, w] : frusta.back().planes())
-      *plane++ = {static_cast<float>(x), static_cast<float>(y), static_cast<float>(z), static_cast<float>(w)};
-  }
-};
-
-std::vector<Shot> film(float side, const Motion& motion, std::size_t pass_count) {
-  std::vector<Shot> shots;
-  shots.reserve(frame_count);
-  for (int frame = 0; frame < frame_count; ++frame)
-    shots.emplace_back(eye_on_circle(side, motion.speed * frame), glm::radians(motion.degrees * frame), pass_count);
-  return shots;
-}
 
 std::vector<Placed> with_models(const std::vector<Prop>& props) {
   testing::Random random(settings.seed + 1);
@@ -62,6 +25,7 @@ struct Ours {
   lodkit::Scene<Vec3, std::uint32_t> scene;
   std::vector<lodkit::SceneHandle> handles;
   std::vector<std::uint32_t> upload;
+  lodkit::RunOptions run;
   std::size_t drawn = 0;
   double cost = 0;
 
@@ -80,7 +44,7 @@ struct Ours {
   }
 
   void draw(const Shot& shot) {
-    const auto& frame = scene.update(view_at(shot.eye), shot.frusta, 1.0f / 60);
+    const auto& frame = scene.update(view_at(shot.eye), shot.frusta, 1.0f / 60, run);
     for (const lodkit::AssetRequest& load : frame.loads) scene.complete(load);
     for (std::size_t pass = 0; pass < shot.frusta.size(); ++pass) {
       drawn = 0;
@@ -111,28 +75,25 @@ struct Theirs {
 /// The baseline rounds differently, and so may differ for an object on a plane or a threshold.
 void race_over(const std::string& name, double target, Ours& ours, Theirs& theirs, const std::vector<Shot>& shots,
                double tolerance, const std::function<void(int)>& before_ours = {}) {
-  const auto shot_on = [&](int frame) -> const Shot& { return shots[static_cast<std::size_t>(frame % frame_count)]; };
-  for (int frame = -100; frame < 0; ++frame) ours.draw(shot_on(frame + frame_count));
+  for (int frame = -100; frame < 0; ++frame) ours.draw(shot_on(shots, frame + frame_count));
   const auto draw_ours = [&](int frame) {
     if (before_ours) before_ours(frame);
-    ours.draw(shot_on(frame));
+    ours.draw(shot_on(shots, frame));
   };
   compare(
       {"Scene, " + name, "chunked culler", target}, {.laps = 120}, draw_ours,
-      [&](int frame) { theirs.draw(shot_on(frame)); },
+      [&](int frame) { theirs.draw(shot_on(shots, frame)); },
       [&] {
         return std::abs(static_cast<double>(ours.drawn) - static_cast<double>(theirs.drawn)) <=
                3 + tolerance * static_cast<double>(theirs.drawn);
       });
 }
 
-const Motion look{"look", 0.5, 0.5, 4};
-
 void in_square(const std::string& name, float side) {
   const std::vector<Placed> objects = with_models(scatter(scaled(1'000'000), side));
   Ours ours(objects);
   Theirs theirs{{objects, side, model_count}};
-  for (const Motion& motion : {look, Motion{"spin", 0.5, 3, 3}, Motion{"cut", 600, 100, 1}})
+  for (const Motion& motion : {look, spin, cut})
     race_over(name + " " + motion.name, motion.target, ours, theirs, film(side, motion, 1), 1e-4);
 
   const Shot still({side / 2, 2, side / 2}, 0, 1);
@@ -170,6 +131,34 @@ void other_layouts() {
   run("a few huge", props, 8000);
 }
 
+void real() {
+  // The culler's square has to hold every entity.
+  constexpr float side = 20'000;
+  for (const RealMap& map : real_maps()) {
+    const std::vector<Placed> objects = with_models(map.props(side));
+    Ours ours(objects);
+    Theirs theirs{{objects, side, model_count}};
+    for (const Motion& motion : {look, cut})
+      race_over(map.name + " " + motion.name, 1, ours, theirs, film(side, motion, 1), 1e-3);
+  }
+}
+
+void two_threads() {
+  constexpr float side = 2000;
+  const std::vector<Placed> objects = with_models(scatter(scaled(1'000'000), side));
+  const std::vector<Shot> shots = film(side, cut, 1);
+  TwoThreads threads;
+  Ours one(objects), two(objects);
+  two.run.executor = threads;
+  // The first frame sorts every object.
+  one.draw(shots.back());
+  two.draw(shots.back());
+  compare(
+      {"Scene, dense cut, two threads", "one thread", 1.5}, {.laps = 120},
+      [&](int frame) { two.draw(shot_on(shots, frame)); }, [&](int frame) { one.draw(shot_on(shots, frame)); },
+      [&] { return one.drawn == two.drawn && one.upload == two.upload; });
+}
+
 void building() {
   const std::vector<Placed> objects = with_models(scatter(scaled(1'000'000), 8000));
   const Shot shot({4000, 2, 4000}, 0, 1);
@@ -190,7 +179,8 @@ void building() {
 
 const bool registered = workload("scene/open", [] { in_square("open", 8000); }) &&
                         workload("scene/dense", [] { in_square("dense", 2000); }) &&
-                        workload("scene/layouts", other_layouts) && workload("scene/building", building);
+                        workload("scene/layouts", other_layouts) && workload("scene/real", real) &&
+                        workload("scene/threads", two_threads) && workload("scene/building", building);
 
 }  // namespace
 }  // namespace bench

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <glm/gtc/matrix_transform.hpp>
+#include <lodkit/frustum.hpp>
+
+#include "baselines/chunked_culler.hpp"
+
+// Cameras that turn, and the frusta of their passes.
+
+namespace bench {
+
+inline constexpr int frame_count = 720;
+
+struct Motion {
+  std::string name;
+  double speed, degrees, target;
+};
+
+/// One frame's eye and passes: the camera, and then four shadow cascades in front of it.
+struct Shot {
+  Vec3 eye;
+  std::vector<lodkit::Frustum> frusta{};
+  std::vector<ChunkedCuller::Planes> planes{};
+
+  Shot(Vec3 at, double yaw, std::size_t pass_count) : eye(at) {
+    const glm::dvec3 from{at.x, at.y, at.z}, ahead{std::cos(yaw), 0, std::sin(yaw)}, up{0, 1, 0};
+    add(glm::perspectiveRH_ZO(field_of_view.in_radians(), 16.0 / 9, 0.1, 2000.0) * glm::lookAt(from, from + ahead, up));
+    for (double half = 15; frusta.size() < pass_count; half *= 3) {
+      const glm::dvec3 middle = from + half * ahead;
+      add(glm::orthoRH_ZO(-half, half, -half, half, 0.0, 2000.0) *
+          glm::lookAt(middle + glm::dvec3{300, 900, 200}, middle, up));
+    }
+  }
+
+  void add(const glm::dmat4& matrix) {
+    frusta.push_back(*lodkit::Frustum::from_matrix(matrix, lodkit::Depth::zero_to_one));
+    auto plane = planes.emplace_back().begin();
+    for (const auto& [x, y, z, w] : frusta.back().planes())
+      *plane++ = {static_cast<float>(x), static_cast<float>(y), static_cast<float>(z), static_cast<float>(w)};
+  }
+};
+
+inline std::vector<Shot> film(float side, const Motion& motion, std::size_t pass_count) {
+  std::vector<Shot> shots;
+  shots.reserve(frame_count);
+  for (int frame = 0; frame < frame_count; ++frame)
+    shots.emplace_back(eye_on_circle(side, motion.speed * frame), glm::radians(motion.degrees * frame), pass_count);
+  return shots;
+}
+
+inline const Shot& shot_on(const std::vector<Shot>& shots, int frame) {
+  return shots[static_cast<std::size_t>(frame % frame_count)];
+}
+
+inline const Motion look{"look", 0.5, 0.5, 4};
+inline const Motion spin{"spin", 0.5, 3, 3};
+inline const Motion cut{"cut", 600, 100, 1};
+
+}  // namespace bench
