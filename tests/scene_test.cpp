@@ -88,6 +88,47 @@ struct Field : CheckedScene<glm::vec3> {
   }
 };
 
+/// Three objects of one model, at 10, 20 and 30 from the eye. All want the finest level.
+struct Trio {
+  Scene<glm::vec3, std::size_t> scene;
+  std::array<SceneHandle, 3> handles;
+  MeshStore meshes;
+
+  explicit Trio(bool is_streamed = false) { populate(is_streamed); }
+
+  void populate(bool is_streamed) {
+    const std::vector<double> costs{100, 10, 1};
+    const std::vector<std::uint64_t> sizes{1000, 100, 10};
+    const ModelId model =
+        *(is_streamed ? scene.add_model(three_levels, costs, sizes) : scene.add_model(three_levels, costs));
+    for (std::size_t entity = 0; entity < handles.size(); ++entity)
+      handles[entity] = scene.add(entity, model, Instance{at(10 * static_cast<float>(entity + 1)), 1});
+  }
+
+  const SceneFrame<std::size_t>& update() {
+    const auto& frame = scene.update(view_from(), Frustum());
+    meshes.obey(frame);
+    return frame;
+  }
+
+  /// After an update: a digit for each object, or a dash if it is not drawn.
+  std::string levels() {
+    std::string digits(handles.size(), '-');
+    for (const auto& batch : update().batches(0)) {
+      for (const std::size_t entity : batch.entities) digits[entity] = static_cast<char>('0' + batch.level);
+    }
+    return digits;
+  }
+
+  std::string settled_levels() {
+    for (int frame = 0; frame < 10; ++frame) {
+      update();
+      meshes.run_loads(scene, taking(1));
+    }
+    return levels();
+  }
+};
+
 }  // namespace
 
 TEST_CASE("a scene gives what culling and selecting every object gives", "[model]") {
@@ -172,4 +213,90 @@ TEST_CASE("an executor changes nothing, and a steady frame allocates nothing") {
   }
   CHECK(memory.bytes == settled);
   CHECK(static_cast<double>(alone.counters().bytes) == Approx(memory.bytes).margin(64));
+}
+
+TEST_CASE("a bulk move pairs handles with positions, and skips the stale") {
+  struct Body {
+    int mass;
+    glm::vec3 position;
+  };
+  Trio trio;
+  REQUIRE(trio.levels() == "000");
+  CHECK(trio.scene.move(trio.handles, std::array{at(120), at(60), at(400)}) == 3);
+  CHECK(trio.levels() == "21-");
+  REQUIRE(trio.scene.remove(trio.handles[1]));
+  const Body bodies[]{{1, at(70)}, {2, at(10)}, {3, at(200)}};
+  CHECK(trio.scene.move(trio.handles, bodies, &Body::position) == 2);
+  CHECK(trio.levels() == "1-2");
+}
+
+TEST_CASE("a new cost limit holds from the next update, and a bad one changes nothing") {
+  Trio trio;
+  REQUIRE(trio.levels() == "000");
+  REQUIRE(trio.scene.set_cost_limit(120));
+  CHECK(trio.levels() == "011");
+  CHECK(refusal(trio.scene.set_cost_limit(-1)) == "cost_limit is negative");
+  CHECK_FALSE(trio.scene.set_cost_limit(not_a_number));
+  CHECK(trio.levels() == "011");
+  CHECK(trio.update().cost == 120);
+  REQUIRE(trio.scene.set_cost_limit(1));
+  CHECK(trio.levels() == "222");
+  CHECK(trio.update().excess == 2);
+  REQUIRE(trio.scene.set_cost_limit(inf));
+  CHECK(trio.levels() == "000");
+}
+
+TEST_CASE("importance decides who gets the detail, and one that is not above 0 comes last") {
+  Trio trio;
+  REQUIRE(trio.scene.set_cost_limit(120));
+  REQUIRE(trio.levels() == "011");
+  REQUIRE(trio.scene.set_importance(trio.handles[2], 4));
+  CHECK(trio.levels() == "110");
+  REQUIRE(trio.scene.set_importance(trio.handles[2], 1));
+  CHECK(trio.levels() == "011");
+  REQUIRE(trio.scene.set_importance(trio.handles[0], GENERATE(0.0f, -1.0f, not_a_number)));
+  CHECK(trio.levels() == "101");
+  CHECK_FALSE(trio.scene.set_importance(SceneHandle(), 2));
+}
+
+TEST_CASE("a lower memory limit evicts, and a higher one loads again") {
+  Trio trio(/*is_streamed=*/true);
+  REQUIRE(trio.settled_levels() == "000");
+  trio.scene.set_memory_limit(500);
+  CHECK(trio.settled_levels() == "111");
+  CHECK(trio.scene.memory_used() <= 500);
+  trio.scene.set_memory_limit(50);
+  CHECK(trio.settled_levels() == "222");
+  CHECK(trio.scene.memory_used() == 10);
+  trio.scene.set_memory_limit(2000);
+  CHECK(trio.settled_levels() == "000");
+}
+
+TEST_CASE("retry_failed ends the wait after a failed load") {
+  Trio trio(/*is_streamed=*/true);
+  const auto finest_fails = [](const AssetRequest& request, int /*age*/) { return std::optional(request.level != 0); };
+  for (int frame = 0; frame < 10; ++frame) {
+    trio.update();
+    trio.meshes.run_loads(trio.scene, finest_fails);
+  }
+  REQUIRE(trio.update().loads.empty());
+  REQUIRE(trio.levels() != "000");
+  trio.scene.retry_failed();
+  const auto& frame = trio.update();
+  REQUIRE(frame.loads.size() == 1);
+  CHECK(frame.loads[0].level == 0);
+  trio.meshes.finish(trio.scene, frame.loads[0]);
+  CHECK(trio.levels() == "000");
+}
+
+TEST_CASE("a scene that has been moved from is empty, and keeps its latest limits") {
+  Trio trio;
+  REQUIRE(trio.scene.set_cost_limit(120));
+  trio.scene.set_memory_limit(50);
+  const auto taken = std::move(trio.scene);
+  CHECK(taken.size() == 3);
+  CHECK(trio.scene.size() == 0);
+  const bool is_streamed = GENERATE(false, true);
+  trio.populate(is_streamed);
+  CHECK(trio.settled_levels() == (is_streamed ? "222" : "011"));
 }

@@ -205,11 +205,15 @@ class Scene {
 
   Result<> set_cost_limit(double limit) {
     if (const auto valid = detail::check_not_negative(limit, "cost_limit"); !valid) return valid;
+    options_.cost_limit = limit;
     engine().options.cost_limit = limit;
     return {};
   }
 
-  void set_memory_limit(std::uint64_t limit) { engine().models.cache.set_memory_limit(limit); }
+  void set_memory_limit(std::uint64_t limit) {
+    options_.memory_limit = limit;
+    engine().models.cache.set_memory_limit(limit);
+  }
 
   // Queries.
 
@@ -272,7 +276,7 @@ class Scene {
   }
 
   Allocator allocator_;
-  SceneOptions options_;
+  SceneOptions options_;  ///< With the latest limits, for the engine that is made after a move.
   std::shared_ptr<Engine> engine_;
 };
 
