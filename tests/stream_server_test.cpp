@@ -101,6 +101,63 @@ TEST_CASE("what is in front goes first") {
   game.check_settled();
 }
 
+TEST_CASE("each client is served at its own budget") {
+  constexpr int ticks = 50;
+  StreamServer server = *StreamServer<>::make({.bytes_a_tick = 500, .generates = false});
+  const WorldId world = server.add_world();
+  const ClientId changed = *server.join(world, *Bubble::make({8}), {});
+  const ClientId other = *server.join(world, *Bubble::make({8}), {});
+  const Buffer payload(100);
+  const auto payload_a_tick = [&](ClientId id) {
+    double total = 0;
+    for (int tick = 0; tick < ticks; ++tick) {
+      const Served served = *server.serve(id, [&](WorldId, Cube, Level) { return Bytes(payload); });
+      total += static_cast<double>(served.gained.size() * payload.size());
+    }
+    return total / ticks;
+  };
+  REQUIRE(server.set_budget(changed, 2000));
+  CHECK(payload_a_tick(changed) == Approx(2000).epsilon(0.05));
+  CHECK(payload_a_tick(other) == Approx(500).epsilon(0.05));
+  REQUIRE(server.set_budget(changed, GENERATE(0.0, -1.0, double{not_a_number})));
+  const std::size_t backlog = server.backlog(changed);
+  CHECK(payload_a_tick(changed) == 0);
+  CHECK(server.backlog(changed) == backlog);
+  REQUIRE(server.set_budget(changed, 1000));
+  CHECK(payload_a_tick(changed) == Approx(1000).epsilon(0.05));
+  CHECK_FALSE(server.set_budget(ClientId(), 1000));
+}
+
+TEST_CASE("needs lists the changes to the finest level that any client needs, for one update") {
+  Small game({}, *Bubble::make({1, 2}));
+  Player& other = game.join(game.world, *Bubble::make({1, 3}), {2, 0, 0});
+  CubeLevels needed;
+  const auto check_a_tick = [&] {
+    game.tick();
+    for (const CubeChange& change : game.server.needs(game.world)) {
+      REQUIRE(change.from == (needed.contains(change.cube) ? needed.at(change.cube) : no_level));
+      REQUIRE(change.to != change.from);
+      needed[change.cube] = change.to;
+      if (change.to == no_level) needed.erase(change.cube);
+    }
+    CubeLevels finest;
+    for (const Player& player : game.players) {
+      for (const auto& [cube, level] : cubes_of(player.bubble.settings(), player.cube))
+        finest[cube] = finest.contains(cube) ? std::min(finest.at(cube), level) : level;
+    }
+    REQUIRE((needed == finest));
+  };
+  check_a_tick();
+  CHECK(game.server.needs(game.worlds[1]).empty());
+  CHECK(game.server.needs(WorldId()).empty());
+  game.move(other, {1, 1, 0});
+  check_a_tick();
+  game.move(game.player, {30, 0, 0});
+  check_a_tick();
+  game.tick();
+  CHECK(game.server.needs(game.world).empty());
+}
+
 TEST_CASE("bodies share the budget and the messages, and come again after a restart") {
   Small game({.bytes_a_tick = 400, .max_message_size = 200});
   Catalogue<unsigned long long>& bodies = *game.server.bodies(game.world);
