@@ -45,7 +45,7 @@ TEMPLATE_TEST_CASE("cull_all is Frustum::culls on every path, on the planes too"
   std::vector<std::uint8_t> expected;
   expected.reserve(spheres.size());
   for (const auto& sphere : spheres) expected.push_back(frustum.culls(sphere) ? 0 : 1);
-  for (const VectorPath path : {VectorPath::scalar, VectorPath::simd128, VectorPath::avx2}) {
+  for (const VectorPath path : vector_paths()) {
     std::vector<std::uint8_t> kept(spheres.size(), 9);
     cull_all(frustum, spheres, kept, {.widest_path = path});
     CHECK((kept == expected));

@@ -63,7 +63,7 @@ void live(std::uint64_t seed, V middle) {
     std::vector<Frustum> passes;
     while (passes.size() < pass_count)
       passes.push_back(looking(middle, yaw + 0.7 * static_cast<double>(passes.size()), 500));
-    const auto path = static_cast<VectorPath>(random.below(3));
+    const auto path = static_cast<VectorPath>(random.below(4));
     checked.update(camera.views, passes, 0.016f, {.widest_path = path});
     checked.meshes.run_loads(scene, [&](const AssetRequest&, int) {
       return random.chance(0.3) ? std::optional(!random.chance(0.05)) : std::nullopt;

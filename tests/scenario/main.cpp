@@ -23,8 +23,8 @@ int main() {
   testing::for_each_stage([&]<class Stage>(const char* name, std::type_identity<Stage> /*stage*/) {
     const std::uint64_t hash = hash_on<Stage>(lodkit::VectorPath::scalar);
     std::printf("%s %016" PRIx64 "\n", name, hash);
-    for (const auto path : {lodkit::VectorPath::simd128, lodkit::VectorPath::avx2}) {
-      if (hash_on<Stage>(path) == hash) continue;
+    for (const auto path : {lodkit::VectorPath::simd128, lodkit::VectorPath::avx2, lodkit::VectorPath::avx512}) {
+      if (lodkit::vector_path(path) != path || hash_on<Stage>(path) == hash) continue;
       std::printf("%s differs on %s\n", name, lodkit::name_of(path));
       paths_agree = false;
     }

@@ -67,7 +67,8 @@ inline lodkit::View<glm::vec3> view_from(glm::vec3 eye = {}, double fov = 60) {
 
 inline std::vector<lodkit::VectorPath> vector_paths() {
   std::vector<lodkit::VectorPath> paths;
-  for (const auto path : {lodkit::VectorPath::scalar, lodkit::VectorPath::simd128, lodkit::VectorPath::avx2}) {
+  for (const auto path : {lodkit::VectorPath::scalar, lodkit::VectorPath::simd128, lodkit::VectorPath::avx2,
+                          lodkit::VectorPath::avx512}) {
     if (lodkit::vector_path(path) == path) paths.push_back(path);
   }
   return paths;

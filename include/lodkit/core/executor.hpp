@@ -66,11 +66,13 @@ enum class VectorPath : std::uint8_t {
   scalar,
   simd128,  ///< SSE2 or NEON.
   avx2,
+  avx512,  ///< F, VL, DQ and BW. Calls that have no such form run on AVX2.
 };
 
 /// The widest path of this build on this processor, up to `limit`.
-[[nodiscard]] inline VectorPath vector_path(VectorPath limit = VectorPath::avx2) {
-  if (limit == VectorPath::avx2 && detail::isa::has_avx2()) return VectorPath::avx2;
+[[nodiscard]] inline VectorPath vector_path(VectorPath limit = VectorPath::avx512) {
+  if (limit >= VectorPath::avx512 && detail::isa::has_avx512()) return VectorPath::avx512;
+  if (limit >= VectorPath::avx2 && detail::isa::has_avx2()) return VectorPath::avx2;
 #ifdef LODKIT_LANES
   if (limit != VectorPath::scalar) return VectorPath::simd128;
 #endif
@@ -78,6 +80,7 @@ enum class VectorPath : std::uint8_t {
 }
 
 [[nodiscard]] constexpr const char* name_of(VectorPath path) {
+  if (path == VectorPath::avx512) return "avx512";
   if (path == VectorPath::avx2) return "avx2";
 #ifdef LODKIT_NEON
   if (path == VectorPath::simd128) return "neon";
@@ -90,7 +93,7 @@ enum class VectorPath : std::uint8_t {
 /// The trailing options of `select_all` and of every `update`. Results do not depend on them.
 struct RunOptions {
   Executor executor{};
-  VectorPath widest_path = VectorPath::avx2;  ///< Lower it to test or time a narrower path.
+  VectorPath widest_path = VectorPath::avx512;  ///< Lower it to test or time a narrower path.
 };
 
 }  // namespace lodkit

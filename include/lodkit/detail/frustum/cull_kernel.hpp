@@ -8,6 +8,8 @@ namespace lodkit::detail {
 /// Culls a stretch of the caller's array.
 template <class Iterator, class Projection>
 struct CullKernel {
+  static constexpr int max_width = 16;
+
   const Frustum& frustum;
   Iterator items;
   const Projection& projection;

@@ -130,6 +130,7 @@ class VisibleSet {
   };
 
   struct FindWork {
+    static constexpr int max_width = 16;
     VisibleSet& set;
 
     template <int Width>
@@ -147,6 +148,7 @@ class VisibleSet {
   };
 
   struct DoWork {
+    static constexpr int max_width = 16;
     VisibleSet& set;
     std::span<const Slot> part;
 

@@ -36,6 +36,17 @@ class Gather {
     }
   }
 
+  /// For bare positions in float that lie end to end, so that each third of the numbers can be one load.
+  template <int... Lane>
+  LODKIT_INLINE Sighting<Floats<Width>> packed_sighting(std::integer_sequence<int, Lane...> lanes) const {
+    using F = Floats<Width>;
+    const F a = lanes_of(number<Lane>()...);
+    const F b = lanes_of(number<Width + Lane>()...);
+    const F c = lanes_of(number<2 * Width + Lane>()...);
+    return {every_third<0>(a, b, c, lanes) - origin<0>(), every_third<1>(a, b, c, lanes) - origin<1>(),
+            every_third<2>(a, b, c, lanes) - origin<2>(), 0, 1};
+  }
+
  private:
   using Scalar = typename Object::Scalar;
   using Wide = std::common_type_t<Scalar, Eye>;
@@ -62,12 +73,12 @@ class Gather {
 
   template <int At>
   LODKIT_INLINE Lanes<float, 4> numbers() const {
-    return four_lanes(number<At>(), number<At + 1>(), number<At + 2>(), number<At + 3>());
+    return lanes_of(number<At>(), number<At + 1>(), number<At + 2>(), number<At + 3>());
   }
 
   template <int At>
   LODKIT_INLINE Lanes<float, 4> origins() const {
-    return four_lanes(origin<At>(), origin<At + 1>(), origin<At + 2>(), origin<At + 3>());
+    return lanes_of(origin<At>(), origin<At + 1>(), origin<At + 2>(), origin<At + 3>());
   }
 
   /// Four numbers less the eye. The subtraction is in double if either side is.
@@ -82,11 +93,13 @@ class Gather {
     }
   }
 
-  /// Four numbers of the first four objects, less the eye; then the same of the next four.
-  template <int At>
-  LODKIT_INLINE Floats<Width> row() const {
-    if constexpr (Width == 4) {
+  /// Four numbers of the first four objects, less the eye; then the same of each next four.
+  template <int At, int Count = Width>
+  LODKIT_INLINE Floats<Count> row() const {
+    if constexpr (Count == 4) {
       return offsets<At>();
+    } else if constexpr (Count == 16) {
+      return join(row<At, Count / 2>(), row<At + 8 * Fields, Count / 2>());
     } else if constexpr (std::is_same_v<Wide, float>) {
       return join(numbers<At>(), numbers<At + 4 * Fields>()) - join(origins<At>(), origins<At>());
     } else {
@@ -97,7 +110,7 @@ class Gather {
   template <int At, int Count>
   LODKIT_INLINE Floats<Count> details() const {
     if constexpr (Count == 4) {
-      return four_lanes(objects_[At].detail, objects_[At + 1].detail, objects_[At + 2].detail, objects_[At + 3].detail);
+      return lanes_of(objects_[At].detail, objects_[At + 1].detail, objects_[At + 2].detail, objects_[At + 3].detail);
     } else {
       return join(details<At, Count / 2>(), details<At + Count / 2, Count / 2>());
     }
@@ -114,7 +127,14 @@ LODKIT_INLINE Sighting<Floats<Width>> gather(Iterator items, const Projection& p
   using Object = decltype(instance_of(std::declval<Given>()));
   const Object objects[]{instance_of(project(projection, items[Lane]))...};
   constexpr int fields = is_instance<Given> ? 4 : 3;
-  return Gather<Width, fields, Object, Eye>(objects, eye).sighting();
+  const Gather<Width, fields, Object, Eye> rows(objects, eye);
+  constexpr bool is_packed = fields == 3 && std::is_same_v<std::common_type_t<typename Object::Scalar, Eye>, float> &&
+                             sizeof(items[0]) == 3 * sizeof(float);
+  if constexpr (Width == 16 && is_packed) {
+    return rows.packed_sighting(std::make_integer_sequence<int, Width>());
+  } else {
+    return rows.sighting();
+  }
 }
 
 /// `Width` items from `items` on, as seen from `eye`.

@@ -8,6 +8,12 @@ namespace lodkit::detail {
 /// `write_blocks<Width>(first, keys)` whole blocks. Writing an item twice must be harmless.
 template <Measure How, class V, class Iterator, class Projection, class Sink>
 struct KeyKernel {
+  /// Floats are gathered once for all views. Doubles must lose each eye before they are rounded.
+  static constexpr bool all_floats =
+      std::is_same_v<std::common_type_t<real_of<V>, ScalarIn<Projected<Iterator, Projection>>>, float>;
+  /// Doubles are rounded four at a time at any width.
+  static constexpr int max_width = all_floats ? 16 : 8;
+
   const Sink& sink;
   Metric metric;
   std::span<const View<V>> views;  ///< Valid, and at least one.
@@ -88,8 +94,6 @@ struct KeyKernel {
   template <int Width>
   [[nodiscard]] LODKIT_INLINE bool find_any_keys(std::size_t first, std::span<Key> keys) const {
     using Keys = Ints<Width>;
-    // Floats are gathered once for all views. Doubles must lose each eye before they are rounded.
-    constexpr bool all_floats = std::is_same_v<std::common_type_t<real_of<V>, ScalarIn<Object>>, float>;
     Sighting<Floats<Width>> gathered[pass_size / Width];
     RangeCheck<Keys> range_checks[pass_size / Width];
     Keys any_unbounded = 0;
@@ -146,7 +150,11 @@ void find_all_keys(const Metric& metric, std::span<const View<V>> views, const I
   }
   run_in_slices(count, options.executor, [&](std::size_t first, std::size_t size) {
     using Kernel = KeyKernel<How, V, decltype(std::begin(items)), Projection, Sink>;
-    run_on_lanes(options.widest_path, Kernel{sink, metric, views, std::begin(items), projection, first, first + size});
+    // A slice that is shorter than a block goes item by item, so a short one is better off with narrower blocks.
+    const VectorPath widest =
+        size < std::size_t{block_depth} * Kernel::max_width ? VectorPath::avx2 : VectorPath::avx512;
+    run_on_lanes(options.widest_path < widest ? options.widest_path : widest,
+                 Kernel{sink, metric, views, std::begin(items), projection, first, first + size});
   });
 }
 

@@ -39,12 +39,12 @@ class LaneTable {
                                     load<Keys>(block + 3 * Width)};
     Keys chosen[block_depth] = {farthest_, farthest_, farthest_, farthest_};
     for (const Repeated& repeated : std::span(unit_edges_, unit_count_)) {
-      const Keys edge = load<Keys>(repeated.each);
+      const Keys edge = repeated.lanes<Width>();
       LODKIT_UNROLL
       for (int i = 0; i < block_depth; ++i) chosen[i] = chosen[i] + (keys[i] < edge);  // A set mask is -1.
     }
     for (const Edge& edge : std::span(edges_, edge_count_)) {
-      const Keys key = load<Keys>(edge.key.each), drop = load<Keys>(edge.drop.each);
+      const Keys key = edge.key.lanes<Width>(), drop = edge.drop.lanes<Width>();
       LODKIT_UNROLL
       for (int i = 0; i < block_depth; ++i) chosen[i] = chosen[i] - ((keys[i] < key) & drop);
     }
@@ -59,15 +59,24 @@ class LaneTable {
 #endif
 
  private:
-  static constexpr std::size_t widest = 8;       ///< Lanes.
+  static constexpr std::size_t repeats = 8;
   static constexpr std::size_t page_length = 8;  ///< What one instruction can look up.
 
-  /// A number in every lane, which is quicker to load than to spread.
+  /// A number in every lane, which is quicker to load than to spread. AVX-512 spreads as it loads.
   struct Repeated {
-    alignas(32) std::int32_t each[widest];
+    alignas(32) std::int32_t each[repeats];
 
     Repeated() = default;
     Repeated(std::int32_t x) : each{x, x, x, x, x, x, x, x} {}
+
+    template <int Width>
+    [[nodiscard]] LODKIT_INLINE Ints<Width> lanes() const {
+      if constexpr (Width <= repeats) {
+        return load<Ints<Width>>(each);
+      } else {
+        return each[0];
+      }
+    }
   };
 
   /// Nearer than `key`, the level is lower by `drop`.

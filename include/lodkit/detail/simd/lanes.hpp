@@ -17,6 +17,7 @@
 
 // Each kernel is written once, over `Floats<Width>` and `Ints<Width>`. At width 1 those are plain numbers, and a mask
 // is a bool. At other widths a mask is an `Ints` whose lanes are -1 or 0, and each function here works lane by lane.
+// At width 16 a comparison gives a BitMask, which converts to that `Ints`: hold it in `auto` to avoid the conversion.
 
 namespace lodkit::detail {
 
@@ -101,14 +102,24 @@ template <class Kernel>
 LODKIT_AVX2 LODKIT_FLATTEN void run_with_avx2(Kernel& kernel) {
   kernel.template run<8>();
 }
+
+template <class Kernel>
+LODKIT_AVX512 LODKIT_FLATTEN void run_with_avx512(Kernel& kernel) {
+  kernel.template run<16>();
+}
 #endif
 
 /// Calls `kernel.run<Width>()`. That and all that it passes lanes to must be LODKIT_INLINE, so that they are compiled
-/// for the path's instruction set.
+/// for the path's instruction set. Each width costs compile time, so a kernel gets at most 8 lanes unless it declares
+/// `static constexpr int max_width = 16`.
 template <class Kernel>
 void run_on_lanes([[maybe_unused]] VectorPath limit, Kernel&& kernel) {
 #ifdef LODKIT_X86
-  if (vector_path(limit) == VectorPath::avx2) return run_with_avx2(kernel);
+  const VectorPath path = vector_path(limit);
+  if constexpr (requires { requires std::remove_cvref_t<Kernel>::max_width >= 16; }) {
+    if (path == VectorPath::avx512) return run_with_avx512(kernel);
+  }
+  if (path >= VectorPath::avx2) return run_with_avx2(kernel);
 #endif
 #ifdef LODKIT_LANES
   if (limit != VectorPath::scalar) return run_at_width<4>(kernel);

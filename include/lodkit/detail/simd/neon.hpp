@@ -21,4 +21,12 @@ LODKIT_INLINE void store_bytes(std::uint8_t* bytes, const Int4& a, const Int4& b
   store_low_bytes(bytes, a, b, c, d);
 }
 
+// Never called: vector.hpp names these for sixteen lanes only.
+void broadcast(auto& lanes, auto x);
+unsigned less(const auto& a, const auto& b);
+unsigned equal(const auto& a, const auto& b);
+void blend(auto& x, unsigned mask, const auto& if_set);
+void keep_lesser(auto& x, const auto& other);
+void keep_greater(auto& x, const auto& other);
+
 }  // namespace lodkit::detail::isa

@@ -48,9 +48,9 @@ struct Quads {
 #ifdef LODKIT_LANES
 
 /// It takes values, since GCC fills a vector lane by lane, on every use, if it is initialised from calls.
-template <class T>
-LODKIT_INLINE Lanes<T, 4> four_lanes(T a, T b, T c, T d) {
-  const isa::Native<T, 4> values{a, b, c, d};
+template <class T, class... Rest>
+LODKIT_INLINE Lanes<T, 1 + sizeof...(Rest)> lanes_of(T first, Rest... rest) {
+  const isa::Native<T, 1 + sizeof...(Rest)> values{first, rest...};
   return values;
 }
 
@@ -84,6 +84,7 @@ struct WordPair {
 /// Splits a WordPair for each lane into its four halves, low before high.
 template <int Width>
 LODKIT_INLINE Quads<Floats<Width>> split_words(const WordPair (&pairs)[Width]) {
+  static_assert(Width <= 8);
   Floats<Width> rows[4];
   LODKIT_UNROLL
   for (int row = 0; row < 4; ++row) {

@@ -119,6 +119,10 @@ LODKIT_INLINE Lanes<float, Width> every_other(const Lanes<float, Width>& a, cons
   return mix<First, First + 2, First, First + 2>(a, b);
 }
 
+// Never called: it is for sixteen lanes.
+template <int First>
+void every_third();
+
 template <int Width, class S>
 LODKIT_INLINE Lanes<float, 4> rounded_difference(const S (&a)[4], const double (&b)[4]) {
   const __m128 low = _mm_cvtpd_ps(_mm_sub_pd(_mm_setr_pd(a[0], a[1]), _mm_setr_pd(b[0], b[1])));

@@ -2,7 +2,7 @@
 
 // Chooses the vector code for this compiler and processor. At most one of the first three is defined.
 //
-//   LODKIT_X86              vector.hpp on x86.hpp: SSE2, and AVX2 where the processor has it
+//   LODKIT_X86              vector.hpp on x86.hpp: SSE2, and AVX2 or AVX-512 where the processor has it
 //   LODKIT_NEON             vector.hpp on neon.hpp
 //   LODKIT_SSE2_INTRINSICS  sse2.hpp, for MSVC and clang-cl
 //   LODKIT_LANES            any of those. Without it, every kernel runs on plain numbers.

@@ -2,11 +2,13 @@
 
 #include <bit>
 #include <cstdint>
+#include <type_traits>
+#include <utility>
 
 #include "target.hpp"
 
 #ifdef LODKIT_X86
-#include "x86.hpp"
+#include "bit_mask.hpp"
 #else
 #include "neon.hpp"
 #endif
@@ -15,10 +17,14 @@
 
 namespace lodkit::detail {
 
+template <int Width>
+struct BitMask;
+
 template <class T, int Width>
 struct Lanes {
   using Native = isa::Native<T, Width>;
-  using Mask = Lanes<std::int32_t, Width>;
+  using Whole = Lanes<std::int32_t, Width>;
+  using Mask = std::conditional_t<Width == 16, BitMask<Width>, Whole>;
 
   Native v;
 
@@ -35,8 +41,10 @@ struct Lanes {
     const isa::Native<T, 4> first{each};
     if constexpr (Width == 4) {
       v = __builtin_shufflevector(first, first, 0, 0, 0, 0);
-    } else {
+    } else if constexpr (Width == 8) {
       v = __builtin_shufflevector(first, first, 0, 0, 0, 0, 0, 0, 0, 0);
+    } else {
+      isa::broadcast(v, each);
     }
   }
 
@@ -49,8 +57,20 @@ struct Lanes {
   LODKIT_INLINE friend Lanes operator>>(const Lanes& a, int shift) { return a.v >> shift; }
   LODKIT_INLINE friend Lanes either(const Lanes& a, const Lanes& b) { return a.v | b.v; }
   LODKIT_INLINE friend Lanes operator!(const Lanes& mask) { return ~mask.v; }
-  LODKIT_INLINE friend Mask operator<(const Lanes& a, const Lanes& b) { return typename Mask::Native(a.v < b.v); }
-  LODKIT_INLINE friend Mask operator==(const Lanes& a, const Lanes& b) { return typename Mask::Native(a.v == b.v); }
+  LODKIT_INLINE friend Mask operator<(const Lanes& a, const Lanes& b) {
+    if constexpr (Width == 16) {
+      return Mask(isa::less(a.v, b.v));
+    } else {
+      return typename Whole::Native(a.v < b.v);
+    }
+  }
+  LODKIT_INLINE friend Mask operator==(const Lanes& a, const Lanes& b) {
+    if constexpr (Width == 16) {
+      return Mask(isa::equal(a.v, b.v));
+    } else {
+      return typename Whole::Native(a.v == b.v);
+    }
+  }
 
   LODKIT_INLINE friend Lanes operator/(const Lanes& a, const Lanes& b) {
     Native quotient = a.v;
@@ -72,24 +92,48 @@ struct Lanes {
     if constexpr (Width == 4) {
       // SSE2 has no blend instruction.
       return Native(((mask & bits(if_set)) | ((!mask) & bits(if_clear))).v);
-    } else {
+    } else if constexpr (Width == 8) {
       return mask.v < 0 ? if_set.v : if_clear.v;
+    } else {
+      Native result = if_clear.v;
+      isa::blend(result, mask.set, if_set.v);
+      return result;
     }
   }
-  LODKIT_INLINE friend Lanes lesser(const Lanes& a, const Lanes& b) { return b.v < a.v ? b.v : a.v; }
-  LODKIT_INLINE friend Lanes greater(const Lanes& a, const Lanes& b) { return a.v < b.v ? b.v : a.v; }
+  LODKIT_INLINE friend Lanes lesser(const Lanes& a, const Lanes& b) {
+    if constexpr (Width == 16) {
+      Native result = a.v;
+      isa::keep_lesser(result, b.v);
+      return result;
+    } else {
+      return b.v < a.v ? b.v : a.v;
+    }
+  }
+  LODKIT_INLINE friend Lanes greater(const Lanes& a, const Lanes& b) {
+    if constexpr (Width == 16) {
+      Native result = a.v;
+      isa::keep_greater(result, b.v);
+      return result;
+    } else {
+      return a.v < b.v ? b.v : a.v;
+    }
+  }
   LODKIT_INLINE friend Lanes greater_top_byte(const Lanes& a, const Lanes& b) {
-    using Bytes = isa::Native<std::uint8_t, 4 * Width>;
-    return Native(Bytes(a.v) < Bytes(b.v) ? Bytes(b.v) : Bytes(a.v));
+    if constexpr (Width == 16) {
+      return Native(greater(unsigned_bits(a), unsigned_bits(b)).v);
+    } else {
+      using Bytes = isa::Native<std::uint8_t, 4 * Width>;
+      return Native(Bytes(a.v) < Bytes(b.v) ? Bytes(b.v) : Bytes(a.v));
+    }
   }
   LODKIT_INLINE friend Lanes magnitude(const Lanes& x) { return Native((bits(x) & INT32_MAX).v); }
-  LODKIT_INLINE friend Mask bits(const Lanes& x) { return typename Mask::Native(x.v); }
+  LODKIT_INLINE friend Whole bits(const Lanes& x) { return typename Whole::Native(x.v); }
   LODKIT_INLINE friend Lanes<std::uint32_t, Width> unsigned_bits(const Lanes& x) {
     return isa::Native<std::uint32_t, Width>(x.v);
   }
   LODKIT_INLINE friend Lanes<float, Width> from_bits(const Lanes& x) { return isa::Native<float, Width>(x.v); }
   LODKIT_INLINE friend Lanes<float, Width> to_float(const Lanes& x) {
-    return __builtin_convertvector(typename Mask::Native(x.v), isa::Native<float, Width>);
+    return __builtin_convertvector(typename Whole::Native(x.v), isa::Native<float, Width>);
   }
   LODKIT_INLINE friend void store_bytes(std::uint8_t* bytes, const Lanes (&lanes)[4]) {
     isa::store_bytes(bytes, lanes[0].v, lanes[1].v, lanes[2].v, lanes[3].v);
@@ -102,15 +146,21 @@ template <int First, int Second, int Third, int Fourth, int Width>
 LODKIT_INLINE Lanes<float, Width> mix(const Lanes<float, Width>& a, const Lanes<float, Width>& b) {
   if constexpr (Width == 4) {
     return __builtin_shufflevector(a.v, b.v, First, Second, Third + 4, Fourth + 4);
-  } else {
+  } else if constexpr (Width == 8) {
     return __builtin_shufflevector(a.v, b.v, First, Second, Third + 8, Fourth + 8,  //
                                    First + 4, Second + 4, Third + 12, Fourth + 12);
+  } else {
+    return __builtin_shufflevector(a.v, b.v, First, Second, Third + 16, Fourth + 16,  //
+                                   First + 4, Second + 4, Third + 20, Fourth + 20,    //
+                                   First + 8, Second + 8, Third + 24, Fourth + 24,    //
+                                   First + 12, Second + 12, Third + 28, Fourth + 28);
   }
 }
 
 /// Lanes `First`, `First + 2` and so on, of `a` and then of `b`.
 template <int First, int Width>
 LODKIT_INLINE Lanes<float, Width> every_other(const Lanes<float, Width>& a, const Lanes<float, Width>& b) {
+  static_assert(Width <= 8);
   const Lanes<float, Width> mixed = mix<First, First + 2, First, First + 2>(a, b);
   if constexpr (Width == 4) {
     return mixed;
@@ -138,7 +188,7 @@ LODKIT_INLINE Lanes<float, 4> rounded_difference(const S (&a)[4], const double (
 
 #ifdef LODKIT_X86
 
-/// Replaces each index with `table[index % 8]`. For eight lanes only.
+/// Replaces each index with `table[index % 8]`. For eight or sixteen lanes.
 template <int Width>
 LODKIT_INLINE void look_up(Lanes<std::int32_t, Width>& index, const std::int32_t (&table)[8]) {
   isa::look_up(index.v, table);
@@ -147,12 +197,21 @@ LODKIT_INLINE void look_up(Lanes<std::int32_t, Width>& index, const std::int32_t
 /// The lanes of `low`, and then those of `high`.
 template <int Width>
 LODKIT_INLINE Lanes<float, 2 * Width> join(const Lanes<float, Width>& low, const Lanes<float, Width>& high) {
-  isa::Float8 both;
+  isa::Native<float, 2 * Width> both;
   isa::join(both, low.v, high.v);
   return both;
 }
 
 #endif
+
+/// Lanes `First`, `First + 3` and so on, of `a`, `b` and then `c`. It takes two permutes. `Lane` counts the lanes.
+template <int First, int Width, int... Lane>
+LODKIT_INLINE Lanes<float, Width> every_third(const Lanes<float, Width>& a, const Lanes<float, Width>& b,
+                                              const Lanes<float, Width>& c,
+                                              std::integer_sequence<int, Lane...> /*lanes*/) {
+  const isa::Native<float, Width> front = __builtin_shufflevector(a.v, b.v, ((First + 3 * Lane) % (2 * Width))...);
+  return __builtin_shufflevector(front, c.v, (First + 3 * Lane < 2 * Width ? Lane : First + 3 * Lane - Width)...);
+}
 
 /// The bits of a WordPair as four lanes.
 template <int Width>
