@@ -78,10 +78,8 @@ class Scene {
   Result<> remove_model(ModelId model) {
     if (!knows(model)) return Error{ErrorCode::stale, "model"};
     if (count_of(model.index) > 0) return Error{ErrorCode::in_use, "model"};
-    engine().limits.release_holds_of(model.index);
-    const Result<> removed = engine().models.cache.remove_model(model.index);
-    if (removed) engine().models.briefs[model.index].level_count = 0;
-    return removed;
+    engine().holds.release_model(model.index);
+    return engine().models.remove(model.index);
   }
 
   // Objects.

@@ -34,10 +34,13 @@ inline double order_factor_of(float importance) {
 
 /// Past `first_huge_ratio`, all objects count as equally far. One that no detail would coarsen counts as very near and
 /// not as 0, so that a crowd of them steps down evenly, and its held steps keep their margin.
-LODKIT_INLINE double squared_ratio_of(Key key) {
+template <class Keys>
+LODKIT_INLINE Keys ranked_key(const Keys& key) {
   constexpr Key very_near = bits(0x1p-80f);
-  return from_bits(clamped(key, very_near, first_huge_key));
+  return lesser(greater(key, Keys(very_near)), Keys(first_huge_key));
 }
+
+LODKIT_INLINE double squared_ratio_of(Key key) { return from_bits(ranked_key(key)); }
 
 /// An object that a budget may lower.
 struct Claimant {

@@ -25,6 +25,9 @@ struct Charge {
 /// Running totals of what objects cost. They are exact, so they never drift, and a huge cost that goes leaves no trace.
 class CostTotals {
  public:
+  /// From below the least float to past `most_cost * most_weight`.
+  using Sum = ExactSum<-160, 148>;
+
   LODKIT_INLINE void add(const Charge& charge) {
     (*cheapest_).add(charge.cheapest);
     (*held_).add(charge.held);
@@ -42,11 +45,19 @@ class CostTotals {
     (*held_).add(after);
   }
 
-  /// It keeps what it has noted.
-  void clear() {
-    cheapest_ = {};
-    held_ = {};
-    wanted_ = {};
+  /// For a term that stands for many objects. It remembers `after` in `term`.
+  LODKIT_INLINE static void replace(Sum& sum, double& term, double after) {
+    after = lesser(after, largest_term);
+    if (after == term) return;
+    sum.subtract(term);
+    sum.add(after);
+    term = after;
+  }
+
+  LODKIT_INLINE void replace(Charge& terms, const Charge& after) {
+    replace(*cheapest_, terms.cheapest, after.cheapest);
+    replace(*held_, terms.held, after.held);
+    replace(*wanted_, terms.wanted, after.wanted);
   }
 
   /// Tell it of each ladder and each weight that comes into use.
@@ -76,8 +87,7 @@ class CostTotals {
   }
 
  private:
-  /// From below the least float to past `most_cost * most_weight`.
-  using Sum = ExactSum<-160, 148>;
+  static constexpr double largest_term = 0x1p147;
 
   ResetOnMove<Sum> cheapest_;
   ResetOnMove<Sum> held_;

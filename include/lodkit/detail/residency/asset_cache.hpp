@@ -155,12 +155,14 @@ class AssetCache {
     if (limit_or_demand_changed || !table_.dirty.empty()) loader_.run(table_, options_, on_shown);
   }
 
+  /// The assets of a model that its objects may show.
+  [[nodiscard]] Places offered(Slot slot) const { return table_.models[slot].resident & ~table_.models[slot].leaving; }
+
   /// The level that objects which want this one would show now, or `no_level`.
   [[nodiscard]] Level stand_in(Slot slot, Level level) const {
-    const Model& model = table_.models[slot];
-    const Places offered = model.resident & ~model.leaving;
-    if (offered == 0) return no_level;
-    return table_.assets[model.first + AssetLoader::nearest(offered, table_.find(slot, level) - model.first)].level;
+    if (offered(slot) == 0) return no_level;
+    const Slot first = table_.models[slot].first;
+    return table_.assets[first + AssetLoader::nearest(offered(slot), table_.find(slot, level) - first)].level;
   }
 
   /// From the last update. Apply them in this order.

@@ -43,8 +43,17 @@ class BoxBlock {
  public:
   /// Of one frustum.
   struct Sides {
-    LaneMask touched = 0;  ///< Some sphere may be in it.
-    LaneMask inside = 0;   ///< Every sphere is.
+    LaneMask touched = 0;                      ///< Some sphere may be in it.
+    LaneMask inside = 0;                       ///< Every sphere is.
+    PlaneSet planes = 0;                       ///< That any box may cross.
+    LaneMask crossing[Frustum::max_planes]{};  ///< Set only for those.
+
+    [[nodiscard]] LODKIT_INLINE PlaneSet crossed_by(unsigned lane) const {
+      PlaneSet crossed = 0;
+      for (const unsigned plane : SetBits{planes})
+        crossed |= static_cast<PlaneSet>(crossing[plane] >> lane & 1) << plane;
+      return crossed;
+    }
   };
 
   LaneMask filled = 0;
@@ -79,40 +88,47 @@ class BoxBlock {
   template <int Width>
   [[nodiscard]] LODKIT_INLINE LaneMask in_range(std::span<const RangeEye> eyes) const {
     using F = Floats<Width>;
-    constexpr float padding = 1.001f;
     LaneMask beyond_all = filled;
     for (const RangeEye& eye : eyes) {
       LaneMask beyond = 0;
-      for (unsigned lane = 0; lane < group_size; lane += Width) {
-        const F reach =
-            greater(load<F>(plain_ + lane) * F(eye.scale.plain), load<F>(by_lens_ + lane) * F(eye.scale.by_lens));
-        const F limit = (pinned(reach) + load<F>(radius_ + lane)) * F(padding);
-        beyond |= LaneMask{lane_bits(squared(limit) < squared_gap<F>(lane, eye.at))} << lane;
-      }
+      for (unsigned lane = 0; lane < group_size; lane += Width)
+        beyond |= LaneMask{lane_bits(squared(range<F>(lane, eye)) < squared_gap<F>(lane, eye.at))} << lane;
       beyond_all &= beyond;
     }
     return eyes.empty() ? filled : filled & ~beyond_all;
   }
 
-  /// How far an eye must move to be inside any of a box's spheres.
-  [[nodiscard]] float clearance(unsigned lane, const Point<float>& eye) const {
-    return root(squared_gap<float>(lane, eye)) - radius_[lane];
+  /// From within this distance of a box, something in it may be drawn.
+  template <class F = float>
+  [[nodiscard]] LODKIT_INLINE F range(unsigned lane, const RangeEye& eye) const {
+    constexpr float padding = 1.001f;
+    const F reach =
+        greater(load<F>(plain_ + lane) * F(eye.scale.plain), load<F>(by_lens_ + lane) * F(eye.scale.by_lens));
+    return pinned((pinned(reach) + load<F>(radius_ + lane)) * F(padding));
+  }
+
+  [[nodiscard]] LODKIT_INLINE float gap(unsigned lane, const Point<float>& eye) const {
+    return root(squared_gap<float>(lane, eye));
   }
 
   template <int Width>
-  [[nodiscard]] LODKIT_INLINE Sides sides(const LaneFrustum& frustum, PlaneSet planes, LaneMask among) const {
+  LODKIT_INLINE void find_sides(const LaneFrustum& frustum, PlaneSet planes, LaneMask among, Sides& sides) const {
     LaneMask outside = 0;
     LaneMask inside = among;
     for (const unsigned plane : SetBits{planes}) {
       LaneMask within = 0;
+      LODKIT_UNROLL
       for (unsigned lane = 0; lane < group_size; lane += Width) {
         const auto [is_outside, is_inside] = test<Floats<Width>>(frustum, plane, lane);
         outside |= LaneMask{is_outside} << lane;
         within |= LaneMask{is_inside} << lane;
       }
       inside &= within;
+      sides.crossing[plane] = ~within;
     }
-    return {among & ~outside, inside};
+    sides.touched = among & ~outside;
+    sides.inside = inside;
+    sides.planes = planes;
   }
 
   /// Those of `planes` that one box crosses. Nothing if it is outside any.
@@ -150,7 +166,7 @@ class BoxBlock {
     return squared_length(gap(0, eye.x), gap(1, eye.y), gap(2, eye.z));
   }
 
-  float middle_[3][group_size]{};
+  alignas(cache_line) float middle_[3][group_size]{};
   float half_[3][group_size]{};
   float margins_[group_size]{};
   float radius_[group_size]{};

@@ -1,43 +1,14 @@
 #pragma once
 
 #include "../../core/view.hpp"
-#include "../containers/array.hpp"
-#include "../simd/isa.hpp"
+#include "../containers/prefetch.hpp"
+#include "lane_mask.hpp"
 
 // A scene keeps its objects in *chunks* of 64 neighbours, field by field, and its chunks in *groups* of 64.
 
 namespace lodkit::detail {
 
-inline constexpr unsigned chunk_size = 64;
 inline constexpr unsigned group_size = 64;
-
-/// A bit for each object of a chunk, or for each chunk of a group.
-using LaneMask = std::uint64_t;
-LODKIT_INLINE constexpr LaneMask lane_bit(unsigned lane) { return LaneMask{1} << lane; }
-LODKIT_INLINE constexpr bool has_lane(LaneMask mask, unsigned lane) { return (mask >> lane & 1) != 0; }
-LODKIT_INLINE constexpr void set_lane(LaneMask& mask, unsigned lane, bool value) {
-  mask = (mask & ~lane_bit(lane)) | LaneMask{value} << lane;
-}
-
-/// The lanes whose level is a real one, which is those with the top bit clear.
-LODKIT_INLINE LaneMask drawn_lanes(const Level (&levels)[chunk_size]) {
-  constexpr std::uint64_t top_bits = 0x8080808080808080;
-  constexpr std::uint64_t gather_in_top_byte = 0x0002040810204081;
-  LaneMask mask = 0;
-  LODKIT_UNROLL
-  for (unsigned first = 0; first < chunk_size; first += 8) {
-    std::uint64_t word = 0;
-    LODKIT_UNROLL
-    for (unsigned index = 0; index < 8; ++index) word |= std::uint64_t{levels[first + index]} << 8 * index;
-    mask |= ((~word & top_bits) * gather_in_top_byte >> 56) << first;
-  }
-  return mask;
-}
-
-LODKIT_INLINE void prefetch_bytes(const void* start, std::size_t size) {
-  constexpr std::size_t cache_line = 64;
-  for (std::size_t offset = 0; offset < size; offset += cache_line) isa::prefetch(start, offset);
-}
 
 /// An object on its way into a chunk.
 template <class S, class Entity>
@@ -56,7 +27,7 @@ struct SceneObject {
 };
 
 template <class S, class Entity>
-struct Chunk {
+struct alignas(cache_line) Chunk {
   using Object = SceneObject<S, Entity>;
 
   LaneMask used = 0;
@@ -66,20 +37,23 @@ struct Chunk {
   LaneMask fading = 0;
   LaneMask has_settings = 0;  ///< See ObjectSettings.
   LaneMask has_moved = 0;     ///< Ever.
+  Slot first_model = 0;       ///< Of the first lane that is placed.
   bool dirty = false;         ///< Whether its box is to be fitted again.
   bool has_one_policy = false;
   bool has_one_metric = false;
+  bool has_one_detail = false;  ///< In every lane, so that only the first few need be read.
 
-  S x[chunk_size]{};
+  // In the order in which a frame reads them.
+  alignas(cache_line) S x[chunk_size]{};
   S y[chunk_size]{};
   S z[chunk_size]{};
   S radius[chunk_size]{};
-  float detail[chunk_size]{};
+  Level wanted[chunk_size]{};  ///< By its policy.
+  Level shown[chunk_size]{};   ///< The nearest to `granted` that is resident, or `hidden`. `no_level` if there is none.
   Slot model[chunk_size]{};
   Entity entity[chunk_size]{};
-  Level wanted[chunk_size]{};   ///< By its policy.
+  float detail[chunk_size]{};
   Level granted[chunk_size]{};  ///< By the budget.
-  Level shown[chunk_size]{};    ///< The nearest that is resident, or `hidden`. `no_level` if there is none.
   Slot slot[chunk_size]{};      ///< Of its handle.
 
   [[nodiscard]] LODKIT_INLINE Instance<Point<S>> instance(unsigned lane) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "chunk_levels.hpp"
+#include "chunk_keys.hpp"
 
 // Which of one chunk's objects are in one pass.
 
@@ -12,16 +12,12 @@ LODKIT_OUTLINE LaneMask cull_exactly(const Chunk<S, Entity>& chunk, const Frustu
   return lanes;
 }
 
-/// The objects of a chunk that a frustum keeps. The chunk is inside every plane that is not `among`.
+/// The objects of a chunk that a frustum keeps. The chunk is inside every plane but `planes`.
 template <int Width, class S, class Entity>
 [[nodiscard]] LODKIT_INLINE LaneMask cull_chunk(const ChunkStore<S, Entity>& store, Slot index, const Frustum& frustum,
-                                                const LaneFrustum& lanes, PlaneSet among) {
+                                                const LaneFrustum& lanes, PlaneSet planes) {
   const Chunk<S, Entity>& chunk = store.chunks[index];
-  const BoxBlock& boxes = store.chunk_boxes[index / group_size];
-  const std::optional<PlaneSet> crossed = boxes.crossed(lanes, among, index % group_size);
-  if (!crossed) return 0;
-  const PlaneSet planes = *crossed;
-  const float margin = boxes.margin(index % group_size);
+  const float margin = store.chunk_boxes[index / group_size].margin(index % group_size);
   if (margin == boundless) return cull_exactly(chunk, frustum, chunk.placed);
   const Point<S> origin = std::is_same_v<S, float> ? Point<S>() : Point<S>(store.origin);
   LaneMask kept = ~LaneMask{0};

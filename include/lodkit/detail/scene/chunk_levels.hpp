@@ -1,189 +1,142 @@
 #pragma once
 
-#include "chunk_store.hpp"
+#include "chunk_keys.hpp"
 #include "open_chunk.hpp"
-#include "viewpoints.hpp"
 
 namespace lodkit::detail {
 
-/// `Width` objects of a chunk, relative to a point. Doubles lose it before they are rounded.
-template <int Width, class S, class Entity>
-LODKIT_INLINE Sighting<Floats<Width>> sight_lanes(const Chunk<S, Entity>& chunk, unsigned lane, const Point<S>& from) {
-  using F = Floats<Width>;
-  const auto less = [lane](const S* values, S zero) LODKIT_INLINE_LAMBDA {
-    if constexpr (std::is_same_v<S, float>) {
-      return load<F>(values + lane) - F(zero);
-    } else {
-      float rounded[Width];
-      for (unsigned index = 0; index < Width; ++index) rounded[index] = static_cast<float>(values[lane + index] - zero);
-      return load<F>(rounded);
-    }
-  };
-  return {less(chunk.x, from.x), less(chunk.y, from.y), less(chunk.z, from.z), less(chunk.radius, 0),
-          load<F>(chunk.detail + lane)};
-}
-
 /// Gives each object of one chunk the level that `select` would, and says how far the eyes can go before any changes.
+///
+/// Where all have one policy, all are decided together and nothing is kept. Otherwise each keeps the band in which its
+/// level holds, and is looked up again only when it leaves that.
 template <class S, class Entity>
 class ChunkLevels {
  public:
   ChunkLevels(const ChunkStore<S, Entity>& store, const ModelTable& models, const Viewpoints<S>& viewpoints,
-              Chunk<S, Entity>& chunk, OpenChunk& open)
-      : store_(store), models_(models), viewpoints_(viewpoints), chunk_(chunk), open_(open) {}
+              Chunk<S, Entity>& chunk, OpenChunk& open, ChunkBands& bands)
+      : store_(store), models_(models), viewpoints_(viewpoints), chunk_(chunk), open_(open), bands_(bands) {}
 
   template <int Width>
   LODKIT_INLINE float run() {
     if (chunk_.placed == 0) return boundless;
-    const Slot first_model = chunk_.model[std::countr_zero(chunk_.placed)];
-    const bool is_usual = chunk_.has_one_metric && !viewpoints_.views.empty();
-    const LaneMask odd = is_usual ? find_keys<Width>(models_.briefs[first_model].metric) : ~LaneMask{0};
-    if ((odd & chunk_.placed) != 0) find_keys_one_by_one(odd & chunk_.placed);
-
-    const std::span<const Run> runs = models_.table_of(first_model).runs();
-    if (open_.is_new && chunk_.has_one_policy && runs.size() <= most_lane_runs) {
-      const LaneMask remembered = models_.any_hysteresis ? chunk_.seen : 0;
-      decide_all<Width>(runs, remembered | chunk_.has_settings);
-    } else {
-      open_.undecided |= out_of_band<Width>();
-    }
-    if ((open_.undecided & chunk_.placed) != 0) decide(open_.undecided & chunk_.placed);
-    open_.undecided = 0;
-    return lesser(slack<Width>(), clearance());
+    keys_.measure<Width>(chunk_, models_, viewpoints_);
+    const EdgeList& edges = models_.edges_of(chunk_.first_model);
+    const bool may_share = chunk_.has_one_policy && edges.is_whole;
+    const bool remembers = edges.has_hysteresis && (!open_.is_new || chunk_.seen != 0);
+    if (may_share && !remembers && chunk_.has_settings == 0) return decide_together<Width>(edges);
+    return decide_by_bands<Width>();
   }
 
  private:
-  static constexpr std::size_t most_lane_runs = 8;
-
-  /// Returns the lanes that float may have spoilt.
   template <int Width>
-  LODKIT_INLINE LaneMask find_keys(const Metric& metric) {
-    using F = Floats<Width>;
-    LaneMask odd = 0;
-    bool is_first = true;
-    for (const View<Point<S>>& view : viewpoints_.views) {
-      const ViewScale scale(metric, view);
-      for (unsigned lane = 0; lane < chunk_size; lane += Width) {
-        const Sighting<F> seen = sight_lanes<Width>(chunk_, lane, view.eye);
-        const auto [ratio, range_check] = measure_ratio(metric.measure, scale, seen);
-        const F unit = unit_of(metric, scale, seen.radius, seen.detail);
-        store(open_.key + lane, is_first ? bits(ratio) : lesser(bits(ratio), load<Ints<Width>>(open_.key + lane)));
-        store(units_ + lane, is_first ? unit : lesser(unit, load<F>(units_ + lane)));
-        odd |= LaneMask{range_check.lanes()} << lane;
-      }
-      is_first = false;
-    }
-    return odd;
-  }
-
-  /// The distance that adds 1 to a ratio.
-  template <class F>
-  LODKIT_INLINE static F unit_of(const Metric& metric, const ViewScale& scale, const F& radius, const F& detail) {
-    const F unit = pinned(detail * F(scale.scale));
-    return metric.measure == Measure::on_screen ? unit * magnitude(radius) : unit;
-  }
-
-  LODKIT_OUTLINE void find_keys_one_by_one(LaneMask lanes) {
-    const std::span<const View<Point<S>>> views = viewpoints_.views;
-    for (const unsigned lane : SetBits{lanes}) {
-      const Metric& metric = models_.briefs[chunk_.model[lane]].metric;
-      const Instance<Point<S>> instance = chunk_.instance(lane);
-      open_.key[lane] = key_of(metric, views, instance);
-      float least = boundless;
-      for (const View<Point<S>>& view : views) {
-        const float unit = unit_of(metric, ViewScale(metric, view), narrowed(instance.radius), instance.detail);
-        least = is_positive(unit) ? lesser(least, unit) : 0;
-      }
-      units_[lane] = least;
-    }
-  }
-
-  /// With no memory of earlier levels. It leaves `others` undecided, with their levels as they were.
-  template <int Width>
-  LODKIT_INLINE void decide_all(std::span<const Run> runs, LaneMask others) {
-    using Keys = Ints<Width>;
-    std::int32_t levels[chunk_size];
-    for (unsigned lane = 0; lane < chunk_size; lane += Width) {
-      const Keys key = load<Keys>(open_.key + lane);
-      Keys level = runs[0].level;
-      Keys low = runs[0].hold_from;
-      Keys high = runs[0].hold_until;
-      for (const Run& run : runs.subspan(1)) {
-        const auto is_before = key < Keys(run.start_key);
-        level = pick(is_before, level, Keys(run.level));
-        low = pick(is_before, low, Keys(run.hold_from));
-        high = pick(is_before, high, Keys(run.hold_until));
-      }
-      store(levels + lane, level);
-      store(open_.low + lane, low);
-      store(open_.high + lane, high);
-    }
-    for (const unsigned lane : SetBits{others}) levels[lane] = chunk_.wanted[lane];
-    for (unsigned lane = 0; lane < chunk_size; ++lane) chunk_.wanted[lane] = static_cast<Level>(levels[lane]);
-    open_.undecided = others;
-  }
-
-  template <int Width>
-  [[nodiscard]] LODKIT_INLINE LaneMask out_of_band() const {
-    using Keys = Ints<Width>;
-    LaneMask lanes = 0;
-    for (unsigned lane = 0; lane < chunk_size; lane += Width) {
-      const Keys key = load<Keys>(open_.key + lane);
-      const unsigned held =
-          lane_bits(key < load<Keys>(open_.high + lane)) & ~lane_bits(key < load<Keys>(open_.low + lane));
-      lanes |= LaneMask{held} << lane;
-    }
-    return ~lanes;
-  }
-
-  LODKIT_OUTLINE void decide(LaneMask lanes) {
-    for (const unsigned lane : SetBits{lanes}) {
-      const BandTable& table = models_.table_of(chunk_.model[lane]);
-      const bool remembers = has_lane(chunk_.seen, lane) || !open_.is_new;
-      Run run = table.finder().find(table.runs(), open_.key[lane], remembers ? chunk_.wanted[lane] : no_level);
-      const Level forced = store_.settings_of(chunk_, lane).forced;
-      if (forced != no_level) run = {0, 0, 0, infinitely_far, forced};
-      open_.low[lane] = run.hold_from;
-      open_.high[lane] = run.hold_until;
-      if (run.level != chunk_.wanted[lane]) open_.changed |= lane_bit(lane);
-      chunk_.wanted[lane] = run.level;
-    }
-  }
-
-  /// A ratio changes by at most the eye's travel over the object's unit.
-  template <int Width>
-  LODKIT_INLINE float slack() {
-    using F = Floats<Width>;
-    using Keys = Ints<Width>;
-    constexpr float above = 1.0001f;  // These two allow for rounding.
-    constexpr float below = 0.9999f;
-    for (const unsigned lane : SetBits{~chunk_.placed}) {
-      open_.key[lane] = 0;
-      open_.low[lane] = 0;
-      open_.high[lane] = infinitely_far;
-      units_[lane] = 1;
-    }
-    F least = boundless;
-    for (unsigned lane = 0; lane < chunk_size; lane += Width) {
-      const auto ratio_at = [lane](const Key* keys) LODKIT_INLINE_LAMBDA {
-        return root(from_bits(lesser(load<Keys>(keys + lane), Keys(first_huge_key))));
-      };
-      const F ratio = ratio_at(open_.key);
-      const F outward = pinned(ratio_at(open_.high) * F(below)) - ratio;
-      const F inward = ratio - pinned(ratio_at(open_.low) * F(above));
-      const F gap = pick(load<Keys>(open_.low + lane) == Keys(0), outward, lesser(inward, outward));
-      least = lesser(least, pinned(gap * lesser(load<F>(units_ + lane), F(boundless))));
-    }
+  LODKIT_INLINE static float least_of(const Floats<Width>& values) {
     float lanes[Width];
-    store(lanes, least);
-    return *std::min_element(lanes, lanes + Width);
+    store(lanes, values);
+    LODKIT_UNROLL
+    for (int half = Width / 2; half > 0; half /= 2) {
+      LODKIT_UNROLL
+      for (int lane = 0; lane < half; ++lane) lanes[lane] = lesser(lanes[lane], lanes[lane + half]);
+    }
+    return lanes[0];
   }
 
-  /// A ratio on screen jumps where an eye enters the object's bound.
-  [[nodiscard]] float clearance() const {
-    float least = boundless;
-    for (const RangeEye& eye : viewpoints_.eyes)
-      least = lesser(least, store_.chunk_boxes[open_.chunk / group_size].clearance(open_.chunk % group_size, eye.at));
-    return least * 0.999f;
+  /// The slack is to the plain edges, which hysteresis only moves further off.
+  template <int Width>
+  LODKIT_INLINE float decide_together(const EdgeList& edges) {
+    using F = Floats<Width>;
+    using Keys = Ints<Width>;
+    constexpr unsigned depth = block_depth;
+    Level levels[chunk_size];
+    F least = boundless;
+    for (unsigned first = 0; first < chunk_size; first += depth * Width) {
+      Keys level[depth];
+      F ratio[depth];
+      F gap[depth];
+      LODKIT_UNROLL
+      for (unsigned row = 0; row < depth; ++row) {
+        level[row] = Keys(edges.first_level);
+        ratio[row] = ratio_of(load<Keys>(keys_.key + first + row * Width));
+        gap[row] = F(first_huge_ratio) - ratio[row];
+      }
+      for (const EdgeList::Edge& edge : edges.all()) {
+        LODKIT_UNROLL
+        for (unsigned row = 0; row < depth; ++row) {
+          const auto is_before = load<Keys>(keys_.key + first + row * Width) < Keys(edge.key);
+          level[row] = pick(is_before, level[row], Keys(edge.level));
+          gap[row] = lesser(gap[row], magnitude(ratio[row] - F(edge.ratio)));
+        }
+      }
+      LODKIT_UNROLL
+      for (unsigned row = 0; row < depth; ++row) {
+        const F sure_gap = pinned(gap[row] * F(slack_below)) - pinned(ratio[row] * F(slack_above - 1));
+        least = lesser(least, pinned(sure_gap * load<F>(keys_.unit + first + row * Width)));
+        least = lesser(least, clearance(first + row * Width, ratio[row]));
+      }
+      if constexpr (Width == 1) {
+        for (unsigned row = 0; row < depth; ++row) levels[first + row] = static_cast<Level>(level[row]);
+      } else {
+        store_bytes(levels + first, level);
+      }
+    }
+    if (!open_.is_new) open_.changed |= differing_lanes(levels, chunk_.wanted) & chunk_.placed;
+    std::memcpy(chunk_.wanted, levels, sizeof levels);
+    open_.undecided = ~LaneMask{0};
+    return least_of<Width>(least);
+  }
+
+  template <int Width>
+  LODKIT_INLINE float decide_by_bands() {
+    using Keys = Ints<Width>;
+    LaneMask held = 0;
+    for (unsigned lane = 0; lane < chunk_size && open_.undecided != ~LaneMask{0}; lane += Width) {
+      const Keys key = load<Keys>(keys_.key + lane);
+      held |=
+          LaneMask{lane_bits(key < load<Keys>(bands_.high + lane)) & ~lane_bits(key < load<Keys>(bands_.low + lane))}
+          << lane;
+    }
+    const LaneMask undecided = open_.undecided | ~held;
+    if (undecided != 0) look_up(undecided);
+    open_.undecided = 0;
+
+    Floats<Width> least = boundless;
+    for (unsigned lane = 0; lane < chunk_size; lane += Width) {
+      const Floats<Width> ratio = ratio_of(load<Keys>(keys_.key + lane));
+      least = lesser(least, slack_in_band(ratio, load<Keys>(bands_.low + lane), load<Keys>(bands_.high + lane),
+                                          load<Floats<Width>>(keys_.unit + lane)));
+      least = lesser(least, clearance(lane, ratio));
+    }
+    return least_of<Width>(least);
+  }
+
+  LODKIT_OUTLINE void look_up(LaneMask lanes) {
+    const LaneMask remembered = open_.is_new ? chunk_.seen : ~LaneMask{0};
+    LaneMask changed = 0;
+    const auto give = [&](unsigned lane, const Run& run) LODKIT_INLINE_LAMBDA {
+      bands_.low[lane] = run.hold_from;
+      bands_.high[lane] = run.hold_until;
+      changed |= LaneMask{run.level != chunk_.wanted[lane]} << lane;
+      chunk_.wanted[lane] = run.level;
+    };
+    for (const unsigned lane : SetBits{lanes & chunk_.has_settings}) {
+      const Level forced = store_.settings_of(chunk_, lane).forced;
+      if (forced == no_level) continue;
+      give(lane, {0, 0, 0, infinitely_far, forced});
+      lanes &= ~lane_bit(lane);
+    }
+    for (const unsigned lane : SetBits{lanes & ~chunk_.placed}) give(lane, {0, 0, 0, infinitely_far, hidden});
+    for (const unsigned lane : SetBits{lanes & chunk_.placed}) {
+      const BandTable& table = models_.table_of(chunk_.model[lane]);
+      const Level previous = has_lane(remembered, lane) ? chunk_.wanted[lane] : no_level;
+      give(lane, table.finder().find(table.runs(), keys_.key[lane], previous));
+    }
+    open_.changed |= changed & chunk_.placed;
+  }
+
+  /// A ratio on screen jumps where an eye enters the object's bound. This is how far it is from that, at least.
+  template <class F>
+  [[nodiscard]] LODKIT_INLINE F clearance(unsigned lane, const F& ratio) const {
+    const F distance = pinned(pinned(ratio * F(slack_below)) * load<F>(keys_.unit + lane));
+    return distance - load<F>(keys_.radius + lane);
   }
 
   const ChunkStore<S, Entity>& store_;
@@ -191,7 +144,8 @@ class ChunkLevels {
   const Viewpoints<S>& viewpoints_;
   Chunk<S, Entity>& chunk_;
   OpenChunk& open_;
-  float units_[chunk_size];
+  ChunkBands& bands_;
+  ChunkKeys keys_;
 };
 
 }  // namespace lodkit::detail

@@ -261,8 +261,11 @@ class ChunkStore {
     box = {};
     chunk.has_one_policy = true;
     chunk.has_one_metric = true;
+    chunk.has_one_detail =
+        std::all_of(chunk.detail, chunk.detail + chunk_size, [&](float each) { return each == chunk.detail[0]; });
     if (chunk.placed == 0) return;
-    const ModelTable::Brief& first = models.briefs[chunk.model[std::countr_zero(chunk.placed)]];
+    chunk.first_model = chunk.model[std::countr_zero(chunk.placed)];
+    const ModelTable::Brief& first = models.briefs[chunk.first_model];
     for (const unsigned lane : SetBits{chunk.placed}) {
       const ModelTable::Brief& brief = models.briefs[chunk.model[lane]];
       chunk.has_one_policy &= brief.policy_class == first.policy_class;

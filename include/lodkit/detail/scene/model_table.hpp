@@ -6,6 +6,7 @@
 #include "../containers/flat_map.hpp"
 #include "../residency/asset_cache.hpp"
 #include "boxes.hpp"
+#include "edge_list.hpp"
 
 namespace lodkit::detail {
 
@@ -22,24 +23,36 @@ class ModelTable {
     bool is_streamed = false;
   };
 
+  /// The same, for one level.
+  struct Asset {
+    ModelId model;
+    double cost = 0;
+    Level level = no_level;     ///< `no_level` while the number is not in use.
+    Level cheapest = no_level;  ///< The foot of its ladder.
+    bool is_streamed = false;
+  };
+
   struct Full {
     Policy policy;
     CostLadder ladder;
+    EdgeList edges{};
     std::size_t object_count = 0;
 
     [[nodiscard]] std::size_t bytes() const { return ladder.bytes(); }
   };
 
   ModelTable(const ResidencyOptions& options, Allocator allocator)
-      : cache(options, allocator), briefs(allocator), fulls(allocator), by_hash_(allocator) {}
+      : cache(options, allocator), briefs(allocator), assets(allocator), fulls(allocator), by_hash_(allocator) {}
 
   AssetCache cache;
   Array<Brief> briefs;
+  Array<Asset> assets;
   Array<Full> fulls;
   CostTotals totals;  ///< It has noted every ladder.
   bool any_priced = false;
   bool any_streamed = false;
   bool any_hysteresis = false;
+  bool are_assets_in_order = true;  ///< Of their models.
 
   [[nodiscard]] Slot asset_end() const { return cache.table().asset_end(); }
   [[nodiscard]] ModelId id_at(Slot slot) const { return cache.table().ids.handle_at(slot); }
@@ -47,10 +60,14 @@ class ModelTable {
     return PolicyAccess::table(fulls[slot].policy);
   }
 
+  [[nodiscard]] LODKIT_INLINE const EdgeList& edges_of(Slot slot) const { return fulls[slot].edges; }
+
   /// The lists have been checked.
   Result<ModelId> add(const Policy& policy, const auto& costs, const auto& sizes, bool is_streamed) {
     const Result<ModelId> id = cache.add_model(sizes, &policy);
     if (!id) return id;
+    are_assets_in_order = are_assets_in_order && id->index == briefs.size() && asset_end() > assets.size();
+    assets.resize(asset_end());
     if (id->index == briefs.size()) {
       briefs.emplace_back();
       fulls.push_back({policy, CostLadder(fulls.allocator())});
@@ -61,10 +78,19 @@ class ModelTable {
     return id;
   }
 
+  Result<> remove(Slot slot) {
+    const Result<> removed = cache.remove_model(slot);
+    if (!removed) return removed;
+    std::fill_n(&assets[briefs[slot].first], briefs[slot].level_count, Asset());
+    briefs[slot].level_count = 0;
+    return {};
+  }
+
   void assign(Slot slot, const Policy& policy, const auto& costs) {
     const Slot policy_class = class_of(policy, slot);
     fulls[slot].policy = policy;
     fulls[slot].ladder.assign(policy, costs);
+    fulls[slot].edges = EdgeList(table_of(slot));
     totals.note(fulls[slot].ladder);
     for (const auto cost : costs) any_priced = any_priced || cost > 0;
     any_hysteresis = any_hysteresis || table_of(slot).hysteresis() > 0;
@@ -72,6 +98,9 @@ class ModelTable {
     brief.policy_class = policy_class;
     brief.metric = PolicyAccess::metric(policy);
     brief.level_count = static_cast<Level>(policy.level_count());
+    const CostLadder& ladder = fulls[slot].ladder;
+    for (Level level = 0; level < brief.level_count; ++level)
+      assets[brief.first + level] = {id_at(slot), ladder.cost(level), level, ladder.cheapest(level), brief.is_streamed};
     brief.last_ratio = 0;
     for (const Run& run : table_of(slot).runs()) {
       if (is_drawn(run.level))
@@ -89,7 +118,7 @@ class ModelTable {
     return {reach, lesser(reach * brief.metric.reference, boundless)};
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(cache, briefs, fulls, by_hash_); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(cache, briefs, assets, fulls, by_hash_); }
 
  private:
   static bool are_same(const Policy& a, const Policy& b) {

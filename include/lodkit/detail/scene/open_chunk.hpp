@@ -5,8 +5,8 @@
 
 namespace lodkit::detail {
 
-/// What is kept for a chunk only while it is in view, or near enough to matter. Its lanes are the chunk's.
-struct OpenChunk {
+/// What is kept for a chunk only while it is in view. Its lanes are the chunk's.
+struct alignas(cache_line) OpenChunk {
   Slot chunk = none;  ///< `none` while it is not in use.
   bool is_new = false;
   bool is_closing = false;
@@ -19,9 +19,12 @@ struct OpenChunk {
   LaneMask relisted = 0;   ///< On this frame, in what they draw.
   LaneMask was_seen = 0;   ///< Before this frame.
   LaneMask has_steps = 0;  ///< The budget could lower them.
+  LaneMask regranted = 0;  ///< Since the budget last ranked them.
+};
 
-  Key key[chunk_size];  ///< As last measured.
-  Key low[chunk_size];  ///< A level holds for keys in `[low, high)`.
+/// For an open chunk whose objects must each be looked up: a level holds for keys in `[low, high)`.
+struct alignas(cache_line) ChunkBands {
+  Key low[chunk_size];
   Key high[chunk_size];
 };
 

@@ -2,6 +2,7 @@
 
 #include "../../core/counters.hpp"
 #include "scene_fades.hpp"
+#include "scene_limits.hpp"
 
 namespace lodkit::detail {
 
@@ -18,8 +19,9 @@ class SceneEngine {
         store(allocator),
         viewpoints(allocator),
         visible(store, models, viewpoints, allocator),
-        limits(store, models, viewpoints, visible, allocator),
-        fades_(store, models, visible, allocator),
+        holds(models, allocator),
+        limits(store, models, viewpoints, visible, has_fades() ? &holds : nullptr, allocator),
+        fades_(store, models, visible, holds, allocator),
         lists_(allocator),
         passes_(allocator) {}
 
@@ -31,6 +33,7 @@ class SceneEngine {
   ChunkStore<S, Entity> store;
   Viewpoints<S> viewpoints;
   VisibleSet<S, Entity> visible;
+  AssetHolds holds;
   SceneLimits<S, Entity> limits;
   SceneFrame<Entity> frame;
   Counters counters;
@@ -47,14 +50,17 @@ class SceneEngine {
     if (const Slot first_sorted = store.sort_if_due(); first_sorted != none) visible.close_from(first_sorted);
     store.fit_boxes(models);
     viewpoints.prepare(store.origin);
-    visible.update({has_fades(), models.any_streamed, models.any_priced}, run_options);
-    while (lists_.size() < visible.pass_count()) lists_.emplace_back(lists_.allocator());
+    const bool shows_wanted = !keeps_accounts && !has_fades();
+    visible.update({has_fades(), shows_wanted}, run_options);
+    while (lists_.size() < visible.pass_count())
+      lists_.emplace_back(lists_.size(), store, models, visible, lists_.allocator());
 
-    if (keeps_accounts) limits.update(options.cost_limit * (has_fades() ? 1 - fade_share : 1), options.cost_limit);
-    fades_.drop_orphans();
-    show_changes();
+    const double aim = options.cost_limit * (has_fades() ? 1 - fade_share : 1);
+    if (keeps_accounts) limits.update(aim, options.cost_limit, run_options.widest_path);
+    if (!store.dirty.empty()) fades_.drop_orphans();
+    show_changes(shows_wanted);
     frame.cost = limits.cost + run_fades(seconds);
-    for (std::size_t pass = 0; pass < lists_.size(); ++pass) lists_[pass].update(pass, visible, store, models);
+    for (std::size_t pass = 0; pass < lists_.size(); ++pass) lists_[pass].update(run_options.executor);
     publish();
     visible.end_frame();
     store.end_frame();
@@ -68,7 +74,7 @@ class SceneEngine {
   }
 
   [[nodiscard]] std::size_t bytes() const {
-    return sizeof *this + bytes_of(models, store, viewpoints, visible, limits, fades_, lists_, passes_);
+    return sizeof *this + bytes_of(models, store, viewpoints, visible, limits, holds, fades_, lists_, passes_);
   }
 
  private:
@@ -77,18 +83,12 @@ class SceneEngine {
 
   [[nodiscard]] bool has_fades() const { return options.fade_seconds > 0; }
 
-  void show_changes() {
+  void show_changes(bool shows_wanted) {
     for (const Slot index : visible.work) {
       OpenChunk& open = visible.opens[index];
       if (open.is_closing || open.changed == 0) continue;
-      Chunk<S, Entity>& chunk = store.chunks[open.chunk];
-      counters.decided += static_cast<std::size_t>(std::popcount(open.changed));
-      if (kept_accounts_ || has_fades()) {
-        show(open, chunk);
-      } else if (open.must_measure) {
-        std::memcpy(chunk.shown, chunk.wanted, sizeof chunk.shown);
-        open.relisted |= open.changed;
-      }
+      counters.decided += count_lanes(open.changed);
+      if (!shows_wanted) show(open, store.chunks[open.chunk]);
     }
   }
 
@@ -97,9 +97,9 @@ class SceneEngine {
     for (const unsigned lane : SetBits{open.changed & chunk.seen}) {
       Level level = lesser(kept_accounts_ ? chunk.granted[lane] : chunk.wanted[lane], hidden);
       if (kept_accounts_ && is_drawn(level)) level = limits.shown_for(chunk, lane);
-      if (store.settings_of(chunk, lane).opacity < 1) fades_.start(chunk, lane);
+      if (store.settings_of(chunk, lane).opacity < 1) fades_.start(open, lane);
       if (level == chunk.shown[lane]) continue;
-      if (has_lane(may_fade, lane) && level != no_level && chunk.shown[lane] != no_level) fades_.start(chunk, lane);
+      if (has_lane(may_fade, lane) && level != no_level && chunk.shown[lane] != no_level) fades_.start(open, lane);
       chunk.shown[lane] = level;
       open.relisted |= lane_bit(lane);
     }
@@ -110,11 +110,8 @@ class SceneEngine {
     for (DrawLists<S, Entity>& pass : lists_) pass.fading.clear();
     if (!has_fades()) return 0;
     const double room = options.cost_limit - limits.cost;
-    const double added = fades_.advance(lesser(1 / options.fade_seconds, largest_float), lesser(seconds, largest_float),
-                                        room, lists_, limits);
-    if (models.any_streamed) limits.hold_stand_ins();
-    limits.release_last_holds();
-    return added;
+    return fades_.advance(lesser(1 / options.fade_seconds, largest_float), lesser(seconds, largest_float), room,
+                          lists_);
   }
 
   void publish() {
@@ -126,7 +123,7 @@ class SceneEngine {
     frame.evictions = models.cache.evictions();
     frame.loads = models.cache.loads();
     frame.excess = greater(frame.cost - options.cost_limit, 0.0);
-    frame.missing = limits.missing;
+    frame.missing = limits.missing();
     counters.examined = visible.work.size() * chunk_size;
   }
 

@@ -9,14 +9,21 @@ template <class S>
 class Viewpoints {
  public:
   explicit Viewpoints(Allocator allocator)
-      : views(allocator), eyes(allocator), frusta(allocator), last_frusta(allocator), lane_frusta(allocator) {}
+      : views(allocator),
+        eyes(allocator),
+        frusta(allocator),
+        last_frusta(allocator),
+        lane_frusta(allocator),
+        last_lane_frusta(allocator) {}
 
   Array<View<Point<S>>> views;
   Array<RangeEye> eyes;
   Array<Frustum> frusta;
   Array<Frustum> last_frusta;
   Array<LaneFrustum> lane_frusta;
+  Array<LaneFrustum> last_lane_frusta;
   double odometer = 0;  ///< No eye has travelled further, in all.
+  float step = 0;       ///< Nor further on this frame.
   bool has_moved = false;
   bool has_rescaled = false;  ///< A lens, a detail or the number of views has changed.
 
@@ -34,6 +41,7 @@ class Viewpoints {
       views[index] = view;
     }
     has_moved = has_rescaled || travel > 0;
+    step = travel > 0 ? narrowed(greater(travel, shortest_step) * rounding_up) : 0;
     odometer += travel;
     if (odometer > longest_run) {
       odometer = 0;
@@ -55,17 +63,23 @@ class Viewpoints {
     }
     lane_frusta.clear();
     for (const Frustum& frustum : frusta) lane_frusta.emplace_back(frustum, origin);
+    last_lane_frusta.clear();
+    for (const Frustum& frustum : last_frusta) last_lane_frusta.emplace_back(frustum, origin);
   }
 
   [[nodiscard]] bool has_turned(std::size_t pass) const {
     return pass >= last_frusta.size() || frusta[pass] != last_frusta[pass];
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(views, eyes, frusta, last_frusta, lane_frusta); }
+  [[nodiscard]] std::size_t bytes() const {
+    return bytes_of(views, eyes, frusta, last_frusta, lane_frusta, last_lane_frusta);
+  }
 
  private:
   /// Past this the odometer starts again, before it loses short steps.
   static constexpr double longest_run = 1e9;
+  static constexpr double shortest_step = 1e-37;  ///< That a float can hold.
+  static constexpr double rounding_up = 1 + 0x1p-22;
 
   static double distance(const Point<double>& a, const Point<double>& b) { return length(a - b); }
   [[nodiscard]] double least_step() const { return pinned(odometer * 1e-15) + 1e-300; }
