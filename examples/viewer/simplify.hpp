@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model.hpp"
+
+namespace viewer {
+
+/// A model whose levels meshoptimizer has made, each with about a third of the last one's triangles.
+Model simplified(std::string name, const Mesh& finest);
+
+/// Sets the model's sphere from its levels.
+void fit_bound(Model& model);
+
+}  // namespace viewer
