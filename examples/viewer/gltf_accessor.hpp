@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include <tiny_gltf.h>
+#include <glm/glm.hpp>
+
+namespace viewer::gltf {
+
+/// tinygltf leaves most of a file's indices unchecked. `kind` names the item in the error.
+template <class T>
+const T& item(const std::vector<T>& items, int index, const std::string& kind) {
+  if (index < 0 || static_cast<std::size_t>(index) >= items.size())
+    throw std::runtime_error(kind + " " + std::to_string(index) + " does not exist");
+  return items[static_cast<std::size_t>(index)];
+}
+
+/// An array in the file's buffers, however it is stored. It throws if any of it lies outside them.
+class Accessor {
+ public:
+  enum class Holds : std::uint8_t { indices, vectors };
+
+  Accessor(const tinygltf::Model& file, int index, Holds holds);
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  // `element` must be less than size().
+  [[nodiscard]] std::uint32_t index(std::size_t element) const;
+  [[nodiscard]] glm::vec3 vector(std::size_t element) const;
+
+ private:
+  void read_sparse(const tinygltf::Model& file, const tinygltf::Accessor& source);
+  [[nodiscard]] double component(std::size_t element, std::size_t axis) const;
+
+  std::size_t size_ = 0;
+  int component_type_ = 0;
+  bool is_normalised_ = false;
+  std::size_t element_bytes_ = 0;
+  std::size_t stride_ = 0;
+  std::span<const unsigned char> dense_;  ///< Empty means all zeros.
+  std::vector<std::size_t> sparse_elements_;
+  std::span<const unsigned char> sparse_values_;
+};
+
+}  // namespace viewer::gltf
