@@ -8,6 +8,7 @@ project(lodkit VERSION ${version} DESCRIPTION "Level-of-detail decisions for gam
 option(LODKIT_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(LODKIT_BUILD_EXAMPLES "Build the examples" OFF)
 option(LODKIT_BUILD_STARMAP "Build the star map among the examples; it needs Boost" OFF)
+option(LODKIT_BUILD_VIEWER "Build the viewer among the examples; it needs SDL2, OpenGL and more" OFF)
 option(LODKIT_BUILD_INTEGRATIONS "Build the examples that use other engines' packages, among the tests" OFF)
 option(LODKIT_BUILD_TESTS "Build the tests" OFF)
 option(LODKIT_BUILD_FUZZERS "Build the libFuzzer targets among the tests; they need Clang" OFF)

@@ -28,4 +28,8 @@ if(LODKIT_BUILD_STARMAP)
   add_subdirectory(starmap)
 endif()
 
+if(LODKIT_BUILD_VIEWER)
+  add_subdirectory(viewer)
+endif()
+
 add_custom_target(demo COMMAND flyover WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} USES_TERMINAL)

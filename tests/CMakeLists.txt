@@ -86,6 +86,11 @@ if(TARGET flyover_parts)
   lodkit_example_test(bubble bubble_walk)
 endif()
 
+if(TARGET viewer_parts)
+  lodkit_test(viewer viewer_gltf_test.cpp)
+  target_link_libraries(viewer_test PRIVATE viewer_parts)
+endif()
+
 if(LODKIT_BUILD_FUZZERS)
   add_executable(wire_fuzz fuzz/wire_fuzz.cpp)
   target_include_directories(wire_fuzz PRIVATE .)

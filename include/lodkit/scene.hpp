@@ -28,10 +28,9 @@ class Scene {
   static Result<Scene> make(const SceneOptions& options, Allocator allocator = {}) {
     const auto valid =
         detail::first_error({detail::check_not_negative(options.cost_limit, "cost_limit"),
-                             detail::check_not_negative(options.fade_seconds, "fade_seconds"),
+                             check_fade_seconds(options.fade_seconds),
                              detail::check_options(ResidencyOptions{.max_in_flight = options.max_in_flight})});
     if (!valid) return valid.error();
-    if (!detail::is_finite(options.fade_seconds)) return Error{ErrorCode::not_finite, "fade_seconds"};
     Scene scene(allocator);
     scene.options_ = options;
     return scene;
@@ -208,6 +207,14 @@ class Scene {
     return {};
   }
 
+  /// 0 ends every fade at the next update.
+  Result<> set_fade_seconds(float seconds) {
+    if (const auto valid = check_fade_seconds(seconds); !valid) return valid;
+    options_.fade_seconds = seconds;
+    engine().options.fade_seconds = seconds;
+    return {};
+  }
+
   void set_memory_limit(std::uint64_t limit) {
     options_.memory_limit = limit;
     engine().models.cache.set_memory_limit(limit);
@@ -240,6 +247,12 @@ class Scene {
   using Place = typename Store::Place;
 
   static constexpr std::size_t max_objects = std::size_t{1} << 30;
+
+  static Result<> check_fade_seconds(float seconds) {
+    if (const auto valid = detail::check_not_negative(seconds, "fade_seconds"); !valid) return valid;
+    if (!detail::is_finite(seconds)) return Error{ErrorCode::not_finite, "fade_seconds"};
+    return {};
+  }
 
   static std::span<const double> zeros(const Policy& policy) {
     static constexpr double all[max_levels]{};

@@ -10,6 +10,8 @@ class AssetHolds {
  public:
   AssetHolds(ModelTable& models, Allocator allocator) : models_(models), counts_(allocator) {}
 
+  bool keeps_stand_ins = false;  ///< Those that are in use, for a scene with fades.
+
   /// Each has a bit for each level.
   void replace(ModelId model, Places before, Places after) {
     if (before == after || !models_.any_streamed || !models_.cache.knows(model)) return;

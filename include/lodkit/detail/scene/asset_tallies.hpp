@@ -24,8 +24,7 @@ class AssetTallies {
 
   static constexpr float size_unit = 0x1p-20f;
 
-  /// With `holds`, it keeps each stand-in that is in use resident, so that a fade can start from it.
-  AssetTallies(ModelTable& models, AssetHolds* holds, Allocator allocator)
+  AssetTallies(ModelTable& models, AssetHolds& holds, Allocator allocator)
       : stand_ins(allocator),
         models_(models),
         holds_(holds),
@@ -146,11 +145,11 @@ class AssetTallies {
         now.missing += static_cast<std::size_t>(tally.objects);
         continue;
       }
-      now.held |= bit_at(shown);
+      if (holds_.keeps_stand_ins) now.held |= bit_at(shown);
       now.shown += cost_of(first + shown, tally.draws);
       now.surcharge += greater(cost_of(first + shown, tally.draws) - cost_of(first + level, tally.draws), 0.0);
     }
-    if (holds_ != nullptr) holds_->replace(model, model == sums.model ? sums.held : 0, now.held);
+    holds_.replace(model, model == sums.model ? sums.held : 0, now.held);
     CostTotals::replace(shown_, sums.shown, now.shown);
     CostTotals::replace(surcharge_, sums.surcharge, now.surcharge);
     missing += now.missing - sums.missing;
@@ -161,7 +160,7 @@ class AssetTallies {
   }
 
   ModelTable& models_;
-  AssetHolds* holds_;
+  AssetHolds& holds_;
   Array<Tally> tallies_;       ///< By asset.
   Array<std::uint8_t> marks_;  ///< By first asset, as is `sums_`: which of the two lists it is in.
   Array<Sums> sums_;

@@ -20,7 +20,7 @@ class SceneEngine {
         viewpoints(allocator),
         visible(store, models, viewpoints, allocator),
         holds(models, allocator),
-        limits(store, models, viewpoints, visible, has_fades() ? &holds : nullptr, allocator),
+        limits(store, models, viewpoints, visible, holds, allocator),
         fades_(store, models, visible, holds, allocator),
         lists_(allocator),
         passes_(allocator) {}
@@ -45,7 +45,10 @@ class SceneEngine {
     counters = {};
     if (is_still && !keeps_accounts && fades_.empty()) return;
 
-    if (keeps_accounts != kept_accounts_) visible.close_from(0);
+    if (keeps_accounts != kept_accounts_ || has_fades() != holds.keeps_stand_ins) visible.close_from(0);
+    // A fade starts from a mesh that has been held since the last update.
+    starts_fades_ = has_fades() && (holds.keeps_stand_ins || !models.any_streamed);
+    holds.keeps_stand_ins = has_fades();
     kept_accounts_ = keeps_accounts;
     if (const Slot first_sorted = store.sort_if_due(); first_sorted != none) visible.close_from(first_sorted);
     store.fit_boxes(models);
@@ -93,7 +96,7 @@ class SceneEngine {
   }
 
   LODKIT_INLINE void show(OpenChunk& open, Chunk<S, Entity>& chunk) {
-    const LaneMask may_fade = has_fades() ? open.was_seen & chunk.seen : 0;
+    const LaneMask may_fade = starts_fades_ ? open.was_seen & chunk.seen : 0;
     for (const unsigned lane : SetBits{open.changed & chunk.seen}) {
       Level level = lesser(kept_accounts_ ? chunk.granted[lane] : chunk.wanted[lane], hidden);
       if (kept_accounts_ && is_drawn(level)) level = limits.shown_for(chunk, lane);
@@ -108,8 +111,8 @@ class SceneEngine {
   /// Returns what they add to the cost.
   double run_fades(float seconds) {
     for (DrawLists<S, Entity>& pass : lists_) pass.fading.clear();
-    if (!has_fades()) return 0;
     const double room = options.cost_limit - limits.cost;
+    if (!has_fades()) return fades_.advance(largest_float, largest_float, room, lists_);
     return fades_.advance(lesser(1 / options.fade_seconds, largest_float), lesser(seconds, largest_float), room,
                           lists_);
   }
@@ -131,6 +134,7 @@ class SceneEngine {
   Array<DrawLists<S, Entity>> lists_;  ///< For as many passes as there have ever been.
   Array<typename SceneFrame<Entity>::Pass> passes_;
   bool kept_accounts_ = false;
+  bool starts_fades_ = false;
 };
 
 }  // namespace lodkit::detail

@@ -10,9 +10,8 @@ namespace lodkit::detail {
 template <class S, class Entity>
 class SceneLimits {
  public:
-  /// `holds` is for a scene with fades.
   SceneLimits(ChunkStore<S, Entity>& store, ModelTable& models, const Viewpoints<S>& viewpoints,
-              VisibleSet<S, Entity>& visible, AssetHolds* holds, Allocator allocator)
+              VisibleSet<S, Entity>& visible, AssetHolds& holds, Allocator allocator)
       : store_(store),
         models_(models),
         visible_(visible),

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+
+#include "camera.hpp"
+#include "draw_list.hpp"
+#include "landscape.hpp"
+#include "settings.hpp"
+
+namespace viewer {
+
+/// What to draw on one frame.
+struct Decision {
+  DrawList camera;
+  DrawList shadow;
+  std::size_t missing = 0;  ///< Objects in view that have no mesh.
+  std::size_t loading = 0;
+  bool is_steady = false;  ///< Nothing is loading, and the detail is not being steered.
+  double megabytes = 0;
+  double milliseconds = 0;  ///< In lodkit.
+};
+
+/// All of the viewer's use of lodkit.
+class Lod {
+ public:
+  Lod(const Landscape& landscape, const LevelOptions& options, MeshStore& meshes);
+  ~Lod();
+
+  /// `other_triangles` are drawn besides, within the same limit.
+  const Decision& update(const Camera& camera, const Settings& settings, double other_triangles, float seconds);
+
+  [[nodiscard]] std::string explain(std::uint32_t object) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace viewer

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <limits>
+
+namespace viewer {
+
+inline constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+/// All of these can change on any frame.
+struct Settings {
+  float detail = 1;
+  double triangle_limit = unlimited;  ///< Over all passes.
+  double megabyte_limit = unlimited;
+  float load_delay = 0.1f;  ///< In seconds.
+  bool fades = true;
+  bool culls = true;
+  bool is_frozen = false;    ///< Levels and culling stay those of the camera as it was.
+  float coloured_share = 0;  ///< Of the picture, from the right, that is coloured by level.
+};
+
+/// These hold for a viewer's whole life.
+struct LevelOptions {
+  float hysteresis = 0.08f;
+  bool is_finest = false;  ///< Every object has its finest level, at any distance.
+};
+
+}  // namespace viewer
