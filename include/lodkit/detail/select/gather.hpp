@@ -129,7 +129,7 @@ LODKIT_INLINE Sighting<Floats<Width>> gather(Iterator items, const Projection& p
   constexpr int fields = is_instance<Given> ? 4 : 3;
   const Gather<Width, fields, Object, Eye> rows(objects, eye);
   constexpr bool is_packed = fields == 3 && std::is_same_v<std::common_type_t<typename Object::Scalar, Eye>, float> &&
-                             sizeof(items[0]) == 3 * sizeof(float);
+                             sizeof(decltype(items[0])) == 3 * sizeof(float);
   if constexpr (Width == 16 && is_packed) {
     return rows.packed_sighting(std::make_integer_sequence<int, Width>());
   } else {
