@@ -11,15 +11,17 @@ set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:
 # The programs that have a case which the tsan preset picks by name.
 add_custom_target(threaded_tests)
 
-# These take far longer to optimise than to run, so the everyday preset does not. All the others do.
-set(slow_to_optimise explain interest misuse proximity reporting wire world_residency)
+# Most tests take longer to optimise than to run, so the everyday preset builds them at -O1, and these at -O0.
+set(slow_to_optimise explain finest_level interest misuse proximity reporting switch_node vocabulary wire world_residency)
+# These check that the optimiser changes no result, so they keep the preset's level, as the scenario does.
+set(about_the_optimiser batch fast_math)
 
 # Builds <feature>_test.cpp and any further sources, and labels each of their cases with the feature.
 function(lodkit_test feature)
   add_executable(${feature}_test ${feature}_test.cpp ${ARGN})
   target_link_libraries(${feature}_test PRIVATE test_main)
-  if(LODKIT_PRESET STREQUAL "test" AND feature IN_LIST slow_to_optimise AND NOT MSVC)
-    target_compile_options(${feature}_test PRIVATE -O0)
+  if(LODKIT_PRESET STREQUAL "test" AND NOT feature IN_LIST about_the_optimiser AND NOT MSVC)
+    target_compile_options(${feature}_test PRIVATE "$<IF:$<IN_LIST:${feature},${slow_to_optimise}>,-O0,-O1>")
   endif()
   foreach(source IN ITEMS ${feature}_test.cpp ${ARGN})
     file(STRINGS ${source} threaded REGEX "TEST_CASE.*(executor|thread)")
