@@ -18,7 +18,7 @@ FILES_IN_UNIT = 20
 # These files define nothing for one another, so each gets a namespace and their names may clash.
 INDEPENDENT = re.compile(r"tests/\w+_test\.cpp|bench/(?!main\.|race\.)\w+\.cpp")
 # These are joined as they are, so the private names in a folder must differ.
-PARTS_OF_A_PROGRAM = re.compile(r"examples/(flyover|starmap)/.*")
+PARTS_OF_A_PROGRAM = re.compile(r"examples/(flyover|starmap|viewer)/.*")
 # Some checks see using-declarations, namespace aliases and conditionals only in the main file.
 # A macro would reach the files that follow, and specialisations need their own namespace.
 MUST_STAND_ALONE = re.compile(r"^\s*(using (?P<scope>\w*)::(?!(?P=scope);)|namespace \w+ =|#\s*(if|define)"
