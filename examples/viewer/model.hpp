@@ -44,6 +44,7 @@ struct MeshId {
   std::uint32_t model;
   std::uint32_t level;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implicit comparison with 0 for a null pointer.
   auto operator<=>(const MeshId&) const = default;
 };
 
