@@ -4,6 +4,7 @@
 // between an update and the next edit. A stale handle or an unknown id gives Reason::unknown.
 
 #include "budget.hpp"
+#include "detail/explain/pool_explainer.hpp"
 #include "detail/explain/scene_explainer.hpp"
 #include "detail/explain/tracker_explainer.hpp"
 #include "detail/explain/world_explainer.hpp"
@@ -32,6 +33,16 @@ template <class V, class Entity>
 template <class V, class Entity>
 [[nodiscard]] Explanation explain(const Scene<V, Entity>& scene, SceneHandle handle) {
   return detail::explain_in_scene(scene, handle);
+}
+
+template <class V, class Entity>
+[[nodiscard]] Explanation explain(const TileTree<V, Entity>& tiles, TileId id) {
+  return detail::explain_tile(detail::WorldAccess::engine(tiles), id);
+}
+
+template <class V>
+[[nodiscard]] Explanation explain(const CellTree<V>& cells, const Cell& cell) {
+  return detail::explain_cell(detail::WorldAccess::engine(cells), cell);
 }
 
 /// Adds the last stage to `why`, which explains the level that the object wants.

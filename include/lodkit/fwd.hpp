@@ -135,6 +135,23 @@ struct WorldItem;
 struct WorldOptions;
 class WorldResidency;
 
+// Tiles and cells.
+struct Cell;  // NOLINT(bugprone-forward-declaration-namespace): other libraries have one too.
+struct CellDelta;
+struct CellOptions;
+template <class V>
+class CellTree;
+template <class V>
+struct OrientedBox;
+struct Seams;
+template <class V, class Entity>
+struct Tile;
+template <class V>
+struct TileBound;
+struct TileOptions;
+template <class V, class Entity>
+class TileTree;
+
 // Bubbles and proximity.
 struct Body;
 template <class Entity>

@@ -25,6 +25,7 @@
 #include "stream_server.hpp"
 #include "switch_node.hpp"
 #include "thresholds.hpp"
+#include "tiles.hpp"
 #include "tracker.hpp"
 #include "version.hpp"
 #include "wire.hpp"

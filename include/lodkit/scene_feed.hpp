@@ -14,9 +14,9 @@ struct SceneItem {
   Instance<V> instance;
 };
 
-/// Lets a World feed a Scene. What the world shows is an object of the scene, and so is within its two limits. A parent
-/// and its children hand over with the scene's fade time. If the world's meshes start as `Mesh::missing`, their models
-/// need sizes, and the scene's loads drive the world's readiness as in WorldResidency.
+/// Lets a World, a TileTree or a CellTree feed a Scene. What the world shows is an object of the scene, and so is
+/// within its two limits. A parent and its children hand over with the scene's fade time. If the world's meshes start
+/// as `Mesh::missing`, their models need sizes, and the scene's loads drive the world's readiness as in WorldResidency.
 template <class V, class Entity>
 class SceneFeed {
  public:
@@ -26,15 +26,15 @@ class SceneFeed {
 
   /// Call it in place of both updates, always with the same world and scene. `item_of(const Entity&)` gives a
   /// SceneItem.
-  template <Views T, class Passes>
-  const SceneFrame<Entity>& update(World<V, Entity>& world, Scene<V, Entity>& scene, const T& views,
-                                   const Passes& passes, float seconds, const auto& item_of,
-                                   const RunOptions& options = {}) {
+  template <class Hierarchy, Views T, class Passes>
+  const SceneFrame<Entity>& update(Hierarchy& world, Scene<V, Entity>& scene, const T& views, const Passes& passes,
+                                   float seconds, const auto& item_of, const RunOptions& options = {}) {
     auto& engine = detail::SceneAccess::engine(scene);
     const float fade_seconds = engine.options.fade_seconds;
     const bool were_cut_short = engine.limits.cost > engine.options.cost_limit;
     const float fades = fade_seconds > 0 && !were_cut_short ? seconds / fade_seconds : 1;
-    for (const auto& change : fader_.update(world.update(views, options), detail::lesser(fades, 1.0f)))
+    for (const auto& change :
+         fader_.update(update_hierarchy(world, views, passes, options), detail::lesser(fades, 1.0f)))
       apply(change, world, scene, item_of);
     admission_.admit(world, engine.models.cache, Client<decltype(item_of)>{engine.models, item_of, fader_});
     const SceneFrame<Entity>& frame = scene.update(views, passes, seconds, options);
@@ -72,7 +72,19 @@ class SceneFeed {
     void remove(detail::Slot /*tenant*/) const {}
   };
 
-  void apply(const auto& change, const World<V, Entity>& world, Scene<V, Entity>& scene, const auto& item_of) {
+  /// One that culls does so for all passes.
+  static WorldDelta<Entity> update_hierarchy(auto& world, const auto& views, const auto& passes,
+                                             const RunOptions& options) {
+    if constexpr (requires { world.update(views, passes); }) {
+      return world.update(views, passes);
+    } else if constexpr (requires { world.update(views, options); }) {
+      return world.update(views, options);
+    } else {
+      return world.update(views);
+    }
+  }
+
+  void apply(const auto& change, auto& world, Scene<V, Entity>& scene, const auto& item_of) {
     if (change.gone) {
       scene.remove(handle(change.id));
       handles_.erase(change.id);
@@ -86,7 +98,9 @@ class SceneFeed {
     }
     detail::SceneAccess::engine(scene).store.edit_settings(object.index, [&](detail::ObjectSettings& settings) {
       settings.opacity = change.opacity;
-      settings.is_leaving = !world.is_shown(change.id);
+      const auto nodes = detail::nodes_of(world);
+      const detail::NodeRef node = nodes.find(change.id);
+      settings.is_leaving = node.map == detail::none || !nodes.is_shown(node);
     });
   }
 

@@ -8,8 +8,8 @@
 
 namespace lodkit {
 
-/// Lets a Residency drive a World's readiness, so that whatever the world shows or fades out has a mesh. Make the world
-/// with `initial_mesh = Mesh::missing`.
+/// Lets a Residency drive the readiness of a World, a TileTree or a CellTree, so that whatever the world shows or fades
+/// out has a mesh. Make the world with `initial_mesh = Mesh::missing`.
 ///
 /// Each entity that the distances reach gets its model's smallest level, and so does each of its ancestors. Cover comes
 /// before detail: stand-ins go before their children, and a family loads only if all of it fits. Within that, the
@@ -26,15 +26,15 @@ class WorldResidency {
 
   /// Call it after each of the world's updates, in place of `residency.update()`, and always with the same world and
   /// residency. `model_of(const Entity&)` gives a ModelId. Apply the cancels, evictions and loads that it returns.
-  template <class V, class Entity>
-  Delta update(World<V, Entity>& world, const WorldDelta<Entity>& /*delta*/, Residency<PlacementId>& residency,
+  template <class Hierarchy, class Entity>
+  Delta update(Hierarchy& world, const WorldDelta<Entity>& /*delta*/, Residency<PlacementId>& residency,
                const auto& model_of) {
     return run(world, residency, model_of, nullptr);
   }
 
   /// The same, after `fader.update`. An entity keeps its mesh and its handle until it is gone.
-  template <class V, class Entity>
-  Delta update(World<V, Entity>& world, const WorldDelta<Entity>& /*delta*/, Residency<PlacementId>& residency,
+  template <class Hierarchy, class Entity>
+  Delta update(Hierarchy& world, const WorldDelta<Entity>& /*delta*/, Residency<PlacementId>& residency,
                const auto& model_of, const WorldFader<Entity>& fader) {
     return run(world, residency, model_of, &detail::WorldAccess::fades(fader));
   }

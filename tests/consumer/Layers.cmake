@@ -6,9 +6,9 @@ set(layers
     "core|detail/(checks|containers|select|simd|vectors|views)"
     "detail/watch|(detail/)?frustum|bounds|print|range|screen|thresholds"
     "(detail/)?(batch|effects|lodfi|switch_node)"
-    "(detail/)?(bubble|proximity|tracker|world)"
+    "(detail/)?(bubble|hierarchy|proximity|tracker|world)"
     "(detail/)?(budget|detail_controller|fader|interest|residency|send_queue|serving|wire)"
-    "(detail/)?(scene|stream_server|world_residency)"
+    "(detail/)?(scene|stream_server|tiles|world_residency)"
     "(detail/)?(explain|scene_feed)"
     "lodkit")
 

@@ -63,6 +63,13 @@ LODKIT_INLINE constexpr float narrowed(double x) {
   return x > 0 ? greater(rounded, least_normal_float) : rounded;
 }
 
+/// std::popcount is a library call unless the whole program is built for a newer processor.
+LODKIT_INLINE constexpr std::size_t count_bits(std::uint64_t mask) {
+  mask -= mask >> 1 & 0x5555555555555555;
+  mask = (mask & 0x3333333333333333) + (mask >> 2 & 0x3333333333333333);
+  return static_cast<std::size_t>(((mask + (mask >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
+}
+
 /// The positions of a word's set bits, lowest first, for a range-based `for`.
 struct SetBits {
   std::uint64_t word;

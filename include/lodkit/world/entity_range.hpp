@@ -1,11 +1,11 @@
 #pragma once
 
-#include "../detail/world/entity_cursor.hpp"
+#include "../detail/hierarchy/entity_cursor.hpp"
 #include "../detail/world/world_access.hpp"
 
 namespace lodkit {
 
-/// A sized forward range of Entity that points into a World. It lasts until that world's next update.
+/// A sized forward range of Entity that points into a hierarchy. It lasts until that one's next update.
 template <class Entity>
 class EntityRange : private detail::CursorRange<detail::EntityCursor<Entity, detail::CursorValue::entity>> {
   using Base = detail::CursorRange<detail::EntityCursor<Entity, detail::CursorValue::entity>>;
@@ -20,6 +20,9 @@ class EntityRange : private detail::CursorRange<detail::EntityCursor<Entity, det
   using Base::empty;
   using Base::end;
   using Base::size;
+
+  /// Faster than a loop, since it copies run by run. `buffer` has room for `size()`. Returns the end of what it wrote.
+  Entity* copy_to(Entity* buffer) const { return detail::copy_entities(subsets_, buffer); }
 
   /// A sized forward range of the PlacementId of each, in the same order. It too points into the world.
   [[nodiscard]] auto ids() const { return detail::range_over<detail::CursorValue::id>(subsets_, size()); }

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "../detail/checks.hpp"
+#include "../detail/hierarchy/request_list.hpp"
 #include "../detail/world/cut_update.hpp"
 #include "../detail/world/hierarchy_audit.hpp"
-#include "../detail/world/request_list.hpp"
 #include "world_delta.hpp"
 #include "world_options.hpp"
 
@@ -139,7 +139,17 @@ class World {
   /// Up to `limit` of the meshes that the last update wanted and that are still `missing`, nearest first. It takes time
   /// in proportion to all that are awaited. The list lasts until the next call of this.
   std::span<const Request> requests(std::size_t limit = ~std::size_t{0}) & {
-    return requests_.build(hierarchy_, rules_, limit);
+    const auto& maps = hierarchy_.maps;
+    const auto is_missing = [&](detail::NodeRef ref) {
+      const detail::Node& node = maps.node(ref);
+      return !maps[ref.map].removed && node.mesh == Mesh::missing && node.presence == detail::Presence::waiting;
+    };
+    requests_.offer_waiting(hierarchy_.deltas, is_missing,
+                            [&](detail::NodeRef ref) { return rules_.reading(maps.sphere(ref).center); });
+    return requests_.take(limit, [&](detail::NodeRef ref, float distance) {
+      return Request{maps[ref.map].entities[ref.node].entity, maps.block(ref).id_at(ref.node % detail::nodes_a_block),
+                     distance};
+    });
   }
 
   [[nodiscard]] bool contains(std::uint64_t map) const { return tree().find(map) != detail::none; }

@@ -2,15 +2,15 @@
 
 #include "../core/counters.hpp"
 #include "../detail/effects/falloff.hpp"
-#include "../detail/world/fade_tree.hpp"
+#include "../detail/hierarchy/fade_tree.hpp"
 #include "../effects/fade.hpp"
 #include "world_delta.hpp"
 
 namespace lodkit {
 
-/// Turns a world's deltas into fades, so that a parent and its children cross-fade instead of popping. The opacities of
-/// everything that stands for one spot sum to 1, through any number of levels and reversals. It holds only what is
-/// fading, and its ancestors.
+/// Turns a hierarchy's deltas into fades, so that a parent and its children cross-fade instead of popping. The
+/// opacities of everything that stands for one spot sum to 1, through any number of levels and reversals. It holds only
+/// what is fading, and its ancestors.
 template <class Entity>
 class WorldFader {
  public:
@@ -61,6 +61,10 @@ class WorldFader {
 
   void start_fades(const EntityRange<Entity>& entities, float target) {
     for (const auto& [block, bits] : detail::WorldAccess::subsets(entities)) {
+      if (block->lineages != nullptr) {
+        start_quads(*block, bits, target);
+        continue;
+      }
       if (block->first_group == nullptr) {
         start_siblings(*block, bits, detail::none, target);
         continue;
@@ -69,18 +73,30 @@ class WorldFader {
       for (const detail::SiblingGroup* group = block->first_group; rest != 0; ++group) {
         const std::uint64_t siblings = rest & block->members_of(*group);
         if (siblings == 0) continue;
-        const detail::Slot parent = fades_.acquire_parent(*group);
-        start_siblings(*block, siblings, parent, target);
-        fades_.release(parent);
+        start_group(*block, siblings, *group, target);
         rest &= ~siblings;
       }
     }
   }
 
+  void start_quads(const detail::NodeBlock<Entity>& block, std::uint64_t bits, float target) {
+    constexpr std::uint64_t first_quad = (1U << detail::quad_size) - 1;
+    for (unsigned first = 0; first < detail::nodes_a_block; first += detail::quad_size) {
+      const std::uint64_t siblings = bits & first_quad << first;
+      if (siblings != 0) start_group(block, siblings, block.lineages[first / detail::quad_size], target);
+    }
+  }
+
+  void start_group(const detail::NodeBlock<Entity>& block, std::uint64_t bits, const auto& group, float target) {
+    const detail::Slot parent = fades_.acquire_parent(group);
+    start_siblings(block, bits, parent, target);
+    fades_.release(parent);
+  }
+
   void start_siblings(const detail::NodeBlock<Entity>& block, std::uint64_t bits, detail::Slot parent, float target) {
     for (const unsigned bit : detail::SetBits{bits}) {
       const PlacementId id = block.id_at(bit);
-      if (fades_.start(id, block.first_serial + bit, parent, target))
+      if (fades_.start(id, block.serial_at(bit), parent, target, (block.sudden >> bit & 1) != 0))
         changes_.push_back({block.entities[bit].entity, id, 0, false});
     }
   }

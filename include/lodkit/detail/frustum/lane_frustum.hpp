@@ -37,6 +37,10 @@ class LaneFrustum {
 
   [[nodiscard]] PlaneSet all() const { return (1U << count_) - 1; }
 
+  [[nodiscard]] LODKIT_INLINE Point<float> normal(unsigned index) const {
+    return {planes_[index].x, planes_[index].y, planes_[index].z};
+  }
+
   template <class F>
   [[nodiscard]] LODKIT_INLINE F distance(unsigned index, const F& x, const F& y, const F& z) const {
     const FloatPlane& plane = planes_[index];

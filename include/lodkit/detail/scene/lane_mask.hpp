@@ -17,13 +17,6 @@ LODKIT_INLINE constexpr void set_lane(LaneMask& mask, unsigned lane, bool value)
   mask = (mask & ~lane_bit(lane)) | LaneMask{value} << lane;
 }
 
-/// std::popcount is a library call unless the whole program is built for a newer processor.
-LODKIT_INLINE constexpr std::size_t count_lanes(LaneMask mask) {
-  mask -= mask >> 1 & 0x5555555555555555;
-  mask = (mask & 0x3333333333333333) + (mask >> 2 & 0x3333333333333333);
-  return static_cast<std::size_t>(((mask + (mask >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
-}
-
 /// Gathers the top bit of each byte that `bytes_at(first)` gives, for eight lanes at a time.
 LODKIT_INLINE LaneMask top_bits_of(const auto& bytes_at) {
   constexpr std::uint64_t top_bits = 0x8080808080808080;

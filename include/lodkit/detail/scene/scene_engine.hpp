@@ -90,7 +90,7 @@ class SceneEngine {
     for (const Slot index : visible.work) {
       OpenChunk& open = visible.opens[index];
       if (open.is_closing || open.changed == 0) continue;
-      counters.decided += count_lanes(open.changed);
+      counters.decided += count_bits(open.changed);
       if (!shows_wanted) show(open, store.chunks[open.chunk]);
     }
   }

@@ -70,9 +70,9 @@ struct CutUpdate {
 
   /// Whether the picture comes from the children, given whether the distances say that it should.
   static bool shows_children(Presence presence, const ChildCounts& children, bool by_distance) {
-    if (presence == Presence::showable) return by_distance && children.uncovered == 0;
-    if (presence == Presence::blank) return by_distance;
-    return children.showable > 0;  // They stand in for a mesh that is not there.
+    const Parents parent{presence == Presence::showable, presence == Presence::blank, by_distance,
+                         children.uncovered == 0, children.showable > 0};
+    return parent.show_children() != 0;
   }
 
   /// Whether the distances say that a parent gives way. It adds, arms or removes the parent's trigger to match.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "delta_builder.hpp"
+#include "../hierarchy/delta_builder.hpp"
 #include "distance_triggers.hpp"
 #include "map_table.hpp"
 
@@ -141,7 +141,7 @@ class Hierarchy {
     const Node& node = maps.node(ref);
     const ChildCounts children = node.family == none ? ChildCounts() : maps.family(ref).children;
     const bool children_cover = has_all_children(node, children) && children.uncovered == 0;
-    const bool covered = node.presence != Presence::waiting || children_cover;
+    const bool covered = is_covered(node.presence, children_cover);
     const bool showable = node.presence == Presence::showable || children.showable > 0;
     return {.attached = 1,
             .uncovered = !covered || node.too_fine ? 1U : 0U,

@@ -2,6 +2,7 @@
 
 #include "../../world/placement.hpp"
 #include "../containers/linked_list.hpp"
+#include "../hierarchy/readiness.hpp"
 
 // The parts of the world's hierarchy. A map's placements are reordered so that siblings are adjacent, and are then
 // called nodes. A parent may have children in several maps, each of which gives it one run of them:
@@ -12,21 +13,8 @@
 
 namespace lodkit::detail {
 
-struct NodeRef {
-  Slot map = none;
-  std::uint32_t node = none;
-
-  bool operator==(const NodeRef&) const = default;
-};
-
 /// Which side of its distance the eye was on.
 enum class Side : std::uint8_t { undecided, outside, inside };
-
-/// What a node can contribute to the picture, given its mesh, the priority cap and the finest level.
-enum class Presence : std::uint8_t { showable, waiting, failed, blank };
-
-/// Whether its mesh is worth having in memory.
-constexpr bool is_loadable(Presence presence) { return presence <= Presence::waiting; }
 
 /// A position and a LOD distance. `view.detail` multiplies the radius.
 template <class S>
@@ -75,7 +63,6 @@ struct SiblingGroup {
 
   [[nodiscard]] LODKIT_INLINE std::uint32_t end() const { return first + count; }
   [[nodiscard]] LODKIT_INLINE bool is_attached() const { return parent.map != none; }
-  [[nodiscard]] bool contains(NodeRef ref) const { return ref.map == map && ref.node >= first && ref.node < end(); }
   /// It must be attached.
   [[nodiscard]] PlacementId parent_id() const { return {parent_group->map_id, parent_index}; }
 
@@ -135,9 +122,7 @@ struct NodeFilter {
   [[nodiscard]] bool is_too_fine(const Node& node) const { return coarseness(node.level) < finest; }
 
   [[nodiscard]] Presence presence_of(const Node& node) const {
-    if (is_too_fine(node) || node.disabled || is_capped(node) || node.mesh == Mesh::empty) return Presence::blank;
-    if (node.mesh == Mesh::ready) return Presence::showable;
-    return node.mesh == Mesh::failed ? Presence::failed : Presence::waiting;
+    return is_too_fine(node) || node.disabled || is_capped(node) ? Presence::blank : detail::presence_of(node.mesh);
   }
 };
 

@@ -6,8 +6,8 @@
 #include "../../core/result.hpp"
 #include "../../world/map_files.hpp"
 #include "../../world/world_options.hpp"
+#include "../hierarchy/node_block.hpp"
 #include "cycles.hpp"
-#include "node_block.hpp"
 
 namespace lodkit::detail {
 

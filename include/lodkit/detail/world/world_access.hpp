@@ -4,11 +4,12 @@
 
 namespace lodkit::detail {
 
-/// The library's own way into World, EntityRange and WorldFader.
+/// The library's own way into the hierarchies, EntityRange and WorldFader.
 struct WorldAccess {
   static const auto& hierarchy(const auto& world) { return world.hierarchy_; }
   static const auto& rules(const auto& world) { return world.rules_; }
   static auto frame(const auto& world) { return world.frame_; }
+  static auto& engine(auto& tree) { return tree.engine_; }
   static auto subsets(const auto& range) { return range.subsets_; }
   static const auto& fades(const auto& fader) { return fader.fades_; }
 

@@ -74,14 +74,13 @@ class FamilyPlan {
 
   /// Lists each tenant under the nearest that is above it, or else queues it.
   void take_seats(const auto& nodes, const TenantTable& tenants) {
-    const SiblingGroup* group = nullptr;  // Siblings mostly have adjacent slots.
+    NodeRef last_parent;  // Siblings mostly have adjacent slots.
     Slot* first = nullptr;
     for (Slot slot = 0; slot < tenants.end(); ++slot) {
       if (!tenants[slot].is_needed) continue;
-      if (group == nullptr || !group->contains(tenants[slot].node)) {
-        group = &nodes.group(tenants[slot].node);
-        first = list_for_children_of(nodes, tenants, group->parent);
-      }
+      const NodeRef parent = nodes.parent(tenants[slot].node);
+      if (parent != last_parent) first = list_for_children_of(nodes, tenants, parent);
+      last_parent = parent;
       if (first != nullptr) {
         seats_[slot].next = *first;
         *first = slot;

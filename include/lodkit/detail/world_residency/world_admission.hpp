@@ -2,11 +2,12 @@
 
 #include "family_plan.hpp"
 #include "load_ranks.hpp"
+#include "pool_nodes.hpp"
 #include "world_nodes.hpp"
 
 namespace lodkit::detail {
 
-/// Drives a world's readiness from an AssetCache, so that whatever is drawn has a mesh. Tenant has the states,
+/// Drives any hierarchy's readiness from an AssetCache, so that whatever is drawn has a mesh. Tenant has the states,
 /// FamilyPlan decides what has room, and CoverTable gets it.
 ///
 /// After each of the world's updates: `admit`, then the cache's update, then `hand_over`. A client has:
@@ -32,9 +33,8 @@ class WorldAdmission {
         fading_(allocator) {}
 
   /// Asks the cache for the covers that fit, and tells the world of what it must stop showing.
-  template <class V, class Entity>
-  void admit(World<V, Entity>& world, AssetCache& cache, const auto& client) {
-    WorldNodes<V, Entity> nodes(world);
+  void admit(auto& world, AssetCache& cache, const auto& client) {
+    auto nodes = nodes_of(world);
     list_for_review(nodes, client);
     for (const PlacementId id : to_review_) review(nodes, cache, client, id);
     decided_ = to_review_.size();
@@ -46,9 +46,8 @@ class WorldAdmission {
   }
 
   /// Tells the world of the meshes that have come.
-  template <class V, class Entity>
-  void hand_over(World<V, Entity>& world, AssetCache& cache) {
-    WorldNodes<V, Entity> nodes(world);
+  void hand_over(auto& world, AssetCache& cache) {
+    auto nodes = nodes_of(world);
     const std::uint64_t room = covers_.room(cache);
     covers_.pin_arrivals(cache, is_short_ ? plan_.room_left() : room - lesser(room, covers_.needed_bytes()));
     waiting_.keep_if(mark_of(&Tenant::Marks::waiting), [&](Slot slot) {

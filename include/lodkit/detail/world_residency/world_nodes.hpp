@@ -45,9 +45,8 @@ class WorldNodes {
   [[nodiscard]] const Entity& entity(NodeRef ref) const { return maps()[ref.map].entities[ref.node].entity; }
   [[nodiscard]] Mesh mesh(NodeRef ref) const { return maps().node(ref).mesh; }
   [[nodiscard]] Presence presence(NodeRef ref) const { return maps().node(ref).presence; }
-  [[nodiscard]] const SiblingGroup& group(NodeRef ref) const { return maps().group(ref); }
   /// A root's has no map.
-  [[nodiscard]] NodeRef parent(NodeRef ref) const { return group(ref).parent; }
+  [[nodiscard]] NodeRef parent(NodeRef ref) const { return maps().group(ref).parent; }
   /// From the nearest eye, after detail.
   [[nodiscard]] float distance(NodeRef ref) const {
     return WorldAccess::rules(world_).reading(maps().sphere(ref).center);
@@ -79,5 +78,10 @@ class WorldNodes {
 
   World<V, Entity>& world_;
 };
+
+template <class V, class Entity>
+WorldNodes<V, Entity> nodes_of(World<V, Entity>& world) {
+  return WorldNodes<V, Entity>(world);
+}
 
 }  // namespace lodkit::detail

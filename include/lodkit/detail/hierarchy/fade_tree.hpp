@@ -3,7 +3,7 @@
 #include "../containers/flat_map.hpp"
 #include "../containers/free_list.hpp"
 #include "../effects/fade_step.hpp"
-#include "node.hpp"
+#include "../world/node.hpp"
 
 // The *cover* at an entity is the sum of its opacity and its ancestors'. It is the cover that fades, always at one
 // speed: towards 1 if the entity or an ancestor is shown, and otherwise towards 0. An opacity is the cover at the
@@ -34,11 +34,13 @@ class FadeTree {
   }
 
   /// Links the fades of a group's ancestors as the world has them now. Returns the parent's, for the caller to release.
-  Slot acquire_parent(const SiblingGroup& group) {
+  /// `Group` is a SiblingGroup or a Lineage.
+  template <class Group>
+  Slot acquire_parent(const Group& group) {
     if (group.parent_group == nullptr) return acquire(nothing);
     const Slot parent = acquire(own_fade(group.parent_id()));
     Slot below = parent;
-    for (const SiblingGroup* at = group.parent_group; fades_[below].linked_on != update_; at = at->parent_group) {
+    for (const Group* at = group.parent_group; fades_[below].linked_on != update_; at = at->parent_group) {
       fades_[below].linked_on = update_;
       const Slot above = at->parent_group != nullptr ? own_fade(at->parent_id()) : nothing;
       set_above(below, above);
@@ -58,8 +60,8 @@ class FadeTree {
   }
 
   /// Turns an entity towards `target`, from the opacity that it has. With `none` for its parent it keeps the ancestors
-  /// that it had. Returns whether it took a new place, which is the last.
-  LODKIT_INLINE bool start(PlacementId id, std::uint64_t serial, Slot parent, float target) {
+  /// that it had. Returns whether it took a new place, which is the last. A sudden one jumps to its target.
+  LODKIT_INLINE bool start(PlacementId id, std::uint64_t serial, Slot parent, float target, bool is_sudden) {
     Member& member = members_[id];
     const Slot old = member.fade;
     const bool was_fading = member.place != none;
@@ -70,7 +72,8 @@ class FadeTree {
       member.place = static_cast<Slot>(places_.size());
       places_.push_back({serial, none});
     }
-    const double opacity = was_fading ? fades_[old].opacity : 1 - target;
+    double opacity = was_fading ? fades_[old].opacity : 1 - target;
+    if (is_sudden) opacity = target;
     if (parent == none) parent = old != none ? fades_[old].above : nothing;
     const bool has_own = old != none && fades_[old].owner;
     move_to(member, has_own ? old : shared_fade(parent, opacity, target));
@@ -216,7 +219,7 @@ class FadeTree {
     if (fades_[slot].target == 1 && fades_[fades_[slot].above].cover_target == 1) set_above(slot, nothing);
     Fade& fade = fades_[slot];
     const Fade& above = fades_[fade.above];
-    fade.cover_before = above.cover_before + fade.opacity;
+    fade.cover_before = lesser(above.cover_before + fade.opacity, 1.0);
     fade.cover_target = greater(above.cover_target, fade.target);
     fade.cover = fade_toward(fade.cover_before, fade.cover_target, travel);
     fade.opacity = clamped(fade.cover - above.cover, 0.0, 1.0);

@@ -29,20 +29,23 @@ struct NodeSet {
   LODKIT_INLINE void append(Block* block, std::uint64_t bits) {
     if (bits == 0) return;
     subsets.push_back({block, bits});
-    *count += static_cast<std::size_t>(std::popcount(bits));
+    *count += count_bits(bits);
   }
 
   /// For a set that lasts from frame to frame, in which each block keeps its position in its member `place`.
   LODKIT_INLINE void replace(Block* block, std::uint32_t Block::*place, std::uint64_t bits) {
-    if (block->*place != none) {
-      BlockSubset<Entity>& old = subsets[block->*place];
-      *count -= static_cast<std::size_t>(std::popcount(old.bits));
-      old = subsets.back();
-      old.block->*place = block->*place;
-      subsets.pop_back();
+    if (block->*place == none) {
+      if (bits != 0) block->*place = static_cast<std::uint32_t>(subsets.size());
+      return append(block, bits);
     }
-    block->*place = bits == 0 ? none : static_cast<std::uint32_t>(subsets.size());
-    append(block, bits);
+    BlockSubset<Entity>& old = subsets[block->*place];
+    *count += count_bits(bits) - count_bits(old.bits);
+    old.bits = bits;
+    if (bits != 0) return;
+    old = subsets.back();
+    old.block->*place = block->*place;
+    block->*place = none;
+    subsets.pop_back();
   }
 
   [[nodiscard]] std::size_t bytes() const { return subsets.bytes(); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstring>
 #include <span>
 
 #include "../../world/world_item.hpp"
@@ -27,7 +28,7 @@ class EntityCursor {
       return subset_->block->id_at(bit);
     } else {
       const NodeBlock<Entity>& block = *subset_->block;
-      return WorldItem<Entity>{entities_[bit].entity, block.id_at(bit), block.first_serial + bit};
+      return WorldItem<Entity>{entities_[bit].entity, block.id_at(bit), block.serial_at(bit)};
     }
   }
 
@@ -54,6 +55,38 @@ class EntityCursor {
   const StoredEntity<Entity>* entities_ = nullptr;
   std::uint64_t bits_ = 0;  ///< Those still to come in this subset. 0 only at the end.
 };
+
+/// Copies in pieces of a fixed size, the last of which overlaps, since most runs are too short to repay a call.
+template <std::size_t Piece, class Entity>
+LODKIT_INLINE void copy_in_pieces(const StoredEntity<Entity>* from, std::size_t count, Entity* to) {
+  for (std::size_t at = 0; at + Piece < count; at += Piece) std::memcpy(to + at, from + at, Piece * sizeof(Entity));
+  std::memcpy(to + count - Piece, from + count - Piece, Piece * sizeof(Entity));
+}
+
+/// Returns the end of what it wrote.
+template <class Entity>
+Entity* copy_entities(std::span<const BlockSubset<Entity>> subsets, Entity* to) {
+  for (const auto& [block, all_bits] : subsets) {
+    const StoredEntity<Entity>* const entities = block->entities;
+    for (std::uint64_t bits = all_bits; bits != 0;) {
+      const std::uint64_t carried = bits + (bits & (0 - bits));  // The lowest run becomes the one bit past its end.
+      const int first = std::countr_zero(bits);
+      const auto count = static_cast<std::size_t>(std::countr_zero(carried) - first);
+      if constexpr (std::is_trivially_copyable_v<Entity>) {
+        if (count >= quad_size) {
+          copy_in_pieces<quad_size>(entities + first, count, to);
+        } else {
+          for (const std::size_t at : {std::size_t{0}, count / 2, count - 1}) to[at] = (entities + first)[at].entity;
+        }
+      } else {
+        for (std::size_t at = 0; at < count; ++at) to[at] = (entities + first)[at].entity;
+      }
+      to += count;
+      bits &= carried;
+    }
+  }
+  return to;
+}
 
 /// `count` is the number of bits set in `subsets`.
 template <CursorValue Value, class Entity>

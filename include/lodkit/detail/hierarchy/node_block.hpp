@@ -1,6 +1,6 @@
 #pragma once
 
-#include "node.hpp"
+#include "../world/node.hpp"
 
 namespace lodkit::detail {
 
@@ -15,6 +15,17 @@ LODKIT_INLINE constexpr std::uint64_t all_nodes_if(bool condition) { return cond
 template <class Entity>
 struct StoredEntity {
   Entity entity;
+};
+
+inline constexpr unsigned quad_size = 4;
+
+/// Four siblings of a NodePool, as a fader sees them. Its members are named as a SiblingGroup's are.
+struct Lineage {
+  PlacementId parent{};                   ///< The nearest ancestor that they replace.
+  const Lineage* parent_group = nullptr;  ///< That ancestor's own, or null if there is none.
+  std::uint64_t first_serial = 0;
+
+  [[nodiscard]] PlacementId parent_id() const { return parent; }
 };
 
 /// Bit masks over 64 adjacent nodes, so that a whole family shows or hides in a few instructions.
@@ -42,13 +53,23 @@ struct NodeBlock {
   // Its first node, so that a range can be read without the world.
   NodeRef first{};
   const StoredEntity<Entity>* entities = nullptr;
+  // For a world.
   const Node* nodes = nullptr;
   const SiblingGroup* first_group = nullptr;  ///< Null once its map has been removed.
   std::uint64_t map_id = 0;
   std::uint64_t first_serial = 0;
+  // For a NodePool.
+  const PlacementId* ids = nullptr;
+  const Lineage* lineages = nullptr;
+  std::uint64_t sudden = 0;  ///< Those that last came or went by culling, and so do not fade.
 
   [[nodiscard]] LODKIT_INLINE std::uint64_t to_want() const { return to_show | (in_cut & loadable); }
-  [[nodiscard]] LODKIT_INLINE PlacementId id_at(unsigned bit) const { return {map_id, nodes[bit].index}; }
+  [[nodiscard]] LODKIT_INLINE PlacementId id_at(unsigned bit) const {
+    return ids != nullptr ? ids[bit] : PlacementId{map_id, nodes[bit].index};
+  }
+  [[nodiscard]] LODKIT_INLINE std::uint64_t serial_at(unsigned bit) const {
+    return ids != nullptr ? lineages[bit / quad_size].first_serial + bit % quad_size : first_serial + bit;
+  }
 
   /// The group has at least one node in it.
   [[nodiscard]] LODKIT_INLINE std::uint64_t members_of(const SiblingGroup& group) const {

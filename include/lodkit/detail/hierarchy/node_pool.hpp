@@ -1,0 +1,317 @@
+#pragma once
+
+#include "../containers/free_list.hpp"
+#include "../containers/paged_array.hpp"
+#include "delta_builder.hpp"
+
+// A tree whose nodes come and go one by one. Siblings lie in *quads* of four lanes, so that they can be tested
+// together, and a family is a list of quads. A node is numbered by its quad times 4, plus its lane.
+
+namespace lodkit::detail {
+
+/// A bit for each lane of a quad.
+using QuadMask = std::uint8_t;
+inline constexpr unsigned whole_quad = (1U << quad_size) - 1;
+
+LODKIT_INLINE constexpr unsigned lane_of(Slot node) { return node % quad_size; }
+LODKIT_INLINE constexpr void set_lane(QuadMask& mask, unsigned lane, bool value) {
+  mask = static_cast<QuadMask>((mask & ~(1U << lane)) | unsigned{value} << lane);
+}
+
+/// What a walk reads of every quad.
+struct QuadLinks {
+  Slot first_child[quad_size]{none, none, none, none};  ///< A quad.
+  Slot next = none;                                     ///< In its family.
+  Slot parent = none;                                   ///< A node.
+
+  QuadMask alive = 0;
+  QuadMask adds = 0;  ///< Its children are drawn with it, and not in its place.
+  QuadMask has_children = 0;
+  QuadMask showable = 0;
+  QuadMask blank = 0;
+  QuadMask has_waiting_child = 0;
+  QuadMask has_showable_below = 0;
+
+  // As the last update, or this one, has decided.
+  QuadMask to_show = 0;
+  QuadMask in_cut = 0;
+  QuadMask gives_way = 0;
+};
+
+/// `Quad` derives from QuadLinks, and adds what its hierarchy needs.
+template <class Entity, class Quad>
+class NodePool {
+ public:
+  static constexpr std::size_t most_quads = std::size_t{1} << 29;
+
+  explicit NodePool(Allocator allocator)
+      : deltas(allocator),
+        quads(allocator),
+        blocks_(allocator),
+        free_(allocator),
+        removed_(allocator),
+        reported_(allocator),
+        stack_(allocator) {}
+
+  DeltaBuilder<Entity> deltas;
+  PagedArray<Quad, 8> quads;
+
+  [[nodiscard]] std::size_t size() const { return (*state_).size; }
+  /// Past the last node.
+  [[nodiscard]] Slot end() const { return free_.end() * quad_size; }
+  [[nodiscard]] bool is_full() const { return free_.next() == most_quads; }
+
+  /// The first quad of a node's children, or with `none` of the roots.
+  [[nodiscard]] LODKIT_INLINE Slot children(Slot node) const {
+    return node == none ? (*state_).first_root : quad_of(node).first_child[lane_of(node)];
+  }
+
+  LODKIT_INLINE Quad& quad_of(Slot node) { return quads[node / quad_size]; }
+  LODKIT_INLINE const Quad& quad_of(Slot node) const { return quads[node / quad_size]; }
+  template <class Part>
+  [[nodiscard]] LODKIT_INLINE bool has(Slot node, QuadMask Part::*mask) const {
+    return (quad_of(node).*mask >> lane_of(node) & 1) != 0;
+  }
+
+  [[nodiscard]] bool is_alive(Slot node) const { return has(node, &QuadLinks::alive); }
+  [[nodiscard]] bool is_shown(Slot node) const { return (block_of(node).masks.shown & node_bit(node)) != 0; }
+  [[nodiscard]] bool is_wanted(Slot node) const { return (block_of(node).masks.wanted & node_bit(node)) != 0; }
+  [[nodiscard]] LODKIT_INLINE Slot parent(Slot node) const { return quad_of(node).parent; }
+  [[nodiscard]] PlacementId id(Slot node) const { return block_of(node).ids[node % nodes_a_block]; }
+  [[nodiscard]] std::uint64_t serial(Slot node) const { return block_of(node).masks.serial_at(node % nodes_a_block); }
+  [[nodiscard]] LODKIT_INLINE const Entity& entity(Slot node) const {
+    return block_of(node).entities[node % nodes_a_block].entity;
+  }
+  [[nodiscard]] Mesh mesh(Slot node) const { return record_of(node).mesh[lane_of(node)]; }
+
+  /// Calls `visit(Slot)` for each child.
+  LODKIT_INLINE void for_each_child(Slot node, const auto& visit) const {
+    for (Slot quad = children(node); quad != none; quad = quads[quad].next) {
+      for (const unsigned lane : SetBits{quads[quad].alive}) visit(quad * quad_size + lane);
+    }
+  }
+
+  /// `id_of(Slot node, std::uint64_t serial)` names it. Serials rise, and are never 0.
+  Slot add(Slot parent, const Entity& entity, Mesh mesh, bool adds, const auto& id_of) {
+    Slot quad = children(parent);
+    if (quad == none || record_of(quad * quad_size).used == quad_size) quad = add_quad(parent);
+    Record& record = record_of(quad * quad_size);
+    const Slot node = quad * quad_size + record.used;
+    ++record.used;
+    ++record.unreported;
+    ++(*state_).size;
+    block_of(node).entities[node % nodes_a_block].entity = entity;
+    block_of(node).ids[node % nodes_a_block] = id_of(node, serial(node));
+    set_lane(quads[quad].alive, lane_of(node), true);
+    set_lane(quads[quad].adds, lane_of(node), adds);
+    store_mesh(node, mesh);
+    return node;
+  }
+
+  void set_mesh(Slot node, Mesh mesh) {
+    store_mesh(node, mesh);
+    deltas.touch(block_of(node).masks, node_bit(node));
+  }
+
+  /// With all its descendants. It calls `on_removed(Slot)` for each. They can be read until the update after next.
+  void remove(Slot top, const auto& on_removed) {
+    const Slot above = parent(top);
+    count_in_parent(top, -1);
+    stack_.push_back(top);
+    while (!stack_.empty()) {
+      const Slot node = stack_.back();
+      stack_.pop_back();
+      for_each_child(node, [&](Slot child) { stack_.push_back(child); });
+      on_removed(node);
+      retire(node);
+    }
+    if (quad_of(top).alive == 0) unlink(top / quad_size);
+    if (above == none) return;
+    set_lane(quad_of(above).has_children, lane_of(above), children(above) != none);
+    carry_up(above);
+  }
+
+  /// Each is a mask of the quad's lanes. Those of `sudden` that come or go do not fade.
+  LODKIT_INLINE void set_targets(Slot index, Quad& quad, unsigned to_show, unsigned in_cut, unsigned gives_way,
+                                 unsigned sudden) {
+    if (((quad.to_show ^ to_show) | (quad.in_cut ^ in_cut) | (quad.gives_way ^ gives_way)) == 0) return;
+    NodeBlock<Entity>& block = block_of(index * quad_size).masks;
+    const unsigned shift = index * quad_size % nodes_a_block;
+    const auto placed = [shift](unsigned mask) { return std::uint64_t{mask} << shift; };
+    const unsigned show_flips = quad.to_show ^ to_show;
+    block.sudden = (block.sudden & ~placed(show_flips)) | placed(sudden & show_flips);
+    block.to_show ^= placed(show_flips);
+    block.in_cut ^= placed(quad.in_cut ^ in_cut);
+    deltas.touch(block, placed(show_flips | (quad.in_cut ^ in_cut) | (quad.gives_way ^ gives_way)));
+    quad.to_show = static_cast<QuadMask>(to_show);
+    quad.in_cut = static_cast<QuadMask>(in_cut);
+    quad.gives_way = static_cast<QuadMask>(gives_way);
+  }
+
+  /// Frees what the last delta referred to.
+  void begin_update() {
+    for (const Slot node : reported_) {
+      block_of(node).entities[node % nodes_a_block] = {};
+      --record_of(node).unreported;
+      if (record_of(node).unreported == 0) free_.release(node / quad_size);
+    }
+    reported_.clear();
+    deltas.begin(blocks_.capacity());
+  }
+
+  WorldDelta<Entity> end_update() {
+    deltas.commit();
+    reported_.swap(removed_);
+    return deltas.delta();
+  }
+
+  [[nodiscard]] std::size_t bytes() const {
+    return bytes_of(deltas, quads, blocks_, free_, removed_, reported_, stack_);
+  }
+
+ private:
+  static constexpr unsigned quads_a_block = nodes_a_block / quad_size;
+  static constexpr int block_page_bits = 4;
+
+  /// What only edits need of a quad. A lane is not used twice, so a serial names one node for good.
+  struct Record {
+    std::uint32_t waiting_children[quad_size]{};
+    std::uint32_t showable_children[quad_size]{};  ///< Or that have a descendant that is.
+    Slot previous = none;
+    Mesh mesh[quad_size]{};
+    QuadMask counted_as_waiting = 0;  ///< By its parent.
+    QuadMask counted_as_showable = 0;
+    std::uint8_t used = 0;
+    std::uint8_t unreported = 0;  ///< Alive, or still to be read in a delta.
+  };
+
+  struct Block {
+    NodeBlock<Entity> masks;
+    StoredEntity<Entity> entities[nodes_a_block]{};
+    PlacementId ids[nodes_a_block];
+    Lineage lineages[quads_a_block];
+    Record records[quads_a_block];
+  };
+
+  struct State {
+    Slot first_root = none;
+    std::size_t size = 0;
+    std::uint64_t last_serial = 0;
+  };
+
+  LODKIT_INLINE Block& block_of(Slot node) { return blocks_[node / nodes_a_block]; }
+  LODKIT_INLINE const Block& block_of(Slot node) const { return blocks_[node / nodes_a_block]; }
+  Record& record_of(Slot node) { return block_of(node).records[node / quad_size % quads_a_block]; }
+  [[nodiscard]] const Record& record_of(Slot node) const {
+    return block_of(node).records[node / quad_size % quads_a_block];
+  }
+  Lineage& lineage_of(Slot node) { return block_of(node).lineages[node / quad_size % quads_a_block]; }
+  Slot& first_quad(Slot parent) {
+    return parent == none ? (*state_).first_root : quad_of(parent).first_child[lane_of(parent)];
+  }
+
+  /// By whole pages, so that nothing moves.
+  LODKIT_OUTLINE void grow() {
+    const auto first = static_cast<Slot>(blocks_.capacity());
+    blocks_.grow(first + (1U << block_page_bits));
+    quads.grow(blocks_.capacity() * quads_a_block);
+    for (Slot index = first; index < blocks_.capacity(); ++index) {
+      Block& block = blocks_[index];
+      block.masks.first = {0, index * nodes_a_block};
+      block.masks.entities = block.entities;
+      block.masks.ids = block.ids;
+      block.masks.lineages = block.lineages;
+    }
+  }
+
+  Slot add_quad(Slot parent) {
+    if (free_.next() == quads.capacity()) grow();
+    const Slot quad = free_.acquire();
+    const Slot next = first_quad(parent);
+    quads[quad] = {};
+    quads[quad].parent = parent;
+    quads[quad].next = next;
+    record_of(quad * quad_size) = {};
+    if (next != none) record_of(next * quad_size).previous = quad;
+    first_quad(parent) = quad;
+
+    Lineage lineage;
+    if (parent != none) {
+      set_lane(quad_of(parent).has_children, lane_of(parent), true);
+      lineage = has(parent, &QuadLinks::adds) ? lineage_of(parent) : Lineage{id(parent), &lineage_of(parent)};
+    }
+    (*state_).last_serial += quad_size;
+    lineage.first_serial = (*state_).last_serial;
+    lineage_of(quad * quad_size) = lineage;
+    return quad;
+  }
+
+  void unlink(Slot quad) {
+    const Slot previous = record_of(quad * quad_size).previous;
+    const Slot next = quads[quad].next;
+    Slot& link = previous != none ? quads[previous].next : first_quad(quads[quad].parent);
+    link = next;
+    if (next != none) record_of(next * quad_size).previous = previous;
+  }
+
+  void retire(Slot node) {
+    Quad& quad = quad_of(node);
+    const unsigned others = whole_quad & ~(1U << lane_of(node));
+    set_targets(node / quad_size, quad, quad.to_show & others, quad.in_cut & others, quad.gives_way & others, 0);
+    set_lane(quad.alive, lane_of(node), false);
+    set_lane(quad.has_children, lane_of(node), false);
+    removed_.push_back(node);
+    --(*state_).size;
+  }
+
+  void store_mesh(Slot node, Mesh mesh) {
+    const Presence presence = presence_of(mesh);
+    record_of(node).mesh[lane_of(node)] = mesh;
+    set_lane(quad_of(node).showable, lane_of(node), presence == Presence::showable);
+    set_lane(quad_of(node).blank, lane_of(node), presence == Presence::blank);
+    NodeBlock<Entity>& block = block_of(node).masks;
+    const std::uint64_t bit = node_bit(node);
+    block.showable = (block.showable & ~bit) | (presence == Presence::showable ? bit : 0);
+    block.loadable = (block.loadable & ~bit) | (is_loadable(presence) ? bit : 0);
+    carry_up(node);
+  }
+
+  /// Adds a node to its parent's counts as it was last counted, or with -1 takes it out.
+  void count_in_parent(Slot node, int sign) {
+    const Slot above = parent(node);
+    if (above == none) return;
+    const Record& own = record_of(node);
+    const auto share = [&](unsigned mask) { return (mask >> lane_of(node) & 1) * static_cast<std::uint32_t>(sign); };
+    Record& record = record_of(above);
+    const unsigned lane = lane_of(above);
+    record.waiting_children[lane] += share(own.counted_as_waiting);
+    record.showable_children[lane] += share(own.counted_as_showable);
+    set_lane(quad_of(above).has_waiting_child, lane, record.waiting_children[lane] > 0);
+    set_lane(quad_of(above).has_showable_below, lane, record.showable_children[lane] > 0);
+  }
+
+  /// Carries a change up the ancestors for as long as it has any effect.
+  void carry_up(Slot node) {
+    for (; node != none; node = parent(node)) {
+      Record& record = record_of(node);
+      QuadMask waiting = record.counted_as_waiting;
+      QuadMask showable = record.counted_as_showable;
+      set_lane(waiting, lane_of(node), presence_of(mesh(node)) == Presence::waiting);
+      set_lane(showable, lane_of(node), has(node, &QuadLinks::showable) || has(node, &QuadLinks::has_showable_below));
+      if (waiting == record.counted_as_waiting && showable == record.counted_as_showable) return;
+      count_in_parent(node, -1);
+      record.counted_as_waiting = waiting;
+      record.counted_as_showable = showable;
+      count_in_parent(node, 1);
+    }
+  }
+
+  PagedArray<Block, block_page_bits> blocks_;
+  FreeList free_;
+  Array<Slot> removed_;   ///< Since the last update.
+  Array<Slot> reported_;  ///< In the last delta.
+  Array<Slot> stack_;
+  ResetOnMove<State> state_;
+};
+
+}  // namespace lodkit::detail

@@ -1,0 +1,178 @@
+#pragma once
+
+#include "../../core/counters.hpp"
+#include "../../tiles/cell_delta.hpp"
+#include "cell_cover.hpp"
+
+namespace lodkit::detail {
+
+/// Keeps the cells that the eyes reach: the roots, and the children of each that splits. Each quad is tested again only
+/// when an eye may have crossed one of its cells' limits. Times are readings of the eyes' odometer.
+class CellEngine : public CellCover {
+ public:
+  CellEngine(const CellOptions& options, Allocator allocator)
+      : CellCover(options, allocator), eyes_(allocator), due_(allocator), work_(allocator), doomed_(allocator) {}
+
+  Counters counters;
+
+  struct Reading {
+    double distance;
+    double reach;  ///< It splits while the distance is below this.
+  };
+
+  [[nodiscard]] std::uint64_t revision() const { return revision_; }
+
+  /// From the nearest eye.
+  [[nodiscard]] float distance(Slot node) const { return narrowed(distance(pool.entity(node))); }
+
+  /// For the eye that is furthest within its reach, or least beyond it.
+  [[nodiscard]] LODKIT_INLINE Reading reading(const Cell& cell, double stretch) const {
+    Reading best{far_away, 0};
+    for (const Eye& eye : eyes_) {
+      const double reach = greater(pinned(eye.reach * stretch), CellGrid::least_reach);
+      const Reading each{grid.distance(cell, eye.at), pinned(reach * grid.side(cell.level))};
+      if (each.distance - each.reach < best.distance - best.reach) best = each;
+    }
+    return best;
+  }
+
+  [[nodiscard]] LODKIT_INLINE double stretch_of(bool is_within) const {
+    return is_within ? 1 + double{grid.options.hysteresis} : 1 - double{grid.options.hysteresis};
+  }
+
+  /// The views are valid.
+  template <class V>
+  CellDelta run_frame(std::span<const View<V>> views) {
+    counters = {};
+    pool.begin_update();
+    if (set_eyes(views)) {
+      ++revision_;
+      for (Slot quad = 0; quad < due_.size(); ++quad) {
+        if (due_[quad] <= odometer_) work_.push_back(quad);
+      }
+      if (roots_due_ <= odometer_) find_roots();
+      while (!work_.empty()) {
+        const Slot quad = work_.back();
+        work_.pop_back();
+        test_quad(quad);
+      }
+    }
+    counters.decided = decide_queued();
+    revision_ += counters.decided > 0 ? 1 : 0;
+    const CellDelta delta{pool.end_update(), restitched};
+    counters.changes = delta.hidden.size() + delta.shown.size();
+    return delta;
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return CellCover::bytes() + bytes_of(eyes_, due_, work_, doomed_); }
+
+ private:
+  static constexpr double far_away = 1e300;
+  /// Past this many cells of level 0 the odometer starts again, before it loses short steps.
+  static constexpr double longest_run = 1e6;
+
+  struct Eye {
+    Point<double> at;
+    double reach = 0;
+  };
+
+  /// Returns whether any has changed.
+  template <class V>
+  bool set_eyes(std::span<const View<V>> views) {
+    bool starts_afresh = views.size() != eyes_.size();
+    bool has_moved = false;
+    double travel = 0;
+    eyes_.resize(views.size());
+    for (std::size_t index = 0; index < views.size(); ++index) {
+      Eye eye{point_of(views[index].eye), grid.reach_at(views[index].detail)};
+      eye.at = {clamped(eye.at.x, -1e100, 1e100), grid.options.flat ? 0 : clamped(eye.at.y, -1e100, 1e100),
+                clamped(eye.at.z, -1e100, 1e100)};
+      starts_afresh = starts_afresh || eye.reach != eyes_[index].reach;
+      has_moved = has_moved || eye.at != eyes_[index].at;
+      travel = greater(travel, length(eye.at - eyes_[index].at));
+      eyes_[index] = eye;
+    }
+    odometer_ += travel;
+    if (!starts_afresh && odometer_ <= longest_run * grid.options.cell_size) return has_moved;
+    odometer_ = 0;
+    roots_due_ = 0;
+    std::fill(due_.begin(), due_.end(), 0);
+    return true;
+  }
+
+  /// Allows for rounding, which follows the size of the coordinates. Those are at most 2^31 cells.
+  [[nodiscard]] LODKIT_INLINE double due_after(double slack) const {
+    constexpr double tolerance = 1e-5;
+    return odometer_ + slack - pinned(tolerance * grid.options.cell_size);
+  }
+
+  [[nodiscard]] LODKIT_INLINE double distance(const Cell& cell) const {
+    double least = far_away;
+    for (const Eye& eye : eyes_) least = lesser(least, grid.distance(cell, eye.at));
+    return least;
+  }
+
+  void add_reached(const Cell& cell, Slot parent) {
+    const Slot quad = add(cell, parent) / quad_size;
+    if (quad >= due_.size()) due_.resize(quad + 1, far_away);
+    const bool is_listed = !work_.empty() && work_.back() == quad;
+    if (cell.level > 0 && !is_listed) work_.push_back(quad);
+  }
+
+  void find_roots() {
+    const double limit = grid.options.view_distance;
+    const double margin = grid.side(grid.top()) / 4;  // Roots beyond this cannot come in before the next look.
+    double slack = margin;
+    pool.for_each_child(none, [&](Slot node) {
+      const double gap = pinned(limit * stretch_of(true)) - distance(pool.entity(node));
+      if (gap <= 0) doomed_.push_back(node);
+      slack = lesser(slack, magnitude(gap));
+    });
+    remove_doomed();
+    for (const Eye& eye : eyes_) {
+      grid.for_each_root_near(eye.at, limit + margin, [&](const Cell& cell) {
+        if (find(CellGrid::id_of(cell)) != none) return;
+        const double gap = limit - distance(cell);
+        if (gap > 0) add_reached(cell, none);
+        slack = lesser(slack, magnitude(gap));
+      });
+    }
+    roots_due_ = due_after(slack);
+  }
+
+  void test_quad(Slot index) {
+    const CellQuad& quad = pool.quads[index];
+    double slack = far_away;
+    for (const unsigned lane : SetBits{quad.alive}) {
+      const Slot node = index * quad_size + lane;
+      const Cell cell = pool.entity(node);
+      if (cell.level == 0) break;
+      const bool was_split = pool.has(node, &QuadLinks::has_children);
+      const bool is_new = !pool.has(node, &QuadLinks::in_cut);
+      const Reading now = reading(cell, is_new ? 1 : stretch_of(was_split));
+      const bool splits = now.distance < now.reach;
+      slack = lesser(slack, magnitude(now.distance - now.reach));
+      if (splits && !was_split) grid.for_each_child(cell, [&](const Cell& child) { add_reached(child, node); });
+      if (splits || !was_split) continue;
+      pool.for_each_child(node, [&](Slot child) { doomed_.push_back(child); });
+      remove_doomed();
+    }
+    counters.examined += quad_size;
+    due_[index] = due_after(slack);
+  }
+
+  void remove_doomed() {
+    for (const Slot node : doomed_) remove(node);
+    doomed_.clear();
+  }
+
+  Array<Eye> eyes_;
+  Array<double> due_;  ///< By quad.
+  Array<Slot> work_;   ///< Quads.
+  Array<Slot> doomed_;
+  double odometer_ = 0;
+  double roots_due_ = 0;
+  std::uint64_t revision_ = 0;
+};
+
+}  // namespace lodkit::detail

@@ -1,0 +1,226 @@
+#pragma once
+
+#include "../../tiles/tile_options.hpp"
+#include "../frustum/lane_frustum.hpp"
+#include "../views.hpp"
+#include "tile_store.hpp"
+
+namespace lodkit::detail {
+
+/// One update's views and frusta, and the tests of a quad against them.
+template <class S>
+class TileSight {
+ public:
+  using Quad = TileQuad<S>;
+  /// The planes that may still cull. With several frusta it is all of them or none.
+  using Planes = std::uint8_t;
+  static constexpr Planes every_plane = 0xff;
+
+  struct Culled {
+    unsigned in_view;
+    std::uint32_t planes;  ///< A byte for each lane: the Planes for its children.
+  };
+
+  struct Measured {
+    unsigned refines;
+    float slack;  ///< How far the eyes can go before that changes for any lane.
+  };
+
+  explicit TileSight(Allocator allocator)
+      : views_(allocator), eyes_(allocator), frusta_(allocator), lanes_(allocator) {}
+
+  bool has_turned = false;
+  bool has_rescaled = false;
+  double travel = 0;  ///< The furthest that an eye has gone since the last update.
+
+  /// With no frusta, nothing is culled.
+  template <class V>
+  void set(std::span<const View<V>> views, std::span<const Frustum> frusta, const TileOptions& options) {
+    const ViewChanges changes = views_.assign(views);
+    has_rescaled = changes.lenses || changes.details;
+    travel = 0;
+    eyes_.resize(views.size());
+    for (std::size_t index = 0; index < views.size(); ++index) {
+      const View<Point<S>>& view = views_.all()[index];
+      if (view.eye != eyes_[index].at)
+        travel = greater(travel, greater(length(Point<double>(view.eye) - Point<double>(eyes_[index].at)), 1e-300));
+      const double pixels = options.screen_height * view.detail / (2 * double{view.lens.half_height()});
+      eyes_[index] = {view.eye, narrowed(lesser<double>(pixels / options.max_error, largest_tile_size)),
+                      view.lens.is_orthographic()};
+    }
+    has_turned = !std::equal(frusta.begin(), frusta.end(), frusta_.begin(), frusta_.end());
+    if (!has_turned) return;
+    frusta_.assign(frusta.begin(), frusta.end());
+    if (std::is_same_v<S, double> && !eyes_.empty()) origin_ = eyes_[0].at;
+    lanes_.clear();
+    for (const Frustum& frustum : frusta) lanes_.emplace_back(frustum, origin_);
+  }
+
+  [[nodiscard]] Planes root_planes() const {
+    if (lanes_.size() == 1) return static_cast<Planes>(lanes_[0].all());
+    return lanes_.empty() ? 0 : every_plane;
+  }
+
+  /// `axes` is null unless the quad is rotated.
+  [[nodiscard]] LODKIT_INLINE Culled cull(const Quad& quad, const TileAxes* axes, Planes planes) const {
+    if (lanes_.size() == 1) return cull(lanes_[0], quad, axes, planes);
+    return cull_by_all(quad, axes);
+  }
+
+  /// `stretch` multiplies each lane's reach for the test. `hysteresis` widens it for the slack.
+  [[nodiscard]] LODKIT_INLINE Measured measure(const Quad& quad, const TileAxes* axes, unsigned lanes,
+                                               const float* stretch, float hysteresis) const {
+    constexpr float tolerance = 2e-6f;
+    unsigned refines = 0;
+    float slacks[quad_size];
+    for (unsigned lane = 0; lane < quad_size; lane += narrow_width) {
+      F slack = not_soon;
+      for (const Eye& eye : eyes_) {
+        const auto [distance, reach, size] = reading(quad, axes, lane, eye);
+        const auto is_within = distance < (stretch != nullptr ? reach * load<F>(stretch + lane) : reach);
+        refines |= lane_bits(is_within) << lane;
+        if (eye.is_flat) continue;
+        // Another eye may be what refines it, so both ends of the band count.
+        const F outer = magnitude(pinned(reach * F(1 + hysteresis)) - distance);
+        const F inner = magnitude(pinned(reach * F(1 - hysteresis)) - distance);
+        const F gap = eyes_.size() == 1 ? pick(is_within, outer, inner) : lesser(outer, inner);
+        slack = lesser(slack, gap - pinned((size + reach) * F(tolerance)));
+      }
+      store(slacks + lane, slack);
+    }
+    float least = not_soon;
+    LODKIT_UNROLL
+    for (unsigned lane = 0; lane < quad_size; ++lane)
+      least = lesser(least, (lanes >> lane & 1) != 0 ? slacks[lane] : not_soon);
+    return {refines, least};
+  }
+
+  /// What multiplies each lane's reach: the last update's decision holds a little past it.
+  static void find_stretch(const Quad& quad, float hysteresis, float (&stretch)[quad_size]) {
+    for (unsigned lane = 0; lane < quad_size; ++lane) {
+      const float held = (quad.refines >> lane & 1) != 0 ? 1 + hysteresis : 1 - hysteresis;
+      stretch[lane] = ((quad.in_cut | quad.gives_way) >> lane & 1) != 0 ? held : 1;
+    }
+  }
+
+  /// A tile refines while its distance is below its reach. In an orthographic view its distance counts as 1.
+  template <class T>
+  struct Reading {
+    T distance;
+    T reach;
+    T size;  ///< Of the numbers that went into the distance.
+  };
+
+  /// In the view where its error looks largest.
+  [[nodiscard]] Reading<float> nearest_reading(const Quad& quad, const TileAxes* axes, unsigned lane) const {
+    Reading<float> nearest{not_soon, 0, 0};
+    for (const Eye& eye : eyes_) {
+      const Reading<float> each = reading<float>(quad, axes, lane, eye);
+      if (double{each.distance} * nearest.reach <= double{nearest.distance} * each.reach) nearest = each;
+    }
+    return nearest;
+  }
+
+  /// From the nearest eye, divided by its detail.
+  [[nodiscard]] float distance(const Quad& quad, const TileAxes* axes, unsigned lane) const {
+    float least = largest_float;
+    for (const View<Point<S>>& view : views_.all())
+      least = lesser(least, reading<float>(quad, axes, lane, {view.eye, 0, false}).distance / view.detail);
+    return least;
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(views_, eyes_, frusta_, lanes_); }
+
+ private:
+  using F = Floats<narrow_width>;
+
+  struct Eye {
+    Point<S> at;
+    float reach_an_error = 0;
+    bool is_flat = false;
+  };
+
+  /// Doubles lose `from` before they are rounded.
+  template <class T>
+  LODKIT_INLINE static T offset(const S* centers, S from) {
+    if constexpr (std::is_same_v<S, float>) {
+      return load<T>(centers) - T(from);
+    } else {
+      float rounded[sizeof(T) / sizeof(float)];
+      for (std::size_t lane = 0; lane < std::size(rounded); ++lane)
+        rounded[lane] = static_cast<float>(clamped<S>(centers[lane] - from, -not_soon, not_soon));
+      return load<T>(rounded);
+    }
+  }
+
+  template <class T>
+  LODKIT_INLINE static T along(const TileAxes& axes, int axis, unsigned lane, const T& x, const T& y, const T& z) {
+    const auto& unit = axes.unit[axis];
+    return pinned(load<T>(unit[0] + lane) * x) + pinned(load<T>(unit[1] + lane) * y) +
+           pinned(load<T>(unit[2] + lane) * z);
+  }
+
+  template <class T = F>
+  LODKIT_INLINE static Reading<T> reading(const Quad& quad, const TileAxes* axes, unsigned lane, const Eye& eye) {
+    const T reach = pinned(load<T>(quad.error + lane) * T(eye.reach_an_error));
+    if (eye.is_flat) return {T(1), reach, T(0)};
+    const T x = offset<T>(quad.center[0] + lane, eye.at.x);
+    const T y = offset<T>(quad.center[1] + lane, eye.at.y);
+    const T z = offset<T>(quad.center[2] + lane, eye.at.z);
+    const auto gap = [&](int axis, const T& unrotated) LODKIT_INLINE_LAMBDA {
+      const T position = axes != nullptr ? along(*axes, axis, lane, x, y, z) : unrotated;
+      return greater(magnitude(position) - load<T>(quad.half[axis] + lane), T(0));
+    };
+    const T to_box = root(lesser(squared_length(gap(0, x), gap(1, y), gap(2, z)), T(largest_float)));
+    return {greater(to_box - load<T>(quad.radius + lane), T(0)), reach, magnitude(x) + magnitude(y) + magnitude(z)};
+  }
+
+  [[nodiscard]] LODKIT_INLINE Culled cull(const LaneFrustum& frustum, const Quad& quad, const TileAxes* axes,
+                                          unsigned planes) const {
+    constexpr float rounded_up = 1 + 1e-6f;
+    constexpr std::uint32_t to_each_byte = 0x00204081;
+    constexpr std::uint32_t low_bits = 0x01010101;
+    unsigned outside = 0;
+    std::uint32_t crossed = 0;
+    for (unsigned lane = 0; lane < quad_size; lane += narrow_width) {
+      const F x = offset<F>(quad.center[0] + lane, origin_.x);
+      const F y = offset<F>(quad.center[1] + lane, origin_.y);
+      const F z = offset<F>(quad.center[2] + lane, origin_.z);
+      const F half[3]{load<F>(quad.half[0] + lane), load<F>(quad.half[1] + lane), load<F>(quad.half[2] + lane)};
+      for (const unsigned plane : SetBits{planes}) {
+        const Point<float> normal = frustum.normal(plane);
+        const auto reach_of = [&](int axis) LODKIT_INLINE_LAMBDA {
+          return pinned(magnitude(along(*axes, axis, lane, F(normal.x), F(normal.y), F(normal.z))) * half[axis]);
+        };
+        const F of_box = axes != nullptr ? reach_of(0) + reach_of(1) + reach_of(2)
+                                         : frustum.spread(plane, half[0], half[1], half[2]);
+        const F spread = pinned((of_box + load<F>(quad.radius + lane)) * F(rounded_up));
+        const F distance = frustum.distance(plane, x, y, z);
+        outside |= lane_bits(distance + spread < F(0)) << lane;
+        crossed |= ((lane_bits(distance < spread) << lane) * to_each_byte & low_bits) << plane;
+      }
+    }
+    return {quad.alive & ~outside, crossed};
+  }
+
+  [[nodiscard]] LODKIT_OUTLINE Culled cull_by_all(const Quad& quad, const TileAxes* axes) const {
+    Culled result{0, ~std::uint32_t{0}};
+    for (const LaneFrustum& frustum : lanes_) {
+      const Culled one = cull(frustum, quad, axes, frustum.all());
+      result.in_view |= one.in_view;
+      for (const unsigned lane : SetBits{one.in_view}) {
+        const std::uint32_t own_byte = std::uint32_t{every_plane} << 8 * lane;
+        if ((one.planes & own_byte) == 0) result.planes &= ~own_byte;
+      }
+    }
+    return result;
+  }
+
+  StoredViews<S> views_;
+  Array<Eye> eyes_;
+  Array<Frustum> frusta_;
+  Array<LaneFrustum> lanes_;
+  Point<S> origin_;  ///< Of `lanes_`. For floats it is 0.
+};
+
+}  // namespace lodkit::detail

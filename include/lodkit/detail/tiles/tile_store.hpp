@@ -1,0 +1,188 @@
+#pragma once
+
+#include "../../tiles/tile.hpp"
+#include "../containers/prefetch.hpp"
+#include "../hierarchy/node_pool.hpp"
+#include "tile_shape.hpp"
+
+namespace lodkit::detail {
+
+/// A reading of the eyes' odometer that has always passed, and one that never will.
+inline constexpr float at_once = -1;
+inline constexpr float not_soon = 1e30f;
+
+template <class S>
+struct alignas(cache_line) TileQuad : QuadLinks {
+  // What the last walk found.
+  QuadMask in_view = 0;
+  QuadMask refines = 0;          ///< By its error alone.
+  QuadMask shows_children = 0;   ///< By the walk that also heeds which meshes are ready.
+  QuadMask watches_frustum = 0;  ///< Something below it was tested against a plane.
+  QuadMask known = 0;            ///< Alive then, or none if the quad was not walked.
+
+  QuadMask lacks_children = 0;
+  bool is_rotated : 1 = false;
+  bool sticks_out : 1 = false;  ///< Of its parent, so the planes that the parent is inside still count.
+  float own_until = at_once;    ///< `refines` holds until the odometer reads this.
+  float below_until[quad_size]{not_soon, not_soon, not_soon, not_soon};  ///< The same for all that lies below each.
+
+  alignas(cache_line) S center[3][quad_size]{};
+  float half[3][quad_size]{};
+  float radius[quad_size]{};
+  float error[quad_size]{};
+};
+
+/// What few frames read.
+struct TileExtras {
+  float cost[quad_size]{};
+  std::uint32_t marked_on = 0;  ///< The update before which it was last edited, or an edit passed through it.
+  std::uint32_t left_on = 0;    ///< The last update on which it was added or stopped being walked.
+  QuadMask asks = 0;            ///< Its children are `missing`.
+  QuadMask denied = 0;          ///< By the cost limit.
+};
+
+struct TileAxes {
+  float unit[3][3][quad_size]{};  ///< By axis, and then component.
+};
+
+/// A tree of tiles. An edit makes the next walk come to it.
+template <class S, class Entity>
+class TileStore {
+ public:
+  using Quad = TileQuad<S>;
+
+  explicit TileStore(Allocator allocator) : pool(allocator), extras(allocator), axes(allocator) {}
+
+  NodePool<Entity, Quad> pool;
+  PagedArray<TileExtras, 8> extras;  ///< By quad.
+  PagedArray<TileAxes, 8> axes;      ///< By quad, as far as the last that is rotated.
+  std::uint32_t update = 1;          ///< The number of the next. It may wrap.
+  bool is_edited = false;
+
+  /// `none` if it is stale.
+  [[nodiscard]] Slot find(PlacementId id) const {
+    const auto node = static_cast<Slot>(id.index);
+    return id.index < pool.end() && pool.is_alive(node) && pool.id(node) == id ? node : none;
+  }
+
+  /// Null unless the quad is rotated.
+  [[nodiscard]] LODKIT_INLINE const TileAxes* axes_of(Slot index, const Quad& quad) const {
+    return quad.is_rotated ? &axes[index] : nullptr;
+  }
+
+  template <class V>
+  Slot add(const Tile<V, Entity>& tile, Slot parent, Mesh mesh) {
+    const Slot node =
+        pool.add(parent, tile.entity, mesh, tile.refine == Refine::add, [](Slot slot, std::uint64_t serial) {
+          return PlacementId{serial, slot};
+        });
+    const unsigned lane = lane_of(node);
+    extras.grow(pool.quads.capacity());
+    if (lane == 0) extras[node / quad_size] = {};
+    extras[node / quad_size].cost[lane] = tile.empty ? 0 : tile.cost;
+    extras[node / quad_size].left_on = update;
+
+    const TileShape shape(tile.bound);
+    Quad& quad = pool.quad_of(node);
+    set_center(node, shape.center);
+    for (int axis = 0; axis < 3; ++axis) quad.half[axis][lane] = narrowed(shape.half[axis]);
+    quad.radius[lane] = narrowed(shape.radius);
+    quad.error[lane] = narrowed(lesser<double>(tile.error, largest_tile_size));
+    if (shape.is_rotated || quad.is_rotated) set_axes(node, shape);
+    if (parent != none && !quad.sticks_out) quad.sticks_out = !shape_of(parent).contains(shape);
+    set_children(node, tile.children);
+    return node;
+  }
+
+  void remove(Slot node) {
+    const Slot parent = pool.parent(node);
+    mark(node);
+    pool.remove(node, [&](Slot each) {
+      Quad& quad = pool.quad_of(each);
+      set_lane(quad.shows_children, lane_of(each), false);
+      set_lane(quad.watches_frustum, lane_of(each), false);
+      quad.below_until[lane_of(each)] = not_soon;
+    });
+    if (parent == none || pool.children(parent) != none) return;
+    pool.quad_of(parent).below_until[lane_of(parent)] = not_soon;
+  }
+
+  void set_mesh(Slot node, Mesh mesh) {
+    if (pool.mesh(node) == mesh) return;
+    const bool matters = presence_of(pool.mesh(node)) != presence_of(mesh);
+    pool.set_mesh(node, mesh);
+    if (matters) mark(node);
+  }
+
+  void set_children(Slot node, Children state) {
+    set_lane(pool.quad_of(node).lacks_children, lane_of(node), state != Children::complete);
+    set_lane(extras[node / quad_size].asks, lane_of(node), state == Children::missing);
+    mark(node);
+  }
+
+  void shift_origin(const Point<S>& origin) {
+    is_edited = true;
+    for (Slot node = 0; node < pool.end(); ++node) set_center(node, center_of(node) - origin);
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(pool, extras, axes); }
+
+ private:
+  [[nodiscard]] Point<S> center_of(Slot node) const {
+    const auto& center = pool.quad_of(node).center;
+    return {center[0][lane_of(node)], center[1][lane_of(node)], center[2][lane_of(node)]};
+  }
+
+  void set_center(Slot node, const Point<S>& at) {
+    auto& center = pool.quad_of(node).center;
+    center[0][lane_of(node)] = at.x;
+    center[1][lane_of(node)] = at.y;
+    center[2][lane_of(node)] = at.z;
+  }
+
+  void set_axes(Slot node, const TileShape& shape) {
+    axes.grow(in_whole_words(node / quad_size + 1));
+    auto& unit = axes[node / quad_size].unit;
+    const auto set = [&](unsigned lane, const TileShape& from) {
+      for (int axis = 0; axis < 3; ++axis) {
+        unit[axis][0][lane] = static_cast<float>(from.axes[axis].x);
+        unit[axis][1][lane] = static_cast<float>(from.axes[axis].y);
+        unit[axis][2][lane] = static_cast<float>(from.axes[axis].z);
+      }
+    };
+    Quad& quad = pool.quad_of(node);
+    for (unsigned lane = 0; lane < quad_size && !quad.is_rotated; ++lane) set(lane, {});
+    quad.is_rotated = true;
+    set(lane_of(node), shape);
+  }
+
+  [[nodiscard]] TileShape shape_of(Slot node) const {
+    const Quad& quad = pool.quad_of(node);
+    const unsigned lane = lane_of(node);
+    TileShape shape;
+    shape.center = center_of(node);
+    shape.radius = quad.radius[lane];
+    for (int axis = 0; axis < 3; ++axis) {
+      shape.half[axis] = quad.half[axis][lane];
+      if (!quad.is_rotated) continue;
+      const auto& unit = axes[node / quad_size].unit[axis];
+      shape.axes[axis] = {unit[0][lane], unit[1][lane], unit[2][lane]};
+    }
+    return shape;
+  }
+
+  /// It stops where an earlier edit has passed since the last update, so a deep chain is built in linear time.
+  void mark(Slot node) {
+    is_edited = true;
+    for (; node != none; node = pool.parent(node)) {
+      Quad& quad = pool.quad_of(node);
+      quad.own_until = at_once;
+      if (((quad.gives_way | quad.shows_children) >> lane_of(node) & 1) != 0) quad.below_until[lane_of(node)] = at_once;
+      std::uint32_t& marked_on = extras[node / quad_size].marked_on;
+      if (marked_on == update) return;
+      marked_on = update;
+    }
+  }
+};
+
+}  // namespace lodkit::detail

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "../core/cube.hpp"
+#include "../world/placement.hpp"
+
+namespace lodkit {
+
+struct CellOptions {
+  double cell_size = 32;            ///< The side of a cell of level 0.
+  int levels = 8;                   ///< From 1 to 24.
+  double view_distance = 8000;      ///< The roots are the coarsest cells within this of an eye.
+  double reach = 2;                 ///< A cell splits while an eye is within this many of its sides, times detail.
+  bool flat = false;                ///< Cells are columns: y is up, `cube.y` is 0, and distances ignore height.
+  Mesh initial_mesh = Mesh::ready;  ///< `missing`, if the engine makes what the tree requests.
+  CubeBox bounds{};                 ///< In cells of level 0. No cell lies wholly outside.
+  float hysteresis = 0;             ///< Each decision holds for this share of its distance past it. Below 1.
+};
+
+}  // namespace lodkit

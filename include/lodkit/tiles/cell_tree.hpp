@@ -1,0 +1,95 @@
+#pragma once
+
+#include "../detail/hierarchy/request_list.hpp"
+#include "../detail/tiles/cell_engine.hpp"
+
+namespace lodkit {
+
+/// An endless quadtree or octree of cells that double in size, for terrain. What is shown covers the ready roots
+/// exactly once, and cells that share a face differ by at most one level, while cells load too.
+///
+/// The tree holds only the cells that the eyes reach: the roots, and the children of each cell that splits. All of
+/// those are wanted, so that a parent can take over at once. A call with any other cell returns false or nothing.
+template <class V>
+class CellTree {
+ public:
+  using Delta = CellDelta;
+
+  struct Request {
+    Cell id;
+    float distance;  ///< From the nearest eye to its box.
+  };
+
+  CellTree() : CellTree(Allocator()) {}
+  explicit CellTree(Allocator allocator) : CellTree({}, allocator) {}
+
+  static Result<CellTree> make(const CellOptions& options, Allocator allocator = {}) {
+    if (const auto valid = detail::CellGrid::check_options(options); !valid) return valid.error();
+    return CellTree(options, allocator);
+  }
+
+  /// A cell gives way once all its children are `ready` or `empty`. False if the cell has been released, in which case
+  /// discard its mesh.
+  bool set_mesh(const Cell& cell, Mesh mesh) {
+    if (!LODKIT_EXPECT(mesh <= Mesh::empty, "no such mesh state") || !contains(cell)) return false;
+    engine_.set_mesh(engine_.find(cell), mesh);
+    return true;
+  }
+
+  /// Only the eyes and details of the views count. Any other call is allowed while reading the delta. An invalid view
+  /// trips the assert hook and changes nothing.
+  template <Views T>
+  Delta update(const T& views) & {
+    const auto list = detail::span_for<real_of<V>>(views);
+    return detail::expect_valid(list) ? engine_.run_frame(list) : Delta();
+  }
+
+  /// Everything shown as of the last update.
+  [[nodiscard]] EntityRange<Cell> visible() const& { return engine_.pool.deltas.visible().range(); }
+  void visible() const&& = delete;
+
+  /// Up to `limit` of the cells that are wanted and still `missing`, nearest first, and so parents before their
+  /// children. The list lasts until the next call of this.
+  std::span<const Request> requests(std::size_t limit = ~std::size_t{0}) & {
+    const auto& pool = engine_.pool;
+    requests_.offer_waiting(
+        pool.deltas, [&](detail::NodeRef ref) { return pool.mesh(ref.node) == Mesh::missing; },
+        [&](detail::NodeRef ref) { return engine_.distance(ref.node); });
+    return requests_.take(limit, [&](detail::NodeRef ref, float distance) {
+      return Request{pool.entity(ref.node), distance};
+    });
+  }
+
+  /// None unless it is shown.
+  [[nodiscard]] Seams seams(const Cell& cell) const {
+    if (!is_shown(cell)) return {};
+    const detail::Slot node = engine_.find(cell);
+    return engine_.pool.quad_of(node).seams[detail::lane_of(node)];
+  }
+
+  [[nodiscard]] double side(Level level) const { return std::ldexp(engine_.grid.options.cell_size, level); }
+  /// As faders and residencies name it.
+  [[nodiscard]] static PlacementId id_of(const Cell& cell) { return detail::CellGrid::id_of(cell); }
+
+  [[nodiscard]] bool contains(const Cell& cell) const { return engine_.find(cell) != detail::none; }
+  [[nodiscard]] std::size_t size() const { return engine_.pool.size(); }
+  [[nodiscard]] bool is_shown(const Cell& cell) const {
+    return contains(cell) && engine_.pool.is_shown(engine_.find(cell));
+  }
+  /// The engine should not evict it.
+  [[nodiscard]] bool is_wanted(const Cell& cell) const {
+    return contains(cell) && engine_.pool.is_wanted(engine_.find(cell));
+  }
+
+  [[nodiscard]] Counters counters() const { return engine_.counters.with_bytes(detail::bytes_of(engine_, requests_)); }
+
+ private:
+  friend detail::WorldAccess;
+
+  CellTree(const CellOptions& options, Allocator allocator) : engine_(options, allocator), requests_(allocator) {}
+
+  detail::CellEngine engine_;
+  detail::RequestList<Request> requests_;
+};
+
+}  // namespace lodkit
