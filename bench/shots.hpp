@@ -22,9 +22,9 @@ struct Shot {
   std::vector<lodkit::Frustum> frusta{};
   std::vector<ChunkedCuller::Planes> planes{};
 
-  Shot(Vec3 at, double yaw, std::size_t pass_count) : eye(at) {
+  Shot(Vec3 at, double yaw, std::size_t pass_count, double depth = 2000) : eye(at) {
     const glm::dvec3 from{at.x, at.y, at.z}, ahead{std::cos(yaw), 0, std::sin(yaw)}, up{0, 1, 0};
-    add(glm::perspectiveRH_ZO(field_of_view.in_radians(), 16.0 / 9, 0.1, 2000.0) * glm::lookAt(from, from + ahead, up));
+    add(glm::perspectiveRH_ZO(field_of_view.in_radians(), 16.0 / 9, 0.1, depth) * glm::lookAt(from, from + ahead, up));
     for (double half = 15; frusta.size() < pass_count; half *= 3) {
       const glm::dvec3 middle = from + half * ahead;
       add(glm::orthoRH_ZO(-half, half, -half, half, 0.0, 2000.0) *
@@ -40,11 +40,11 @@ struct Shot {
   }
 };
 
-inline std::vector<Shot> film(float side, const Motion& motion, std::size_t pass_count) {
+inline std::vector<Shot> film(float side, const Motion& motion, std::size_t pass_count, double depth = 2000) {
   std::vector<Shot> shots;
   shots.reserve(frame_count);
   for (int frame = 0; frame < frame_count; ++frame)
-    shots.emplace_back(eye_on_circle(side, motion.speed * frame), glm::radians(motion.degrees * frame), pass_count);
+    shots.emplace_back(eye_on_circle(side, motion.speed * frame), glm::radians(motion.degrees * frame), pass_count, depth);
   return shots;
 }
 
