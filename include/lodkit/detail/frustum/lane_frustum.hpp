@@ -11,6 +11,10 @@ using PlaneSet = unsigned;
 /// settle, so that the answer is always that of Frustum::culls.
 class LaneFrustum {
  public:
+  struct FloatPlane {
+    float x, y, z, w;
+  };
+
   /// A bit for each sphere. Those that are in the first and not the second are too close to call.
   struct Verdict {
     std::uint64_t maybe_kept = 0;
@@ -37,21 +41,19 @@ class LaneFrustum {
 
   [[nodiscard]] PlaneSet all() const { return (1U << count_) - 1; }
 
-  [[nodiscard]] LODKIT_INLINE Point<float> normal(unsigned index) const {
-    return {planes_[index].x, planes_[index].y, planes_[index].z};
-  }
+  [[nodiscard]] LODKIT_INLINE const FloatPlane& at(unsigned index) const { return planes_[index]; }
 
   template <class F>
   [[nodiscard]] LODKIT_INLINE F distance(unsigned index, const F& x, const F& y, const F& z) const {
-    const FloatPlane& plane = planes_[index];
-    return (pinned(F(plane.x) * x) + pinned(F(plane.y) * y)) + (pinned(F(plane.z) * z) + F(plane.w));
+    const FloatPlane& own = planes_[index];
+    return (pinned(F(own.x) * x) + pinned(F(own.y) * y)) + (pinned(F(own.z) * z) + F(own.w));
   }
 
   /// How far a box with these half sides reaches along a plane's normal.
   template <class F>
   [[nodiscard]] LODKIT_INLINE F spread(unsigned index, const F& x, const F& y, const F& z) const {
-    const FloatPlane& plane = planes_[index];
-    return pinned(F(magnitude(plane.x)) * x) + pinned(F(magnitude(plane.y)) * y) + pinned(F(magnitude(plane.z)) * z);
+    const FloatPlane& own = planes_[index];
+    return pinned(F(magnitude(own.x)) * x) + pinned(F(magnitude(own.y)) * y) + pinned(F(magnitude(own.z)) * z);
   }
 
   /// For lanes of spheres that have no box: above the rounding in their distances. Sets a bit of `odd` for each that is
@@ -82,10 +84,6 @@ class LaneFrustum {
   }
 
  private:
-  struct FloatPlane {
-    float x, y, z, w;
-  };
-
   FloatPlane planes_[Frustum::max_planes]{};
   unsigned count_ = 0;
   float least_margin_;

@@ -35,6 +35,14 @@ struct NodeBlock {
   std::uint64_t to_show = 0;
   std::uint64_t in_cut = 0;  ///< By the distances alone.
 
+  std::uint64_t sudden = 0;  ///< Those that last came or went by culling, and so do not fade.
+
+  // The DeltaBuilder's records.
+  std::uint64_t touched = 0;  ///< Edited, or given another part in the cut, since the last update.
+  std::uint32_t place_in_visible = none;
+  std::uint32_t place_in_waiting = none;
+  bool dirty = false;
+
   // As of the last update.
   std::uint64_t shown = 0;
   std::uint64_t wanted = 0;
@@ -43,12 +51,6 @@ struct NodeBlock {
   std::uint64_t showable = 0;
   std::uint64_t loadable = 0;
   std::uint64_t parents = 0;
-
-  // The DeltaBuilder's records.
-  std::uint64_t touched = 0;  ///< Edited, or given another part in the cut, since the last update.
-  std::uint32_t place_in_visible = none;
-  std::uint32_t place_in_waiting = none;
-  bool dirty = false;
 
   // Its first node, so that a range can be read without the world.
   NodeRef first{};
@@ -59,16 +61,16 @@ struct NodeBlock {
   std::uint64_t map_id = 0;
   std::uint64_t first_serial = 0;
   // For a NodePool.
-  const PlacementId* ids = nullptr;
+  const PlacementId* ids = nullptr;  ///< If null, an id is a serial and a number.
   const Lineage* lineages = nullptr;
-  std::uint64_t sudden = 0;  ///< Those that last came or went by culling, and so do not fade.
 
   [[nodiscard]] LODKIT_INLINE std::uint64_t to_want() const { return to_show | (in_cut & loadable); }
   [[nodiscard]] LODKIT_INLINE PlacementId id_at(unsigned bit) const {
-    return ids != nullptr ? ids[bit] : PlacementId{map_id, nodes[bit].index};
+    if (nodes != nullptr) return {map_id, nodes[bit].index};
+    return ids != nullptr ? ids[bit] : PlacementId{serial_at(bit), first.node + bit};
   }
   [[nodiscard]] LODKIT_INLINE std::uint64_t serial_at(unsigned bit) const {
-    return ids != nullptr ? lineages[bit / quad_size].first_serial + bit % quad_size : first_serial + bit;
+    return nodes == nullptr ? lineages[bit / quad_size].first_serial + bit % quad_size : first_serial + bit;
   }
 
   /// The group has at least one node in it.

@@ -77,7 +77,7 @@ class NodePool {
   [[nodiscard]] bool is_shown(Slot node) const { return (block_of(node).masks.shown & node_bit(node)) != 0; }
   [[nodiscard]] bool is_wanted(Slot node) const { return (block_of(node).masks.wanted & node_bit(node)) != 0; }
   [[nodiscard]] LODKIT_INLINE Slot parent(Slot node) const { return quad_of(node).parent; }
-  [[nodiscard]] PlacementId id(Slot node) const { return block_of(node).ids[node % nodes_a_block]; }
+  [[nodiscard]] PlacementId id(Slot node) const { return block_of(node).masks.id_at(node % nodes_a_block); }
   [[nodiscard]] std::uint64_t serial(Slot node) const { return block_of(node).masks.serial_at(node % nodes_a_block); }
   [[nodiscard]] LODKIT_INLINE const Entity& entity(Slot node) const {
     return block_of(node).entities[node % nodes_a_block].entity;
@@ -91,8 +91,8 @@ class NodePool {
     }
   }
 
-  /// `id_of(Slot node, std::uint64_t serial)` names it. Serials rise, and are never 0.
-  Slot add(Slot parent, const Entity& entity, Mesh mesh, bool adds, const auto& id_of) {
+  /// `own_id` is for a `Quad` that `has_own_ids`. Serials rise, and are never 0.
+  Slot add(Slot parent, const Entity& entity, Mesh mesh, bool adds, [[maybe_unused]] PlacementId own_id = {}) {
     Slot quad = children(parent);
     if (quad == none || record_of(quad * quad_size).used == quad_size) quad = add_quad(parent);
     Record& record = record_of(quad * quad_size);
@@ -101,7 +101,7 @@ class NodePool {
     ++record.unreported;
     ++(*state_).size;
     block_of(node).entities[node % nodes_a_block].entity = entity;
-    block_of(node).ids[node % nodes_a_block] = id_of(node, serial(node));
+    if constexpr (Quad::has_own_ids) block_of(node).ids[node % nodes_a_block] = own_id;
     set_lane(quads[quad].alive, lane_of(node), true);
     set_lane(quads[quad].adds, lane_of(node), adds);
     store_mesh(node, mesh);
@@ -188,7 +188,7 @@ class NodePool {
   struct Block {
     NodeBlock<Entity> masks;
     StoredEntity<Entity> entities[nodes_a_block]{};
-    PlacementId ids[nodes_a_block];
+    PlacementId ids[Quad::has_own_ids ? nodes_a_block : 1];
     Lineage lineages[quads_a_block];
     Record records[quads_a_block];
   };
@@ -219,7 +219,7 @@ class NodePool {
       Block& block = blocks_[index];
       block.masks.first = {0, index * nodes_a_block};
       block.masks.entities = block.entities;
-      block.masks.ids = block.ids;
+      block.masks.ids = Quad::has_own_ids ? block.ids : nullptr;
       block.masks.lineages = block.lineages;
     }
   }

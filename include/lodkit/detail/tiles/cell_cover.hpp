@@ -7,6 +7,8 @@
 namespace lodkit::detail {
 
 struct CellQuad : QuadLinks {
+  static constexpr bool has_own_ids = true;
+
   QuadMask is_present = 0;  ///< It is a ready root, or its parent is open. So it is shown, or is open itself.
   QuadMask is_open = 0;     ///< Its children are present.
   QuadMask is_queued = 0;
@@ -39,8 +41,7 @@ class CellCover {
 
   Slot add(const Cell& cell, Slot parent) {
     const PlacementId id = CellGrid::id_of(cell);
-    const Slot node = pool.add(parent, cell, grid.options.initial_mesh, /*adds=*/false,
-                               [&](Slot /*node*/, std::uint64_t /*serial*/) { return id; });
+    const Slot node = pool.add(parent, cell, grid.options.initial_mesh, /*adds=*/false, id);
     by_id_[id] = node;
     queue(node);
     if (parent != none) queue(parent);

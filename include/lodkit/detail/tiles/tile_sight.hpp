@@ -53,11 +53,11 @@ class TileSight {
     frusta_.assign(frusta.begin(), frusta.end());
     if (std::is_same_v<S, double> && !eyes_.empty()) origin_ = eyes_[0].at;
     lanes_.clear();
-    for (const Frustum& frustum : frusta) lanes_.emplace_back(frustum, origin_);
+    for (const Frustum& frustum : frusta) lanes_.emplace_back(LaneFrustum(frustum, origin_));
   }
 
   [[nodiscard]] Planes root_planes() const {
-    if (lanes_.size() == 1) return static_cast<Planes>(lanes_[0].all());
+    if (lanes_.size() == 1) return static_cast<Planes>(lanes_[0].all);
     return lanes_.empty() ? 0 : every_plane;
   }
 
@@ -140,6 +140,28 @@ class TileSight {
     bool is_flat = false;
   };
 
+  /// Each number is in every lane already.
+  struct WideFrustum {
+    struct WidePlane {
+      F normal[3];
+      F size[3];  ///< Of each part of the normal, rounded up so that a huge box is never culled wrongly.
+      F w;
+    };
+
+    explicit WideFrustum(const LaneFrustum& frustum) : all(frustum.all()) {
+      const auto size_of = [](float part) { return F(magnitude(part) * rounded_up); };
+      for (const unsigned index : SetBits{all}) {
+        const auto [x, y, z, w] = frustum.at(index);
+        planes[index] = {{F(x), F(y), F(z)}, {size_of(x), size_of(y), size_of(z)}, F(w)};
+      }
+    }
+
+    WidePlane planes[Frustum::max_planes];
+    PlaneSet all;
+  };
+
+  static constexpr float rounded_up = 1 + 1e-6f;
+
   /// Doubles lose `from` before they are rounded.
   template <class T>
   LODKIT_INLINE static T offset(const S* centers, S from) {
@@ -175,27 +197,30 @@ class TileSight {
     return {greater(to_box - load<T>(quad.radius + lane), T(0)), reach, magnitude(x) + magnitude(y) + magnitude(z)};
   }
 
-  [[nodiscard]] LODKIT_INLINE Culled cull(const LaneFrustum& frustum, const Quad& quad, const TileAxes* axes,
+  [[nodiscard]] LODKIT_INLINE Culled cull(const WideFrustum& frustum, const Quad& quad, const TileAxes* axes,
                                           unsigned planes) const {
-    constexpr float rounded_up = 1 + 1e-6f;
     constexpr std::uint32_t to_each_byte = 0x00204081;
     constexpr std::uint32_t low_bits = 0x01010101;
     unsigned outside = 0;
     std::uint32_t crossed = 0;
     for (unsigned lane = 0; lane < quad_size; lane += narrow_width) {
-      const F x = offset<F>(quad.center[0] + lane, origin_.x);
-      const F y = offset<F>(quad.center[1] + lane, origin_.y);
-      const F z = offset<F>(quad.center[2] + lane, origin_.z);
+      const auto from_origin = [&](int axis, S origin) LODKIT_INLINE_LAMBDA {
+        return offset<F>(quad.center[axis] + lane, std::is_same_v<S, float> ? 0 : origin);
+      };
+      const F center[3]{from_origin(0, origin_.x), from_origin(1, origin_.y), from_origin(2, origin_.z)};
       const F half[3]{load<F>(quad.half[0] + lane), load<F>(quad.half[1] + lane), load<F>(quad.half[2] + lane)};
       for (const unsigned plane : SetBits{planes}) {
-        const Point<float> normal = frustum.normal(plane);
-        const auto reach_of = [&](int axis) LODKIT_INLINE_LAMBDA {
-          return pinned(magnitude(along(*axes, axis, lane, F(normal.x), F(normal.y), F(normal.z))) * half[axis]);
+        const auto& wide = frustum.planes[plane];
+        const auto dot = [](const F(&a)[3], const F(&b)[3], const F& start) LODKIT_INLINE_LAMBDA {
+          return (pinned(a[0] * b[0]) + pinned(a[1] * b[1])) + (pinned(a[2] * b[2]) + start);
         };
-        const F of_box = axes != nullptr ? reach_of(0) + reach_of(1) + reach_of(2)
-                                         : frustum.spread(plane, half[0], half[1], half[2]);
-        const F spread = pinned((of_box + load<F>(quad.radius + lane)) * F(rounded_up));
-        const F distance = frustum.distance(plane, x, y, z);
+        const auto size_along = [&](int axis) LODKIT_INLINE_LAMBDA {
+          return magnitude(along(*axes, axis, lane, wide.normal[0], wide.normal[1], wide.normal[2])) * F(rounded_up);
+        };
+        const F radius = load<F>(quad.radius + lane);
+        const F spread = axes != nullptr ? dot({size_along(0), size_along(1), size_along(2)}, half, radius)
+                                         : dot(wide.size, half, radius);
+        const F distance = dot(wide.normal, center, wide.w);
         outside |= lane_bits(distance + spread < F(0)) << lane;
         crossed |= ((lane_bits(distance < spread) << lane) * to_each_byte & low_bits) << plane;
       }
@@ -205,8 +230,8 @@ class TileSight {
 
   [[nodiscard]] LODKIT_OUTLINE Culled cull_by_all(const Quad& quad, const TileAxes* axes) const {
     Culled result{0, ~std::uint32_t{0}};
-    for (const LaneFrustum& frustum : lanes_) {
-      const Culled one = cull(frustum, quad, axes, frustum.all());
+    for (const WideFrustum& frustum : lanes_) {
+      const Culled one = cull(frustum, quad, axes, frustum.all);
       result.in_view |= one.in_view;
       for (const unsigned lane : SetBits{one.in_view}) {
         const std::uint32_t own_byte = std::uint32_t{every_plane} << 8 * lane;
@@ -219,7 +244,7 @@ class TileSight {
   StoredViews<S> views_;
   Array<Eye> eyes_;
   Array<Frustum> frusta_;
-  Array<LaneFrustum> lanes_;
+  Array<WideFrustum> lanes_;
   Point<S> origin_;  ///< Of `lanes_`. For floats it is 0.
 };
 

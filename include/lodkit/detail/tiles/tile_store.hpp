@@ -13,6 +13,8 @@ inline constexpr float not_soon = 1e30f;
 
 template <class S>
 struct alignas(cache_line) TileQuad : QuadLinks {
+  static constexpr bool has_own_ids = false;
+
   // What the last walk found.
   QuadMask in_view = 0;
   QuadMask refines = 0;          ///< By its error alone.
@@ -72,10 +74,7 @@ class TileStore {
 
   template <class V>
   Slot add(const Tile<V, Entity>& tile, Slot parent, Mesh mesh) {
-    const Slot node =
-        pool.add(parent, tile.entity, mesh, tile.refine == Refine::add, [](Slot slot, std::uint64_t serial) {
-          return PlacementId{serial, slot};
-        });
+    const Slot node = pool.add(parent, tile.entity, mesh, tile.refine == Refine::add);
     const unsigned lane = lane_of(node);
     extras.grow(pool.quads.capacity());
     if (lane == 0) extras[node / quad_size] = {};

@@ -15,7 +15,7 @@ class TileWalk {
   using Store = TileStore<S, Entity>;
   using Sight = TileSight<S>;
 
-  explicit TileWalk(Allocator allocator) : asking(allocator), steps_(allocator), stack_(allocator) {}
+  explicit TileWalk(Allocator allocator) : asking(allocator), steps_(allocator), left_(allocator), stack_(allocator) {}
 
   Array<Slot> asking;  ///< Tiles that would refine, and whose children were missing.
 
@@ -33,18 +33,28 @@ class TileWalk {
     asking.clear();
     const Slot first = inputs.store.pool.children(none);
     if (first == none) return 0;
-    // No quad is walked twice.
-    const std::size_t room = inputs.store.pool.quads.capacity() + 1;
-    if (steps_.size() < room) steps_.resize(room + room / 4);
-    Step* const begin = steps_.data();
-    Step* end = begin + 1;
-    *begin = {&inputs.store.pool.quads[first], nullptr, first, 0, inputs.sight.root_planes(), reached | visited};
-    for (Step* step = begin; step != end; ++step) end = take(inputs, *step, end);
-    for (Step* step = end; step-- != begin;) report_to_parent(*step);
-    return static_cast<std::size_t>(end - begin);
+    step_count_ = 0;
+    make_room_for(1);
+    steps_[0] = {&inputs.store.pool.quads[first], nullptr, first, 0, inputs.sight.root_planes(), reached | visited};
+    step_count_ = 1;
+    // Wave by wave, and each wave in two passes, so that the processor can overlap the quads.
+    for (std::size_t start = 0; start < step_count_;) {
+      const std::size_t wave_end = step_count_;
+      make_room_for((quad_size + 1) * (wave_end - start));
+      const std::span<Step> wave(&steps_[start], wave_end - start);
+      for (const Step& step : wave) prefetch_bytes(step.quad, sizeof(Quad));
+      for (Step& step : wave) cull(inputs, step);
+      Step* end = &steps_[wave_end];
+      for (Step& step : wave) end = take(inputs, step, end);
+      step_count_ = static_cast<std::size_t>(end - steps_.data());
+      start = wave_end;
+    }
+    for (std::size_t index = step_count_; index-- > 0;) report_to_parent(steps_[index]);
+    close_left(inputs.store);
+    return step_count_;
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(asking, steps_, stack_); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(asking, steps_, left_, stack_); }
 
  private:
   using Quad = TileQuad<S>;
@@ -68,7 +78,54 @@ class TileWalk {
     std::uint8_t lane_above;
     typename Sight::Planes planes;
     std::uint8_t flags;
+    QuadMask in_view = 0;
+    std::uint32_t planes_below = 0;  ///< A byte for each lane.
   };
+
+  /// A family that is no longer walked.
+  struct Left {
+    Slot quad;
+    unsigned sudden;
+  };
+
+  /// With room to spare, so that a steady frame allocates nothing.
+  void make_room_for(std::size_t more) {
+    if (steps_.size() < step_count_ + more) steps_.resize(2 * (step_count_ + more));
+  }
+
+  LODKIT_INLINE static void cull(const Inputs& inputs, Step& step) {
+    const Quad& quad = *step.quad;
+    const auto planes = quad.sticks_out ? inputs.sight.root_planes() : step.planes;
+    typename Sight::Culled culled{quad.alive, 0};
+    if (planes != 0) culled = inputs.sight.cull(quad, inputs.store.axes_of(step.index, quad), planes);
+    if (planes != 0 || quad.sticks_out) step.flags |= watches_frustum;
+    step.in_view = static_cast<QuadMask>(culled.in_view);
+    step.planes_below = culled.planes;
+  }
+
+  void close_left(Store& store) {
+    for (std::size_t index = 0; index < left_.size(); ++index) {
+      const Left left = left_[index];
+      Quad& quad = store.pool.quads[left.quad];
+      if (quad.next != none) leave(store, quad.next, left.sudden);
+      for (const unsigned lane : SetBits{(unsigned{quad.gives_way} | quad.shows_children) & quad.has_children})
+        leave(store, quad.first_child[lane], left.sudden);
+      store.pool.set_targets(left.quad, quad, 0, 0, 0, left.sudden);
+      store.extras[left.quad].left_on = store.update;
+      quad.shows_children = 0;
+      quad.watches_frustum = 0;
+      quad.in_view = 0;
+      quad.known = 0;
+      std::fill_n(quad.below_until, quad_size, not_soon);
+    }
+    left_.clear();
+  }
+
+  LODKIT_INLINE void leave(const Store& store, Slot quad, unsigned is_sudden) {
+    isa::prefetch(&store.pool.quads[quad]);
+    const Left left{quad, is_sudden};
+    left_.push_back(left);
+  }
 
   void wind_odometer(Inputs& inputs) {
     constexpr double rounded_up = 1 + 1e-6;
@@ -92,13 +149,8 @@ class TileWalk {
       end->index = quad.next;
       ++end;
     }
-    const bool is_walked = (step.flags & (reached | visited)) != 0;
-    const auto planes = quad.sticks_out ? inputs.sight.root_planes() : step.planes;
-    typename Sight::Culled culled{is_walked ? quad.alive : 0U, 0};
-    if (is_walked && planes != 0) culled = inputs.sight.cull(quad, inputs.store.axes_of(step.index, quad), planes);
-    if (is_walked && (planes != 0 || quad.sticks_out)) step.flags |= watches_frustum;
-    const unsigned in_view = culled.in_view;
-    const unsigned came_or_went = is_walked ? (in_view ^ quad.in_view) & quad.known : 0;
+    const unsigned in_view = step.in_view;
+    const unsigned came_or_went = (in_view ^ quad.in_view) & quad.known;
     const unsigned is_sudden = (step.flags & sudden) != 0 ? whole_quad : came_or_went;
     const unsigned is_reached = (step.flags & reached) != 0 ? in_view : 0;
     const unsigned is_visited = (step.flags & visited) != 0 ? in_view : 0;
@@ -110,8 +162,12 @@ class TileWalk {
       shows_children = is_visited & find_showing_children(inputs, step, is_visited, gives_way);
       const unsigned turned = (gives_way ^ quad.gives_way) | (shows_children ^ quad.shows_children);
       const unsigned is_open = gives_way | shows_children;
-      const unsigned stale = is_open & (expired(quad) | stirred(inputs, quad, culled.planes));
-      for (const unsigned lane : SetBits{(turned | stale) & quad.has_children}) {
+      const unsigned stale = is_open & (expired(quad) | stirred(inputs, quad, step.planes_below));
+      for (const unsigned lane : SetBits{turned & ~is_open & quad.has_children}) {
+        leave(inputs.store, quad.first_child[lane], (is_sudden >> lane & 1) * whole_quad);
+        quad.below_until[lane] = not_soon;
+      }
+      for (const unsigned lane : SetBits{(turned | stale) & is_open & quad.has_children}) {
         const Slot child = quad.first_child[lane];
         const unsigned flags = (gives_way >> lane & 1) * reached | (shows_children >> lane & 1) * visited |
                                (is_sudden >> lane & 1) * sudden;
@@ -119,13 +175,12 @@ class TileWalk {
                 &quad,
                 child,
                 static_cast<std::uint8_t>(lane),
-                static_cast<std::uint8_t>(culled.planes >> 8 * lane),
+                static_cast<std::uint8_t>(step.planes_below >> 8 * lane),
                 static_cast<std::uint8_t>(flags)};
-        prefetch_bytes(end->quad, sizeof(Quad));
         ++end;
         quad.below_until[lane] = not_soon;
-        set_lane(quad.watches_frustum, lane, false);
       }
+      quad.watches_frustum &= static_cast<QuadMask>(~(turned | stale));
     } else {
       quad.own_until = not_soon;
     }
@@ -133,8 +188,7 @@ class TileWalk {
                      is_reached & (quad.adds | ~gives_way), gives_way, is_sudden);
     quad.shows_children = static_cast<QuadMask>(shows_children);
     quad.in_view = static_cast<QuadMask>(in_view);
-    quad.known = is_walked ? quad.alive : 0;
-    if (!is_walked) inputs.store.extras[step.index].left_on = inputs.store.update;
+    quad.known = quad.alive;
     return end;
   }
 
@@ -234,6 +288,8 @@ class TileWalk {
   }
 
   Array<Step> steps_;
+  std::size_t step_count_ = 0;
+  Array<Left> left_;
   Array<Slot> stack_;
   double odometer_ = 0;  ///< No eye has travelled further, in all.
   std::uint32_t moves_ = 0;
