@@ -6,6 +6,7 @@
 
 #include "support/catch.hpp"
 #include "viewer/picture.hpp"
+#include "viewer/terrain.hpp"
 #include "viewer/window.hpp"
 
 using namespace viewer;
@@ -54,10 +55,10 @@ struct Studio {
     return shoot(viewer);
   }
 
-  [[nodiscard]] float highest_detail_within(double triangles) const {
-    Viewer viewer(landscape(), {.detail = 0.5f, .fades = false}, {.hysteresis = 0});
+  [[nodiscard]] float highest_detail_within(double triangles, const LevelOptions& options) const {
+    Viewer viewer(landscape(), {.detail = 0.5f, .fades = false}, options);
     float best = 0;
-    for (int halvings = 2; halvings < 11; ++halvings) {
+    for (int halvings = 2; halvings < 14; ++halvings) {
       const float step = std::ldexp(1.0f, -halvings);
       viewer.settle(camera);
       const bool fits = shoot(viewer).triangles <= triangles;
@@ -65,6 +66,20 @@ struct Studio {
       viewer.settings.detail += fits ? step : -step;
     }
     return best;
+  }
+
+  /// The pixels that look well below the horizon and in which nothing but sky was drawn.
+  [[nodiscard]] int holes(Viewer& viewer) const {
+    constexpr float least_dip = 0.2f;  // From 2 km up, such a ray meets the ground within the view distance.
+    viewer.draw(camera, target.framebuffer());
+    std::vector<float> depths(static_cast<std::size_t>(size.x * size.y));
+    glReadPixels(0, 0, size.x, size.y, GL_DEPTH_COMPONENT, GL_FLOAT, depths.data());
+    int count = 0;
+    for (int index = 0; index < size.x * size.y; ++index) {
+      const glm::vec2 pixel(index % size.x, size.y - index / size.x);
+      if (depths[static_cast<std::size_t>(index)] == 1 && camera.ray_through(pixel).y < -least_dip) ++count;
+    }
+    return count;
   }
 
   [[nodiscard]] Shot finest() const { return settled({}, {.is_finest = true}); }
@@ -81,10 +96,13 @@ TEST_CASE_METHOD(Studio, "levels take at most a tenth of the triangles, and chan
 }
 
 TEST_CASE_METHOD(Studio, "a budget's picture is no worse than that of a lower detail with as many triangles") {
-  const Shot truth = finest();
+  // The same ground in all, since the detail does not change it.
+  constexpr LevelOptions options{.hysteresis = 0, .least_ground_stride = 4};
+  const Shot truth = settled({}, {.is_finest = true, .least_ground_stride = options.least_ground_stride});
   for (const double limit : {550'000, 300'000, 160'000}) {
-    const Shot budgeted = settled({.triangle_limit = limit, .fades = false});
-    const Shot by_hand = settled({.detail = highest_detail_within(budgeted.triangles), .fades = false});
+    const Shot budgeted = settled({.triangle_limit = limit, .fades = false}, options);
+    const Shot by_hand =
+        settled({.detail = highest_detail_within(budgeted.triangles, options), .fades = false}, options);
     CAPTURE(limit, by_hand.triangles, budgeted.triangles);
     CHECK(budgeted.triangles <= limit);
     CHECK(by_hand.triangles > 0.99 * budgeted.triangles);
@@ -142,4 +160,41 @@ TEST_CASE_METHOD(Studio, "short of memory, no draw names a deleted mesh and no o
     CHECK(viewer.decision.missing == 0);
   }
   CHECK(viewer.decision.megabytes <= 0.15);
+}
+
+TEST_CASE_METHOD(Studio, "in a fast flight with late loads, the ground has no crack or hole") {
+  constexpr float step_seconds = 0.1f;
+  constexpr glm::vec2 step{55, -30};
+  constexpr float height = 250;
+  const Landscape bare;
+  Viewer viewer(bare, {.load_delay = 0.3f});
+  viewer.settle(camera);
+  int unstitched_holes = 0;
+  for (int frame = 0; frame < 80; ++frame) {
+    CAPTURE(frame);
+    const auto steps = static_cast<float>(frame);
+    const glm::vec2 at = steps * step;
+    camera = {.eye = {at.x, ground_height(at) + height, at.y}, .yaw = 0.4f * steps, .pitch = -0.55f, .size = size};
+    // Through every stride.
+    viewer.settings.triangle_limit = std::ldexp(16'000, 2 * (frame % 4));
+    viewer.update(camera, step_seconds);
+    CHECK(holes(viewer) == 0);
+    for (CellDraw& cell : viewer.ground.cells) cell.pattern = {.stride = cell.pattern.stride};
+    unstitched_holes += holes(viewer);
+  }
+  CHECK(viewer.ground.loading > 0);
+  CHECK(unstitched_holes > 0);
+}
+
+TEST_CASE_METHOD(Studio, "the ground takes at most a third of a budget, and counts within it") {
+  Viewer viewer(landscape(), {});
+  for (const double limit : {1'000'000, 350'000, 60'000, 20'000}) {
+    CAPTURE(limit);
+    viewer.settings.triangle_limit = limit;
+    viewer.settle(camera);
+    CHECK(static_cast<double>(viewer.ground.triangles) <= limit / 3);
+    CHECK(shoot(viewer).triangles <= limit);
+  }
+  viewer.decision = {};
+  CHECK(viewer.draw(camera, target.framebuffer()) == viewer.backdrop_triangles());
 }

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "ground_grid.hpp"
 #include "model.hpp"
 
 namespace viewer {
@@ -33,6 +34,31 @@ class MeshStore {
 
  protected:
   ~MeshStore() = default;
+};
+
+/// A cell of the ground. `x` and `z` count in its own sides.
+struct CellId {
+  std::uint32_t level;
+  std::int32_t x;
+  std::int32_t z;
+
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implicit comparison with 0 for a null pointer.
+  auto operator<=>(const CellId&) const = default;
+};
+
+struct CellDraw {
+  CellId id;
+  GridPattern pattern;
+};
+
+/// Where cells go when they are generated.
+class CellStore {
+ public:
+  virtual void upload(CellId id, const std::vector<Vertex>& grid) = 0;
+  virtual void erase(CellId id) = 0;
+
+ protected:
+  ~CellStore() = default;
 };
 
 }  // namespace viewer

@@ -1,6 +1,7 @@
 #include "landscape.hpp"
 
 #include <set>
+#include <span>
 
 #include <glm/gtc/quaternion.hpp>
 
@@ -20,10 +21,31 @@ struct Kind {
   std::uint32_t count;
 };
 
-Kind add_kind(Landscape& landscape, const std::string& name, Mesh (*make)(std::uint32_t), std::uint32_t count) {
+Model plain_model(std::string name, const Mesh& finest) { return simplified(std::move(name), finest); }
+
+/// With fewer triangles, simplifying takes the roof.
+Model house_model(std::string name, const Mesh& finest) {
+  constexpr std::size_t fewest_triangles = 36;
+  return simplified(std::move(name), finest, fewest_triangles);
+}
+
+/// A trunk is thin, so simplifying takes it early, and the crown would float. The coarsest level goes without:
+/// thousands of specks use it, and their trunks would take much of a small budget.
+Model tree_model(std::string name, const Mesh& finest) {
+  constexpr std::size_t fewest_with_trunk = 200;
+  Model model = simplified(std::move(name), finest);
+  for (Mesh& level : std::span(model.levels).first(model.levels.size() - 1)) {
+    if (level.triangles() < fewest_with_trunk) add_plain_trunk(level);
+  }
+  fit_bound(model);
+  return model;
+}
+
+Kind add_kind(Landscape& landscape, const std::string& name, Mesh (*make)(std::uint32_t), std::uint32_t count,
+              Model (*make_levels)(std::string, const Mesh&) = plain_model) {
   const auto first = static_cast<std::uint32_t>(landscape.models.size());
   for (std::uint32_t seed = 0; seed < count; ++seed)
-    landscape.models.push_back(simplified(name + " " + std::to_string(seed + 1), make(seed)));
+    landscape.models.push_back(make_levels(name + " " + std::to_string(seed + 1), make(seed)));
   return {first, count};
 }
 
@@ -34,8 +56,11 @@ void scatter(Landscape& landscape, std::size_t count, Dice& dice, const auto& pl
   while (landscape.objects.size() < count) {
     const glm::vec3 at = dice.point(reach);
     const float height = ground_height({at.x, at.z});
-    Object object{{at.x, height, at.z}, dice.between(0.7f, 1.25f), dice.between(0, glm::two_pi<float>()),
-                  dice.between(0.8f, 1.2f), 0};
+    Object object{{at.x, height, at.z},
+                  dice.between(0.7f, 1.25f),
+                  dice.between(0, glm::two_pi<float>()),
+                  dice.between(0.8f, 1.2f),
+                  0};
     if (height > water_level + 1.5f && place(object)) landscape.objects.push_back(object);
   }
 }
@@ -45,15 +70,16 @@ void scatter(Landscape& landscape, std::size_t count, Dice& dice, const auto& pl
 Sphere Landscape::bound_of(std::uint32_t object) const {
   const Object& placed = objects[object];
   const Model& model = models[placed.model];
-  return {placed.position + placed.scale * (glm::angleAxis(placed.yaw, glm::vec3(0, 1, 0)) * model.center), placed.scale * model.radius};
+  return {placed.position + placed.scale * (glm::angleAxis(placed.yaw, glm::vec3(0, 1, 0)) * model.center),
+          placed.scale * model.radius};
 }
 
 Landscape generate_landscape(std::size_t count) {
   Landscape landscape;
-  const Kind conifers = add_kind(landscape, "conifer", conifer, 10);
-  const Kind broadleaves = add_kind(landscape, "broadleaf", broadleaf, 12);
+  const Kind conifers = add_kind(landscape, "conifer", conifer, 10, tree_model);
+  const Kind broadleaves = add_kind(landscape, "broadleaf", broadleaf, 12, tree_model);
   const Kind rocks = add_kind(landscape, "rock", rock, 6);
-  const Kind houses = add_kind(landscape, "house", house, 8);
+  const Kind houses = add_kind(landscape, "house", house, 8, house_model);
   Dice dice(1);
   std::set<std::pair<float, float>> taken_plots;
   scatter(landscape, count, dice, [&](Object& object) {

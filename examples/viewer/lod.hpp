@@ -20,7 +20,7 @@ struct Decision {
   double milliseconds = 0;  ///< In lodkit.
 };
 
-/// All of the viewer's use of lodkit.
+/// The viewer's use of lodkit for the objects.
 class Lod {
  public:
   Lod(const Landscape& landscape, const LevelOptions& options, MeshStore& meshes);

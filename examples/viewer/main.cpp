@@ -33,7 +33,9 @@ CLI::Validator between(double least, double most) {
 void declare(CLI::App& app, Options& options) {
   Settings& settings = options.settings;
   app.add_option("model", options.model, "A .gltf or .glb file to scatter; with none, trees, rocks and houses");
-  app.add_option("--objects", options.objects, "How many, up to a million")->capture_default_str()->check(between(1, 1e6));
+  app.add_option("--objects", options.objects, "How many, up to a million")
+      ->capture_default_str()
+      ->check(between(1, 1e6));
   app.add_option("--budget", settings.triangle_limit, "A limit on triangles, over all passes")->check(between(1, 1e15));
   app.add_option("--memory", settings.megabyte_limit, "A limit on the objects' meshes, in MB")->check(between(0, 1e9));
   app.add_option("--detail", settings.detail, "The quality slider")->capture_default_str()->check(between(0.01, 100));
@@ -43,9 +45,16 @@ void declare(CLI::App& app, Options& options) {
   app.add_option("--colour-by-level", settings.coloured_share, "The share of the picture, from 0 to 1")
       ->check(between(0, 1));
   app.add_option("--size", options.size, "The width and height, in pixels")->check(between(16, 8192));
-  app.add_option("--frames", options.frames, "Play this much of a fixed flight, with no display")->check(between(1, 1e6));
+  app.add_option("--frames", options.frames, "Play this much of a fixed flight, with no display")
+      ->check(between(1, 1e6));
   app.add_option("--picture", options.picture, "Save the flight's last frame as a PNG, once loads have ended");
   app.add_flag("--json", options.json, "Print one object about that frame, and nothing else");
+}
+
+void warn_if_over_budget(const Viewer& viewer, std::size_t triangles) {
+  if (static_cast<double>(triangles) <= viewer.settings.triangle_limit) return;
+  std::cerr << "viewer: the budget of " << viewer.settings.triangle_limit << " cannot be met: this view takes at least "
+            << triangles << " triangles\n";
 }
 
 void play_flight(const Options& options, glm::ivec2 size, Viewer& viewer) {
@@ -58,10 +67,13 @@ void play_flight(const Options& options, glm::ivec2 size, Viewer& viewer) {
   }
   viewer.settle(camera);
   const std::size_t triangles = viewer.draw(camera, target.framebuffer());
+  warn_if_over_budget(viewer, triangles);
   if (!options.picture.empty()) target.read().save(options.picture);
   const Decision& decision = viewer.decision;
   if (options.json) {
-    std::cout << nlohmann::json{{"triangles", triangles}, {"missing", decision.missing}, {"megabytes", decision.megabytes}}
+    std::cout << nlohmann::json{{"triangles", triangles},
+                                {"missing", decision.missing},
+                                {"megabytes", decision.megabytes}}
               << '\n';
   } else {
     std::cout << triangles << " triangles, and " << decision.missing << " objects with no mesh\n";
@@ -81,6 +93,9 @@ void run(const Options& options) {
   const std::string_view renderer = reinterpret_cast<const char*>(glGetString(GL_RENDERER));
   if (renderer.starts_with("llvmpipe") && options.settings.triangle_limit == unlimited)
     viewer.settings.triangle_limit = software_budget;
+  // So that the first frame has ground under its trees.
+  viewer.settle(flight_at(0, window.size_in_pixels()));
+  warn_if_over_budget(viewer, viewer.backdrop_triangles());
   run_interactively(window, viewer);
 }
 

@@ -17,14 +17,16 @@ constexpr float width = 330;
 /// At its right end there is no limit.
 void limit_slider(const char* label, double& limit, double least, double most, const char* format) {
   double value = std::min(limit, most);
-  if (ImGui::SliderScalar(label, ImGuiDataType_Double, &value, &least, &most, value < most ? format : "none",
-                          ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp | ImGuiSliderFlags_NoRoundToFormat))
+  if (ImGui::SliderScalar(
+          label, ImGuiDataType_Double, &value, &least, &most, value < most ? format : "none",
+          ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp | ImGuiSliderFlags_NoRoundToFormat))
     limit = value < most ? value : unlimited;
 }
 
 void edit(Settings& settings) {
-  ImGui::SliderFloat("detail", &settings.detail, 0.1f, 4, "%.2f", ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp);
-  limit_slider("triangle limit", settings.triangle_limit, 5e4, 2e7, "%.0f");
+  ImGui::SliderFloat("detail", &settings.detail, 0.1f, 4, "%.2f",
+                     ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp);
+  limit_slider("triangle limit", settings.triangle_limit, 1e4, 2e7, "%.0f");
   limit_slider("memory limit", settings.megabyte_limit, 0.02, 64, "%.2f MB");
   ImGui::SliderFloat("load delay", &settings.load_delay, 0, 5, "%.2f s", ImGuiSliderFlags_AlwaysClamp);
   ImGui::SliderFloat("colour by level", &settings.coloured_share, 0, 1, "%.2f", ImGuiSliderFlags_AlwaysClamp);
@@ -79,7 +81,8 @@ void Panel::draw(Viewer& viewer, std::size_t triangles, const std::string& picke
     triangles_.draw("%.0f triangles", static_cast<double>(triangles));
     memory_.draw("%.2f MB of meshes", decision.megabytes);
     time_.draw("%.3f ms in lodkit", decision.milliseconds);
-    ImGui::Text("%.0f frames/s, %zu loading, %zu missing", 1.0 / ImGui::GetIO().DeltaTime, decision.loading, decision.missing);
+    ImGui::Text("%.0f frames/s, %zu loading, %zu missing", 1.0 / ImGui::GetIO().DeltaTime,
+                decision.loading + viewer.ground.loading, decision.missing);
     ImGui::Separator();
     ImGui::TextWrapped("%s", picked.empty() ? controls_help : picked.c_str());
   }

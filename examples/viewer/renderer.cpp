@@ -54,13 +54,18 @@ Renderer::GpuMesh::GpuMesh(const Mesh& mesh) : index_count(static_cast<GLsizei>(
   describe(0, {3, 3, 3}, sizeof(Vertex), 0);
 }
 
+Renderer::GpuPattern::GpuPattern(const GridPattern& pattern) {
+  const std::vector<std::uint32_t> list = pattern.indices();
+  fill(GL_ELEMENT_ARRAY_BUFFER, indices, list, GL_STATIC_DRAW);
+  index_count = static_cast<GLsizei>(list.size());
+}
+
 Renderer::Programs::Programs(const std::string& fragment_source)
     : solid(mesh_vertex_shader, fragment_source),
       dithered(mesh_vertex_shader, "#define DITHERED\n" + fragment_source) {}
 
 Renderer::Renderer(const Landscape& landscape)
     : landscape_(landscape),
-      ground_(ground_mesh()),
       shadow_programs_(shadow_fragment_shader),
       lit_programs_(mesh_fragment_shader),
       sky_program_(sky_vertex_shader, sky_fragment_shader) {
@@ -83,6 +88,15 @@ void Renderer::erase(MeshId id) {
   if (meshes_.erase(id) == 0) throw std::logic_error("a mesh that was not loaded was evicted");
 }
 
+void Renderer::upload(CellId id, const std::vector<Vertex>& grid) {
+  if (cells_.contains(id)) throw std::logic_error("a cell was loaded twice");
+  fill(GL_ARRAY_BUFFER, cells_[id], grid, GL_STATIC_DRAW);
+}
+
+void Renderer::erase(CellId id) {
+  if (cells_.erase(id) == 0) throw std::logic_error("a cell that was not loaded was released");
+}
+
 std::size_t Renderer::draw_shadows(const glm::mat4& matrix, const DrawList& list) {
   shadow_matrix_ = matrix;
   glBindFramebuffer(GL_FRAMEBUFFER, shadow_target_);
@@ -96,7 +110,8 @@ std::size_t Renderer::draw_shadows(const glm::mat4& matrix, const DrawList& list
   return draw_list(list, shadow_programs_);
 }
 
-std::size_t Renderer::draw_picture(const Camera& camera, const DrawList& list, float coloured_share) {
+std::size_t Renderer::draw_picture(const Camera& camera, const DrawList& list, std::span<const CellDraw> ground,
+                                   float coloured_share) {
   glViewport(0, 0, camera.size.x, camera.size.y);
   glEnable(GL_DEPTH_TEST);
   glDepthFunc(GL_LEQUAL);
@@ -110,11 +125,7 @@ std::size_t Renderer::draw_picture(const Camera& camera, const DrawList& list, f
     glUniform1f(program->uniform("water_level"), water_level);
   }
   std::size_t triangles = draw_list(list, lit_programs_);
-
-  lit_programs_.solid.use();
-  set(lit_programs_.solid, "level_colour", glm::vec3(0.2f));
-  instances_.push_back({{0, 0, 0, 1}, {0, 1, 1}, {0, 1}});
-  triangles += flush(ground_);
+  triangles += draw_ground(ground);
 
   Camera centred = camera;
   centred.eye = {};
@@ -122,7 +133,7 @@ std::size_t Renderer::draw_picture(const Camera& camera, const DrawList& list, f
   set(sky_program_, "unprojection", glm::inverse(centred.matrix()));
   glBindVertexArray(no_attributes_);
   glDrawArrays(GL_TRIANGLES, 0, 3);
-  return triangles + 1;
+  return triangles + sky_triangles;
 }
 
 void Renderer::set_air(const GlProgram& program, const Camera& camera) const {
@@ -149,6 +160,28 @@ std::size_t Renderer::draw_list(const DrawList& list, const Programs& programs) 
   return triangles;
 }
 
+std::size_t Renderer::draw_ground(std::span<const CellDraw> cells) {
+  constexpr float greyness = 0.45f;  // So that objects stand out from ground of their own level.
+  lit_programs_.solid.use();
+  glEnable(GL_CULL_FACE);
+  glBindVertexArray(ground_layout_);
+  instances_.push_back({{0, 0, 0, 1}, {0, 1, 1}, {0, 1}});
+  send_instances();
+  std::size_t triangles = 0;
+  for (const auto& [id, pattern] : cells) {
+    const auto found = cells_.find(id);
+    if (found == cells_.end()) throw std::logic_error("a draw names a cell that is not loaded");
+    glBindBuffer(GL_ARRAY_BUFFER, found->second);
+    describe(0, {3, 3, 3}, sizeof(Vertex), 0);
+    const GpuPattern& shared = patterns_.try_emplace(pattern, pattern).first->second;
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, shared.indices);
+    set(lit_programs_.solid, "level_colour", glm::mix(colour_of(id.level), glm::vec3(0.12f), greyness));
+    glDrawElements(GL_TRIANGLES, shared.index_count, GL_UNSIGNED_INT, nullptr);
+    triangles += static_cast<std::size_t>(shared.index_count) / 3;
+  }
+  return triangles;
+}
+
 void Renderer::add_instance(std::uint32_t object, glm::vec2 share) {
   const Object& placed = landscape_.objects[object];
   instances_.push_back(
@@ -164,17 +197,18 @@ std::size_t Renderer::flush(MeshId id, const GlProgram& program) {
   } else {
     glEnable(GL_CULL_FACE);
   }
-  return flush(found->second);
-}
-
-std::size_t Renderer::flush(const GpuMesh& mesh) {
+  const GpuMesh& mesh = found->second;
   const std::size_t count = instances_.size();
   glBindVertexArray(mesh.layout);
+  send_instances();
+  glDrawElementsInstanced(GL_TRIANGLES, mesh.index_count, GL_UNSIGNED_INT, nullptr, static_cast<GLsizei>(count));
+  return count * static_cast<std::size_t>(mesh.index_count) / 3;
+}
+
+void Renderer::send_instances() {
   fill(GL_ARRAY_BUFFER, instance_buffer_, instances_, GL_STREAM_DRAW);
   describe(3, {4, 3, 2}, sizeof(GpuInstance), 1);
-  glDrawElementsInstanced(GL_TRIANGLES, mesh.index_count, GL_UNSIGNED_INT, nullptr, static_cast<GLsizei>(count));
   instances_.clear();
-  return count * static_cast<std::size_t>(mesh.index_count) / 3;
 }
 
 }  // namespace viewer

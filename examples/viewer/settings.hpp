@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <limits>
 
 namespace viewer {
@@ -21,7 +22,8 @@ struct Settings {
 /// These hold for a viewer's whole life.
 struct LevelOptions {
   float hysteresis = 0.08f;
-  bool is_finest = false;  ///< Every object has its finest level, at any distance.
+  bool is_finest = false;                 ///< Every object has its finest level, at any distance.
+  std::uint32_t least_ground_stride = 1;  ///< 1, 2, 4 or 8. A budget may widen it.
 };
 
 }  // namespace viewer

@@ -99,8 +99,8 @@ void main() {
   vec3 water = mix(vec3(0.008, 0.05, 0.07), sky_colour(abs(ray) * vec3(sign(ray.x), 2, sign(ray.z))), 0.75 * pow(grazing, 6.0));
   light = mix(light, water, depth > 0.0 ? 1.0 - 0.6 / (1.0 + 2.0 * depth) / (1.0 + depth) : 0.0);
 
-  float clearness = exp(-range * (is_coloured ? 0.00006 : 0.00011));
-  pixel = displayed(mix(haze_colour(ray) * 0.8, light, clearness));
+  float clearness = exp(-range * 0.00004);
+  pixel = displayed(mix(haze_colour(ray) * vec3(0.5, 0.62, 0.8), light, clearness));
 }
 )";
 

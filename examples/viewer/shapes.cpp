@@ -13,6 +13,7 @@ using glm::vec3;
 
 constexpr float pi = glm::pi<float>();
 constexpr vec3 bark{0.10f, 0.06f, 0.035f};
+constexpr float root_depth = 1.5f;  // So that a tree does not float over coarse ground.
 
 struct Sample {
   vec3 position;
@@ -20,7 +21,8 @@ struct Sample {
 };
 
 /// Adds a closed, smooth surface. `sample` is given the height from 0 to 1, and a level unit vector round the axis.
-void add_surface(Mesh& mesh, std::uint32_t rings, std::uint32_t sides, const std::function<Sample(float, vec3)>& sample) {
+void add_surface(Mesh& mesh, std::uint32_t rings, std::uint32_t sides,
+                 const std::function<Sample(float, vec3)>& sample) {
   const auto bottom = static_cast<std::uint32_t>(mesh.vertices.size());
   const auto add_vertex = [&](float height, vec3 outward) {
     const auto [position, colour] = sample(height, outward);
@@ -56,11 +58,13 @@ void add_surface(Mesh& mesh, std::uint32_t rings, std::uint32_t sides, const std
     mesh.vertices[index].normal = glm::normalize(mesh.vertices[index].normal);
 }
 
-vec3 on_sphere(float height, vec3 outward) { return outward * std::sin(pi * height) - vec3(0, std::cos(pi * height), 0); }
+vec3 on_sphere(float height, vec3 outward) {
+  return outward * std::sin(pi * height) - vec3(0, std::cos(pi * height), 0);
+}
 
 void add_trunk(Mesh& mesh, float height, float radius) {
   add_surface(mesh, 8, 10, [&](float along, vec3 outward) {
-    const float y = glm::mix(-1.5f, height, along);
+    const float y = glm::mix(-root_depth, height, along);
     return Sample{outward * radius * (1.3f - 0.7f * along) + vec3(0, y, 0), bark};
   });
 }
@@ -81,7 +85,8 @@ void add_box(Mesh& mesh, vec3 foot, vec3 size, vec3 colour, float taper = 1) {
     const vec3 unit((corner & 1) != 0 ? 0.5f : -0.5f, (corner & 2) != 0 ? 1 : 0, (corner & 4) != 0 ? 0.5f : -0.5f);
     mesh.vertices.push_back({foot + unit * size * vec3(1, 1, glm::mix(1.0f, taper, unit.y)), {}, colour});
   }
-  constexpr std::uint32_t faces[6][4]{{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4}, {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
+  constexpr std::uint32_t faces[6][4]{{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4},
+                                      {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
   for (const auto& face : faces) {
     for (const int corner : {0, 1, 2, 0, 2, 3}) mesh.indices.push_back(first + face[corner]);
   }
@@ -143,6 +148,18 @@ Mesh broadleaf(std::uint32_t seed) {
   soften_normals(mesh, 0, middle);
   add_trunk(mesh, middle.y, 0.38f);
   return mesh;
+}
+
+void add_plain_trunk(Mesh& mesh) {
+  constexpr float radius = 0.6f;
+  constexpr float height = 6;
+  const auto tip = static_cast<std::uint32_t>(mesh.vertices.size());
+  mesh.vertices.push_back({{0, height, 0}, {}, bark});
+  for (std::uint32_t side = 0; side < 3; ++side) {
+    const float angle = 2 * pi * static_cast<float>(side) / 3;
+    mesh.vertices.push_back({{radius * std::sin(angle), -root_depth, radius * std::cos(angle)}, {}, bark});
+    mesh.indices.insert(mesh.indices.end(), {tip, tip + 1 + side, tip + 1 + (side + 1) % 3});
+  }
 }
 
 Mesh rock(std::uint32_t seed) {

@@ -11,4 +11,7 @@ Mesh broadleaf(std::uint32_t seed);
 Mesh rock(std::uint32_t seed);
 Mesh house(std::uint32_t seed);
 
+/// Adds a trunk of three triangles, for a level too coarse to have kept its own.
+void add_plain_trunk(Mesh& mesh);
+
 }  // namespace viewer

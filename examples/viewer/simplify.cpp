@@ -8,7 +8,6 @@ namespace viewer {
 namespace {
 
 constexpr std::size_t reduction = 3;
-constexpr std::size_t fewest_triangles = 8;
 constexpr float any_error = 1;
 /// Errors must rise, even where a level loses nothing.
 constexpr float least_error_growth = 1.2f;
@@ -41,7 +40,7 @@ std::vector<std::uint32_t> reduced(const Mesh& mesh, std::size_t triangles, floa
 
 }  // namespace
 
-Model simplified(std::string name, const Mesh& finest) {
+Model simplified(std::string name, const Mesh& finest, std::size_t fewest_triangles) {
   Model model{std::move(name)};
   model.levels.push_back(compacted(finest.vertices, finest.indices));
   const float size = meshopt_simplifyScale(&finest.vertices[0].position.x, finest.vertices.size(), sizeof(Vertex));

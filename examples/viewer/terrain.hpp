@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model.hpp"
+#include <glm/glm.hpp>
 
 namespace viewer {
 
@@ -12,6 +12,7 @@ float ground_height(glm::vec2 at);
 /// From 0 to 1: how thickly trees stand.
 float woodland(glm::vec2 at);
 
-Mesh ground_mesh();
+/// Linear.
+glm::vec3 ground_colour(glm::vec3 position, glm::vec3 normal);
 
 }  // namespace viewer

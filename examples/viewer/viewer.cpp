@@ -3,11 +3,16 @@
 namespace viewer {
 
 Viewer::Viewer(const Landscape& landscape, const Settings& given, const LevelOptions& options)
-    : settings(given), landscape_(landscape), renderer_(landscape), lod_(landscape, options, renderer_) {}
+    : settings(given),
+      landscape_(landscape),
+      renderer_(landscape),
+      lod_(landscape, options, renderer_),
+      ground_lod_(options, renderer_) {}
 
 void Viewer::update(const Camera& camera, float seconds) {
   if (!settings.is_frozen) deciding_ = camera;
-  decision = lod_.update(deciding_, settings, static_cast<double>(renderer_.other_triangles()), seconds);
+  ground = ground_lod_.update(deciding_, settings, seconds);
+  decision = lod_.update(deciding_, settings, static_cast<double>(backdrop_triangles()), seconds);
 }
 
 void Viewer::settle(const Camera& camera) {
@@ -16,14 +21,14 @@ void Viewer::settle(const Camera& camera) {
   constexpr int most_updates = 5000;
   for (int count = 0, calm = 0; count < most_updates && calm < calm_updates; ++count) {
     update(camera, long_step);
-    calm = decision.is_steady ? calm + 1 : 0;
+    calm = decision.is_steady && ground.loading == 0 ? calm + 1 : 0;
   }
 }
 
 std::size_t Viewer::draw(const Camera& camera, GLuint framebuffer) {
   const std::size_t for_shadows = renderer_.draw_shadows(deciding_.shadow_matrix(), decision.shadow);
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-  return for_shadows + renderer_.draw_picture(camera, decision.camera, settings.coloured_share);
+  return for_shadows + renderer_.draw_picture(camera, decision.camera, ground.cells, settings.coloured_share);
 }
 
 std::optional<std::uint32_t> Viewer::pick(const Camera& camera, glm::vec2 pixel) const {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "ground_lod.hpp"
 #include "lod.hpp"
 #include "renderer.hpp"
 
@@ -16,12 +17,15 @@ class Viewer {
 
   Settings settings;
   Decision decision;
+  GroundDecision ground;
 
   void update(const Camera& camera, float seconds = frame_seconds);
   /// Updates until loads and fades have ended.
   void settle(const Camera& camera);
   /// Returns the triangles that it sent, over all passes.
   std::size_t draw(const Camera& camera, GLuint framebuffer);
+  /// Those of the ground and the sky. The objects get the rest of a budget.
+  [[nodiscard]] std::size_t backdrop_triangles() const { return ground.triangles + Renderer::sky_triangles; }
 
   /// The nearest object under a pixel, among those that are drawn.
   [[nodiscard]] std::optional<std::uint32_t> pick(const Camera& camera, glm::vec2 pixel) const;
@@ -31,6 +35,7 @@ class Viewer {
   const Landscape& landscape_;
   Renderer renderer_;
   Lod lod_;
+  GroundLod ground_lod_;
   Camera deciding_;
 };
 
