@@ -59,8 +59,11 @@ class EntityCursor {
 /// Copies in pieces of a fixed size, the last of which overlaps, since most runs are too short to repay a call.
 template <std::size_t Piece, class Entity>
 LODKIT_INLINE void copy_in_pieces(const StoredEntity<Entity>* from, std::size_t count, Entity* to) {
-  for (std::size_t at = 0; at + Piece < count; at += Piece) std::memcpy(to + at, from + at, Piece * sizeof(Entity));
-  std::memcpy(to + count - Piece, from + count - Piece, Piece * sizeof(Entity));
+  const auto copy_at = [&](std::size_t at) {
+    std::memcpy(static_cast<void*>(to + at), from + at, Piece * sizeof(Entity));
+  };
+  for (std::size_t at = 0; at + Piece < count; at += Piece) copy_at(at);
+  copy_at(count - Piece);
 }
 
 /// Returns the end of what it wrote.

@@ -13,6 +13,7 @@ struct CellQuad : QuadLinks {
   QuadMask is_open = 0;     ///< Its children are present.
   QuadMask is_queued = 0;
   Seams seams[quad_size];
+  double due[quad_size]{};  ///< See CellEngine.
 };
 
 /// Decides which of the cells that the eyes reach are shown. A present cell opens when all its children are ready, and
@@ -130,7 +131,9 @@ class CellCover {
     unsigned bits = 0;
     for (const unsigned face : SetBits{cell.level < grid.top() ? grid.outer_faces(cell) : 0}) {
       const std::optional<Cell> other = grid.beside(cell, face);
-      if (other && !is_present(*other) && is_present(grid.root_of(*other))) bits |= 1U << face;
+      if (!other || is_present(*other)) continue;
+      const Cell root = grid.root_of(*other);
+      if (root == grid.root_of(cell) || is_present(root)) bits |= 1U << face;
     }
     return {static_cast<std::uint8_t>(bits)};
   }

@@ -6,8 +6,8 @@
 
 namespace lodkit::detail {
 
-/// Keeps the cells that the eyes reach: the roots, and the children of each that splits. Each quad is tested again only
-/// when an eye may have crossed one of its cells' limits. Times are readings of the eyes' odometer.
+/// Keeps the cells that the eyes reach: the roots, and the children of each that splits. Each cell is tested again only
+/// when an eye may have crossed its limit. Times are readings of the eyes' odometer.
 class CellEngine : public CellCover {
  public:
   CellEngine(const CellOptions& options, Allocator allocator)
@@ -47,9 +47,7 @@ class CellEngine : public CellCover {
     pool.begin_update();
     if (set_eyes(views)) {
       ++revision_;
-      for (Slot quad = 0; quad < due_.size(); ++quad) {
-        if (due_[quad] <= odometer_) work_.push_back(quad);
-      }
+      list_due_quads();
       if (roots_due_ <= odometer_) find_roots();
       while (!work_.empty()) {
         const Slot quad = work_.back();
@@ -93,7 +91,8 @@ class CellEngine : public CellCover {
       eyes_[index] = eye;
     }
     odometer_ += travel;
-    if (!starts_afresh && odometer_ <= longest_run * grid.options.cell_size) return has_moved;
+    is_afresh_ = starts_afresh || odometer_ > longest_run * grid.options.cell_size;
+    if (!is_afresh_) return has_moved;
     odometer_ = 0;
     roots_due_ = 0;
     std::fill(due_.begin(), due_.end(), 0);
@@ -112,8 +111,21 @@ class CellEngine : public CellCover {
     return least;
   }
 
+  /// With no branch, since about one in six is due.
+  void list_due_quads() {
+    work_.resize(due_.size());
+    Slot* next = work_.data();
+    for (Slot quad = 0; quad < due_.size(); ++quad) {
+      *next = quad;
+      next += due_[quad] <= odometer_ ? 1 : 0;
+    }
+    work_.resize(static_cast<std::size_t>(next - work_.data()));
+  }
+
   void add_reached(const Cell& cell, Slot parent) {
-    const Slot quad = add(cell, parent) / quad_size;
+    const Slot node = add(cell, parent);
+    const Slot quad = node / quad_size;
+    pool.quad_of(node).due[lane_of(node)] = 0;
     if (quad >= due_.size()) due_.resize(quad + 1, far_away);
     const bool is_listed = !work_.empty() && work_.back() == quad;
     if (cell.level > 0 && !is_listed) work_.push_back(quad);
@@ -141,9 +153,11 @@ class CellEngine : public CellCover {
   }
 
   void test_quad(Slot index) {
-    const CellQuad& quad = pool.quads[index];
-    double slack = far_away;
-    for (const unsigned lane : SetBits{quad.alive}) {
+    CellQuad& quad = pool.quads[index];
+    unsigned lanes = is_afresh_ ? whole_quad : 0;
+    for (unsigned lane = 0; lane < quad_size; ++lane) lanes |= unsigned{quad.due[lane] <= odometer_} << lane;
+    for (const unsigned lane : SetBits{lanes}) quad.due[lane] = far_away;
+    for (const unsigned lane : SetBits{lanes & quad.alive}) {
       const Slot node = index * quad_size + lane;
       const Cell cell = pool.entity(node);
       if (cell.level == 0) break;
@@ -151,14 +165,14 @@ class CellEngine : public CellCover {
       const bool is_new = !pool.has(node, &QuadLinks::in_cut);
       const Reading now = reading(cell, is_new ? 1 : stretch_of(was_split));
       const bool splits = now.distance < now.reach;
-      slack = lesser(slack, magnitude(now.distance - now.reach));
+      quad.due[lane] = due_after(magnitude(now.distance - now.reach));
+      ++counters.examined;
       if (splits && !was_split) grid.for_each_child(cell, [&](const Cell& child) { add_reached(child, node); });
       if (splits || !was_split) continue;
       pool.for_each_child(node, [&](Slot child) { doomed_.push_back(child); });
       remove_doomed();
     }
-    counters.examined += quad_size;
-    due_[index] = due_after(slack);
+    due_[index] = lesser(lesser(quad.due[0], quad.due[1]), lesser(quad.due[2], quad.due[3]));
   }
 
   void remove_doomed() {
@@ -173,6 +187,7 @@ class CellEngine : public CellCover {
   double odometer_ = 0;
   double roots_due_ = 0;
   std::uint64_t revision_ = 0;
+  bool is_afresh_ = false;  ///< On this update, no earlier test holds.
 };
 
 }  // namespace lodkit::detail

@@ -99,7 +99,7 @@ class TileSight {
   static void find_stretch(const Quad& quad, float hysteresis, float (&stretch)[quad_size]) {
     for (unsigned lane = 0; lane < quad_size; ++lane) {
       const float held = (quad.refines >> lane & 1) != 0 ? 1 + hysteresis : 1 - hysteresis;
-      stretch[lane] = ((quad.in_cut | quad.gives_way) >> lane & 1) != 0 ? held : 1;
+      stretch[lane] = (quad.is_decided >> lane & 1) != 0 ? held : 1;
     }
   }
 
@@ -152,7 +152,12 @@ class TileSight {
       const auto size_of = [](float part) { return F(magnitude(part) * rounded_up); };
       for (const unsigned index : SetBits{all}) {
         const auto [x, y, z, w] = frustum.at(index);
-        planes[index] = {{F(x), F(y), F(z)}, {size_of(x), size_of(y), size_of(z)}, F(w)};
+        const float normal[]{x, y, z};
+        for (int axis = 0; axis < 3; ++axis) {
+          planes[index].normal[axis] = F(normal[axis]);
+          planes[index].size[axis] = size_of(normal[axis]);
+        }
+        planes[index].w = F(w);
       }
     }
 
@@ -168,7 +173,7 @@ class TileSight {
     if constexpr (std::is_same_v<S, float>) {
       return load<T>(centers) - T(from);
     } else {
-      float rounded[sizeof(T) / sizeof(float)];
+      float rounded[Number<T> ? 1 : narrow_width];
       for (std::size_t lane = 0; lane < std::size(rounded); ++lane)
         rounded[lane] = static_cast<float>(clamped<S>(centers[lane] - from, -not_soon, not_soon));
       return load<T>(rounded);

@@ -23,6 +23,7 @@ struct alignas(cache_line) TileQuad : QuadLinks {
   QuadMask known = 0;            ///< Alive then, or none if the quad was not walked.
 
   QuadMask lacks_children = 0;
+  QuadMask is_decided : quad_size = 0;  ///< It was reached and could have refined, so hysteresis applies.
   bool is_rotated : 1 = false;
   bool sticks_out : 1 = false;  ///< Of its parent, so the planes that the parent is inside still count.
   float own_until = at_once;    ///< `refines` holds until the odometer reads this.

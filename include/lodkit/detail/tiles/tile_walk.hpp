@@ -114,6 +114,7 @@ class TileWalk {
       store.extras[left.quad].left_on = store.update;
       quad.shows_children = 0;
       quad.watches_frustum = 0;
+      quad.is_decided = 0;
       quad.in_view = 0;
       quad.known = 0;
       std::fill_n(quad.below_until, quad_size, not_soon);
@@ -182,6 +183,7 @@ class TileWalk {
       }
       quad.watches_frustum &= static_cast<QuadMask>(~(turned | stale));
     } else {
+      quad.is_decided = 0;
       quad.own_until = not_soon;
     }
     pool.set_targets(step.index, quad, is_visited & quad.showable & (quad.adds | ~shows_children),
@@ -209,22 +211,23 @@ class TileWalk {
   }
 
   LODKIT_INLINE unsigned find_giving_way(const Inputs& inputs, Slot index, Quad& quad, unsigned is_reached) {
-    const unsigned was_reached = quad.in_cut | quad.gives_way;
-    if (is_reached == 0) {
+    const unsigned to_decide = is_reached & (quad.has_children | quad.lacks_children);
+    if (to_decide == 0) {
+      quad.is_decided = 0;
       quad.own_until = not_soon;
       return 0;
     }
-    if (quad.own_until < high_reading_ || (is_reached & ~was_reached) != 0) {
+    if (quad.own_until < high_reading_ || (to_decide & ~unsigned{quad.is_decided}) != 0) {
       float stretch[quad_size];
       const bool remembers = inputs.hysteresis > 0;
       if (remembers) Sight::find_stretch(quad, inputs.hysteresis, stretch);
-      const auto [refines, slack] = inputs.sight.measure(quad, inputs.store.axes_of(index, quad),
-                                                         is_reached & (quad.has_children | quad.lacks_children),
+      const auto [refines, slack] = inputs.sight.measure(quad, inputs.store.axes_of(index, quad), to_decide,
                                                          remembers ? stretch : nullptr, inputs.hysteresis);
       quad.refines = static_cast<QuadMask>(refines);
       quad.own_until = low_reading_ + slack;
     }
-    unsigned wants = is_reached & quad.refines;
+    quad.is_decided = to_decide & whole_quad;
+    unsigned wants = to_decide & quad.refines;
     if (inputs.has_denials) wants &= ~unsigned{inputs.store.extras[index].denied};
     if ((wants & quad.lacks_children) != 0) ask_for_children(inputs, index, quad, wants);
     return wants & quad.has_children & (quad.adds | ~unsigned{quad.lacks_children});
