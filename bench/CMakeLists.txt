@@ -5,7 +5,7 @@ include(../examples/flyover/Maps.cmake)
 add_executable(lodkit_bench main.cpp race.cpp include_time.cpp selection.cpp selection_wide.cpp tracker.cpp
                             tracker_wide.cpp lodfi.cpp switch_node.cpp effects.cpp world.cpp world_stages.cpp bubble.cpp
                             proximity.cpp serving.cpp stream_server.cpp budget.cpp residency.cpp scene.cpp culling.cpp
-                            single_calls.cpp tiles.cpp cells.cpp)
+                            single_calls.cpp tiles.cpp cells.cpp map_files.cpp)
 target_include_directories(lodkit_bench PRIVATE . ../tests)
 target_link_libraries(lodkit_bench PRIVATE flyover_maps benchmark::benchmark CLI11::CLI11 glm::glm Threads::Threads)
 set_source_files_properties(include_time.cpp PROPERTIES COMPILE_DEFINITIONS

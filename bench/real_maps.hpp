@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "flyover/ymap.hpp"
+#include "flyover/map_reader.hpp"
 #include "scenes.hpp"
 
 namespace bench {

@@ -9,7 +9,8 @@ include(flyover/Maps.cmake)
 
 add_library(flyover_parts STATIC flyover/app.cpp flyover/flight.cpp flyover/picture.cpp
                                  flyover/report.cpp flyover/simulation.cpp flyover/engine.cpp
-                                 flyover/plain_pass.cpp flyover/validation.cpp)
+                                 flyover/plain_pass.cpp flyover/validation.cpp flyover/validation_report.cpp
+                                 flyover/map_canvas.cpp)
 target_link_libraries(flyover_parts PUBLIC canvas flyover_maps nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 
 add_executable(flyover flyover/main.cpp)

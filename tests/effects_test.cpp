@@ -192,7 +192,7 @@ TEST_CASE("bad settings are refused with the field and the cause") {
   CHECK(refusal(LightLod::make({.hide = inf})) == "hide is not finite");
   CHECK(refusal(LightLod::make({.fade_range = -2})) == "fade_range is negative");
   CHECK(refusal(LightLod::make({.fade_speed = 0})) == "fade_speed must be above 0");
-  CHECK(refusal(LightLod::make({.unit = Unit::proportion})) == "shadow is above 1");
+  CHECK(refusal(LightLod::make({.shadow = 6, .unit = Unit::proportion})) == "shadow is above 1");
   CHECK(refusal(ProbeLod::make({.blended = 5})) == "blended is out of range");
   CHECK(refusal(ObjectLod::make(coarsest_first, {.fade_speed = -1})) == "fade_speed must be above 0");
   CHECK(refusal(InstanceCountLod::make({.near_value = 90})).starts_with("near_value is out of order"));
@@ -201,4 +201,33 @@ TEST_CASE("bad settings are refused with the field and the cause") {
   CHECK(refusal(scaled(coarsest_first, {.global = -1})) == "global must be above 0");
   CHECK(refusal(scaled(*LightLod::make(), {.level = {1}})) == "level[1] must be above 0");
   CHECK(refusal(Tick::make(not_a_number)) == "period is NaN");
+}
+
+TEST_CASE("effects by proportion have the add-on's defaults") {
+  const auto light = LightLod::make({.unit = Unit::proportion}).value();
+  CHECK(light.options().shadow == 0.06f);
+  CHECK(light.options().hide == 0.02f);
+  CHECK(LightLod::make({.hide = 0.03f, .unit = Unit::proportion}).value().options().hide == 0.03f);
+  const auto probe = ProbeLod::make({.unit = Unit::proportion}).value();
+  CHECK(probe.options().hide == 0.02f);
+  const auto grass = InstanceCountLod::make({.unit = Unit::proportion}).value();
+  CHECK(grass.count_at(0.05f, 100) == 100);
+  CHECK(grass.count_at(0.0351f, 100) == 50);
+  CHECK(grass.count_at(0.02f, 100) == 0);
+}
+
+TEST_CASE("an instance count eases, and ends exactly") {
+  const auto grass = InstanceCountLod::make().value();
+  Fade shown(1);
+  CHECK(grass.advance(shown, 333, 1000, 0.25f) == 750);
+  CHECK(grass.advance(shown, 333, 1000, 1) == 333);
+  CHECK(grass.advance(shown, 5000, 1000, 1) == 1000);
+}
+
+TEST_CASE("the finest shadow caster is an absolute level") {
+  const auto object = ObjectLod::make(default_object_ranges(), {.levels_present = 0b1101, .finest_shadow = 1}).value();
+  CHECK(object.state(0).shadow == 2);
+  CHECK(object.state(2).shadow == 2);
+  CHECK(object.state(3).shadow == 3);
+  CHECK(refusal(ObjectLod::make(default_object_ranges(), {.finest_shadow = 4})) == "finest_shadow is out of range");
 }

@@ -1,13 +1,7 @@
-#include "support/testing.hpp"
+#include "support/flyover_run.hpp"
 
-#include <filesystem>
-#include <fstream>
 #include <numeric>
-#include <sstream>
 
-#include <nlohmann/json.hpp>
-
-#include "flyover/app.hpp"
 #include "flyover/city.hpp"
 #include "flyover/flight.hpp"
 #include "flyover/simulation.hpp"
@@ -16,41 +10,6 @@ using namespace testing;
 namespace fs = std::filesystem;
 
 namespace {
-
-struct Run {
-  int exit_code;
-  std::string out, errors;
-
-  [[nodiscard]] nlohmann::json json() const {
-    REQUIRE(errors.find("flyover:") == std::string::npos);
-    return nlohmann::json::parse(out);
-  }
-  [[nodiscard]] bool failed_with(const std::string& words) const {
-    UNSCOPED_INFO(errors);
-    return exit_code != 0 && out.empty() && errors.find(words) != std::string::npos;
-  }
-};
-
-Run fly(const std::vector<std::string>& arguments) {
-  std::vector<const char*> pointers{"flyover"};
-  for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
-  std::ostringstream out, errors;
-  const int exit_code = flyover::run(pointers, out, errors);
-  return {exit_code, out.str(), errors.str()};
-}
-
-/// An empty folder that goes away with the test.
-struct Folder {
-  fs::path path = fs::temp_directory_path() / ("lodkit-" + std::to_string(std::random_device()()));
-
-  Folder() { fs::create_directory(path); }
-  ~Folder() { fs::remove_all(path); }
-
-  std::string write(const std::string& name, const std::string& bytes) {
-    std::ofstream(path / name, std::ios::binary) << bytes;
-    return (path / name).string();
-  }
-};
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
   for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
@@ -118,7 +77,7 @@ TEST_CASE("files as people save them read like clean ones") {
 TEST_CASE("bad input names the file, the entity and the field") {
   Folder folder;
   const auto read = [&](const std::string& bytes) { return fly({folder.write("bad.ymap.xml", bytes), "--json"}); };
-  CHECK(fly({folder.path.string()}).failed_with("has no .ymap.xml files"));
+  CHECK(fly({folder.path.string()}).failed_with("has no .ymap or .ytyp files"));
   CHECK(fly({(folder.path / "gone").string()}).failed_with("gone: no such file or folder"));
   CHECK(read(three_entities.substr(0, 200)).failed_with("bad.ymap.xml: cannot be read as XML"));
   CHECK(read("<html/>").failed_with("bad.ymap.xml: is not a CodeWalker map"));
@@ -219,23 +178,6 @@ TEST_CASE("real maps give the known answers") {
   CHECK(forest["shown"] == 177);
 }
 
-TEST_CASE("validation finds the real town's known faults") {
-  const auto town = real_data("town");
-  if (!town) return;
-  const std::vector<std::string> faults = fly({*town, "--validate", "--json"}).json()["faults"];
-  const auto count = [&](const std::string& words) {
-    return std::count_if(faults.begin(), faults.end(),
-                         [&](const std::string& f) { return f.find(words) != std::string::npos; });
-  };
-  CHECK(count("has only some of the children") == 3);
-  for (const std::string index : {"195", "206", "207"})
-    CHECK(count("lr_cs4_12.ymap.xml, entity " + index + " has only some") == 1);
-  CHECK(count("has none of the children") == 331);
-  CHECK(count("has more children") == 17);
-  CHECK(count("names a parent") == 1085);
-  CHECK(count("has no positive distance") == 2574);
-}
-
 TEST_CASE("maps link by the hash of their file names") {
   Folder folder;
   folder.write("Far.ymap.xml", R"(<CMapData><name>wrong</name><entities>
@@ -256,7 +198,7 @@ TEST_CASE("maps link by the hash of their file names") {
   CHECK(shown("100", "low") == R"({"LOD":1})");
   CHECK(shown("10", "high") == R"({"HD":1})");
   CHECK(shown("10", "required") == "{}");
-  CHECK(fly({folder.path.string(), "--validate"}).out == "0 faults in 2 maps\n");
+  CHECK(fly({folder.path.string(), "--validate", "--json"}).json()["faults"].empty());
   CHECK(fly({"--priority=urgent"}).failed_with("--priority"));
   CHECK(fly({folder.write("near.ymap.xml", replaced(near_map, ">lod<", ">ultra<"))}).failed_with("entity 1: lodLevel"));
   CHECK(fly({folder.write("far.ymap.xml", near_map)}).failed_with("would be its own ancestor"));

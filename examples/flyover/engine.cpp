@@ -62,7 +62,7 @@ const Engine::Scene::Frame& Engine::run_frame(const Camera& camera, DrawList& li
   }
 
   const auto item_of = [&](std::uint32_t entity) {
-    return lodkit::SceneItem<glm::vec3>{models_[entity], instance_of(map_set_.entities[entity])};
+    return lodkit::SceneItem<glm::vec3>{models_[entity], instance_of(map_set_, map_set_.entities[entity])};
   };
   const Scene::Frame& frame = feed_.update(world_, scene_, camera.view, camera.frustum, frame_seconds, item_of);
 

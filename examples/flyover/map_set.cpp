@@ -1,7 +1,8 @@
 #include "flyover/map_set.hpp"
 
 #include <algorithm>
-#include <unordered_map>
+#include <charconv>
+#include <stdexcept>
 
 #include <lodkit/world/map_files.hpp>
 
@@ -20,10 +21,34 @@ Entity& MapSet::add(const Entity& entity, std::uint32_t archetype) {
   return entities.back();
 }
 
+const Map& MapSet::map_of(std::size_t entity) const {
+  return *std::partition_point(maps.begin(), maps.end(),
+                               [&](const Map& map) { return map.first + map.count <= entity; });
+}
+
 lodkit::PlacementId MapSet::id_of(std::size_t entity) const {
-  const auto map =
-      std::partition_point(maps.begin(), maps.end(), [&](const Map& m) { return m.first + m.count <= entity; });
-  return {map->header.id, entity - map->first};
+  return {map_of(entity).header.id, entity - map_of(entity).first};
+}
+
+std::string MapSet::name_of(std::size_t entity) const {
+  return map_of(entity).name + ":" + std::to_string(id_of(entity).index);
+}
+
+std::size_t MapSet::find(const std::string& entity_name) const {
+  const std::size_t colon = entity_name.rfind(':');
+  std::span<const Entity> among = entities;
+  if (colon != std::string::npos) {
+    const std::uint64_t id = lodkit::map_name_hash(entity_name.substr(0, colon));
+    const auto map = std::find_if(maps.begin(), maps.end(), [&](const Map& each) { return each.header.id == id; });
+    if (map == maps.end()) throw std::runtime_error("there is no such map: " + entity_name.substr(0, colon));
+    among = entities_of(*map);
+  }
+  const std::string_view digits = std::string_view(entity_name).substr(colon + 1);
+  std::size_t index = 0;
+  const auto [end, fault] = std::from_chars(digits.data(), digits.data() + digits.size(), index);
+  if (fault != std::errc() || end != digits.data() + digits.size() || index >= among.size())
+    throw std::runtime_error("there is no such entity: " + entity_name);
+  return among[index].entity;
 }
 
 std::vector<std::uint32_t> MapSet::parents() const {

@@ -3,17 +3,15 @@
 #include <algorithm>
 #include <utility>
 
-#include <glm/common.hpp>
-
 #include "common/plot.hpp"
-#include "flyover/flight.hpp"
+#include "flyover/map_canvas.hpp"
 
 namespace flyover {
 namespace {
 
 using namespace example;
 
-constexpr int side = 840, legend_height = 44, plot_height = 240;
+constexpr int plot_height = 240;
 
 Colour colour_of(lodkit::WorldLevel level) {
   constexpr Colour by_stored_value[]{colours::yellow, colours::orange, colours::red, colours::purple,
@@ -43,43 +41,28 @@ std::vector<std::uint32_t> find_stand_ins(const MapSet& map_set, const Outcome& 
   return above;
 }
 
-/// Maps the world to pixels, with north up. It fits the flight and all but the outermost entities.
-class Frame {
- public:
-  Frame(std::span<const Entity> entities, std::span<const glm::vec3> eyes) {
-    glm::dvec2 low = quantile(entities, 0.02), high = quantile(entities, 0.98);
-    for (const glm::dvec2 eye : eyes) {
-      low = glm::min(low, eye);
-      high = glm::max(high, eye);
-    }
-    middle_ = (low + high) / 2.0;
-    scale_ = side / (1.08 * std::max({high.x - low.x, high.y - low.y, 100.0}));
-  }
-
-  glm::vec2 operator()(glm::dvec2 position) const {
-    return (position - middle_) * glm::dvec2(scale_, -scale_) + side / 2.0;
-  }
-
- private:
-  glm::dvec2 middle_{};
-  double scale_ = 1;
-};
-
-void draw_legend(Canvas& canvas, const Outcome& outcome) {
-  canvas.fill({0, side}, {side, legend_height + plot_height}, colours::background);
-  glm::vec2 at{20, side + legend_height / 2};
-  const auto entry = [&](const std::string& name, Colour colour) {
-    canvas.dot(at, 14, colour);
-    canvas.text(at + glm::vec2(14, -7), name, colours::white);
-    at.x += 34 + 12 * static_cast<float>(name.size());
-  };
+std::vector<LegendEntry> legend_for(const Outcome& outcome) {
+  std::vector<LegendEntry> legend;
   for (const lodkit::WorldLevel level : finest_first) {
-    if (outcome.shown_by_level.at(static_cast<std::size_t>(level)) > 0) entry(lodkit::name_of(level), colour_of(level));
+    if (outcome.shown_by_level.at(static_cast<std::size_t>(level)) == 0) continue;
+    legend.push_back({lodkit::name_of(level), colour_of(level)});
+    if (lodkit::coarseness(level) > 0)
+      legend.push_back({std::string("replaced by ") + lodkit::name_of(level), dimmed(colour_of(level))});
   }
-  entry("camera", colours::white);
+  legend.push_back({"not shown", colours::faint});
+  legend.push_back({outcome.flight ? "camera and its path" : "camera", colours::white});
+  return legend;
 }
 
-void draw_history(Canvas& canvas, float left, const std::string& title, const std::vector<float>& history,
+/// Worst first.
+Colour colour_of_rank(std::size_t rank) {
+  constexpr Colour palette[]{colours::red,   colours::orange, colours::yellow, colours::purple,
+                             colours::green, colours::teal,   colours::blue};
+  const Colour colour = palette[rank % std::size(palette)];
+  return rank < std::size(palette) ? colour : dimmed(colour);
+}
+
+void draw_history(Canvas& canvas, glm::vec2 corner, const std::string& title, const std::vector<float>& history,
                   std::optional<double> limit, float unit) {
   const float top = std::max(
       {*std::max_element(history.begin(), history.end()), static_cast<float>(std::min(limit.value_or(0), 1e30)), unit});
@@ -92,36 +75,61 @@ void draw_history(Canvas& canvas, float left, const std::string& title, const st
   if (limit)
     plot.curves.push_back(
         {"limit", colours::red, [&](float /*frame*/) { return std::min(static_cast<float>(*limit), top) / unit; }});
-  draw(canvas, plot, {left, side + legend_height}, {side / 2, plot_height});
+  draw(canvas, plot, corner, {MapCanvas::side / 2, plot_height});
 }
 
 }  // namespace
 
 Canvas draw_picture(const MapSet& map_set, const Settings& settings, const Outcome& outcome,
                     std::span<const glm::vec3> eyes) {
-  Canvas canvas(side, side + legend_height + (outcome.flight ? plot_height : 0));
-  const Frame to_pixel(map_set.entities, eyes);
-  const float dot_size = map_set.entities.size() > 100'000 ? 1 : 2;
+  MapCanvas map(map_set.entities, eyes, legend_for(outcome), outcome.flight ? plot_height : 0);
   const std::vector<std::uint32_t> stand_ins = find_stand_ins(map_set, outcome);
   for (const Entity& entity : map_set.entities) {
     const std::uint32_t stand_in = stand_ins[entity.entity];
     const Colour colour =
         stand_in == MapSet::no_parent ? colours::faint : dimmed(colour_of(map_set.entities[stand_in].level));
-    canvas.dot(to_pixel(entity.position), dot_size, colour);
+    map.dot(entity.position, map.dot_size(), colour);
   }
   for (const Entity& entity : map_set.entities) {
-    const float size = dot_size + 1.5f * static_cast<float>(lodkit::coarseness(entity.level));
-    if (stand_ins[entity.entity] == entity.entity) canvas.dot(to_pixel(entity.position), size, colour_of(entity.level));
+    const float size = map.dot_size() + 1.5f * static_cast<float>(lodkit::coarseness(entity.level));
+    if (stand_ins[entity.entity] == entity.entity) map.dot(entity.position, size, colour_of(entity.level));
   }
-  for (std::size_t i = 1; i < eyes.size(); ++i) canvas.line(to_pixel(eyes[i - 1]), to_pixel(eyes[i]), colours::white);
-  canvas.dot(to_pixel(eyes.back()), 14, colours::background);
-  canvas.dot(to_pixel(eyes.back()), 10, colours::white);
-  draw_legend(canvas, outcome);
+  for (std::size_t i = 1; i < eyes.size(); ++i) map.line(eyes[i - 1], eyes[i], colours::white);
+  map.dot(eyes.back(), 14, colours::background);
+  map.dot(eyes.back(), 10, colours::white);
+  const float top = map.bottom();
+  Canvas canvas = map.finish();
   if (!outcome.flight) return canvas;
-  draw_history(canvas, 0, "Triangles drawn, in thousands", outcome.flight->triangle_history, settings.triangle_limit,
-               1000);
-  draw_history(canvas, side / 2.0f, "Memory, in MB", outcome.flight->megabyte_history, settings.megabyte_limit, 1);
+  draw_history(canvas, {0, top}, "Triangles drawn, in thousands", outcome.flight->triangle_history,
+               settings.triangle_limit, 1000);
+  draw_history(canvas, {MapCanvas::side / 2, top}, "Memory, in MB", outcome.flight->megabyte_history,
+               settings.megabyte_limit, 1);
   return canvas;
+}
+
+Canvas draw_faults(const MapSet& map_set, const Findings& findings) {
+  std::vector<LegendEntry> legend;
+  std::vector<glm::vec3> marks;
+  std::vector<Colour> mark_colours;
+  for (std::size_t index = 0; index < findings.faults.size(); ++index) {
+    const auto& [fault, map] = findings.faults[index];
+    if (index == 0 || fault.kind != findings.faults[index - 1].fault.kind) {
+      const std::string text = lodkit::describe(fault.kind);
+      legend.push_back({text.substr(0, text.find(", so ")), colour_of_rank(legend.size())});
+    }
+    // A fault of a whole map is marked at each of its entities.
+    const std::span<const Entity> all = map_set.entities_of(*map);
+    for (const Entity& entity :
+         fault.where.index == lodkit::MapFault::whole_map ? all : all.subspan(fault.where.index, 1)) {
+      marks.push_back(entity.position);
+      mark_colours.push_back(legend.back().colour);
+    }
+  }
+  legend.push_back({"an entity with no fault", colours::grey});
+  MapCanvas map(map_set.entities, marks, legend, 0);
+  for (const Entity& entity : map_set.entities) map.dot(entity.position, map.dot_size(), colours::grey);
+  for (std::size_t index = marks.size(); index-- > 0;) map.cross(marks[index], mark_colours[index]);
+  return map.finish();
 }
 
 }  // namespace flyover

@@ -13,7 +13,7 @@ PlainPass::PlainPass(const MapSet& map_set, std::span<const lodkit::ModelId> mod
   for (std::uint32_t node = 0; node < map_set.entities.size(); ++node) {
     const Entity& entity = map_set.entities[walk_.entity_of(node)];
     const std::uint32_t model = models[entity.entity].index;
-    objects_.push_back({instance_of(entity), entity.entity, model, entity.priority > cap});
+    objects_.push_back({instance_of(map_set, entity), entity.entity, model, entity.priority > cap});
     model_count = std::max(model_count, std::size_t{model} + 1);
   }
   buckets_.resize(model_count * mesh_count);

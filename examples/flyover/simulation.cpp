@@ -72,14 +72,14 @@ void count_meshes(const DrawList& list, Outcome& outcome) {
 std::size_t count_in_range(const MapSet& map_set, const lodkit::View<glm::vec3>& view) {
   const auto ranges = *lodkit::RangeLod::from_switches(mesh_switches, {.hide = 1});
   std::vector<lodkit::Level> levels(map_set.entities.size(), lodkit::no_level);
-  lodkit::select_all(ranges, view, map_set.entities, levels, [](const Entity& entity) { return instance_of(entity); });
+  lodkit::select_all(ranges, view, map_set.entities, levels,
+                     [&](const Entity& entity) { return instance_of(map_set, entity); });
   return static_cast<std::size_t>(std::count_if(levels.begin(), levels.end(), lodkit::is_drawn));
 }
 
 }  // namespace
 
 Outcome simulate(const MapSet& map_set, std::span<const glm::vec3> eyes, const Settings& settings) {
-  if (settings.explained >= map_set.entities.size()) throw std::runtime_error("--explain: there is no such entity");
   Engine engine(map_set, settings);
   Outcome outcome{.frames = eyes.size()};
   if (eyes.size() > 1) {

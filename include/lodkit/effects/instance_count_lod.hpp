@@ -3,9 +3,11 @@
 #include <cmath>
 
 #include "../detail/effects/falloff.hpp"
+#include "fade.hpp"
 
 namespace lodkit {
 
+/// By proportion, the first two default to 0.05 and 0.02.
 struct InstanceCountOptions {
   float near_value = 5;  ///< Up to here, `most` are drawn. If either value is `off`, they always are.
   float far_value = 80;  ///< From here, `least` are drawn.
@@ -13,15 +15,20 @@ struct InstanceCountOptions {
   std::int64_t most = -1;  ///< -1 means all.
   float exponent = 1;      ///< Above 1, the count drops sooner.
   Unit unit = Unit::distance;
+  float fade_speed = 1;  ///< For `advance`: times the total, a second.
 };
 
 /// How many of a multi-mesh's instances to draw.
 class InstanceCountLod {
  public:
-  static Result<InstanceCountLod> make(const InstanceCountOptions& options = {}) {
+  static Result<InstanceCountLod> make(InstanceCountOptions options = {}) {
+    constexpr InstanceCountOptions defaults;
+    detail::default_by_proportion(options.unit, options.near_value, defaults.near_value, 0.05f);
+    detail::default_by_proportion(options.unit, options.far_value, defaults.far_value, 0.02f);
     const auto valid = detail::first_error({detail::Falloff::check_end(options.unit, options.near_value, "near_value"),
                                             detail::Falloff::check_end(options.unit, options.far_value, "far_value"),
-                                            detail::check_finite_positive(options.exponent, "exponent")});
+                                            detail::check_finite_positive(options.exponent, "exponent"),
+                                            detail::check_speed(options.fade_speed, "fade_speed")});
     if (!valid) return valid.error();
     if (options.least < 0) return Error{ErrorCode::negative, "least"};
     if (options.most < -1) return Error{ErrorCode::negative, "most"};
@@ -48,6 +55,15 @@ class InstanceCountLod {
   template <Views T, class Object>
   [[nodiscard]] std::uint32_t count(const T& views, const Object& object, std::uint32_t total) const {
     return count_at(measure(options_.unit, views, object), total);
+  }
+
+  /// Eases toward `target` instances, and returns how many to draw now. `shown` holds their share of `total`.
+  std::uint32_t advance(Fade& shown, std::uint32_t target, std::uint32_t total, float seconds) const {
+    if (total == 0) return 0;
+    target = detail::lesser(target, total);
+    const auto goal = static_cast<float>(static_cast<double>(target) / total);
+    const float share = shown.advance(goal, options_.fade_speed, seconds);
+    return share == goal ? target : static_cast<std::uint32_t>(double{share} * total);
   }
 
  private:

@@ -8,6 +8,7 @@ namespace detail {
 inline Policy fade_zones(const LightLod& light);
 }
 
+/// By proportion, the first three default to 0.06, 0.02 and 0.01.
 struct LightOptions {
   float shadow = 20;     ///< Where the shadow is gone, or `off`.
   float hide = 80;       ///< Where the light is gone, or `off`.
@@ -39,8 +40,12 @@ struct LightFade {
 /// Fades a light and its shadow with distance. For thousands of lights, see Fader.
 class LightLod {
  public:
-  static Result<LightLod> make(const LightOptions& options = {}) {
+  static Result<LightLod> make(LightOptions options = {}) {
     using detail::Falloff;
+    constexpr LightOptions defaults;
+    detail::default_by_proportion(options.unit, options.shadow, defaults.shadow, 0.06f);
+    detail::default_by_proportion(options.unit, options.hide, defaults.hide, 0.02f);
+    detail::default_by_proportion(options.unit, options.fade_range, defaults.fade_range, 0.01f);
     const auto valid = detail::first_error({Falloff::check_end(options.unit, options.shadow, "shadow"),
                                             Falloff::check_end(options.unit, options.hide, "hide"),
                                             Falloff::check_end(options.unit, options.fade_range, "fade_range"),

@@ -37,6 +37,7 @@ struct ObjectOptions {
   std::size_t shadow_steps = 0;  ///< How many meshes coarser the shadow caster is, as far as there are any.
   bool stop_when_hidden = false;
   std::uint32_t levels_present = ~0U;  ///< A bit for each level that has a mesh.
+  Level finest_shadow = 0;             ///< No finer level casts the shadow, as far as there are coarser meshes.
 };
 
 /// What to do with an object at one level.
@@ -58,6 +59,7 @@ class ObjectLod {
     if (!valid) return valid.error();
     const std::uint32_t all_levels = detail::PolicyAccess::permitted_levels(policy);
     if ((options.levels_present & all_levels) == 0) return Error{ErrorCode::empty, "levels_present"};
+    if (options.finest_shadow >= policy.level_count()) return Error{ErrorCode::out_of_range, "finest_shadow"};
     return ObjectLod(policy, options);
   }
 
@@ -105,9 +107,14 @@ class ObjectLod {
       fallback[level] = present_count > 0 ? present_count - 1 : 0;
     }
     const std::size_t coarsest = present_count - 1;
+    std::size_t finest_caster = 0;
+    while (options_.finest_shadow > 0 && finest_caster < coarsest &&
+           policy_.coarseness(present[finest_caster]) < policy_.coarseness(options_.finest_shadow))
+      ++finest_caster;
     for (Level level = 0; level < max_levels; ++level) {
       const std::size_t mesh = level < policy_.level_count() ? fallback[level] : coarsest;
-      const std::size_t shadow = mesh + detail::lesser(options_.shadow_steps, coarsest - mesh);
+      const std::size_t shadow =
+          detail::greater(mesh + detail::lesser(options_.shadow_steps, coarsest - mesh), finest_caster);
       states_[place_of(level)] = {present[mesh], present[shadow]};
     }
     states_[place_of(hidden)].processes = !options_.stop_when_hidden;

@@ -7,6 +7,7 @@
 
 namespace lodkit {
 
+/// By proportion, the first two default to a light's.
 struct ProbeOptions {
   float hide = 80;       ///< Where the probe is gone, or `off`.
   float fade_range = 5;  ///< How long before that it starts to fade; 0 or `off` is a step.
@@ -40,11 +41,13 @@ struct ProbeBlend {
 /// Fades a global-illumination probe with distance, and blends those that overlap.
 class ProbeLod {
  public:
-  static Result<ProbeLod> make(const ProbeOptions& options = {}) {
+  static Result<ProbeLod> make(ProbeOptions options = {}) {
     const auto light = LightLod::make({off, options.hide, options.fade_range, options.fade_speed, options.unit});
     if (!light) return light.error();
     if (options.blended == 0 || options.blended > ProbeBlend::capacity)
       return Error{ErrorCode::out_of_range, "blended"};
+    options.hide = light->options().hide;
+    options.fade_range = light->options().fade_range;
     return ProbeLod(options, *light);
   }
 

@@ -23,6 +23,9 @@ enum class MapFaultKind : std::uint8_t {
   gap_beyond_root,
   never_shown,
   unused_child_distance,
+  no_parent_map_named,
+  outside_extents,
+  same_entities,
 };
 
 /// The mistake, and what the player would see.
@@ -55,8 +58,44 @@ enum class MapFaultKind : std::uint8_t {
       return "is a root whose child distance reaches its own, so it is never seen and its children pop in from nothing";
     case MapFaultKind::unused_child_distance:
       return "has a child distance but no children, so that distance does nothing";
+    case MapFaultKind::no_parent_map_named:
+      return "has a parent index, but its map names no parent, so it vanishes at its own distance with nothing in its "
+             "place";
+    case MapFaultKind::outside_extents:
+      return "has streaming extents that miss some of its entities, so those are not loaded when the player is there";
+    case MapFaultKind::same_entities:
+      return "places the same entities as another map, so they are drawn twice if both load";
   }
   return "is at fault";
+}
+
+/// Every kind, from what refuses a whole map down to the notes.
+inline constexpr MapFaultKind map_faults_worst_first[]{MapFaultKind::duplicate_map,
+                                                       MapFaultKind::map_cycle,
+                                                       MapFaultKind::cycle,
+                                                       MapFaultKind::bad_enum,
+                                                       MapFaultKind::bad_position,
+                                                       MapFaultKind::outside_extents,
+                                                       MapFaultKind::too_few_children,
+                                                       MapFaultKind::parent_out_of_range,
+                                                       MapFaultKind::no_parent_map_named,
+                                                       MapFaultKind::parent_finer_than_child,
+                                                       MapFaultKind::too_many_children,
+                                                       MapFaultKind::never_shown,
+                                                       MapFaultKind::gap_beyond_root,
+                                                       MapFaultKind::gap_inside_parent,
+                                                       MapFaultKind::same_entities,
+                                                       MapFaultKind::parent_map_missing,
+                                                       MapFaultKind::no_children,
+                                                       MapFaultKind::no_distance,
+                                                       MapFaultKind::unused_child_distance};
+
+/// Whether it is harmless, or may only mean that some maps or archetypes were not given, as when a mod relies on the
+/// game's.
+[[nodiscard]] constexpr bool is_note(MapFaultKind kind) {
+  return kind == MapFaultKind::same_entities || kind == MapFaultKind::parent_map_missing ||
+         kind == MapFaultKind::no_children || kind == MapFaultKind::no_distance ||
+         kind == MapFaultKind::unused_child_distance;
 }
 
 struct MapFault {
@@ -66,12 +105,20 @@ struct MapFault {
   PlacementId where{};  ///< Its index is `whole_map` for a fault of the map itself.
   std::uint32_t declared_children = 0;
   std::uint32_t attached_children = 0;
+  std::uint64_t other_map = 0;  ///< For `parent_map_missing` and `same_entities`.
+  std::uint32_t entities = 0;   ///< How many, for `outside_extents` and `same_entities`.
 
   /// Names the map by `map_name`, or else by its id.
   [[nodiscard]] std::string message(const std::string& map_name = {}) const {
     std::string text = map_name.empty() ? "map " + std::to_string(where.map) : map_name;
     if (where.index != whole_map) text.append(", entity ").append(std::to_string(where.index));
-    text.append(" ").append(describe(kind));
+    return text.append(" ").append(predicate());
+  }
+
+  /// The message without its subject.
+  [[nodiscard]] std::string predicate() const {
+    std::string text = describe(kind);
+    if (entities > 0) return text + " (" + std::to_string(entities) + " of them)";
     if (kind < MapFaultKind::no_children || kind > MapFaultKind::too_many_children) return text;
     return text + " (" + std::to_string(attached_children) + " for " + std::to_string(declared_children) + " declared)";
   }

@@ -3,9 +3,11 @@
 #include <span>
 
 #include "../core/assert.hpp"
+#include "../detail/containers/flat_map.hpp"
 #include "../detail/simd/rows.hpp"
 #include "../detail/world/map_tree.hpp"
 #include "map_fault.hpp"
+#include "streamed_map.hpp"
 
 namespace lodkit {
 
@@ -17,7 +19,8 @@ class MapValidator {
         maps_(allocator),
         items_(allocator),
         tree_(allocator),
-        faults_(allocator) {}
+        faults_(allocator),
+        spots_(allocator) {}
 
   /// As World::add_map: `projection(record)` gives a Placement.
   /// Up to 2^31 - 1 placements in all; a map past that trips the assert hook and is left out.
@@ -29,8 +32,10 @@ class MapValidator {
     maps_.push_back({.first = static_cast<std::uint32_t>(items_.size()),
                      .count = static_cast<std::uint32_t>(std::size(records)),
                      .duplicate = duplicate});
+    detail::FlatMap<std::uint64_t, std::uint32_t> shared_with(maps_.allocator());
     for (const auto& record : records) {
       const auto& placement = detail::project(projection, record);
+      note_spot(detail::point_of(placement.position), placement.level, shared_with);
       items_.push_back({.distance = own_distance(placement, default_distance_),
                         .child_distance = child_distance(placement, default_distance_),
                         .parent_index = placement.parent_index,
@@ -44,7 +49,23 @@ class MapValidator {
     }
   }
 
-  /// Every fault, by map and then by index, in linear time. The list lasts until the next call of this.
+  /// The same, and it checks that the map's streaming box holds its entities.
+  template <class V, class Records, class Projection = Identity>
+  void add_map(const StreamedMap<V>& map, const Records& records, const Projection& projection = {}) {
+    const std::size_t slot = maps_.size();
+    add_map(map.header, records, projection);
+    if (maps_.size() == slot) return;
+    const Point<double> low = map.low;
+    const Point<double> high = map.high;
+    for (const auto& record : records) {
+      const Point<double> at = detail::project(projection, record).position;
+      const bool is_outside =
+          at.x < low.x || at.y < low.y || at.z < low.z || at.x > high.x || at.y > high.y || at.z > high.z;
+      maps_[slot].outside_count += is_outside ? 1 : 0;
+    }
+  }
+
+  /// Every fault and note, by map and then by index, in linear time. The list lasts until the next call of this.
   std::span<const MapFault> faults() & {
     link();
     faults_.clear();
@@ -53,12 +74,20 @@ class MapValidator {
       const PlacementId whole_map{tree_.header(slot).id, MapFault::whole_map};
       if (map.duplicate) faults_.push_back({MapFaultKind::duplicate_map, whole_map});
       if (map.on_cycle) faults_.push_back({MapFaultKind::map_cycle, whole_map});
+      if (map.outside_count > 0)
+        faults_.push_back({.kind = MapFaultKind::outside_extents, .where = whole_map, .entities = map.outside_count});
+      if (map.twin != detail::none && 2 * map.shared_count > detail::greater(map.count, maps_[map.twin].count)) {
+        faults_.push_back({.kind = MapFaultKind::same_entities,
+                           .where = whole_map,
+                           .other_map = tree_.header(map.twin).id,
+                           .entities = map.shared_count});
+      }
       for (std::size_t index = 0; index < map.count; ++index) inspect(slot, index);
     }
     return faults_;
   }
 
-  [[nodiscard]] std::size_t bytes() const { return detail::bytes_of(maps_, items_, tree_, faults_); }
+  [[nodiscard]] std::size_t bytes() const { return detail::bytes_of(maps_, items_, tree_, faults_, spots_); }
 
  private:
   struct Map {
@@ -66,6 +95,9 @@ class MapValidator {
     std::uint32_t count;
     bool duplicate;
     bool on_cycle = false;
+    std::uint32_t outside_count = 0;   ///< Of its entities, for its streaming box.
+    detail::Slot twin = detail::none;  ///< The earlier map with which it shares the most spots.
+    std::uint32_t shared_count = 0;
   };
 
   /// What the checks need of a placement.
@@ -84,6 +116,24 @@ class MapValidator {
     std::uint32_t parent = detail::none;  ///< In `items_`.
     std::uint32_t attached = 0;           ///< Children.
   };
+
+  /// For an entity of the newest map. `shared_with` counts its spots, by the earlier map that has them.
+  void note_spot(const Point<double>& at, WorldLevel level,
+                 detail::FlatMap<std::uint64_t, std::uint32_t>& shared_with) {
+    auto spot = static_cast<std::uint64_t>(coarseness(level));
+    for (const double part : {at.x, at.y, at.z})
+      spot = detail::scattered(spot + static_cast<std::uint64_t>(detail::bits(part)));
+    const auto newest = static_cast<detail::Slot>(maps_.size() - 1);
+    const detail::Slot* const first = spots_.find(spot);
+    if (first == nullptr) {
+      spots_[spot] = newest;
+    } else if (*first != newest) {
+      std::uint32_t& count = shared_with[*first];
+      ++count;
+      if (count > maps_[newest].shared_count) maps_[newest].twin = *first;
+      maps_[newest].shared_count = detail::greater(maps_[newest].shared_count, count);
+    }
+  }
 
   /// Finds each item's parent, counts the children and marks the cycles.
   void link() {
@@ -114,7 +164,8 @@ class MapValidator {
   void inspect(detail::Slot map, std::size_t index) {
     const Item& item = items_[maps_[map].first + index];
     const auto note_if = [&](bool found, MapFaultKind kind) {
-      if (found) faults_.push_back({kind, {tree_.header(map).id, index}, item.declared, item.attached});
+      const std::uint64_t other = kind == MapFaultKind::parent_map_missing ? tree_.header(map).parent.value_or(0) : 0;
+      if (found) faults_.push_back({kind, {tree_.header(map).id, index}, item.declared, item.attached, other});
     };
     note_if(item.bad_enum, MapFaultKind::bad_enum);
     note_if(item.bad_position, MapFaultKind::bad_position);
@@ -126,14 +177,18 @@ class MapValidator {
     note_if(item.attached == 0 && item.declared == 0 && item.sets_child_distance, MapFaultKind::unused_child_distance);
     if (item.parent == detail::none) {
       const bool map_is_there = item.in_same_map || tree_.parent_of(map) != detail::none;
-      note_if(item.parent_index >= 0,
-              map_is_there ? MapFaultKind::parent_out_of_range : MapFaultKind::parent_map_missing);
+      const bool names_map = tree_.header(map).parent.has_value();
+      note_if(item.parent_index >= 0 && map_is_there, MapFaultKind::parent_out_of_range);
+      note_if(item.parent_index >= 0 && !map_is_there,
+              names_map ? MapFaultKind::parent_map_missing : MapFaultKind::no_parent_map_named);
+      if (item.no_distance || item.parent_index >= 0) return;  // What follows would be a guess.
       note_if(item.attached > 0 && item.attached >= item.declared && item.child_distance >= item.distance,
               MapFaultKind::never_shown);
       return;
     }
     const Item& parent = items_[item.parent];
     note_if(coarseness(parent.level) < coarseness(item.level), MapFaultKind::parent_finer_than_child);
+    if (item.no_distance || parent.no_distance) return;
     note_if(item.distance < parent.child_distance, MapFaultKind::gap_inside_parent);
     note_if(parent.parent_index < 0 && item.distance > parent.distance, MapFaultKind::gap_beyond_root);
   }
@@ -143,6 +198,8 @@ class MapValidator {
   detail::Array<Item> items_;
   detail::MapTree tree_;
   detail::Array<MapFault> faults_;
+  detail::FlatMap<std::uint64_t, detail::Slot>
+      spots_;  ///< By the hash of a position and level: the first map to use it.
 };
 
 }  // namespace lodkit

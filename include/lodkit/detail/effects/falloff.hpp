@@ -45,6 +45,12 @@ class Falloff {
   std::int32_t last_partial_ = -1;  ///< With more left than these bits, the strength is full.
 };
 
+/// An option's default is a distance, which no proportion can be. So by proportion it stands for that unit's own
+/// default.
+constexpr void default_by_proportion(Unit unit, float& value, float distance_default, float proportion_default) {
+  if (unit == Unit::proportion && value == distance_default) value = proportion_default;
+}
+
 /// Infinity passes, and means at once.
 constexpr Result<> check_speed(float speed, const char* field) {
   return bits(speed) == infinity_bits ? Result<>() : check_finite_positive(speed, field);

@@ -1,44 +1,20 @@
-#include "flyover/ymap.hpp"
+#include "flyover/xml_file.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
-#include <chrono>
 #include <cmath>
 #include <concepts>
 #include <cstdlib>
-#include <set>
 #include <stdexcept>
 #include <string_view>
 
 #include <lodkit/world/map_files.hpp>
 #include <pugixml.hpp>
 
+#include "flyover/text.hpp"
+
 namespace flyover {
 namespace {
-
-namespace fs = std::filesystem;
-
-constexpr std::string_view extension = ".ymap.xml";
-
-std::string lower_case(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
-}
-
-std::vector<fs::path> maps_in(const fs::path& path) {
-  if (!fs::exists(path)) throw std::runtime_error(path.string() + ": no such file or folder");
-  if (!fs::is_directory(path)) return {path};
-  std::vector<fs::path> files;
-  for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
-    const std::string name = lower_case(entry.path().filename().string());
-    // macOS leaves a hidden "._" twin beside each file that it copies.
-    if (name.ends_with(extension) && !name.starts_with('.') && !entry.is_directory()) files.push_back(entry.path());
-  }
-  if (files.empty()) throw std::runtime_error(path.string() + ": this folder has no .ymap.xml files");
-  std::sort(files.begin(), files.end());
-  return files;
-}
 
 /// Each `parse` reads all of `text`, and returns what is wrong with it, or null.
 template <std::integral Whole>
@@ -83,15 +59,6 @@ glm::vec3 read_vector(pugi::xml_node parent, const char* name) {
   return {read_number<float>(field, "x"), read_number<float>(field, "y"), read_number<float>(field, "z")};
 }
 
-/// Runs `read`, and puts `place` in front of whatever it throws.
-auto within(const std::string& place, const auto& read) {
-  try {
-    return read();
-  } catch (const std::runtime_error& fault) {
-    throw std::runtime_error(place + ": " + fault.what());
-  }
-}
-
 /// One of `names`, with or without `prefix` and in either letter case, as its index.
 template <class Enum>
 Enum read_enum(pugi::xml_node parent, const char* name, const std::string& prefix,
@@ -123,51 +90,49 @@ std::uint32_t read_flags(pugi::xml_node parent, const char* name) {
   return static_cast<std::uint32_t>(read_value<std::int64_t>(parent, name, 0));
 }
 
-void read_map(const fs::path& file, MapSet& map_set) {
+MapRecord read_map(pugi::xml_node root) {
+  MapRecord map{.parent_name = root.child("parent").text().get(), .content_flags = read_flags(root, "contentFlags")};
+  if (!map.parent_name.empty()) map.parent = lodkit::map_name_hash(map.parent_name);
+  if (root.child("streamingExtentsMin") && root.child("streamingExtentsMax"))
+    map.streaming_extents = {read_vector(root, "streamingExtentsMin"), read_vector(root, "streamingExtentsMax")};
+  // CodeWalker numbers interiors after all other entities, and parent indices count that way.
+  std::vector<EntityRecord> interiors;
+  for (const pugi::xml_node item : root.child("entities").children("Item")) {
+    const auto place = [&] { return "entity " + std::to_string(map.entities.size() + interiors.size()); };
+    const bool is_interior = item.attribute("type").value() == std::string_view("CMloInstanceDef");
+    (is_interior ? interiors : map.entities).push_back(at_place(place, [&] {
+      return EntityRecord{read_entity(item), lodkit::map_name_hash(item.child("archetypeName").text().get()),
+                          read_flags(item, "flags")};
+    }));
+  }
+  map.entities.insert(map.entities.end(), interiors.begin(), interiors.end());
+  return map;
+}
+
+std::vector<ArchetypeRecord> read_archetypes(pugi::xml_node root) {
+  std::vector<ArchetypeRecord> archetypes;
+  for (const pugi::xml_node item : root.child("archetypes").children("Item")) {
+    const auto place = [&] { return "archetype " + std::to_string(archetypes.size()); };
+    archetypes.push_back(at_place(place, [&] {
+      return ArchetypeRecord{lodkit::map_name_hash(item.child("name").text().get()), read_value(item, "lodDist", 0.0f),
+                             read_value(item, "bsRadius", 0.0f)};
+    }));
+  }
+  return archetypes;
+}
+
+}  // namespace
+
+FileRecord read_xml(const std::filesystem::path& file) {
   pugi::xml_document document;
   const unsigned options = pugi::parse_default | pugi::parse_trim_pcdata | pugi::parse_wnorm_attribute;
   if (const pugi::xml_parse_result parsed = document.load_file(file.c_str(), options); !parsed) {
     throw std::runtime_error(std::string("cannot be read as XML: ") + parsed.description() + " at offset " +
                              std::to_string(parsed.offset));
   }
-  const pugi::xml_node map = document.child("CMapData");
-  if (!map) throw std::runtime_error("is not a CodeWalker map: it has no CMapData element");
-  map_set.begin_map(file.filename().string(), map.child("parent").text().get());
-  map_set.maps.back().header.content_flags = read_flags(map, "contentFlags");
-  std::vector<std::uint32_t> flags;
-  for (const pugi::xml_node item : map.child("entities").children("Item")) {
-    within("entity " + std::to_string(flags.size()), [&] {
-      map_set.add(read_entity(item), lodkit::map_name_hash(item.child("archetypeName").text().get()));
-      flags.push_back(read_flags(item, "flags"));
-    });
-  }
-  const std::span<Entity> entities = std::span(map_set.entities).last(flags.size());
-  for (std::size_t i = 0; i < entities.size(); ++i) {
-    entities[i].parent_in_same_map = lodkit::links_within_file(entities[i], flags[i], entities);
-  }
-}
-
-}  // namespace
-
-MapSet read_maps(std::span<const fs::path> paths, std::ostream& progress) {
-  std::vector<fs::path> files;
-  std::set<fs::path> seen;
-  for (const fs::path& path : paths) {
-    for (const fs::path& file : maps_in(path)) {
-      if (seen.insert(fs::weakly_canonical(file)).second) files.push_back(file);
-    }
-  }
-
-  MapSet map_set{.name = std::to_string(files.size()) + (files.size() == 1 ? " map" : " maps")};
-  auto last_report = std::chrono::steady_clock::now();
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    within(files[i].string(), [&] { read_map(files[i], map_set); });
-    if (const auto now = std::chrono::steady_clock::now(); now - last_report > std::chrono::milliseconds(500)) {
-      progress << "read " << i + 1 << " of " << files.size() << " maps" << std::endl;
-      last_report = now;
-    }
-  }
-  return map_set;
+  if (const pugi::xml_node root = document.child("CMapData")) return {.map = read_map(root)};
+  if (const pugi::xml_node root = document.child("CMapTypes")) return {.archetypes = read_archetypes(root)};
+  throw std::runtime_error("is not a CodeWalker map: it has no CMapData or CMapTypes element");
 }
 
 }  // namespace flyover

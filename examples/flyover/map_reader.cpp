@@ -1,0 +1,134 @@
+#include "flyover/map_reader.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <set>
+
+#include <lodkit/world/map_files.hpp>
+
+#include "flyover/binary_file.hpp"
+#include "flyover/text.hpp"
+#include "flyover/xml_file.hpp"
+
+namespace flyover {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_binary(const fs::path& file) {
+  const std::string extension = lower_case(file.extension().string());
+  return extension == ".ymap" || extension == ".ytyp";
+}
+
+/// The path of its binary form.
+fs::path without_xml(const fs::path& file) {
+  return lower_case(file.extension().string()) == ".xml" ? file.parent_path() / file.stem() : file;
+}
+
+/// Finds each file once, however many paths or links lead to it.
+class FileSearch {
+ public:
+  std::vector<fs::path> files;
+
+  void add(const fs::path& path) {
+    if (!fs::exists(path)) throw std::runtime_error(path.string() + ": no such file or folder");
+    if (!fs::is_directory(path)) return add_file(path);
+    if (seen_.contains(fs::canonical(path))) return;
+    const std::size_t met_before = met_;
+    add_folder(path);
+    if (met_ == met_before)
+      throw std::runtime_error(path.string() + ": this folder has no .ymap or .ytyp files, binary or XML");
+  }
+
+ private:
+  void add_file(const fs::path& file) {
+    ++met_;
+    if (seen_.insert(fs::canonical(file)).second) files.push_back(file);
+  }
+
+  void add_folder(const fs::path& folder) {
+    if (!seen_.insert(fs::canonical(folder)).second) {
+      ++met_;
+      return;
+    }
+    for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(folder), {})) {
+      // macOS leaves a hidden "._" twin beside each file that it copies.
+      if (path.filename().string().starts_with('.')) continue;
+      std::error_code is_broken_link;
+      if (fs::is_directory(path, is_broken_link)) add_folder(path);
+      if (fs::is_regular_file(path, is_broken_link) && is_binary(without_xml(path))) add_file(path);
+    }
+  }
+
+  std::set<fs::path> seen_;
+  std::size_t met_ = 0;
+};
+
+class MapSetBuilder {
+ public:
+  void add(const fs::path& file, const FileRecord& record) {
+    for (const ArchetypeRecord& archetype : record.archetypes) archetypes_.emplace(archetype.name, archetype);
+    if (record.map) add_map(file, *record.map);
+  }
+
+  MapSet finish() {
+    map_set_.name = counted(map_set_.maps.size(), "map", "maps");
+    for (const auto& [name, archetype] : archetypes_) map_set_.radii[name] = archetype.radius;
+    for (Entity& entity : map_set_.entities) {
+      const auto found = archetypes_.find(map_set_.archetypes[entity.entity]);
+      if (found != archetypes_.end()) entity.archetype_lod_dist = found->second.lod_dist;
+    }
+    return std::move(map_set_);
+  }
+
+ private:
+  void add_map(const fs::path& file, const MapRecord& record) {
+    const auto [first, is_new] = files_.emplace(lodkit::map_name_hash(file.filename().string()), file);
+    if (!is_new) {
+      const bool is_other_form =
+          is_binary(file) != is_binary(first->second) && file.parent_path() == first->second.parent_path();
+      if (!is_other_form)
+        map_set_.notes.push_back(file.string() + " is passed over: " + first->second.string() + " has the same name");
+      return;
+    }
+    const fs::path binary_name = without_xml(file).filename();
+    map_set_.begin_map((is_binary(binary_name) ? binary_name.stem() : binary_name).string(), "");
+    Map& map = map_set_.maps.back();
+    map.path = file.string();
+    map.parent_name = record.parent_name;
+    map.header.content_flags = record.content_flags;
+    map.streaming_extents = record.streaming_extents;
+    if (record.parent != 0) map.header.parent = record.parent;
+    for (const EntityRecord& entity : record.entities) map_set_.add(entity.placement, entity.archetype);
+    const std::span<Entity> entities = std::span(map_set_.entities).last(map.count);
+    for (std::size_t index = 0; index < entities.size(); ++index)
+      entities[index].parent_in_same_map =
+          lodkit::links_within_file(entities[index], record.entities[index].flags, entities);
+  }
+
+  MapSet map_set_;
+  std::unordered_map<std::uint32_t, fs::path> files_;  ///< By map.
+  std::unordered_map<std::uint32_t, ArchetypeRecord> archetypes_;
+};
+
+}  // namespace
+
+MapSet read_maps(std::span<const std::filesystem::path> paths, std::ostream& progress) {
+  FileSearch search;
+  for (const fs::path& path : paths) search.add(path);
+
+  MapSetBuilder builder;
+  auto last_report = std::chrono::steady_clock::now();
+  for (std::size_t index = 0; index < search.files.size(); ++index) {
+    const fs::path& file = search.files[index];
+    builder.add(file, at_place([&] { return file.string(); },
+                               [&] { return is_binary(file) ? read_binary(file) : read_xml(file); }));
+    if (const auto now = std::chrono::steady_clock::now(); now - last_report > std::chrono::milliseconds(500)) {
+      progress << "read " << index + 1 << " of " << search.files.size() << " files" << std::endl;
+      last_report = now;
+    }
+  }
+  return builder.finish();
+}
+
+}  // namespace flyover
