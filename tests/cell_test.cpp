@@ -1,10 +1,9 @@
-#include "support/tile_model.hpp"
-
-#include <map>
+#include "support/cell_model.hpp"
 
 #include <lodkit/explain.hpp>
 
 #include "support/counting_memory.hpp"
+#include "support/tile_model.hpp"
 
 using namespace lodkit;
 using namespace testing;
@@ -14,112 +13,6 @@ namespace {
 using Vec = glm::dvec3;
 using Cells = CellTree<Vec>;
 
-Cell above(const Cell& cell, int levels) {
-  return {{cell.cube.x >> levels, cell.cube.y >> levels, cell.cube.z >> levels},
-          static_cast<Level>(cell.level + levels)};
-}
-
-/// The manual's rules, from scratch and level by level.
-struct CellModel {
-  CellOptions options;
-  std::map<Cell, Mesh> reached{};
-  std::map<Cell, std::vector<Cell>> split{};
-  std::set<Cell> present{};
-  std::map<Cell, Seams> shown{};
-
-  void update(std::span<const View<Vec>> views) {
-    const CellModel last = *this;
-    *this = {options};
-    for (const Cell& root : roots_near(views)) {
-      const double stretch = last.reached.contains(root) ? 1 + double{options.hysteresis} : 1;
-      for (const auto& view : views) {
-        if (distance(root, view.eye) < options.view_distance * stretch && !reached.contains(root))
-          reach(root, views, last);
-      }
-      if (reached.contains(root) && is_ready(root)) present.insert(root);
-    }
-    for (int level = top(); level >= 0; --level) {
-      for (const Cell& cell : std::set<Cell>(present)) {
-        if (cell.level == level) show_or_open(cell);
-      }
-    }
-  }
-
-  [[nodiscard]] int top() const { return options.levels - 1; }
-
-  [[nodiscard]] bool exists(const Cell& cell) const {
-    const CubeBox box{above({options.bounds.low}, cell.level).cube, above({options.bounds.high}, cell.level).cube};
-    return box.contains(cell.cube) && (!options.flat || cell.cube.y == 0);
-  }
-
-  [[nodiscard]] static Cell beside(Cell cell, int face) {
-    std::int32_t* const axes[]{&cell.cube.x, &cell.cube.y, &cell.cube.z};
-    *axes[face / 2] += face % 2 == 0 ? -1 : 1;
-    return cell;
-  }
-
- private:
-  [[nodiscard]] double side(int level) const { return std::ldexp(options.cell_size, level); }
-  [[nodiscard]] bool is_ready(const Cell& cell) const {
-    return reached.at(cell) == Mesh::ready || reached.at(cell) == Mesh::empty;
-  }
-
-  [[nodiscard]] double distance(const Cell& cell, Vec eye) const {
-    const Vec low = cell.cube.as<Vec>() * side(cell.level);
-    return glm::length((glm::clamp(eye, low, low + side(cell.level)) - eye) * Vec(1, options.flat ? 0 : 1, 1));
-  }
-
-  [[nodiscard]] std::set<Cell> roots_near(std::span<const View<Vec>> views) const {
-    std::set<Cell> roots;
-    const int span = static_cast<int>(2 * options.view_distance / side(top())) + 2;
-    for (const auto& view : views) {
-      const glm::ivec3 middle = glm::floor(view.eye / side(top()));
-      for (int x = -span; x <= span; ++x) {
-        for (int y = options.flat ? 0 : -span; y <= (options.flat ? 0 : span); ++y) {
-          for (int z = -span; z <= span; ++z) {
-            const Cell root{{middle.x + x, options.flat ? 0 : middle.y + y, middle.z + z}, static_cast<Level>(top())};
-            if (exists(root)) roots.insert(root);
-          }
-        }
-      }
-    }
-    return roots;
-  }
-
-  void reach(const Cell& cell, std::span<const View<Vec>> views, const CellModel& last) {
-    const bool is_old = last.reached.contains(cell);
-    reached[cell] = is_old ? last.reached.at(cell) : options.initial_mesh;
-    const double held = last.split.contains(cell) ? options.hysteresis : -options.hysteresis;
-    const bool splits = std::any_of(views.begin(), views.end(), [&](const auto& view) {
-      const double sides = std::max(options.reach * view.detail, std::sqrt(3.0)) * (is_old ? 1 + held : 1);
-      return distance(cell, view.eye) < std::max(sides, std::sqrt(3.0)) * side(cell.level);
-    });
-    for (int corner = 0; splits && cell.level > 0 && corner < 8; ++corner) {
-      const Cell child{
-          {2 * cell.cube.x + (corner & 1), 2 * cell.cube.y + (corner >> 1 & 1), 2 * cell.cube.z + (corner >> 2)},
-          static_cast<Level>(cell.level - 1)};
-      if (!exists(child)) continue;
-      split[cell].push_back(child);
-      reach(child, views, last);
-    }
-  }
-
-  void show_or_open(const Cell& cell) {
-    Seams seams;
-    for (int face = 0; face < 6; ++face) {
-      const Cell other = beside(cell, face);
-      if (exists(other) && !present.contains(other) && present.contains(above(other, top() - cell.level)))
-        seams.bits |= static_cast<std::uint8_t>(1 << face);
-    }
-    const auto children = split.find(cell);
-    const bool opens =
-        seams == Seams() && children != split.end() &&
-        std::all_of(children->second.begin(), children->second.end(), [&](auto& each) { return is_ready(each); });
-    if (opens) present.insert(children->second.begin(), children->second.end());
-    if (!opens && reached.at(cell) == Mesh::ready) shown[cell] = seams;
-  }
-};
-
 /// This owes nothing to the model's rule for opening.
 void require_no_overlap_or_cliff(const CellModel& model, const std::set<Cell>& shown) {
   std::size_t faults = 0;
@@ -127,17 +20,58 @@ void require_no_overlap_or_cliff(const CellModel& model, const std::set<Cell>& s
     for (int levels = 1; cell.level + levels <= model.top(); ++levels) {
       faults += shown.count(above(cell, levels));
       for (int face = 0; face < 6 && levels > 1; ++face) {
-        if (model.exists(CellModel::beside(cell, face)))
-          faults += shown.count(above(CellModel::beside(cell, face), levels));
+        if (const auto other = model.beside(cell, face)) faults += shown.count(above(*other, levels));
       }
     }
   }
   REQUIRE(faults == 0);
 }
 
+/// Nor does this. An empty cell covers its own place.
+bool is_covered(const CellModel& model, const std::set<Cell>& shown, const Cell& cell) {
+  if (!model.reached.contains(cell)) return false;
+  if (shown.contains(cell) || model.reached.at(cell) == Mesh::empty) return true;
+  const std::vector<Cell> children = model.children(cell);
+  return !children.empty() &&
+         std::all_of(children.begin(), children.end(), [&](auto& child) { return is_covered(model, shown, child); });
+}
+
+void require_ready_roots_covered(const CellModel& model, const std::set<Cell>& shown) {
+  for (const auto& [cell, mesh] : model.reached) {
+    if (cell.level == model.top()) REQUIRE(is_covered(model, shown, cell) == model.is_ready(cell));
+  }
+}
+
+/// Nearest first, and parents before their children.
+std::set<Cell> checked_requests(Cells& cells) {
+  std::set<Cell> requested;
+  std::set<Cell> parents;
+  float distance = 0;
+  std::size_t out_of_order = 0;
+  for (const auto& request : cells.requests()) {
+    if (request.distance < distance || parents.contains(request.id)) ++out_of_order;
+    distance = request.distance;
+    requested.insert(request.id);
+    parents.insert(above(request.id, 1));
+  }
+  REQUIRE(out_of_order == 0);
+  return requested;
+}
+
+/// Of each cell that is reached, and of one child of each, reached or not.
+void require_true_explanations(const Cells& cells, const CellModel& model) {
+  for (const auto& [reached, mesh] : model.reached) {
+    for (const Cell& cell : {reached, reached.level > 0 ? model.children(reached).back() : reached}) {
+      const Explanation why = explain(cells, cell);
+      REQUIRE(is_drawn(why.level) == model.shown.contains(cell));
+      if (why.reason == Reason::ancestor_shown) REQUIRE_FALSE(model.present.contains(cell));
+    }
+  }
+}
+
 void compare(Cells& cells, const CellDelta& delta, const CellModel& model, const CellModel& last,
              DeltaMirror<Cell>& mirror) {
-  std::set<Cell> shown, wanted, missing, restitched, requested;
+  std::set<Cell> shown, wanted, missing, restitched;
   std::map<Cell, Seams> seams;
   for (const auto& [cell, faces] : model.shown) {
     shown.insert(cell);
@@ -148,45 +82,67 @@ void compare(Cells& cells, const CellDelta& delta, const CellModel& model, const
     if (mesh <= Mesh::loading) wanted.insert(cell);
     if (mesh == Mesh::missing) missing.insert(cell);
   }
-  for (const auto& request : cells.requests()) requested.insert(request.id);
   REQUIRE(copied(cells.visible()) == shown);
   REQUIRE(seams == model.shown);
   REQUIRE(std::set<Cell>(delta.restitched.begin(), delta.restitched.end()) == restitched);
-  REQUIRE(requested == missing);
+  REQUIRE(delta.restitched.size() == restitched.size());
+  REQUIRE(checked_requests(cells) == missing);
+  REQUIRE(cells.size() == model.reached.size());
   mirror.apply(delta, wanted);
   REQUIRE(mirror.shown == shown);
   require_no_overlap_or_cliff(model, shown);
+  require_ready_roots_covered(model, shown);
+}
+
+CellOptions random_options(Random& random) {
+  CellOptions options{.cell_size = random.one_of({8.0, 10.0, 0.7}),
+                      .reach = random.one_of({0.5, 2.0, 2.0, 2.3}),
+                      .flat = random.chance(0.7),
+                      .initial_mesh = random.one_of({Mesh::missing, Mesh::missing, Mesh::ready}),
+                      .hysteresis = random.one_of({0.0f, 0.0f, 0.15f, 0.5f})};
+  options.levels = options.flat ? random.one_of({1, 2, 4, 5, 6}) : random.one_of({1, 2, 3});
+  options.view_distance = std::ldexp(options.cell_size, options.levels - 1) * random.one_of({0.25, 1.0, 1.3});
+  if (options.flat) options.view_distance *= 2;
+  if (random.chance(0.25)) options.bounds = {{-13, -3, -21}, {30, 4, 6}};
+  return options;
+}
+
+/// In cells of level 0. The last two are corners of the world.
+Vec random_middle(Random& random) {
+  const Vec corner(0x1p31, 0x1p26, -0x1p31);
+  return random.one_of({Vec(0), Vec(-1000), Vec(-1e9, 1e7, 1e9), corner, -corner});
 }
 
 void live(std::uint64_t seed) {
   Random random(seed);
-  const bool is_flat = seed % 4 != 0;
-  CellModel model{{.cell_size = 10,
-                   .levels = is_flat ? 5 : 3,
-                   .view_distance = is_flat ? random.between(100, 500) : 45,
-                   .flat = is_flat,
-                   .initial_mesh = seed % 3 != 0 ? Mesh::missing : Mesh::ready,
-                   .hysteresis = seed % 5 == 0 ? 0.15f : 0}};
-  const Vec middle = seed % 7 == 1 ? Vec(-1e9, 1e8, 1e9) : Vec(0);
-  if (seed % 7 == 2) model.options.bounds = {{-13, -3, -21}, {30, 4, 6}};
+  CellModel model{random_options(random)};
+  const double size = model.options.cell_size;
+  const Vec middle = model.options.bounds == CubeBox() ? random_middle(random) * size : Vec(0);
+  const auto somewhere = [&] { return perspective(middle + random.point<Vec>(15 * size), degrees(60)); };
+  // Eyes on grid lines are exactly at many limits.
+  const bool snaps = size == 8 && random.chance(0.7);
+  const double arrival = random.one_of({0.4, 0.95});
   Cells cells = *Cells::make(model.options);
   DeltaMirror<Cell> mirror;
   std::vector views{perspective(middle, degrees(60))};
   Vec velocity(0);
-  for (int frame = 0; frame < shortened(is_flat ? 100 : 40); ++frame) {
+  for (int frame = 0; frame < shortened(model.options.flat ? 80 : 30); ++frame) {
     INFO("seed " << seed << ", frame " << frame);
-    if (random.chance(0.1)) velocity = random.point<Vec>(random.one_of({0.0, 0.3, 3.0, 30.0}));
-    if (random.chance(0.04)) views.resize(random.below(3), perspective(middle + random.point<Vec>(150), degrees(60)));
+    if (random.chance(0.1)) velocity = random.point<Vec>(size * random.one_of({0.0, 1e-6, 0.03, 0.3, 3.0}));
+    if (random.chance(0.06)) views.resize(random.one_of({0U, 1U, 1U, 2U, 3U}), somewhere());
     for (auto& view : views) {
-      view.eye += velocity;
+      view.eye += random.chance(0.8) ? velocity : -velocity;
+      if (random.chance(0.03)) view = somewhere();
       if (random.chance(0.03)) view.detail = random.between(0.3, 1.6);
+      if (snaps) view.eye = glm::round(view.eye / size) * size;
     }
     const CellModel last = model;
     model.update(views);
     compare(cells, cells.update(views), model, last, mirror);
+    if (frame % 10 == 1) require_true_explanations(cells, model);
     for (auto& [cell, mesh] : model.reached) {
       const Mesh before = mesh;
-      if (mesh != Mesh::ready && random.chance(0.4)) mesh = random.chance(0.2) ? Mesh::loading : Mesh::ready;
+      if (mesh != Mesh::ready && random.chance(arrival)) mesh = random.chance(0.2) ? Mesh::loading : Mesh::ready;
       if (random.chance(0.002)) mesh = static_cast<Mesh>(random.below(5));
       if (mesh != before) REQUIRE(cells.set_mesh(cell, mesh));
     }
@@ -196,7 +152,7 @@ void live(std::uint64_t seed) {
 }  // namespace
 
 TEST_CASE("a cell tree matches its model while cells arrive late, fail and are evicted", "[model]") {
-  for (const std::uint64_t seed : seeds(30)) live(seed);
+  for (const std::uint64_t seed : seeds(40)) live(seed);
 }
 
 TEST_CASE("options that would make too many cells are refused") {
@@ -239,4 +195,38 @@ TEST_CASE("a long flight over cells allocates nothing more") {
   Cells other = std::move(cells);
   cells.update(perspective(Vec(16 * 5999, 0, 5), degrees(60)));  // NOLINT(bugprone-use-after-move): it is to be usable.
   CHECK(copied(cells.visible()) == copied(other.visible()));
+}
+
+TEST_CASE("a parent is requested before its children where the grid's lines are rounded") {
+  Random random(1);
+  for (int count = 0; count < 20; ++count) {
+    Cells cells =
+        *Cells::make({.cell_size = 0.7, .levels = 5, .view_distance = 20, .flat = true, .initial_mesh = Mesh::missing});
+    cells.update(perspective(Vec(1e9) + random.point<Vec>(100), degrees(60)));
+    CHECK(checked_requests(cells).size() == cells.size());
+  }
+}
+
+TEST_CASE("a small world of cells allows any distance, reach and detail") {
+  Cells cells =
+      *Cells::make({.levels = 24, .view_distance = 1e300, .reach = 1e300, .bounds = {{-2, -2, -2}, {2, 2, 2}}});
+  auto view = perspective(Vec(1e12), degrees(60));
+  view.detail = 1e30f;
+  cells.update(view);
+  CHECK(cells.visible().size() == 5 * 5 * 5);
+}
+
+TEST_CASE("a cell tree takes no notice of cells that it does not hold, or of an invalid view") {
+  Cells cells = *Cells::make({.levels = 3, .view_distance = 200, .flat = true});
+  cells.update(perspective(Vec(0), degrees(60)));
+  const std::set<Cell> before = copied(cells.visible());
+  for (const Cell& cell : {Cell{{0, 1, 0}}, Cell{{}, 3}, Cell{{}, 32}, Cell{{}, 255}, Cell{{1000, 0, 0}}}) {
+    CHECK_FALSE(cells.set_mesh(cell, Mesh::missing));
+    CHECK_FALSE(cells.is_wanted(cell));
+    CHECK(cells.seams(cell) == Seams());
+  }
+  CHECK(trips([&] { cells.update(perspective(Vec(not_a_number), degrees(60))); }));
+  CHECK(cells.update(perspective(Vec(0), degrees(60))).hidden.empty());
+  CHECK(cells.counters().examined == 0);
+  CHECK(copied(cells.visible()) == before);
 }

@@ -67,7 +67,9 @@ class CellTree {
     return engine_.pool.quad_of(node).seams[detail::lane_of(node)];
   }
 
-  [[nodiscard]] double side(Level level) const { return std::ldexp(engine_.grid.options.cell_size, level); }
+  [[nodiscard]] double side(LevelArgument level) const {
+    return std::ldexp(engine_.grid.options.cell_size, Level{level});
+  }
   /// As faders and residencies name it.
   [[nodiscard]] static PlacementId id_of(const Cell& cell) { return detail::CellGrid::id_of(cell); }
 

@@ -58,7 +58,8 @@ class CellGrid {
     const double size = side(cell.level);
     const auto gap = [size](std::int32_t index, double at) {
       const double low = pinned(index * size);
-      return greater(greater(low - at, at - (low + size)), 0.0);
+      const double high = pinned((index + 1.0) * size);  // Rounds as its parent's does, so a child is never nearer.
+      return greater(greater(low - at, at - high), 0.0);
     };
     return length(
         Point<double>(gap(cell.cube.x, eye.x), options.flat ? 0 : gap(cell.cube.y, eye.y), gap(cell.cube.z, eye.z)));
