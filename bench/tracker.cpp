@@ -92,11 +92,8 @@ void drive(const Scene& scene) {
   report(scene.row("drive"), times[0].mean, "chunk skip", times[1].mean, 20);
   report(scene.row("drive, worst frame"), times[0].worst, "sweep", still[1].mean, 4);
   report_against_sweep(scene.row("still"), still, 1000);
-  const std::size_t change_list = scene.props.size() * sizeof(decltype(pair.ours.tracker)::Change);
-  report_limit(
-      scene.row("memory an object"),
-      static_cast<double>(pair.ours.tracker.counters().bytes - change_list) / static_cast<double>(sorted.size()), "B",
-      64);
+  report_limit(scene.row("memory an object"),
+               static_cast<double>(pair.ours.tracker.counters().bytes) / static_cast<double>(sorted.size()), "B", 64);
   std::optional<Ours> fresh;
   const auto start = race({.laps = 1}, {[&](int /*frame*/) { fresh.emplace(scene.props, pair.eye(0)); }},
                           [&] { return std::exchange(fresh, std::nullopt)->tracker.size() == scene.props.size(); });
@@ -119,7 +116,7 @@ void compare_threads(const std::string& name, const Scene& scene, const auto& fr
 
 void jump(const Scene& scene) {
   Pair pair(scene, 600);
-  report_against_sweep(scene.row("jump"), pair.run({.laps = 100}, no_edit, no_edit, full_detail), 1);
+  report_against_sweep(scene.row("jump"), pair.run({.laps = 100}, no_edit, no_edit, full_detail), 3);
   compare_threads("jump", scene, [&](Ours& ours, int frame) { ours.update(pair.eye(frame)); });
 }
 
@@ -264,7 +261,7 @@ void edits(const Scene& scene) {
 
   const auto policy = screen_policy(switch_radii);
   const auto replace = [&](int /*frame*/) { tracker.replace_policy(pair.ours.policy, policy); };
-  report_against_sweep(scene.row("replace_policy"), pair.run({.laps = 10}, replace, no_edit, full_detail), no_slower);
+  report_against_sweep(scene.row("replace_policy"), pair.run({.laps = 10}, replace, no_edit, full_detail), 1);
   time_alone(scene.row("reading levels()"), {.laps = 10},
              [&](int /*frame*/) { consume(tracker.levels(), [](const auto& item) { return item.level; }); });
 }

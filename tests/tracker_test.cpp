@@ -278,6 +278,32 @@ TEST_CASE_METHOD(Stage, "the work follows the change") {
         }) < 10'000);
 }
 
+TEST_CASE_METHOD(Stage, "skipping comes back after a replaced policy, and after a camera that jumps") {
+  scatter(100'000, 500);
+  tracker.update(view_from());
+  RangeLod present = usual;
+  const auto wrong_levels_from = [&](float x) {
+    const auto view = view_from(at(x));
+    tracker.update(view);
+    std::size_t wrong = 0;
+    for (const auto& item : tracker.levels()) {
+      if (item.level != present.select(view, *tracker.instance(item.handle))) ++wrong;
+    }
+    return wrong;
+  };
+  SECTION("a replaced policy") {
+    present = *RangeLod::from_switches({30, 120});
+    tracker.replace_policy(policy, present);
+    CHECK(wrong_levels_from(0) == 0);
+  }
+  SECTION("jumps") {
+    for (const float x : {300.0f, -300.0f, 300.0f, -300.0f}) CHECK(wrong_levels_from(x) == 0);
+  }
+  CHECK(tracker.counters().decided == tracker.size());
+  for (int frame = 1; frame < 8; ++frame) CHECK(wrong_levels_from(static_cast<float>(frame) / 8) == 0);
+  CHECK(tracker.counters().decided < 500);
+}
+
 TEST_CASE_METHOD(Stage, "zooming under a surface policy, and a minimap beside a reference lens, still skip") {
   tracker.replace_policy(policy,
                          *RangeLod::from_switches({50, 100, 200}, {.to_surface = true, .reference_fov = degrees(70)}));

@@ -165,11 +165,7 @@ class Tracker {
     const auto list = detail::span_for<Scalar>(views);
     counters_ = {};
     if (!detail::expect_valid(list)) return {};
-    if (table_.set_views(list)) {
-      counters_ = table_.run_frame(options);
-    } else {
-      table_.changes.clear();
-    }
+    counters_ = table_.update(list, options);
     return table_.changes.all();
   }
 

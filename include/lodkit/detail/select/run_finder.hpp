@@ -35,6 +35,8 @@ class RunFinder {
     return holds_ && runs[index].level != previous ? find_held(runs, index, key, previous) : runs[index];
   }
 
+  [[nodiscard]] bool has_hysteresis() const { return holds_; }
+
  private:
   static constexpr std::size_t edge_count = 8;
 

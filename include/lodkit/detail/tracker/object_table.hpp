@@ -7,7 +7,8 @@
 #include "../containers/with_entity.hpp"
 #include "../watch/watch.hpp"
 #include "change_list.hpp"
-#include "tracked_object.hpp"
+#include "sweep_kernel.hpp"
+#include "sweep_plan.hpp"
 
 namespace lodkit::detail {
 
@@ -19,7 +20,12 @@ class ObjectTable {
   using Change = LevelChange<Entity>;
 
   explicit ObjectTable(Allocator allocator)
-      : handles(allocator), objects(allocator), policies(allocator), watch(allocator), changes(allocator) {}
+      : handles(allocator),
+        objects(allocator),
+        policies(allocator),
+        watch(allocator),
+        changes(allocator),
+        sweeps_(allocator) {}
 
   HandlePool<Handle> handles;
   PagedArray<Object> objects;
@@ -32,6 +38,7 @@ class ObjectTable {
     handles.reserve(count);
     objects.grow(count);
     watch.grow(count);
+    sweeps_.grow(watch.chunk_count());
   }
 
   PolicyId add_policy(const Policy& policy) {
@@ -62,31 +69,22 @@ class ObjectTable {
   template <class V>
   bool set_views(std::span<const View<V>> views) {
     const bool views_changed = policies.set_views(views);
-    policies.flush_outdated([&](const auto& is_outdated) {
-      watch.disturb_if([&](Slot slot) { return objects[slot].is_alive() && is_outdated(objects[slot].policy); });
+    policies.flush_outdated([&] {
+      watch.disturb_if(
+          [&](Slot slot) { return objects[slot].is_alive() && policies.is_outdated(objects[slot].policy); });
     });
     return views_changed || watch.has_changes();
   }
 
-  /// Leaves the changes of level in `changes`.
-  Counters run_frame(const RunOptions& options) {
-    const std::size_t woken = find(options);
-    changes.reserve(woken, handles.size());
-    const auto write = [this](std::size_t chunk, Array<Change>& list) {
-      decide(chunk, [&](const Object& object, Slot slot, Level to) {
-        list.push_back({object.entity, handles.handle_at(slot), object.level, to});
-      });
-    };
-    // Copying any other kind of entity might not be safe on another thread.
-    constexpr bool plain_entity = std::is_trivially_copyable_v<Entity> && std::is_copy_assignable_v<Entity>;
-    if (plain_entity && options.executor && woken > fewest_for_jobs) {
-      const auto most_in = [this](std::size_t chunk) { return watch.woken(chunk).size(); };
-      if constexpr (plain_entity) changes.fill_in_jobs(options.executor, watch.chunk_count(), most_in, write);
-    } else {
-      prefetch_woken();
-      changes.fill(watch.chunk_count(), write);
+  /// A whole frame, in valid views. Leaves the changes of level in `changes`.
+  template <class V>
+  Counters update(std::span<const View<V>> views, const RunOptions& options) {
+    if (policies.any_outdated()) {
+      sweeps_.note_replaced(watch, objects, [this](PolicyIndex index) { return policies.is_outdated(index); });
     }
-    return {.examined = watch.end_frame(options), .decided = woken, .changes = changes.all().size()};
+    if (set_views(views)) return run_frame(options);
+    changes.clear();
+    return {};
   }
 
   /// Starts a frame, and returns how many objects woke.
@@ -134,7 +132,7 @@ class ObjectTable {
     return CursorRange<Cursor<Item, Levels>>({this, &levels, 0, end}, {this, &levels, end, end}, handles.size());
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(handles, objects, policies, watch, changes); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(handles, objects, policies, watch, changes, sweeps_); }
 
  private:
   /// Walks the slots that are in use.
@@ -160,6 +158,85 @@ class ObjectTable {
 
   /// Fewer objects than this are decided sooner than another thread wakes.
   static constexpr std::size_t fewest_for_jobs = 4096;
+
+  /// Takes what a sweep of one chunk finds.
+  struct SweepSink {
+    const ObjectTable& table;
+    Object* page;
+    Slot first;
+    Array<Change>& list;
+
+    LODKIT_INLINE void change(Slot offset, Level to) const {
+      table.append_change(list, page[offset], first + offset, to);
+      page[offset].level = to;
+    }
+
+    LODKIT_OUTLINE void decide(Slot offset) const {
+      const Object& object = page[offset];
+      const Level to = table.has_level(object, object.forced)
+                           ? object.forced
+                           : table.policies[object.policy].run_at(table.key_at(first + offset), object.level).level;
+      if (to != object.level) change(offset, to);
+    }
+  };
+
+  Counters run_frame(const RunOptions& options) {
+    sweeps_.choose(watch, objects);
+    const std::size_t woken = find(options);
+    const auto most_in = [this](std::size_t chunk) {
+      return watch.is_suspended(chunk) ? watch.used_in(chunk) : watch.woken(chunk).size();
+    };
+    std::size_t decided = 0;
+    for (std::size_t chunk = 0; chunk < watch.chunk_count(); ++chunk) decided += most_in(chunk);
+    changes.reserve(decided, handles.size());
+    const auto write = [&](std::size_t chunk, Array<Change>& list) { write_changes(chunk, list, options.widest_path); };
+    // Copying any other kind of entity might not be safe on another thread.
+    constexpr bool plain_entity = std::is_trivially_copyable_v<Entity> && std::is_copy_assignable_v<Entity>;
+    if (plain_entity && options.executor && decided > fewest_for_jobs) {
+      if constexpr (plain_entity) changes.fill_in_jobs(options.executor, watch.chunk_count(), most_in, write);
+    } else {
+      prefetch_woken();
+      changes.fill(watch.chunk_count(), write);
+    }
+    const std::size_t swept = decided - woken;
+    return {.examined = watch.end_frame(options) + swept, .decided = decided, .changes = changes.all().size()};
+  }
+
+  void write_changes(std::size_t chunk, Array<Change>& list, VectorPath path) {
+    const std::size_t earlier = list.size();
+    if (watch.is_suspended(chunk)) {
+      sweep(chunk, list, path);
+    } else {
+      decide(chunk, [&](const Object& object, Slot slot, Level to) { append_change(list, object, slot, to); });
+    }
+    sweeps_.note_changes(chunk, list.size() - earlier);
+  }
+
+  LODKIT_INLINE void append_change(Array<Change>& list, const Object& object, Slot slot, Level to) const {
+    list.emplace_back(ChangeFields{object, handles.handle_at(slot), to});
+  }
+
+  /// Converts to a Change where the list keeps it. A copy from the stack would wait for each of its narrow stores.
+  struct ChangeFields {
+    const Object& object;
+    Handle handle;
+    Level to;
+
+    LODKIT_INLINE operator Change() const { return {object.entity, handle, object.level, to}; }
+  };
+
+  void sweep(std::size_t chunk, Array<Change>& list, VectorPath path) {
+    const auto first = static_cast<Slot>(chunk * page_size);
+    const SweepSink sink{*this, &objects[first], first, list};
+    // Any policy will do if the sample found none.
+    const PolicyIndex main = sweeps_.main_policy(chunk) == no_policy ? PolicyIndex{0} : sweeps_.main_policy(chunk);
+    with_measure(policies[main].metric().measure, [&](auto how) {
+      using Kernel = SweepKernel<how.value, S, Object, SweepSink>;
+      run_on_lanes(
+          policies.views().empty() ? VectorPath::scalar : path,
+          Kernel{&watch.center(first), sink.page, watch.used_in(chunk), policies[main], main, policies.views(), sink});
+    });
+  }
 
   LODKIT_INLINE void prefetch(const Object& object, Slot slot) const {
     isa::prefetch(&object);
@@ -198,6 +275,8 @@ class ObjectTable {
       return band;
     });
   }
+
+  SweepPlan sweeps_;
 };
 
 }  // namespace lodkit::detail

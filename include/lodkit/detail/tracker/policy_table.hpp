@@ -73,14 +73,17 @@ class PolicyTable {
     return changes.any();
   }
 
-  /// If any policies are outdated, calls `wake(is_outdated)`, which must wake each object for whose policy
-  /// `is_outdated(index)` is true.
+  /// If any policies are outdated, calls `wake()`, which must wake each object whose policy `is_outdated`.
   void flush_outdated(const auto& wake) {
     if (!any_outdated_) return;
-    wake([&](PolicyIndex index) { return entries_[index].outdated; });
+    wake();
     for (Entry& entry : entries_) entry.outdated = false;
     any_outdated_ = false;
   }
+
+  /// Between frames, only a replaced policy is outdated.
+  [[nodiscard]] bool any_outdated() const { return any_outdated_; }
+  [[nodiscard]] bool is_outdated(PolicyIndex index) const { return entries_[index].outdated; }
 
   [[nodiscard]] std::span<const View<Point<S>>> views() const { return views_.all(); }
   [[nodiscard]] std::span<const Eye<S>> eyes() const { return eyes_; }

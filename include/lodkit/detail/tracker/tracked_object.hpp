@@ -5,7 +5,7 @@
 namespace lodkit::detail {
 
 /// What a tracker keeps for a slot beside its centre and its entity. With a float radius and a 4-byte entity, four
-/// objects fill a cache line.
+/// objects fill a cache line. SweepKernel relies on the order of the fields.
 template <class S>
 struct TrackedObject {
   S radius = 0;

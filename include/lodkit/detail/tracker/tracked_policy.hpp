@@ -54,6 +54,8 @@ class TrackedPolicy {
 
   [[nodiscard]] std::size_t level_count() const { return level_count_; }
   [[nodiscard]] const Metric& metric() const { return metric_; }
+  [[nodiscard]] std::span<const HeldRun> runs() const { return runs_; }
+  [[nodiscard]] bool has_hysteresis() const { return finder_.has_hysteresis(); }
 
   [[nodiscard]] LODKIT_INLINE const HeldRun& run_at(Key key, Level previous) const {
     return finder_.find(std::span(runs_), key, previous);

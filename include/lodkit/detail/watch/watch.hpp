@@ -55,11 +55,20 @@ class Watch {
   void disturb_if(const auto& is_outdated) {
     for (std::size_t i = 0; i < chunks_.size(); ++i) {
       WatchChunk<S>& chunk = chunks_[i];
+      if (chunk.is_suspended()) continue;
       for (Slot slot = 0; slot < chunk.used; ++slot) {
         if (is_outdated(static_cast<Slot>(i * page_size + slot))) chunk.disturb(slot);
       }
     }
   }
+
+  /// No slot of the chunk wakes until `resume`, and its bands mean nothing: the client looks at every slot itself.
+  void suspend(std::size_t chunk) { chunks_[chunk].suspend(); }
+  /// Every slot of the chunk wakes at the next `find`.
+  void resume(std::size_t chunk) { chunks_[chunk].resume(); }
+  [[nodiscard]] bool is_suspended(std::size_t chunk) const { return chunks_[chunk].is_suspended(); }
+  /// None of the chunk's later slots has been set.
+  [[nodiscard]] std::size_t used_in(std::size_t chunk) const { return chunks_[chunk].used; }
 
   /// The slot need not wake again. A copy of it may still wake it once.
   void retire(Slot slot) { chunk_of(slot).bands[slot % page_size] = Band::always(); }

@@ -50,6 +50,20 @@ class WatchChunk {
 
   void note_all_changed() { changed_count_ = changed_.size(); }
 
+  [[nodiscard]] bool is_suspended() const { return suspended_; }
+
+  void suspend() {
+    suspended_ = true;
+    expired_ = false;
+    tiers_.drop();
+    note_all_changed();
+  }
+
+  void resume() {
+    suspended_ = false;
+    std::fill_n(bands.begin(), used, Band::never());
+  }
+
   /// Allocates what `find` and `end_frame` need, and decides whether the tiers are kept. They are rebuilt early if they
   /// would not last `frames_to_last`. Returns whether `find` has much to do.
   bool prepare(const BandSearch<S>& search, const EyeSpeed& speed, float frames_to_last) {
@@ -66,7 +80,7 @@ class WatchChunk {
       expired_ = tiers_.exist();
       tiers_.drop();
     }
-    return !tiers_.exist() && used >= page_size / flood_share;
+    return !suspended_ && !tiers_.exist() && used >= page_size / flood_share;
   }
 
   void find(const BandSearch<S>& search, const EyeSpeed& speed) {
@@ -83,7 +97,7 @@ class WatchChunk {
     woken_entry_count_ = 0;
     if (tiers_.exist()) {
       find_in_tiers(search);
-    } else {
+    } else if (!suspended_) {
       find_in_all(search);
     }
   }
@@ -93,7 +107,7 @@ class WatchChunk {
 
   /// Tiers are no use to a chunk in which most slots move on most frames.
   [[nodiscard]] bool wants_tiers() const {
-    return !tiers_.exist() && used > 0 && last_calm_ + calm_frames_ >= calm_enough;
+    return !suspended_ && !tiers_.exist() && used > 0 && last_calm_ + calm_frames_ >= calm_enough;
   }
 
   void end_frame(const BandSearch<S>& search, const EyeSpeed& speed) {
@@ -170,6 +184,7 @@ class WatchChunk {
   std::size_t calm_frames_ = calm_enough;  ///< Since the last flood.
   std::size_t last_calm_ = 0;              ///< Between the last two.
   bool expired_ = false;
+  bool suspended_ = false;
   Tiers<S> tiers_;
 };
 
