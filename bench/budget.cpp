@@ -11,9 +11,9 @@ constexpr lodkit::Level coarsest = 4;
 /// How far an object is, in radii.
 float ratio_of(const Prop& prop, Vec3 eye) { return distance(prop.position, eye) / prop.radius; }
 
-/// The usual method: score the objects that want more than their cheapest level, sort them, and give each its wanted
-/// level until the budget is spent.
-struct ScoreAndSort {
+/// The usual method: score the objects that want more than their cheapest level, and give the nearest their wanted
+/// level until the budget is spent. Quickselect finds where that is, so it sorts nothing that cannot matter.
+struct ScoreAndSelect {
   Sweep sweep;
   std::vector<std::pair<float, std::uint32_t>> scored{};
   std::vector<lodkit::Level> levels = sweep.levels;
@@ -25,12 +25,21 @@ struct ScoreAndSort {
     for (std::uint32_t i = 0; i < levels.size(); ++i) {
       if (levels[i] != coarsest) scored.emplace_back(distance(sweep.objects[i].at, eye) / sweep.objects[i].radius, i);
     }
-    std::sort(scored.begin(), scored.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
     double room = limit - costs[coarsest] * static_cast<double>(levels.size());
-    for (const auto& [ratio, i] : scored) {
-      room -= costs[levels[i]] - costs[coarsest];
-      if (room < 0) levels[i] = coarsest;
+    auto first_unsure = scored.begin();
+    for (auto end = scored.end(); first_unsure != end;) {
+      const auto middle = first_unsure + (end - first_unsure) / 2;
+      std::nth_element(first_unsure, middle, end);
+      double cost = 0;
+      for (auto each = first_unsure; each <= middle; ++each) cost += costs[levels[each->second]] - costs[coarsest];
+      if (cost > room) {
+        end = middle;
+      } else {
+        room -= cost;
+        first_unsure = middle + 1;
+      }
     }
+    for (auto each = first_unsure; each != scored.end(); ++each) levels[each->second] = coarsest;
   }
 };
 
@@ -119,21 +128,18 @@ void against_sorting(std::size_t count) {
     if (count == 1000 && side > 2000) continue;
     Budgeted ours{{.name = sized("Budget", count) + ", " + scene, .count = count, .side = side}};
     ours.fill();
-    ScoreAndSort sorter{Sweep(ours.props)};
-    // The sort takes so long that it runs on only the last frames of each round, and costs the same on all.
-    constexpr int frames = 200, sorted_frames = 4;
+    ScoreAndSelect sorter{Sweep(ours.props)};
     int last_frame = 0;
-    const auto sort_some = [&](int frame) {
-      if (frame % frames >= frames - sorted_frames) sorter.update(ours.eye(frame), ours.budget.limit());
+    const auto select_all = [&](int frame) {
+      sorter.update(ours.eye(frame), ours.budget.limit());
       last_frame = frame;
     };
     double least_even = 1;
-    const auto times = race({.laps = frames}, {[&](int frame) { ours.update(frame); }, sort_some}, [&] {
+    const auto times = race({.laps = 40}, {[&](int frame) { ours.update(frame); }, select_all}, [&] {
       least_even = std::min(least_even, evenness(ours.props, ours.eye(last_frame), ours.levels, ours.budget.limit()));
       return ours.is_within_limit();
     });
-    report(ours.plan.name, times[0].mean, "scoring and sorting", times[1].mean * frames / sorted_frames,
-           count > 1000 ? 20 : no_slower);
+    report(ours.plan.name, times[0].mean, "scoring and selecting", times[1].mean, count > 1000 ? 20 : no_slower);
     report_least(ours.plan.name + ", evenness", least_even, 0.85);
   }
 }
@@ -147,11 +153,10 @@ void against_sweep(const Spending& plan) {
     ours.update(frame);
   };
   const std::string name = "Budget, " + plan.name;
-  const auto times = compare(
+  compare(
       {name, "sweep, with no budget", plan.target}, {.laps = 200}, edit_and_update,
       [&](int frame) { sweep.update(ours.eye(frame)); }, [&] { return ours.is_within_limit(); });
   if (plan.target < 4) return;
-  report(name + ", worst frame", times[0].worst, "sweep, with no budget", times[1].mean, no_target);
   report_limit(name + ", memory an object",
                static_cast<double>(ours.budget.counters().bytes) / static_cast<double>(plan.count), "B", 110);
 }

@@ -16,10 +16,11 @@ const bool registered = workload("include", [] {
   };
   const auto times = race({.laps = 1},
                           {compile(""), compile("-include lodkit/range.hpp -include lodkit/batch.hpp"),
-                           compile("-include lodkit/lodkit.hpp")},
+                           compile("-include lodkit/lodkit.hpp"), compile("-include lodkit/scene.hpp")},
                           [&] { return compiled; });
   report_limit("including range.hpp and batch.hpp", times[1].mean - times[0].mean, "s", 0.3);
   report_limit("including lodkit.hpp", times[2].mean - times[0].mean, "s", 1.5);
+  report_limit("including scene.hpp", times[3].mean - times[0].mean, "s", 0.7);
 });
 
 }  // namespace

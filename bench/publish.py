@@ -11,22 +11,22 @@ from pathlib import Path
 from matplotlib.figure import Figure  # type: ignore[import]
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
-CHARTED = [
-    ("select_all vectors, 1000000", "branch-free loop"),
-    ("select_all vectors, 1000000", "osg::LOD"),
-    ("tracker drive, open", "chunk skip"),
-    ("tracker zoom, open", "sweep"),
-    ("tracker crowd, open", "sweep"),
-    ("tracker jump, open", "sweep"),
-    ("should_load_all, 1000000", "plain loop"),
-    ("Fader, 10000 lights", "fading each"),
-    ("world drive", "walk"),
-    ("world jump", "walk"),
-    ("bubble step {12, 32}", "columns"),
-    ("proximity, 1000000 stars", "testing each"),
-    ("serving 1000 apart", "hash tables"),
-    ("Budget, 1000000, dense", "scoring and sorting"),
-    ("Residency, 1000000", "checking each"),
+# The rows that the manual keeps, in its order.
+KEPT = [
+    "Scene, open look", "Scene, dense look", "Scene, open spin", "Scene, dense spin", "Scene, open cut",
+    "Scene, dense cut", "Scene, dense cut, two threads", "Scene, open look, 5,000 moving",
+    "Scene, open look, 5 passes, limits and fades", "Scene, dense look, 5 passes, limits and fades",
+    "Scene, 1,000 props", "Scene, town look", "Scene, an object",
+    "TileTree, look", "TileTree, cut", "TileTree, driving with no frustum, deltas only",
+    "TileTree, a tile with a rotated box", "CellTree, 16 km",
+    "world drive", "world drive, deltas only", "world jump", "world town", "world, set_priority_cap and the update",
+    "world, adding every map", "WorldFader",
+    "serving 1000 crowded, StreamServer", "serving 1000 apart, StreamServer", "Mirror, a cube of a step",
+    "select_all vectors, 1000000", "select on each, screen",
+    "tracker drive, open", "tracker jump, open", "tracker replace_policy, open", "tracker memory an object, open",
+    "Budget, limit binds", "Residency, 1000000", "Fader, 10000 lights", "should_load_all, 1000000",
+    "bubble step {4, 16}", "bubble leap, a new one each time {4, 16}", "proximity, 1000000 stars",
+    "flyover, loading a million entities from binary maps", "including scene.hpp", "including lodkit.hpp",
 ]
 
 
@@ -36,6 +36,7 @@ class Row:
     baseline: str
     ratio: str
     target: str
+    worst: str
 
     def result(self) -> str:
         text = ", ".join(filter(None, [self.ours, self.ratio]))
@@ -55,26 +56,34 @@ def read(path: str) -> Table:
     return table
 
 
+def kept_keys(table: Table) -> list[tuple[str, str]]:
+    """A workload may have several baselines. One that needs real maps is absent without them."""
+    return [key for name in KEPT for key in table if key[0] == name]
+
+
 def write_table(gcc: Table, clang: Table) -> None:
-    lines = ["| Workload | Baseline | GCC | Clang | Target |", "|---|---|---:|---:|---|"]
-    for key, row in gcc.items():
+    lines = ["| Workload | Baseline | GCC | Its worst frame | Clang | Target |", "|---|---|---:|---:|---:|---|"]
+    for key in kept_keys(gcc):
+        row = gcc[key]
         other = clang[key].result() if key in clang else ""
-        lines.append(f"| {key[0]} | {key[1]} | {row.result()} | {other} | {row.target.removesuffix(' MISSED')} |")
+        target = row.target.removesuffix(" MISSED")
+        lines.append(f"| {key[0]} | {key[1]} | {row.result()} | {row.worst} | {other} | {target} |")
     page = DOCS / "performance.md"
     page.write_text(re.sub(r"^\| Workload \| Baseline .*?\n\n", "\n".join(lines) + "\n\n", page.read_text(),
                            count=1, flags=re.DOTALL | re.MULTILINE))
 
 
 def draw_chart(gcc: Table, clang: Table) -> None:
-    figure = Figure(figsize=(9, 6), layout="tight")
+    charted = [key for key in kept_keys(gcc) if gcc[key].ratio and key in clang]
+    figure = Figure(figsize=(10, 11), layout="tight")
     axes = figure.subplots()
-    places = range(len(CHARTED))
+    places = range(len(charted))
     for name, table, shift in [("GCC", gcc, -0.2), ("Clang", clang, 0.2)]:
-        ratios = [float(table[key].ratio.removesuffix("x")) for key in CHARTED]
+        ratios = [float(table[key].ratio.removesuffix("x")) for key in charted]
         bars = axes.barh([place + shift for place in places], [ratio - 1 for ratio in ratios], 0.4, left=1, label=name)
-        axes.bar_label(bars, [table[key].ratio for key in CHARTED], padding=2, fontsize=8)
-    axes.set_yticks(places, [f"{name} / {baseline}" for name, baseline in CHARTED])
-    axes.set(xscale="log", xlim=(0.3, 2000), xlabel="Times as fast as the baseline")
+        axes.bar_label(bars, [table[key].ratio for key in charted], padding=2, fontsize=8)
+    axes.set_yticks(places, [f"{name} / {baseline}" for name, baseline in charted])
+    axes.set(xscale="log", xlim=(0.1, 3000), xlabel="Times as fast as the baseline")
     axes.axvline(1, color="black", linewidth=0.8)
     axes.invert_yaxis()
     axes.legend()

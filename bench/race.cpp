@@ -21,9 +21,9 @@ std::string duration(double seconds) {
 }
 
 void print_row(const std::string& name, const std::string& ours, const std::string& baseline, const std::string& ratio,
-               const std::string& target) {
-  std::printf("| %-56s | %12s | %-34s | %9s | %-15s |\n", name.c_str(), ours.c_str(), baseline.c_str(), ratio.c_str(),
-              target.c_str());
+               const std::string& target, const std::string& worst = "") {
+  std::printf("| %-56s | %12s | %-34s | %9s | %-15s | %-22s |\n", name.c_str(), ours.c_str(), baseline.c_str(),
+              ratio.c_str(), target.c_str(), worst.c_str());
   std::fflush(stdout);
 }
 
@@ -40,6 +40,7 @@ bool workload(const std::string& name, const std::function<void()>& run) {
 std::vector<Timing> race(Round round, const std::vector<Side>& sides, const std::function<bool()>& agree) {
   using Clock = std::chrono::steady_clock;
   std::vector<Timing> timings(sides.size());
+  std::vector<std::vector<double>> worsts(sides.size());
   const int frames = round.laps * round.frames_a_lap;
   for (int first = 0; first < settings.rounds * frames; first += frames) {
     for (std::size_t side = 0; side < sides.size(); ++side) {
@@ -53,27 +54,38 @@ std::vector<Timing> race(Round round, const std::vector<Side>& sides, const std:
         start = end;
       }
       timings[side].mean = std::min(timings[side].mean, total.count() / frames);
-      timings[side].worst = std::min(timings[side].worst, worst.count() / round.frames_a_lap);
+      worsts[side].push_back(worst.count() / round.frames_a_lap);
     }
     if (!agree()) {
       std::fputs("lodkit_bench: the sides of the next row gave different answers\n", stderr);
       std::exit(1);
     }
   }
+  for (std::size_t side = 0; side < sides.size(); ++side) {
+    std::sort(worsts[side].begin(), worsts[side].end());
+    timings[side].times_each_frame = round.frames_a_lap == 1 && round.laps > 1;
+    timings[side].worst = worsts[side][worsts[side].size() / 2];
+  }
   return timings;
 }
 
-void report(const std::string& name, double ours, const std::string& baseline_name, double baseline, double target) {
+void report(const std::string& name, double ours, const std::string& baseline_name, double baseline, double target,
+            const std::string& worst) {
   const double ratio = baseline / ours;
   print_row(name, duration(ours), duration(baseline) + ", " + baseline_name,
             format(ratio < 100 ? "%.2fx" : "%.0fx", ratio),
-            target == no_target ? "" : format("%.4gx%s", target, ratio < target ? " MISSED" : ""));
+            target == no_target ? "" : format("%.4gx%s", target, ratio < target ? " MISSED" : ""), worst);
+}
+
+void report(const Row& row, const Timing& ours, const Timing& baseline) {
+  const std::string worst = duration(ours.worst) + ", " + format("%.2fx", baseline.worst / ours.worst);
+  report(row.name, ours.mean, row.baseline, baseline.mean, row.target, ours.times_each_frame ? worst : "");
 }
 
 std::vector<Timing> compare(const Row& row, Round round, const Side& ours, const Side& baseline,
                             const std::function<bool()>& agree) {
   std::vector<Timing> times = race(round, {ours, baseline}, agree);
-  report(row.name, times[0].mean, row.baseline, times[1].mean, row.target);
+  report(row, times[0], times[1]);
   return times;
 }
 
@@ -91,8 +103,8 @@ void report_least(const std::string& name, double value, double least) {
 }
 
 void print_header() {
-  print_row("workload", "ours", "baseline", "ratio", "target");
-  print_row("---", "---:", "---", "---:", "---");
+  print_row("workload", "ours", "baseline", "ratio", "target", "worst frame");
+  print_row("---", "---:", "---", "---:", "---", "---:");
 }
 
 }  // namespace bench

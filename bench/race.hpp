@@ -31,10 +31,11 @@ inline bool at_two_sizes(const std::string& name, void (*run)(std::size_t), std:
   });
 }
 
-/// Seconds for one frame. Each figure is from the round in which it was least.
+/// Seconds for one frame. The mean is the best round's, and the worst is the median of the rounds' worsts.
 struct Timing {
   double mean = 1e30;
   double worst = 1e30;  ///< Of one lap: a single frame, unless frames are too short for the clock.
+  bool times_each_frame = false;
 };
 
 /// One competitor. It is called with consecutive frame numbers.
@@ -86,7 +87,11 @@ void time_alone(const std::string& name, Round round, const Side& ours);
 inline std::string sized(const std::string& name, std::size_t count) { return name + ", " + std::to_string(count); }
 
 /// A row whose ratio is `baseline / ours`, and should reach `target`.
-void report(const std::string& name, double ours, const std::string& baseline_name, double baseline, double target);
+void report(const std::string& name, double ours, const std::string& baseline_name, double baseline, double target,
+            const std::string& worst = "");
+
+/// The same, with our worst frame and its ratio to the baseline's worst.
+void report(const Row& row, const Timing& ours, const Timing& baseline);
 
 /// A row whose value should stay at or under `limit`.
 void report_limit(const std::string& name, double value, const std::string& unit, double limit);

@@ -183,7 +183,7 @@ void serve() {
                ours.interest.cube_count() == theirs.counts.size();
       });
       report(name, times[0].mean, "hash tables", times[1].mean, 5);
-      report(name + ", StreamServer", times[2].mean, "hash tables", times[1].mean, 10);
+      report({name + ", StreamServer", "hash tables", 10}, times[2], times[1]);
       report_limit(name + ", share of their memory",
                    static_cast<double>(ours.bytes()) / static_cast<double>(theirs.bytes()), "x", 0.1);
     }

@@ -18,7 +18,8 @@ struct Quadtrees {
 
   Quadtrees(int depth, bool is_rotated) {
     const lodkit::TileOptions& options = ours.options();
-    theirs.reach_an_error = static_cast<float>(options.screen_height / options.max_error) / (2 * view_at({}).lens.half_height());
+    theirs.reach_an_error =
+        static_cast<float>(options.screen_height / options.max_error) / (2 * view_at({}).lens.half_height());
     theirs.boxes.push_back({{side / 2, 0, side / 2}, {side / 2, 10, side / 2}, side / 4});
     slant_ = is_rotated ? 1e-6f : 0;
     split(0, *ours.add(tile_at(0)), depth);
@@ -31,7 +32,9 @@ struct Quadtrees {
   }
 
   /// The two round differently, and so may differ for a tile on a plane or a threshold.
-  [[nodiscard]] bool agree() const { return std::abs(static_cast<double>(drawn) - static_cast<double>(theirs.cut.size())) <= 8; }
+  [[nodiscard]] bool agree() const {
+    return std::abs(static_cast<double>(drawn) - static_cast<double>(theirs.cut.size())) <= 8;
+  }
 
  private:
   [[nodiscard]] lodkit::Tile<Vec3, std::uint32_t> tile_at(std::uint32_t index) const {
@@ -51,7 +54,8 @@ struct Quadtrees {
       for (const float x : {-half, half})
         theirs.boxes.push_back({{parent.middle.x + x, 0, parent.middle.z + z}, {half, parent.half.y, half}, half / 2});
     }
-    for (std::uint32_t child = first; child < first + 4; ++child) split(child, *ours.add(tile_at(child), id), depth - 1);
+    for (std::uint32_t child = first; child < first + 4; ++child)
+      split(child, *ours.add(tile_at(child), id), depth - 1);
   }
 
   float slant_ = 0;
@@ -64,9 +68,10 @@ void race_over(const std::string& name, double target, Quadtrees& trees, const M
     trees.ours.update(view_at(shot.eye), shot.frusta[0]);
     trees.drawn = static_cast<std::size_t>(trees.ours.visible().copy_to(trees.upload.data()) - trees.upload.data());
   };
+  const Row row{"TileTree, " + name, "walk", target};
   compare(
-      {"TileTree, " + name, "walk", target}, {.laps = frame_count}, draw,
-      [&](int frame) { trees.walk(shot_on(shots, frame), PlainTiles::all_planes); }, [&] { return trees.agree(); });
+      row, {.laps = frame_count}, draw, [&](int frame) { trees.walk(shot_on(shots, frame), PlainTiles::all_planes); },
+      [&] { return trees.agree(); });
 }
 
 void tiles() {

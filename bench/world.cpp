@@ -14,25 +14,25 @@ struct Tour {
   float hysteresis = 0;  ///< The walk has none, so with any the two cuts differ.
 };
 
-/// Races the walk, and returns the world's bytes an entity.
+/// Both sides list the whole cut. Races the walk, and returns the world's bytes an entity.
 template <std::size_t ViewCount = 1, class V = glm::vec3>
 double tour(const flyover::MapSet& scene, const Tour& plan) {
   auto world = load<V>(scene, {.hysteresis = plan.hysteresis});
   flyover::Walk walk(scene);
+  std::vector<std::uint32_t> upload(scene.entities.size());
   const auto views_on = [&](int frame) {
     std::array<lodkit::View<V>, ViewCount> views;
     for (std::size_t i = 0; i < ViewCount; ++i) views[i] = view_about<V>(plan.middle, plan.camera.view(frame, i));
     return views;
   };
   const auto ours = [&](int frame) {
-    const auto delta = world.update(views_on(frame));
-    consume(delta.hidden);
-    consume(delta.shown);
+    world.update(views_on(frame));
+    benchmark::DoNotOptimize(world.visible().copy_to(upload.data()));
   };
   const auto theirs = [&](int frame) {
     const auto views = views_on(frame);
     ViewCount == 1 && !plan.camera.zooms ? walk.update(views[0].eye) : walk.update(&views);
-    consume(walk.cut);
+    benchmark::DoNotOptimize(walk.cut.data());
   };
   const auto agree = [&] {
     std::vector<std::uint32_t> shown(world.visible().begin(), world.visible().end());
@@ -42,10 +42,7 @@ double tour(const flyover::MapSet& scene, const Tour& plan) {
     return shown == walk.cut || plan.hysteresis > 0;
   };
   ours(0);
-  const auto times = compare({"world " + plan.name, "walk", plan.target}, {.laps = plan.frames}, ours, theirs, agree);
-  if (plan.target != no_slower || times[0].worst > times[1].mean) {
-    report("world " + plan.name + ", worst frame", times[0].worst, "walk", times[1].mean, no_target);
-  }
+  compare({"world " + plan.name, "walk", plan.target}, {.laps = plan.frames}, ours, theirs, agree);
   return static_cast<double>(world.counters().bytes) / static_cast<double>(world.size());
 }
 
@@ -60,14 +57,31 @@ void city() {
   const Flight anywhere(4096, [&](int /*frame*/) {
     return Vec3{random.between(-0.5, 0.5) * city.side, 2, random.between(-0.5, 0.5) * city.side};
   });
-  drive(city.scene, "drive", city.middle, 40);
-  tour(city.scene, {"fly", city.middle, {Flight(0, 5)}, 15, 1600});
-  tour(city.scene, {"jump", city.middle, {anywhere}, 0.5, 1600});
+  drive(city.scene, "drive", city.middle, 25);
+  tour(city.scene, {"fly", city.middle, {Flight(0, 5)}, no_slower, 1600});
+  tour(city.scene, {"jump", city.middle, {anywhere}, 1.5, 1600});
+}
+
+/// For an engine that keeps its own list. The walk still makes a whole one, so this is not like for like.
+void deltas_only() {
+  const City city;
+  World world = load(city.scene);
+  flyover::Walk walk(city.scene);
+  const Camera camera = driving(0);
+  const auto view = [&](int frame) { return view_about(city.middle, camera.view(frame)); };
+  const auto read_delta = [&](int frame) {
+    const auto delta = world.update(view(frame));
+    consume(delta.hidden);
+    consume(delta.shown);
+  };
+  compare(
+      {"world drive, deltas only", "walk", 40}, {.laps = 1600}, read_delta,
+      [&](int frame) { walk.update(view(frame).eye); }, [&] { return world.visible().size() == walk.cut.size(); });
 }
 
 void real() {
   for (const RealMap& map : real_maps()) {
-    drive(map.scene, map.name, map.middle, 10);
+    drive(map.scene, map.name, map.middle, no_slower);
     tour(map.scene, {map.name + ", zooming", map.middle, zooming(0)});
     tour<2>(map.scene, {map.name + ", 2 views", map.middle});
   }
@@ -124,7 +138,8 @@ void swap_a_map() {
          no_slower);
 }
 
-const bool registered = workload("world/city", city) && workload("world/real", real) && workload("world/wide", wide) &&
+const bool registered = workload("world/city", city) && workload("world/deltas", deltas_only) &&
+                        workload("world/real", real) && workload("world/wide", wide) &&
                         workload("world/swap", swap_a_map);
 
 }  // namespace

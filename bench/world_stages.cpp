@@ -17,13 +17,23 @@ void calls() {
   std::optional<flyover::Walk> walk;
   compare(
       {"world, adding every map", "building the walk's tree"}, {.laps = 1},
-      [&](int frame) { world.emplace(load(city.scene)).update(view(frame)); },
-      [&](int frame) { walk.emplace(city.scene).update(view(frame).eye); },
+      [&](int /*frame*/) { world.emplace(load(city.scene)).update(view(0)); },
+      [&](int /*frame*/) { walk.emplace(city.scene).update(view(0).eye); },
       [&] { return world->visible().size() == walk->cut.size(); });
-  time_alone("world, reading visible()", {}, [&](int /*frame*/) { consume(world->visible()); });
-  time_alone("world, set_priority_cap", {.laps = 2}, [&](int frame) {
-    world->set_priority_cap(frame % 2 == 0 ? lodkit::Priority::optional_high : lodkit::Priority::optional_low);
-    consume(world->update(view(0)).shown);
+  const auto race_setting = [&](const std::string& name, const auto& set) {
+    const auto set_and_update = [&](int frame) {
+      set(frame % 2 == 0);
+      consume(world->update(view(0)).shown);
+    };
+    compare(
+        {"world, " + name + " and the update", "walk", 0.5}, {.laps = 4}, set_and_update,
+        [&](int /*frame*/) { walk->update(view(0).eye); }, [&] { return world->visible().size() == walk->cut.size(); });
+  };
+  race_setting("set_priority_cap", [&](bool is_low) {
+    world->set_priority_cap(is_low ? lodkit::Priority::optional_high : lodkit::Priority::optional_low);
+  });
+  race_setting("set_finest_level", [&](bool is_low) {
+    world->set_finest_level(is_low ? lodkit::WorldLevel::lod : lodkit::WorldLevel::hd);
   });
   time_alone("world, shift_origin", {.laps = 2}, [&](int frame) {
     world->shift_origin(glm::vec3(frame % 2 == 0 ? 64 : -64, 0, 0));

@@ -119,7 +119,8 @@ if(LODKIT_BUILD_FUZZERS)
   target_compile_options(model_driver PRIVATE -O0)
 
   add_executable(model_fuzz)
-  foreach(feature IN ITEMS bubble budget_life fade interest proximity residency_life tracker_life world_fader world_life world_stages)
+  foreach(feature IN ITEMS bubble budget_life cell fade interest proximity residency_life scene scene_nearby stream_server
+                           tile_life tracker_life world_fader world_life world_stages)
     target_sources(model_fuzz PRIVATE ${feature}_test.cpp)
   endforeach()
   target_link_libraries(model_fuzz PRIVATE model_driver)

@@ -300,3 +300,23 @@ TEST_CASE("a scene that has been moved from is empty, and keeps its latest limit
   trio.populate(is_streamed);
   CHECK(trio.settled_levels() == (is_streamed ? "222" : "011"));
 }
+
+TEST_CASE("a scene gives memory back after mass removal, and can grow again") {
+  Scene<glm::vec3, int> scene;
+  const ModelId model = *scene.add_model(three_levels);
+  const auto drawn = [&] {
+    std::size_t count = 0;
+    for (const auto& batch : scene.update(view_from(), Frustum()).batches(0)) count += batch.entities.size();
+    return count;
+  };
+  for (int round = 0; round < 2; ++round) {
+    std::vector<SceneHandle> handles;
+    while (handles.size() < 100'000)
+      handles.push_back(scene.add(0, model, Instance{at(static_cast<float>(handles.size())), 1}));
+    CHECK(drawn() == (round == 0 ? 300 : 310));
+    const std::size_t full = scene.counters().bytes;
+    for (const SceneHandle handle : std::span(handles).subspan(10)) scene.remove(handle);
+    CHECK(drawn() == (round == 0 ? 10 : 20));
+    CHECK(scene.counters().bytes < full / 2);
+  }
+}

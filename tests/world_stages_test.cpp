@@ -178,3 +178,15 @@ TEST_CASE("the validator finds each kind of fault") {
   CHECK(kinds_with([](auto& map) { map[0].lod_dist = 100; }) == Kinds{Kind::never_shown});
   CHECK(kinds_with([](auto& map) { map[1].child_lod_dist = 5; }) == Kinds{Kind::unused_child_distance});
 }
+
+TEST_CASE("a placement's defaults work in a nested braced list") {
+  struct Record {
+    Placement<glm::vec3, short> placement;
+    int flags = 0;
+  };
+  struct File {
+    std::vector<Record> records{};
+  };
+  const File file{.records = {{{.lod_dist = 90}, 1}, {{.parent_index = 0}, 2}}};
+  CHECK(file.records[1].placement.position == glm::vec3(0));
+}

@@ -4,7 +4,7 @@
 #include <cinttypes>
 #include <cstdio>
 
-#include "scenario/stages.hpp"
+#include "scenario/joined_stages.hpp"
 
 template <class Stage>
 std::uint64_t hash_on(lodkit::VectorPath path) {

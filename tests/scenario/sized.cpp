@@ -5,7 +5,7 @@
 #include <string>
 
 #include "scenario/heap.hpp"
-#include "scenario/stages.hpp"
+#include "scenario/joined_stages.hpp"
 
 int main(int argc, char** argv) {
   testing::for_each_stage([&]<class Stage>(const char* name, std::type_identity<Stage> /*stage*/) {

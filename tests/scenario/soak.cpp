@@ -4,7 +4,7 @@
 #include <cstdio>
 
 #include "scenario/heap.hpp"
-#include "scenario/stages.hpp"
+#include "scenario/joined_stages.hpp"
 
 int main() {
   constexpr int frames = 1'000'000;

@@ -334,17 +334,4 @@ class Serving {
   lodkit::Visitor<int> visitor_;
 };
 
-/// Calls `visit(name, std::type_identity<Stage>)` for each stage.
-void for_each_stage(const auto& visit) {
-  visit("selection", std::type_identity<Selection>());
-  visit("loading", std::type_identity<Loading>());
-  visit("tracking", std::type_identity<Tracking>());
-  visit("effects", std::type_identity<Effects>());
-  visit("budgeting", std::type_identity<Budgeting>());
-  visit("residing", std::type_identity<Residing>());
-  visit("hierarchy", std::type_identity<Hierarchy>());
-  visit("streaming", std::type_identity<Streaming>());
-  visit("serving", std::type_identity<Serving>());
-}
-
 }  // namespace testing

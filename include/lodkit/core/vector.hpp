@@ -116,7 +116,7 @@ LODKIT_INLINE constexpr bool is_finite(const Point<S>& p) {
   return is_finite(p.x) && is_finite(p.y) && is_finite(p.z);
 }
 
-/// For a member's default, as `V member{zero<V>()}`. Eigen's vectors are not zero when value-initialised.
+/// For a member's default, as `V member{LODKIT_ZERO(V)}`. Eigen's vectors are not zero when value-initialised.
 template <class V>
 constexpr auto zero() {
   using S = real_of<V>;
@@ -128,6 +128,9 @@ constexpr auto zero() {
     return V{};
   }
 }
+
+// In a lambda, since GCC 12 crashes on a plain call when the class is made in a nested braced list.
+#define LODKIT_ZERO(V) [] { return ::lodkit::detail::zero<V>(); }()
 
 }  // namespace detail
 

@@ -68,7 +68,7 @@ template <class V>
 struct View {
   using Scalar = real_of<V>;
 
-  V eye{lodkit::detail::zero<V>()};
+  V eye{LODKIT_ZERO(V)};
   Lens lens{};
   float detail = 1;  ///< The quality slider. It multiplies every distance, so larger keeps more detail.
 
@@ -94,7 +94,7 @@ template <class V>
 struct Instance {
   using Scalar = real_of<V>;
 
-  V center{lodkit::detail::zero<V>()};
+  V center{LODKIT_ZERO(V)};
   Scalar radius = 0;  ///< Of the bounding sphere. 0 means "no bound yet"; a negative one counts by its size.
   float detail = 1;   ///< Multiplies every distance for this object.
 };

@@ -7,10 +7,10 @@ namespace lodkit {
 /// A centre and three half axes, as in 3D Tiles. Any may be zero.
 template <class V>
 struct OrientedBox {
-  V center{detail::zero<V>()};
-  V half_x{detail::zero<V>()};
-  V half_y{detail::zero<V>()};
-  V half_z{detail::zero<V>()};
+  V center{LODKIT_ZERO(V)};
+  V half_x{LODKIT_ZERO(V)};
+  V half_y{LODKIT_ZERO(V)};
+  V half_z{LODKIT_ZERO(V)};
 };
 
 template <class V>

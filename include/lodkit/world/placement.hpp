@@ -41,7 +41,7 @@ enum class Mesh : std::uint8_t {
 template <class V, class Entity>
 struct Placement {
   Entity entity{};
-  V position{detail::zero<V>()};
+  V position{LODKIT_ZERO(V)};
   float lod_dist = 0;         ///< Its own distance, if positive.
   float child_lod_dist = -1;  ///< Nearer than this it gives way to its children. Negative means half its own distance.
   std::int32_t parent_index = -1;  ///< Into the parent map's list, or this one's. Negative means none.

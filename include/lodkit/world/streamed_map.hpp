@@ -9,8 +9,8 @@ namespace lodkit {
 template <class V>
 struct StreamedMap {
   MapHeader header{};
-  V low{detail::zero<V>()};
-  V high{detail::zero<V>()};
+  V low{LODKIT_ZERO(V)};
+  V high{LODKIT_ZERO(V)};
 };
 
 }  // namespace lodkit

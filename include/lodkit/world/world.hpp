@@ -76,18 +76,17 @@ class World {
     return true;
   }
 
-  /// Less important entities are not shown, which changes nothing for their relatives. A change takes one pass over
-  /// the world.
+  /// Less important entities are not shown, which changes nothing for their relatives. A change is applied as the cut
+  /// comes to each family, and at once below meshes that are not ready.
   void set_priority_cap(Priority cap) {
     if (!LODKIT_EXPECT(cap <= Priority::optional_low, "no such priority")) return;
-    hierarchy_.set_filter({cap, hierarchy_.filter().finest});
+    hierarchy_.set_filter({cap, hierarchy_.filter().too_fine_levels});
   }
 
-  /// Finer entities are not shown, and a parent of any stays instead of giving way. A change takes one pass over the
-  /// world.
+  /// Finer entities are not shown, and a parent of any stays instead of giving way. It costs as a new cap does.
   void set_finest_level(WorldLevel level) {
     if (!LODKIT_EXPECT(level <= WorldLevel::slod4, "no such level")) return;
-    hierarchy_.set_filter({hierarchy_.filter().priority_cap, coarseness(level)});
+    hierarchy_.set_filter({hierarchy_.filter().priority_cap, detail::NodeFilter::levels_finer_than(level)});
   }
 
   /// A disabled entity is not shown, which changes nothing for its relatives.
@@ -142,7 +141,8 @@ class World {
     const auto& maps = hierarchy_.maps;
     const auto is_missing = [&](detail::NodeRef ref) {
       const detail::Node& node = maps.node(ref);
-      return !maps[ref.map].removed && node.mesh == Mesh::missing && node.presence == detail::Presence::waiting;
+      return !maps[ref.map].removed && node.mesh == Mesh::missing &&
+             hierarchy_.filter().presence_of(node) == detail::Presence::waiting;
     };
     requests_.offer_waiting(hierarchy_.deltas, is_missing,
                             [&](detail::NodeRef ref) { return rules_.reading(maps.sphere(ref).center); });

@@ -46,6 +46,15 @@ class PagedArray {
     }
   }
 
+  /// Gives back the memory of the elements from `count` on.
+  void shrink(std::size_t count) {
+    if (count >= capacity()) return;
+    pages_.erase(pages_.begin() + static_cast<std::ptrdiff_t>((count + page_length - 1) / page_length), pages_.end());
+    if (count % page_length == 0) return;
+    pages_.back().resize(count % page_length);
+    pages_.back().shrink_to_fit();
+  }
+
   /// For slots that come into use in order.
   LODKIT_INLINE void make_room_for(Slot slot) {
     if (slot == capacity())

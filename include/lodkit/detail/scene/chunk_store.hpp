@@ -156,6 +156,14 @@ class ChunkStore {
     dirty.drain([&](Slot index) -> OneChunk& { return chunks[index]; }, [&](Slot index) { chunks[index].edited = 0; });
   }
 
+  /// After mass removal, and between frames.
+  void trim() {
+    const std::size_t groups = in_whole_words((end_ + chunk_size - 1) / chunk_size) / group_size;
+    if (2 * groups + spare_groups >= group_count()) return;
+    chunks.shrink(groups * group_size);
+    chunk_boxes.shrink(groups);
+  }
+
   [[nodiscard]] std::size_t bytes() const {
     return bytes_of(handles, chunks, chunk_boxes, group_boxes, dirty, places_, settings_);
   }
@@ -164,6 +172,7 @@ class ChunkStore {
   static constexpr std::size_t least_unsorted = 256;
   static constexpr std::size_t still_share = 4;
   static constexpr std::size_t sorted_share = 8;
+  static constexpr std::size_t spare_groups = 2;
 
   LODKIT_INLINE void append(const Object& object) {
     const Slot index = end_ / chunk_size;

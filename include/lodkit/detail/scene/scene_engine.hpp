@@ -67,6 +67,7 @@ class SceneEngine {
     publish();
     visible.end_frame();
     store.end_frame();
+    store.trim();
   }
 
   /// For an update that was refused.

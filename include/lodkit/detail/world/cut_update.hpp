@@ -49,6 +49,9 @@ struct CutUpdate {
     NodeBlock<Entity>& block = map.blocks[ref.node / nodes_a_block];
     const bool in_range = node.root_side == Side::inside;
     const Traversal in = node.root_trigger != none ? Traversal{in_range, in_range} : map.group_of(ref.node).traversal;
+    const bool is_filtered =
+        hierarchy.has_filter(node) && (node.family == none || hierarchy.has_filter(map.families[node.family]));
+    if (!is_filtered && in != Traversal()) hierarchy.apply_filter_at(ref);
     Traversal out;
     if (node.family != none) {
       Family& family = map.families[node.family];

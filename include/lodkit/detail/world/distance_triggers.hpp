@@ -63,6 +63,12 @@ class DistanceTriggers {
     }
   }
 
+  void for_each_owner(const auto& visit) const {
+    for (Slot slot = 0; slot < *end_; ++slot) {
+      if (owners_[slot].map != none) visit(owners_[slot]);
+    }
+  }
+
   /// It fires at the next `fire`.
   void disturb(Slot slot) { watch_.disturb(slot); }
 

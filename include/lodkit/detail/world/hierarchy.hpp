@@ -8,6 +8,9 @@ namespace lodkit::detail {
 
 /// The hierarchy between updates: who is attached to whom, and what each node and its descendants can show. An edit
 /// travels up through the ChildCounts at once, and leaves `dirty_nodes` for the next update to carry down.
+///
+/// A new filter is applied family by family, as walks come to them. The counts always agree with what the nodes say,
+/// and those of a family that has the filter are right: any of its children that is not showable has it below too.
 template <class S, class Entity>
 class Hierarchy {
  public:
@@ -18,7 +21,8 @@ class Hierarchy {
         root_triggers(allocator),
         parent_triggers(allocator),
         deltas(allocator),
-        dirty_nodes(allocator) {}
+        dirty_nodes(allocator),
+        to_filter_(allocator) {}
 
   MapTable<S, Entity> maps;
   DistanceTriggers<S> root_triggers;
@@ -64,8 +68,11 @@ class Hierarchy {
     }
     for_each_group_below(slot, [&](SiblingGroup& group) {
       const NodeRef parent = maps.find_in(slot, group.parent_index);
-      if (parent.map != none) attach(group, parent);
+      if (parent.map == none) return;
+      attach(group, parent);
+      apply_filter(group);
     });
+    filter_queued();
   }
 
   void remove_map(Slot slot) {
@@ -98,25 +105,32 @@ class Hierarchy {
 
   /// Applies `edit(node)`, which may change its mesh or whether it is disabled.
   void edit_node(NodeRef ref, const auto& edit) {
-    const ChildCounts before = contribution_of(ref);
-    edit(maps.node(ref));
-    refresh_presence(maps[ref.map], ref.node);
-    deltas.touch(maps.block(ref), node_bit(ref.node));
-    propagate_up(ref, before);
+    edit_and_queue(ref, edit);
+    filter_queued();
   }
 
   void set_filter(const NodeFilter& next) {
     if (next == filter_) return;
-    const NodeFilter old = filter_;
     filter_ = next;
-    for (Slot slot = 0; slot < maps.end(); ++slot) {
-      if (maps[slot].removed) continue;
-      for (std::uint32_t i = 0; i < maps[slot].nodes.size(); ++i) {
-        const Node& node = maps[slot].nodes[i];
-        const bool affected = old.is_capped(node) != next.is_capped(node) || node.too_fine != next.is_too_fine(node);
-        if (affected) edit_node({slot, i}, [](Node& /*node*/) {});
-      }
-    }
+    ++filter_version_;
+    root_triggers.for_each_owner([&](NodeRef root) {
+      if (maps.node(root).root_side == Side::inside) mark_dirty(root);
+    });
+  }
+
+  [[nodiscard]] LODKIT_INLINE bool has_filter(const Node& node) const {
+    return (unsigned{(node.presence == Presence::blank) != filter_.is_blank(node)} |
+            unsigned{node.too_fine != filter_.is_too_fine(node)}) == 0;
+  }
+  [[nodiscard]] LODKIT_INLINE bool has_filter(const Family& family) const {
+    return family.filter_version == filter_version_;
+  }
+
+  /// For a node that a walk has come to.
+  LODKIT_OUTLINE void apply_filter_at(NodeRef ref) {
+    if (!has_filter(maps.node(ref))) edit_and_queue(ref, [](Node& /*node*/) {});
+    if (maps.node(ref).family != none) to_filter_.push_back(ref);
+    filter_queued();
   }
 
   /// Subtracting rounds, so spreads are measured again and every trigger fires.
@@ -139,7 +153,10 @@ class Hierarchy {
   /// What a node adds to its parent's counts.
   [[nodiscard]] ChildCounts contribution_of(NodeRef ref) const {
     const Node& node = maps.node(ref);
-    const ChildCounts children = node.family == none ? ChildCounts() : maps.family(ref).children;
+    return contribution_of(node, node.family == none ? ChildCounts() : maps.family(ref).children);
+  }
+
+  [[nodiscard]] LODKIT_INLINE static ChildCounts contribution_of(const Node& node, const ChildCounts& children) {
     const bool children_cover = has_all_children(node, children) && children.uncovered == 0;
     const bool covered = is_covered(node.presence, children_cover);
     const bool showable = node.presence == Presence::showable || children.showable > 0;
@@ -157,11 +174,64 @@ class Hierarchy {
   }
 
   [[nodiscard]] std::size_t bytes() const {
-    return bytes_of(maps, root_triggers, parent_triggers, deltas, dirty_nodes);
+    return bytes_of(maps, root_triggers, parent_triggers, deltas, dirty_nodes, to_filter_);
   }
 
  private:
-  void refresh_presence(Map& map, std::uint32_t at) const {
+  void edit_and_queue(NodeRef ref, const auto& edit) {
+    const ChildCounts before = contribution_of(ref);
+    Node& node = maps.node(ref);
+    edit(node);
+    refresh_presence(maps[ref.map], ref.node);
+    deltas.touch(maps.block(ref), node_bit(ref.node));
+    propagate_up(ref, before);
+    if (node.family != none && node.presence != Presence::showable) to_filter_.push_back(ref);
+  }
+
+  void filter_queued() {
+    while (!to_filter_.empty()) {
+      Family& family = maps.family(to_filter_.back());
+      to_filter_.pop_back();
+      if (has_filter(family)) continue;
+      family.filter_version = filter_version_;
+      for (SiblingGroup* group = family.groups; group != nullptr; group = group->link.next) apply_filter(*group);
+    }
+  }
+
+  /// The group is attached. Its parent hears of all its leaves at once.
+  void apply_filter(SiblingGroup& group) {
+    Map& map = maps[group.map];
+    const bool is_walked = group.traversal != Traversal();
+    ChildCounts change;
+    for (std::uint32_t base = group.first / nodes_a_block * nodes_a_block; base < group.end(); base += nodes_a_block) {
+      NodeBlock<Entity>& block = map.blocks[base / nodes_a_block];
+      const std::uint64_t members = block.members_of(group);
+      std::uint64_t outdated = 0;
+      for (std::uint32_t at = greater(base, group.first); at < lesser(base + nodes_a_block, group.end()); ++at)
+        outdated |= all_nodes_if(!has_filter(map.nodes[at])) & node_bit(at);
+      for (const unsigned bit : SetBits{outdated & block.parents})
+        edit_and_queue({group.map, base + bit}, [](Node& /*node*/) {});
+      for (const unsigned bit : SetBits{members & block.parents & ~block.showable})
+        to_filter_.push_back({group.map, base + bit});
+      for (const unsigned bit : SetBits{is_walked ? members & block.parents : 0}) mark_dirty({group.map, base + bit});
+
+      const std::uint64_t leaves = outdated & ~block.parents;
+      for (const unsigned bit : SetBits{leaves}) {
+        const ChildCounts before = contribution_of(map.nodes[base + bit], {});
+        refresh_presence(map, base + bit);
+        change.replace(before, contribution_of(map.nodes[base + bit], {}));
+      }
+      if (leaves == 0 || (!is_walked && (block.in_cut & leaves) == 0 && (block.to_show & leaves) == 0)) continue;
+      deltas.set_targets(block, leaves, block.showable & all_nodes_if(group.traversal.visited), block.in_cut);
+      deltas.touch(block, leaves);
+    }
+    if (change == ChildCounts()) return;
+    const ChildCounts before = contribution_of(group.parent);
+    maps.family(group.parent).children.add(change);
+    propagate_up(group.parent, before);
+  }
+
+  LODKIT_INLINE void refresh_presence(Map& map, std::uint32_t at) const {
     Node& node = map.nodes[at];
     node.too_fine = filter_.is_too_fine(node);
     node.presence = filter_.presence_of(node);
@@ -199,6 +269,7 @@ class Hierarchy {
   void attach(SiblingGroup& group, NodeRef parent) {
     if (maps.node(parent).family == none) {
       maps.add_family(parent);
+      maps.family(parent).filter_version = filter_version_;
       ++*family_count_;
     }
     remove_root_triggers(group);
@@ -271,6 +342,8 @@ class Hierarchy {
   ResetOnMove<> block_count_;
   ResetOnMove<> family_count_;
   NodeFilter filter_;
+  std::uint64_t filter_version_ = 0;
+  Array<NodeRef> to_filter_;
 };
 
 }  // namespace lodkit::detail

@@ -56,8 +56,12 @@ class HierarchyAudit {
   void audit_node(NodeRef ref, const SiblingGroup& group) {
     const Node& node = maps_.node(ref);
     expect(maps_.find_in(ref.map, node.index) == ref, "the index of placements");
-    expect(node.presence == hierarchy_.filter().presence_of(node), "a node's presence");
-    expect(node.too_fine == hierarchy_.filter().is_too_fine(node), "a node's mark as too fine");
+    if (group.is_attached() && hierarchy_.has_filter(maps_.family(group.parent))) {
+      expect(node.presence == hierarchy_.filter().presence_of(node), "a node's presence");
+      expect(node.too_fine == hierarchy_.filter().is_too_fine(node), "a node's mark as too fine");
+      const bool counts_below = node.family != none && node.presence != Presence::showable;
+      expect(!counts_below || hierarchy_.has_filter(maps_.family(ref)), "the filter below a node that is not showable");
+    }
 
     const Block& block = maps_.block(ref);
     const auto is_in = [&](std::uint64_t mask) { return (mask & node_bit(ref.node)) != 0; };

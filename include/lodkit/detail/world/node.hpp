@@ -101,11 +101,12 @@ struct Family {
   SiblingGroup* groups = nullptr;           ///< Its children, newest first.
   const SiblingGroup* own_group = nullptr;  ///< The group of the parent itself.
   ChildCounts children{};
-  float spread = 0;              ///< No child lies farther from the parent.
-  float largest_radius = 0;      ///< No child has a longer distance.
-  Traversal traversal{};         ///< What it last handed down.
-  std::uint64_t decided_on = 0;  ///< The last frame on which `side` was set.
-  Slot trigger = none;           ///< It has one while it is reached and able to give way.
+  float spread = 0;                  ///< No child lies farther from the parent.
+  float largest_radius = 0;          ///< No child has a longer distance.
+  Traversal traversal{};             ///< What it last handed down.
+  std::uint64_t filter_version = 0;  ///< That its children last had applied.
+  std::uint64_t decided_on = 0;      ///< The last frame on which `side` was set.
+  Slot trigger = none;               ///< It has one while it is reached and able to give way.
   Side side = Side::undecided;
   Side last_side = Side::undecided;  ///< From before the frame `decided_on`.
   bool trigger_is_stale = false;     ///< The distances must be tested again.
@@ -114,15 +115,29 @@ struct Family {
 /// Which entities the user has ruled out, across the world.
 struct NodeFilter {
   Priority priority_cap = Priority::optional_low;
-  int finest = 0;  ///< As a coarseness.
+  unsigned too_fine_levels = 0;  ///< A bit for each WorldLevel.
+
+  static constexpr unsigned levels_finer_than(WorldLevel finest) {
+    unsigned levels = 0;
+    for (unsigned level = 0; level < world_level_count; ++level)
+      levels |= unsigned{coarseness(static_cast<WorldLevel>(level)) < coarseness(finest)} << level;
+    return levels;
+  }
 
   bool operator==(const NodeFilter&) const = default;
 
   [[nodiscard]] bool is_capped(const Node& node) const { return node.priority > priority_cap; }
-  [[nodiscard]] bool is_too_fine(const Node& node) const { return coarseness(node.level) < finest; }
+  [[nodiscard]] bool is_too_fine(const Node& node) const {
+    return (too_fine_levels >> static_cast<unsigned>(node.level) & 1) != 0;
+  }
+  /// With no branch, since a change of filter asks it of every node that is reached.
+  [[nodiscard]] LODKIT_INLINE bool is_blank(const Node& node) const {
+    return (unsigned{is_too_fine(node)} | unsigned{node.disabled} | unsigned{is_capped(node)} |
+            unsigned{node.mesh == Mesh::empty}) != 0;
+  }
 
   [[nodiscard]] Presence presence_of(const Node& node) const {
-    return is_too_fine(node) || node.disabled || is_capped(node) ? Presence::blank : detail::presence_of(node.mesh);
+    return is_blank(node) ? Presence::blank : detail::presence_of(node.mesh);
   }
 };
 

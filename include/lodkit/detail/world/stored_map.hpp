@@ -117,7 +117,7 @@ struct StoredMap {
     for_each_cycle(count, keys.allocator(), parent_of, [&](std::uint32_t index) {
       if (result) result = Error{ErrorCode::own_ancestor, "placements", index};
     });
-    std::sort(keys.begin(), keys.end());
+    if (!std::is_sorted(keys.begin(), keys.end())) std::sort(keys.begin(), keys.end());
     return result;
   }
 
