@@ -7,56 +7,107 @@ namespace lodkit::detail {
 
 /// Holds a tree's cut to a limit on cost. Refining a tile is a step for the budget's solver, with the largest error on
 /// screen first. No tile comes before its parent, and a step never counts as saving anything.
+///
+/// The solver does not know that a step needs its parent's, so it may give room to one whose parent it has skipped.
+/// Such steps are then dropped, and it is asked again.
 template <class S, class Entity>
 class TileBudget {
  public:
-  explicit TileBudget(Allocator allocator) : solver_(allocator), wishes_(allocator), steps_(allocator) {}
+  explicit TileBudget(Allocator allocator) : solver_(allocator), wishes_(allocator) {}
 
-  /// Sets `denied` for each tile that would refine, in one walk over them.
+  /// Sets `denied` for each tile that would refine.
   void run(TileStore<S, Entity>& store, const TileSight<S>& sight, const TileOptions& options) {
-    wishes_.assign(1, {none, 0, true});
-    steps_.clear();
-    BudgetTotals totals{.limit = options.cost_limit};
-    for (Slot index = 0; index < wishes_.size(); ++index) {
-      const Wish wish = wishes_[index];
-      double cost = list_children(store, sight, options.hysteresis, wish);
-      if (wish.node == none) {
-        totals.cheapest = cost;
-        continue;
-      }
-      TileExtras& extras = store.extras[wish.node / quad_size];
-      if (!store.pool.has(wish.node, &QuadLinks::adds)) cost = greater(cost - extras.cost[lane_of(wish.node)], 0.0);
-      set_lane(extras.denied, lane_of(wish.node), !wish.is_held);
-      steps_.push_back({wish.key, index, cost, 0, 1, wish.is_held, /*seen=*/true});
-      totals.held += wish.is_held ? cost : 0;
-      totals.wanted += cost;
+    list_wishes(store, sight, options.hysteresis);
+    solver_.reserve(wishes_.size());
+    solve(options.cost_limit);
+    for (int solves = 1; solves < most_solves && drop_unreachable(options.cost_limit); ++solves)
+      solve(options.cost_limit);
+    for (Slot index = 1; index < wishes_.size(); ++index) {
+      const Wish& wish = wishes_[index];
+      set_lane(store.extras[wish.node / quad_size].denied, lane_of(wish.node), !wish.is_taken);
     }
-    totals.held += totals.cheapest;
-    totals.wanted += totals.cheapest;
-    solver_.reserve(steps_.size());
-    solver_.solve(totals, [&](const BudgetWindow& window, Array<BudgetStep>& needed) {
-      for (const BudgetStep& step : steps_) {
-        if (window.needs(step.key, step.held)) needed.push_back(step);
-      }
-    });
-    solver_.for_each_change([&](Slot index, Level level) {
-      const Slot node = wishes_[index].node;
-      set_lane(store.extras[node / quad_size].denied, lane_of(node), level == 0);
-    });
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(solver_, wishes_, steps_); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(solver_, wishes_); }
 
  private:
+  /// It bounds an update's time. Stopping early leaves room unused, but never breaks the limit.
+  static constexpr int most_solves = 8;
+
   /// A tile that would refine.
   struct Wish {
     Slot node;
+    Slot parent;  ///< A wish.
     Key key;
     bool is_held;
+    bool is_taken = true;
+    bool is_dropped = false;
+    double cost = 0;
   };
 
+  void list_wishes(TileStore<S, Entity>& store, const TileSight<S>& sight, float hysteresis) {
+    wishes_.assign(1, {none, none, 0, true});
+    for (Slot index = 0; index < wishes_.size(); ++index) {
+      const Slot node = wishes_[index].node;
+      const bool replaces = node != none && !store.pool.has(node, &QuadLinks::adds);
+      const double saved = replaces ? store.extras[node / quad_size].cost[lane_of(node)] : 0;
+      const double spent = list_children(store, sight, hysteresis, index);
+      wishes_[index].cost = greater(spent - saved, 0.0);
+    }
+  }
+
+  void solve(double limit) {
+    const double roots = wishes_[0].cost;
+    BudgetTotals totals{.limit = limit, .cheapest = roots, .held = roots, .wanted = roots};
+    for (Slot index = 1; index < wishes_.size(); ++index) {
+      Wish& wish = wishes_[index];
+      wish.is_taken = wish.is_held && !wish.is_dropped;
+      totals.held += wish.is_taken ? wish.cost : 0;
+      totals.wanted += wish.is_dropped ? 0 : wish.cost;
+    }
+    solver_.solve(totals, [&](const BudgetWindow& window, Array<BudgetStep>& needed) {
+      for (Slot index = 1; index < wishes_.size(); ++index) {
+        const Wish& wish = wishes_[index];
+        if (!wish.is_dropped && window.needs(wish.key, wish.is_held))
+          needed.push_back({wish.key, index, wish.cost, 0, 1, wish.is_held, /*seen=*/true});
+      }
+    });
+    solver_.for_each_change([&](Slot index, Level level) { wishes_[index].is_taken = level != 0; });
+  }
+
+  /// A wish's place in the solver's order.
+  [[nodiscard]] std::uint64_t rank_of(Slot index) const {
+    return static_cast<std::uint64_t>(wishes_[index].key) << 32 | index;
+  }
+
+  /// The solver's answer is right up to the first step that it took below a skipped one. This drops what lies below
+  /// the steps that were skipped by then, or that can no longer fit. False if the whole answer is right.
+  bool drop_unreachable(double limit) {
+    constexpr std::uint64_t no_rank = ~std::uint64_t{0};
+    std::uint64_t first_wrong = no_rank;
+    for (Slot index = 1; index < wishes_.size(); ++index) {
+      Wish& wish = wishes_[index];
+      if (!wish.is_taken || wishes_[wish.parent].is_taken) continue;
+      wish.is_taken = false;
+      if (wish.cost > 0) first_wrong = lesser(first_wrong, rank_of(index));
+    }
+    if (first_wrong == no_rank) return false;
+
+    double room = limit;
+    for (Slot index = 0; index < wishes_.size(); ++index)
+      room -= wishes_[index].is_taken && rank_of(index) < first_wrong ? wishes_[index].cost : 0;
+    for (Slot index = 1; index < wishes_.size(); ++index) {
+      Wish& wish = wishes_[index];
+      const Wish& parent = wishes_[wish.parent];
+      const bool is_settled = rank_of(wish.parent) < first_wrong || parent.cost > room;
+      wish.is_dropped = wish.is_dropped || parent.is_dropped || (is_settled && !parent.is_taken);
+    }
+    return true;
+  }
+
   /// Returns what those in view cost.
-  double list_children(TileStore<S, Entity>& store, const TileSight<S>& sight, float hysteresis, const Wish& parent) {
+  double list_children(TileStore<S, Entity>& store, const TileSight<S>& sight, float hysteresis, Slot above) {
+    const Wish parent = wishes_[above];
     double cost = 0;
     for (Slot index = store.pool.children(parent.node); index != none; index = store.pool.quads[index].next) {
       const TileQuad<S>& quad = store.pool.quads[index];
@@ -73,7 +124,7 @@ class TileBudget {
         const auto reading = sight.nearest_reading(quad, axes, lane);
         const bool is_held = (quad.gives_way >> lane & 1) != 0;
         const double ratio = double{reading.distance} / reading.reach / (is_held ? held_step_margin : 1);
-        wishes_.push_back({index * quad_size + lane, greater(key_of(ratio), parent.key), is_held});
+        wishes_.push_back({index * quad_size + lane, above, greater(key_of(ratio), parent.key), is_held});
       }
     }
     return cost;
@@ -81,7 +132,6 @@ class TileBudget {
 
   BudgetSolver solver_;
   Array<Wish> wishes_;  ///< Breadth first, after one that stands for the roots' parent.
-  Array<BudgetStep> steps_;
 };
 
 }  // namespace lodkit::detail
