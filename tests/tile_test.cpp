@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include <lodkit/explain.hpp>
+#include <lodkit/world.hpp>
 #include <nlohmann/json.hpp>
 
 #include "support/counting_memory.hpp"
@@ -190,4 +191,45 @@ TEST_CASE("explain says which rule decided a tile") {
   CHECK(reasons_from(50) ==
         std::vector{Reason::waiting_for_children, Reason::waiting_for_sibling, Reason::not_resident});
   CHECK(explain(tiles, {}).reason == Reason::unknown);
+}
+
+TEST_CASE("copy_to gives what iterating does, for runs of any length") {
+  Random random(1);
+  for (const double share : {0.0, 0.2, 0.5, 0.9, 1.0}) {
+    World<glm::vec3, int> world;
+    TileTree<glm::vec3, std::string> tiles;
+    std::vector<Placement<glm::vec3, int>> placements;
+    std::set<int> numbers;
+    std::set<std::string> names;
+    for (int entity = 0; entity < 300; ++entity) placements.push_back({.entity = entity});
+    REQUIRE(world.add_map({.id = 1}, placements));
+    for (int entity = 0; entity < 300; ++entity) {
+      const bool is_shown = random.chance(share);
+      REQUIRE(tiles.add({.entity = std::to_string(entity), .empty = !is_shown}));
+      world.set_mesh({1, static_cast<std::uint32_t>(entity)}, is_shown ? Mesh::ready : Mesh::empty);
+      if (is_shown) numbers.insert(entity);
+      if (is_shown) names.insert(std::to_string(entity));
+    }
+    CHECK(copied(world.update(view_from()).shown) == numbers);
+    CHECK(copied(tiles.update(view_from()).shown) == names);
+  }
+}
+
+TEST_CASE("a chain of 100,000 tiles whose meshes come late takes no quadratic time") {
+  constexpr int count = 100'000;
+  Tiles tiles = *Tiles::make({.initial_mesh = Mesh::missing, .cost_limit = GENERATE(10.0, double{endless})});
+  const Tile<glm::vec3, int> tile{.bound = square({}, 1), .error = 1e100, .cost = 1};
+  std::vector<TileId> chain{*tiles.add(tile)};
+  while (chain.size() < count) chain.push_back(*tiles.add(tile, chain.back()));
+  tiles.set_mesh(chain.front(), Mesh::ready);
+  tiles.update(view_from());
+  CHECK(tiles.is_shown(chain.front()));
+  CHECK(tiles.requests().size() == 1);
+  for (std::size_t index = count; index-- > 0;)
+    tiles.set_mesh(chain[index], index % 2 == 1 ? Mesh::ready : Mesh::loading);
+  tiles.update(view_from());
+  CHECK(tiles.is_shown(chain.back()));
+  CHECK(explain(tiles, chain.back()).reason == Reason::thresholds);
+  CHECK(tiles.unload_children(chain.front()));
+  CHECK(tiles.size() == 1);
 }
