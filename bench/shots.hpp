@@ -44,7 +44,8 @@ inline std::vector<Shot> film(float side, const Motion& motion, std::size_t pass
   std::vector<Shot> shots;
   shots.reserve(frame_count);
   for (int frame = 0; frame < frame_count; ++frame)
-    shots.emplace_back(eye_on_circle(side, motion.speed * frame), glm::radians(motion.degrees * frame), pass_count, depth);
+    shots.emplace_back(eye_on_circle(side, motion.speed * frame), glm::radians(motion.degrees * frame), pass_count,
+                       depth);
   return shots;
 }
 

@@ -319,4 +319,7 @@ TEST_CASE("a scene gives memory back after mass removal, and can grow again") {
     CHECK(drawn() == (round == 0 ? 10 : 20));
     CHECK(scene.counters().bytes < full / 2);
   }
+  scene.clear();
+  CHECK(scene.size() == 0);
+  CHECK(drawn() == 0);
 }

@@ -92,7 +92,7 @@ TEST_CASE("a chain of 100,000 tiles and a family of as many are walked and remov
   auto fader = *WorldFader<int>::make();
   CHECK(fader.update(tiles.update(view_from(at(1e6))), 0.1f).size() == (is_chain ? 1 : count));
   CHECK(tiles.unused(0).empty());
-  tiles.remove(root);
+  tiles.clear();
   CHECK(tiles.update(view_from()).hidden.size() == (is_chain ? 1 : count));
   CHECK(tiles.size() == 0);
 }

@@ -29,7 +29,8 @@ glm::mat4 Camera::shadow_matrix() const {
   constexpr float texel = 2 * half_side / shadow_map_size;
   const glm::mat4 view = glm::lookAt(sun_direction, glm::vec3(0), up);
   // In whole texels, so that shadows do not shimmer as the eye moves.
-  const glm::vec3 middle = glm::round(glm::vec3(view * glm::vec4(eye + 0.85f * half_side * forward(), 1)) / texel) * texel;
+  const glm::vec3 middle =
+      glm::round(glm::vec3(view * glm::vec4(eye + 0.85f * half_side * forward(), 1)) / texel) * texel;
   return glm::ortho(-half_side, half_side, -half_side, half_side, -half_depth, half_depth) *
          glm::translate(glm::mat4(1), -middle) * view;
 }

@@ -9,8 +9,9 @@ namespace viewer {
 namespace {
 
 [[noreturn]] void fail(const std::string& what, bool is_shown) {
-  throw std::runtime_error(what + (is_shown ? ". With --picture FILE the viewer needs no display, and can draw in software."
-                                            : ". --picture needs EGL, and Mesa's drivers if there is no GPU."));
+  throw std::runtime_error(what + (is_shown
+                                       ? ". With --picture FILE the viewer needs no display, and can draw in software."
+                                       : ". --picture needs EGL, and Mesa's drivers if there is no GPU."));
 }
 
 }  // namespace

@@ -26,10 +26,9 @@ class Scene {
   Scene& operator=(Scene&&) noexcept = default;
 
   static Result<Scene> make(const SceneOptions& options, Allocator allocator = {}) {
-    const auto valid =
-        detail::first_error({detail::check_not_negative(options.cost_limit, "cost_limit"),
-                             check_fade_seconds(options.fade_seconds),
-                             detail::check_options(ResidencyOptions{.max_in_flight = options.max_in_flight})});
+    const auto valid = detail::first_error(
+        {detail::check_not_negative(options.cost_limit, "cost_limit"), check_fade_seconds(options.fade_seconds),
+         detail::check_options(ResidencyOptions{.max_in_flight = options.max_in_flight})});
     if (!valid) return valid.error();
     Scene scene(allocator);
     scene.options_ = options;
@@ -97,6 +96,12 @@ class Scene {
     --count_of(model_of(handle).index);
     store().remove(handle.index);
     return true;
+  }
+
+  /// Removes every object. Models are kept.
+  void clear() {
+    if (!engine_) return;
+    for (detail::Slot slot = store().handles.end(); slot-- > 0;) remove(store().handles.handle_at(slot));
   }
 
   template <Vector Center = V>

@@ -47,11 +47,13 @@ class TileTree {
     return edit(id, [&](Slot node) { engine_.remove(node); });
   }
 
+  /// Removes every tile. Memory is kept.
+  void clear() { engine_.remove_children(detail::none); }
+
   /// Removes its descendants, and requests its children again when it next would refine.
   bool unload_children(TileId id) {
     return edit(id, [&](Slot node) {
-      for (Slot quad = pool().children(node); quad != detail::none; quad = pool().children(node))
-        engine_.remove(quad * detail::quad_size + static_cast<Slot>(std::countr_zero(pool().quads[quad].alive)));
+      engine_.remove_children(node);
       engine_.set_children(node, Children::missing);
     });
   }

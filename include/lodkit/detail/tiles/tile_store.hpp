@@ -107,6 +107,12 @@ class TileStore {
     pool.quad_of(parent).below_until[lane_of(parent)] = not_soon;
   }
 
+  /// With `none`, the roots.
+  void remove_children(Slot node) {
+    for (Slot quad = pool.children(node); quad != none; quad = pool.children(node))
+      remove(quad * quad_size + static_cast<Slot>(std::countr_zero(pool.quads[quad].alive)));
+  }
+
   void set_mesh(Slot node, Mesh mesh) {
     if (pool.mesh(node) == mesh) return;
     const bool matters = presence_of(pool.mesh(node)) != presence_of(mesh);
