@@ -9,16 +9,22 @@ namespace lodkit::detail {
 struct CellQuad : QuadLinks {
   static constexpr bool has_own_ids = true;
 
-  QuadMask is_present = 0;  ///< It is a ready root, or its parent is open. So it is shown, or is open itself.
-  QuadMask is_open = 0;     ///< Its children are present.
-  QuadMask is_queued = 0;
+  QuadMask is_open = 0;        ///< Its children are present.
+  QuadMask is_stale = 0;       ///< A root beside it has come or gone, so its `closed_faces` may be wrong.
+  QuadMask present_roots = 0;  ///< As last decided.
+  bool is_queued = false;
+  Level level = 0;
+  std::uint8_t outer_faces[quad_size]{};
+  /// While it is open, the faces whose neighbour is present and not open. Its children have their seams there.
+  std::uint8_t closed_faces[quad_size]{};
   Seams seams[quad_size];
   double due[quad_size]{};  ///< See CellEngine.
 };
 
-/// Decides which of the cells that the eyes reach are shown. A present cell opens when all its children are ready, and
-/// when no neighbour is coarser than it. That depends only on the level above, so changes are worked off from the top
-/// down, and neighbours never differ by more than one level.
+/// Decides which of the cells that the eyes reach are shown. A cell is *present* if it is a ready root, or if its parent
+/// is open. A present cell opens when all its children are ready, and when no neighbour is coarser than it. That depends
+/// only on the level above, so changes are worked off from the top down, and neighbours never differ by more than one
+/// level.
 class CellCover {
  public:
   CellCover(const CellOptions& options, Allocator allocator)
@@ -44,6 +50,9 @@ class CellCover {
     const PlacementId id = CellGrid::id_of(cell);
     const Slot node = pool.add(parent, cell, grid.options.initial_mesh, /*adds=*/false, id);
     by_id_[id] = node;
+    CellQuad& quad = pool.quad_of(node);
+    quad.level = cell.level;
+    quad.outer_faces[lane_of(node)] = static_cast<std::uint8_t>(grid.outer_faces(cell));
     queue(node);
     if (parent != none) queue(parent);
     return node;
@@ -53,11 +62,8 @@ class CellCover {
   void remove(Slot top) {
     const Slot parent = pool.parent(top);
     if (parent != none) queue(parent);
-    if (parent == none && pool.has(top, &CellQuad::is_present)) queue_facing(top, grid.top());
-    pool.remove(top, [&](Slot node) {
-      if (pool.has(node, &CellQuad::is_open)) queue_facing(node, 1);
-      by_id_.erase(pool.id(node));
-    });
+    if (pool.has(top, &CellQuad::present_roots)) queue_beside_root(top);
+    pool.remove(top, [&](Slot node) { by_id_.erase(pool.id(node)); });
   }
 
   void set_mesh(Slot node, Mesh mesh) {
@@ -72,12 +78,8 @@ class CellCover {
     std::size_t count = 0;
     restitched.clear();
     for (std::size_t level = queues_.size(); level-- > 0;) {
-      // Roots come or go first, since each tells its neighbours' descendants whether they have a limit.
-      if (level == grid.top()) {
-        for (const Slot node : queues_[level]) find_root_presence(node);
-      }
-      for (const Slot node : queues_[level]) decide(node);
-      count += queues_[level].size();
+      // The queue of roots may grow meanwhile.
+      for (std::size_t next = 0; next < queues_[level].size(); ++next) count += decide(queues_[level][next]);
       queues_[level].clear();
     }
     return count;
@@ -86,93 +88,124 @@ class CellCover {
   [[nodiscard]] std::size_t bytes() const { return bytes_of(pool, restitched, by_id_, queues_, stack_); }
 
  private:
+  /// With the rest of its quad.
   LODKIT_INLINE void queue(Slot node) {
-    if (pool.has(node, &CellQuad::is_queued)) return;
-    set_lane(pool.quad_of(node).is_queued, lane_of(node), true);
-    while (queues_.size() <= grid.top()) queues_.emplace_back(stack_.allocator());
-    queues_[pool.entity(node).level].push_back(node);
+    CellQuad& quad = pool.quad_of(node);
+    if (quad.is_queued) return;
+    quad.is_queued = true;
+    while (queues_.size() <= quad.level) queues_.emplace_back(stack_.allocator());
+    queues_[quad.level].push_back(node / quad_size);
   }
 
-  /// Queues the neighbours' descendants that touch a cell, down to `depth` levels below it.
-  void queue_facing(Slot node, int depth) {
+  LODKIT_INLINE void queue_children(Slot node) {
+    for (Slot quad = pool.children(node); quad != none; quad = pool.quads[quad].next) queue(quad * quad_size);
+  }
+
+  /// Calls `visit(unsigned face, Slot)` for each neighbour of the same level that the eyes reach.
+  LODKIT_INLINE void for_each_neighbour(Slot node, const auto& visit) const {
     const Cell cell = pool.entity(node);
     for (const unsigned face : SetBits{grid.faces()}) {
       const std::optional<Cell> other = grid.beside(cell, face);
       const Slot neighbour = other ? find(CellGrid::id_of(*other)) : none;
-      if (neighbour != none) stack_.push_back(neighbour);
+      if (neighbour != none) visit(face, neighbour);
+    }
+  }
+
+  /// Queues the open cells of every level that touch a root, which has come or gone.
+  void queue_beside_root(Slot root) {
+    for_each_neighbour(root, [&](unsigned face, Slot neighbour) {
+      stack_.push_back(neighbour);
       while (!stack_.empty()) {
-        const Slot above = stack_.back();
+        const Slot node = stack_.back();
         stack_.pop_back();
-        pool.for_each_child(above, [&](Slot child) {
-          if ((grid.outer_faces(pool.entity(child)) >> (face ^ 1) & 1) == 0) return;
-          queue(child);
-          if (pool.entity(child).level + depth > cell.level) stack_.push_back(child);
+        if (!pool.has(node, &CellQuad::is_open)) continue;
+        set_lane(pool.quad_of(node).is_stale, lane_of(node), true);
+        queue(node);
+        pool.for_each_child(node, [&](Slot child) {
+          if ((pool.quad_of(child).outer_faces[lane_of(child)] >> opposite(face) & 1) != 0) stack_.push_back(child);
         });
       }
-    }
+    });
   }
 
+  [[nodiscard]] LODKIT_INLINE static unsigned opposite(unsigned face) { return face ^ 1; }
   [[nodiscard]] LODKIT_INLINE static unsigned ready_lanes(const CellQuad& quad) { return quad.showable | quad.blank; }
 
-  [[nodiscard]] LODKIT_INLINE bool is_present(const Cell& cell) const {
-    const Slot node = find(CellGrid::id_of(cell));
-    return node != none && pool.has(node, &CellQuad::is_present);
+  [[nodiscard]] LODKIT_INLINE unsigned present_lanes(const CellQuad& quad) const {
+    if (quad.parent == none) return quad.alive & ready_lanes(quad);
+    return pool.has(quad.parent, &CellQuad::is_open) ? quad.alive : 0U;
   }
 
-  void find_root_presence(Slot node) {
-    CellQuad& quad = pool.quad_of(node);
-    const bool is_ready = ((ready_lanes(quad) & quad.alive) >> lane_of(node) & 1) != 0;
-    if (!pool.is_alive(node) || is_ready == pool.has(node, &CellQuad::is_present)) return;
-    set_lane(quad.is_present, lane_of(node), is_ready);
-    queue_facing(node, grid.top());
-  }
-
-  [[nodiscard]] LODKIT_INLINE Seams find_seams(const Cell& cell) const {
-    unsigned bits = 0;
-    for (const unsigned face : SetBits{cell.level < grid.top() ? grid.outer_faces(cell) : 0}) {
-      const std::optional<Cell> other = grid.beside(cell, face);
-      if (!other || is_present(*other)) continue;
-      const Cell root = grid.root_of(*other);
-      if (root == grid.root_of(cell) || is_present(root)) bits |= 1U << face;
-    }
-    return {static_cast<std::uint8_t>(bits)};
+  /// Whether it is present and not open.
+  [[nodiscard]] LODKIT_INLINE bool is_closed(Slot node) const {
+    const CellQuad& quad = pool.quad_of(node);
+    return ((present_lanes(quad) & ~unsigned{quad.is_open}) >> lane_of(node) & 1) != 0;
   }
 
   [[nodiscard]] LODKIT_INLINE bool has_ready_children(Slot node) const {
     for (Slot quad = pool.children(node); quad != none; quad = pool.quads[quad].next) {
       if ((pool.quads[quad].alive & ~ready_lanes(pool.quads[quad])) != 0) return false;
     }
-    return pool.children(node) != none;
+    return true;
   }
 
-  void decide(Slot node) {
-    CellQuad& quad = pool.quad_of(node);
-    const unsigned lane = lane_of(node);
-    set_lane(quad.is_queued, lane, false);
-    if (!pool.is_alive(node)) return;
-    const bool present = pool.has(node, &CellQuad::is_present);
-    const Seams seams = present ? find_seams(pool.entity(node)) : Seams();
-    const bool opens = present && seams.bits == 0 && has_ready_children(node);
-    if (opens != pool.has(node, &CellQuad::is_open)) {
-      set_lane(quad.is_open, lane, opens);
-      queue_facing(node, 1);
-    }
-    pool.for_each_child(node, [&](Slot child) {
-      if (pool.has(child, &CellQuad::is_present) == opens) return;
-      set_lane(pool.quad_of(child).is_present, lane_of(child), opens);
-      queue(child);
+  /// Finds a cell's `closed_faces`, and corrects those of its neighbours.
+  void meet_neighbours(Slot node) {
+    const bool closed = is_closed(node);
+    std::uint8_t own = 0;
+    for_each_neighbour(node, [&](unsigned face, Slot neighbour) {
+      set_lane(own, face, is_closed(neighbour));
+      if (!pool.has(neighbour, &CellQuad::is_open)) return;
+      set_lane(pool.quad_of(neighbour).closed_faces[lane_of(neighbour)], opposite(face), closed);
+      queue_children(neighbour);
     });
-    const bool is_shown = present && !opens && pool.has(node, &QuadLinks::showable);
-    if (is_shown && seams != quad.seams[lane] && pool.is_shown(node)) restitched.push_back(pool.entity(node));
-    quad.seams[lane] = seams;
-    QuadMask to_show = quad.to_show;
-    set_lane(to_show, lane, is_shown);
+    pool.quad_of(node).closed_faces[lane_of(node)] = own;
+    queue_children(node);
+  }
+
+  /// Returns how many cells the quad has.
+  std::size_t decide(Slot index) {
+    CellQuad& quad = pool.quads[index];
+    quad.is_queued = false;
+    if (quad.alive == 0) return 0;
+    const Slot first = index * quad_size;
+    const unsigned present = present_lanes(quad);
+    unsigned seam_faces = 0;
+    if (quad.parent == none) {
+      const unsigned changed = (present ^ quad.present_roots) & quad.alive;
+      for (const unsigned lane : SetBits{changed}) queue_beside_root(first + lane);
+      quad.present_roots = static_cast<QuadMask>(present);
+    } else if (present != 0) {
+      seam_faces = pool.quad_of(quad.parent).closed_faces[lane_of(quad.parent)];
+    }
+
+    unsigned has_seams = 0;
+    unsigned has_other_seams = 0;
+    for (unsigned lane = 0; lane < quad_size; ++lane) {
+      const Seams seams{static_cast<std::uint8_t>(quad.outer_faces[lane] & seam_faces)};
+      has_seams |= unsigned{seams != Seams()} << lane;
+      has_other_seams |= unsigned{seams != quad.seams[lane]} << lane;
+      quad.seams[lane] = seams;
+    }
+
+    QuadMask opens = 0;
+    for (const unsigned lane : SetBits{present & quad.has_children & ~has_seams})
+      set_lane(opens, lane, has_ready_children(first + lane));
+    const unsigned to_meet = ((opens ^ quad.is_open) | quad.is_stale) & quad.alive;
+    quad.is_open = opens;
+    quad.is_stale = 0;
+    for (const unsigned lane : SetBits{to_meet}) meet_neighbours(first + lane);
+
+    const unsigned to_show = present & quad.showable & ~unsigned{opens};
+    for (const unsigned lane : SetBits{to_show & quad.to_show & has_other_seams})
+      restitched.push_back(pool.entity(first + lane));
     // Every cell that is reached is wanted, so that a parent can take over at once.
-    pool.set_targets(node / quad_size, quad, to_show, quad.alive, quad.has_children, 0);
+    pool.set_targets(index, quad, to_show, quad.alive, quad.has_children, 0);
+    return static_cast<std::size_t>(std::popcount(quad.alive));
   }
 
   FlatMap<PlacementId, Slot, std::hash<PlacementId>> by_id_;
-  Array<Array<Slot>> queues_;  ///< By level.
+  Array<Array<Slot>> queues_;  ///< Quads, by level.
   Array<Slot> stack_;
 };
 
