@@ -20,8 +20,7 @@ class RebuiltCut {
     const auto root_at = [&](float at) { return static_cast<int>(std::floor(at / side_of(top))); };
     for (int z = root_at(eye.z - reach); z <= root_at(eye.z + reach); ++z) {
       for (int x = root_at(eye.x - reach); x <= root_at(eye.x + reach); ++x) {
-        const auto root = static_cast<std::uint64_t>(z + 128) << 8 | static_cast<std::uint64_t>(x + 128);
-        if (squared_distance(x, z, top, eye) < reach * reach) visit(x, z, top, root, eye);
+        if (squared_distance(x, z, top, eye) < reach * reach) visit(x, z, top, root_path(x, z), eye);
       }
     }
     hidden.clear();
@@ -30,7 +29,21 @@ class RebuiltCut {
     std::set_difference(cut.begin(), cut.end(), last_.begin(), last_.end(), std::back_inserter(shown));
   }
 
+  [[nodiscard]] bool holds(lodkit::Cell cell) const {
+    const int depth = terrain.levels - 1 - cell.level;
+    std::uint64_t path = root_path(cell.cube.x >> depth, cell.cube.z >> depth);
+    for (int bit = depth - 1; bit >= 0; --bit)
+      path = 4 * path + static_cast<std::uint64_t>((cell.cube.x >> bit & 1) + 2 * (cell.cube.z >> bit & 1));
+    return std::binary_search(cut.begin(), cut.end(), key_of(path, cell.level));
+  }
+
  private:
+  static std::uint64_t root_path(int x, int z) {
+    return static_cast<std::uint64_t>(z + 128) << 8 | static_cast<std::uint64_t>(x + 128);
+  }
+  static std::uint64_t key_of(std::uint64_t path, int level) {
+    return path << (2 * level + 4) | static_cast<std::uint64_t>(level);
+  }
   static float side_of(int level) { return static_cast<float>(32 << level); }
 
   static float squared_distance(int x, int z, int level, Vec3 eye) {
@@ -44,8 +57,7 @@ class RebuiltCut {
   /// `path` is the root and each turn from it, so that keys come out ascending.
   void visit(int x, int z, int level, std::uint64_t path, Vec3 eye) {
     const float reach = 2 * side_of(level);
-    if (level == 0 || squared_distance(x, z, level, eye) >= reach * reach)
-      return cut.push_back(path << (2 * level + 4) | static_cast<std::uint64_t>(level));
+    if (level == 0 || squared_distance(x, z, level, eye) >= reach * reach) return cut.push_back(key_of(path, level));
     for (int corner = 0; corner < 4; ++corner)
       visit(2 * x + corner % 2, 2 * z + corner / 2, level - 1, 4 * path + static_cast<std::uint64_t>(corner), eye);
   }
@@ -66,8 +78,12 @@ void cells() {
     consume(theirs.hidden, std::identity());
     consume(theirs.shown, std::identity());
   };
-  compare({"CellTree, 16 km", "rebuilding and comparing", 10}, {.laps = 1000}, update_ours, update_theirs,
-          [&] { return ours.visible().size() == theirs.cut.size(); });
+  const auto agree = [&] {
+    const auto cut = ours.visible();
+    return cut.size() == theirs.cut.size() &&
+           std::all_of(cut.begin(), cut.end(), [&](lodkit::Cell cell) { return theirs.holds(cell); });
+  };
+  compare({"CellTree, 16 km", "rebuilding and comparing", 10}, {.laps = 1000}, update_ours, update_theirs, agree);
 }
 
 const bool registered = workload("cells", cells);

@@ -18,13 +18,12 @@ struct CellQuad : QuadLinks {
   /// While it is open, the faces whose neighbour is present and not open. Its children have their seams there.
   std::uint8_t closed_faces[quad_size]{};
   Seams seams[quad_size];
-  double due[quad_size]{};  ///< See CellEngine.
 };
 
-/// Decides which of the cells that the eyes reach are shown. A cell is *present* if it is a ready root, or if its parent
-/// is open. A present cell opens when all its children are ready, and when no neighbour is coarser than it. That depends
-/// only on the level above, so changes are worked off from the top down, and neighbours never differ by more than one
-/// level.
+/// Decides which of the cells that the eyes reach are shown. A cell is *present* if it is a ready root, or if its
+/// parent is open. A present cell opens when all its children are ready, and when no neighbour is coarser than it. That
+/// depends only on the level above, so changes are worked off from the top down, and neighbours never differ by more
+/// than one level.
 class CellCover {
  public:
   CellCover(const CellOptions& options, Allocator allocator)

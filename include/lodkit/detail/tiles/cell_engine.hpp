@@ -6,8 +6,8 @@
 
 namespace lodkit::detail {
 
-/// Keeps the cells that the eyes reach: the roots, and the children of each that splits. Each cell is tested again only
-/// when an eye may have crossed its limit. Times are readings of the eyes' odometer.
+/// Keeps the cells that the eyes reach: the roots, and the children of each that splits. Each quad is tested again only
+/// when an eye may have crossed one of its limits. Times are readings of the eyes' odometer.
 class CellEngine : public CellCover {
  public:
   CellEngine(const CellOptions& options, Allocator allocator)
@@ -29,8 +29,7 @@ class CellEngine : public CellCover {
   [[nodiscard]] LODKIT_INLINE Reading reading(const Cell& cell, double stretch) const {
     Reading best{far_away, 0};
     for (const Eye& eye : eyes_) {
-      const double reach = greater(pinned(eye.reach * stretch), CellGrid::least_reach);
-      const Reading each{grid.distance(cell, eye.at), pinned(reach * grid.side(cell.level))};
+      const Reading each = reading(cell, stretch, eye);
       if (each.distance - each.reach < best.distance - best.reach) best = each;
     }
     return best;
@@ -74,6 +73,11 @@ class CellEngine : public CellCover {
     double reach = 0;
   };
 
+  [[nodiscard]] LODKIT_INLINE Reading reading(const Cell& cell, double stretch, const Eye& eye) const {
+    const double reach = greater(pinned(eye.reach * stretch), CellGrid::least_reach);
+    return {grid.distance(cell, eye.at), pinned(reach * grid.side(cell.level))};
+  }
+
   /// Returns whether any has changed.
   template <class V>
   bool set_eyes(std::span<const View<V>> views) {
@@ -91,8 +95,7 @@ class CellEngine : public CellCover {
       eyes_[index] = eye;
     }
     odometer_ += travel;
-    is_afresh_ = starts_afresh || odometer_ > longest_run * grid.options.cell_size;
-    if (!is_afresh_) return has_moved;
+    if (!starts_afresh && odometer_ <= longest_run * grid.options.cell_size) return has_moved;
     odometer_ = 0;
     roots_due_ = 0;
     std::fill(due_.begin(), due_.end(), 0);
@@ -125,7 +128,6 @@ class CellEngine : public CellCover {
   void add_reached(const Cell& cell, Slot parent) {
     const Slot node = add(cell, parent);
     const Slot quad = node / quad_size;
-    pool.quad_of(node).due[lane_of(node)] = 0;
     if (quad >= due_.size()) due_.resize(quad + 1, far_away);
     const bool is_listed = !work_.empty() && work_.back() == quad;
     if (cell.level > 0 && !is_listed) work_.push_back(quad);
@@ -152,27 +154,38 @@ class CellEngine : public CellCover {
     roots_due_ = due_after(slack);
   }
 
+  /// It tests every cell, which costs less than the branches that would pick out those that are due.
   void test_quad(Slot index) {
-    CellQuad& quad = pool.quads[index];
-    unsigned lanes = is_afresh_ ? whole_quad : 0;
-    for (unsigned lane = 0; lane < quad_size; ++lane) lanes |= unsigned{quad.due[lane] <= odometer_} << lane;
-    for (const unsigned lane : SetBits{lanes}) quad.due[lane] = far_away;
-    for (const unsigned lane : SetBits{lanes & quad.alive}) {
-      const Slot node = index * quad_size + lane;
-      const Cell cell = pool.entity(node);
-      if (cell.level == 0) break;
-      const bool was_split = pool.has(node, &QuadLinks::has_children);
-      const bool is_new = !pool.has(node, &QuadLinks::in_cut);
-      const Reading now = reading(cell, is_new ? 1 : stretch_of(was_split));
-      const bool splits = now.distance < now.reach;
-      quad.due[lane] = due_after(magnitude(now.distance - now.reach));
+    const CellQuad& quad = pool.quads[index];
+    due_[index] = far_away;
+    if (quad.level == 0) return;
+    const double stretches[]{1, stretch_of(false), stretch_of(true)};  // For a cell that is new, whole or split.
+    unsigned splits = 0;
+    double slack = far_away;
+    for (const unsigned lane : SetBits{quad.alive}) {
+      const Cell& cell = pool.entity(index * quad_size + lane);
+      const unsigned is_old = quad.in_cut >> lane & 1;
+      const double stretch = stretches[is_old + (is_old & quad.has_children >> lane)];
+      double excess = far_away;
+      for (const Eye& eye : eyes_) {
+        const Reading now = reading(cell, stretch, eye);
+        excess = lesser(excess, now.distance - now.reach);
+      }
+      splits |= unsigned{excess < 0} << lane;
+      slack = lesser(slack, magnitude(excess));
       ++counters.examined;
-      if (splits && !was_split) grid.for_each_child(cell, [&](const Cell& child) { add_reached(child, node); });
-      if (splits || !was_split) continue;
+    }
+    due_[index] = due_after(slack);
+    for (const unsigned lane : SetBits{splits ^ quad.has_children}) split_or_merge(index * quad_size + lane);
+  }
+
+  LODKIT_OUTLINE void split_or_merge(Slot node) {
+    if (pool.has(node, &QuadLinks::has_children)) {
       pool.for_each_child(node, [&](Slot child) { doomed_.push_back(child); });
       remove_doomed();
+    } else {
+      grid.for_each_child(pool.entity(node), [&](const Cell& child) { add_reached(child, node); });
     }
-    due_[index] = lesser(lesser(quad.due[0], quad.due[1]), lesser(quad.due[2], quad.due[3]));
   }
 
   void remove_doomed() {
@@ -187,7 +200,6 @@ class CellEngine : public CellCover {
   double odometer_ = 0;
   double roots_due_ = 0;
   std::uint64_t revision_ = 0;
-  bool is_afresh_ = false;  ///< On this update, no earlier test holds.
 };
 
 }  // namespace lodkit::detail

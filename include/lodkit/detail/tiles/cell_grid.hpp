@@ -59,7 +59,8 @@ class CellGrid {
     const auto gap = [size](std::int32_t index, double at) {
       const double low = pinned(index * size);
       const double high = pinned((index + 1.0) * size);  // Rounds as its parent's does, so a child is never nearer.
-      return greater(greater(low - at, at - high), 0.0);
+      const double outside = greater(low - at, at - high);
+      return (outside + magnitude(outside)) / 2;  // Or 0 if it is negative, with no branch to mispredict.
     };
     return length(
         Point<double>(gap(cell.cube.x, eye.x), options.flat ? 0 : gap(cell.cube.y, eye.y), gap(cell.cube.z, eye.z)));
