@@ -194,7 +194,7 @@ class Catalogue {
 
   Allocator allocator_;
   detail::HandlePool<BodyId> ids_;
-  detail::PagedArray<Record> records_;
+  detail::PagedArray<Record, detail::small_page_bits> records_;
   detail::SphereGrid grid_;
   Children roots_;
 };

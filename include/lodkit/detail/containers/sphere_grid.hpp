@@ -5,6 +5,7 @@
 #include "../../core/vector.hpp"
 #include "../hash.hpp"
 #include "linked_list.hpp"
+#include "paged_array.hpp"
 #include "reset_on_move.hpp"
 
 namespace lodkit::detail {
@@ -25,9 +26,9 @@ class SphereGrid {
 
   /// The centre is finite, and the radius is not negative or NaN.
   void insert(Slot slot, std::uint64_t space, Sizes& sizes, const Point<double>& center, double radius) {
-    if (slot >= entries_.size()) entries_.resize(slot + 1);
+    while (slot >= entries_.capacity()) entries_.grow(next_capacity(entries_.capacity()));
     ++*size_;
-    if (*size_ > buckets_.size()) rehash();
+    if (*size_ > *bucket_count_) add_buckets();
     const int exponent = exponent_for(radius);
     sizes = {sizes.remainders | std::uint64_t{1} << (exponent & 63),
              lesser(sizes.least, static_cast<std::int16_t>(exponent)),
@@ -37,8 +38,7 @@ class SphereGrid {
   }
 
   void erase(Slot slot) {
-    unlink_from(entries_, bucket_of(entries_[slot].key), slot);
-    entries_[slot].key = 0;
+    unlink_from(entries_, buckets_[bucket_of(entries_[slot].key)], slot);
     --*size_;
   }
 
@@ -57,7 +57,7 @@ class SphereGrid {
         around(cell.y, [&](double y) {
           around(cell.z, [&](double z) {
             const std::uint64_t key = key_of(space, exponent, x, y, z);
-            for (Slot slot = buckets_[key & (buckets_.size() - 1)]; slot != none; slot = entries_[slot].link.next) {
+            for (Slot slot = buckets_[bucket_of(key)]; slot != none; slot = entries_[slot].link.next) {
               if (entries_[slot].key == key) visit(slot);
             }
           });
@@ -70,11 +70,12 @@ class SphereGrid {
 
  private:
   struct Entry {
-    std::uint64_t key = 0;  ///< 0 for a slot that is not in use.
+    std::uint64_t key = 0;
     Link<> link;
   };
 
-  static constexpr std::size_t least_buckets = 16;
+  /// Buckets are added this many at a time. A power of two, so that one mask serves a whole batch.
+  static constexpr Slot bucket_batch = 16;
 
   /// The cells of a sphere's grid are 2 to this power wide.
   static int exponent_for(double radius) {
@@ -100,25 +101,48 @@ class SphereGrid {
   static std::uint64_t key_of(std::uint64_t space, int exponent, double x, double y, double z) {
     std::uint64_t key = space << 16 | static_cast<std::uint16_t>(exponent);
     for (const double cell : {x, y, z}) key = scattered(key) + (cell == 0 ? 0 : std::bit_cast<std::uint64_t>(cell));
-    return scattered(key) | std::uint64_t{1} << 63;
+    return scattered(key);
   }
 
-  Slot& bucket_of(std::uint64_t key) { return buckets_[key & (buckets_.size() - 1)]; }
+  /// Linear hashing (Litwin, 1980): a bucket that does not exist yet is still part of the one that it will split from.
+  [[nodiscard]] Slot bucket_of(std::uint64_t key) const {
+    const Slot bucket = static_cast<Slot>(key) & mask_;
+    return bucket & mask_ >> (bucket < *bucket_count_ ? 0 : 1);
+  }
 
   void link(Slot slot, std::uint64_t key) {
     entries_[slot].key = key;
-    link_first(entries_, bucket_of(key), slot);
+    link_first(entries_, buckets_[bucket_of(key)], slot);
   }
 
-  void rehash() {
-    buckets_.assign(greater<std::size_t>(2 * buckets_.size(), least_buckets), none);
-    for (Slot slot = 0; slot < entries_.size(); ++slot) {
-      if (entries_[slot].key != 0) link(slot, entries_[slot].key);
+  /// The table grows a little at a time, so no insertion pays for rehashing all of it.
+  void add_buckets() {
+    const Slot first = *bucket_count_;
+    buckets_.make_room_for(first);
+    *bucket_count_ += bucket_batch;
+    mask_ = ~Slot{0} >> std::countl_zero(*bucket_count_ - 1);
+    for (Slot bucket = first; bucket < *bucket_count_; ++bucket) {
+      buckets_[bucket] = none;
+      if (first > 0) split(bucket & mask_ >> 1);
     }
   }
 
-  Array<Entry> entries_;
-  Array<Slot> buckets_;
+  /// Files a bucket's entries again, from the last to the first, so that they keep their order.
+  void split(Slot bucket) {
+    Slot last = none;
+    for (Slot slot = buckets_[bucket]; slot != none; slot = entries_[slot].link.next) last = slot;
+    buckets_[bucket] = none;
+    for (Slot slot = last; slot != none;) {
+      const Slot previous = entries_[slot].link.previous;
+      link(slot, entries_[slot].key);
+      slot = previous;
+    }
+  }
+
+  PagedArray<Entry, small_page_bits> entries_;
+  PagedArray<Slot> buckets_;
+  ResetOnMove<Slot> bucket_count_;
+  Slot mask_ = 0;  ///< The fewest low bits that number every bucket.
   ResetOnMove<> size_;
 };
 
