@@ -5,6 +5,7 @@
 #include <lodkit/batch.hpp>
 
 #include "support/policy_model.hpp"
+#include "support/stack_use.hpp"
 #include "support/threads.hpp"
 
 using namespace lodkit;
@@ -139,3 +140,26 @@ TEST_CASE("a bad view or a wrong length trips the hook") {
   CHECK(trips([&] { select_all(range, view_from(at(not_a_number)), std::vector(40, at(70)), levels); }));
   CHECK(levels == std::vector<Level>(40, hidden));
 }
+
+TEST_CASE("select_all holds a level that is cut into dozens of runs") {
+  std::vector<Extent> extents{{0, 1000}};
+  for (float start = 10; extents.size() < max_levels; start += 20) extents.push_back({start, start + 10});
+  const RangeLod policy = *RangeLod::from_extents(extents, {.hysteresis = 0.01f});
+  std::vector<glm::vec3> positions;
+  for (int step = 0; step < 2000; ++step) positions.emplace_back(static_cast<float>(step) / 3, 0, 0);
+  require_same_as_select(policy, perspective(glm::vec3(0), degrees(60)), positions,
+                         std::vector<Level>(positions.size(), 0));
+}
+
+#ifdef CAN_MEASURE_STACK
+TEST_CASE("select_all fits on a small stack") {
+  const ScreenLod policy = *ScreenLod::from_proportions({0.1f, 0.01f}, {.hysteresis = 0.1f});
+  const std::vector views(2, perspective(glm::vec3(0), degrees(60)));
+  const std::vector<Instance<glm::vec3>> objects(1000, {glm::vec3(10), 1});
+  std::vector<Level> levels(objects.size(), no_level);
+  for (const VectorPath path : vector_paths()) {
+    INFO(name_of(path));
+    CHECK(stack_used_by([&] { select_all(policy, views, objects, levels, {.widest_path = path}); }) <= most_stack);
+  }
+}
+#endif

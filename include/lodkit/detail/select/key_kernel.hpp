@@ -32,7 +32,8 @@ struct KeyKernel {
  private:
   template <int Width>
   static constexpr std::size_t block = std::size_t{block_depth} * Width;
-  static constexpr std::size_t pass_size = 512;  ///< Keys, which stay in the first-level cache.
+  static constexpr std::size_t pass_size = 512;   ///< Keys, which stay in the first-level cache.
+  static constexpr std::size_t gather_size = 64;  ///< Objects that are kept on the stack for several views.
   using Object = Projected<Iterator, Projection>;
   static constexpr bool bounded = is_instance<Object>;
 
@@ -63,7 +64,9 @@ struct KeyKernel {
       const std::size_t first = lesser(next, end - block<Width>);
       const std::size_t count = lesser(pass_size, (end - first) / block<Width> * block<Width>);
       if (!usual || !find_usual_keys<Width>(first, {keys, count})) {
-        usual = find_any_keys<Width>(first, {keys, count}) && usual_view;
+        usual = usual_view;
+        for (std::size_t at = 0; at < count; at += gather_size)
+          usual &= find_any_keys<Width>(first + at, {keys + at, lesser(gather_size, count - at)});
       }
       sink.template write_blocks<Width>(first, {keys, count});
       next = first + count;
@@ -94,8 +97,8 @@ struct KeyKernel {
   template <int Width>
   [[nodiscard]] LODKIT_INLINE bool find_any_keys(std::size_t first, std::span<Key> keys) const {
     using Keys = Ints<Width>;
-    Sighting<Floats<Width>> gathered[pass_size / Width];
-    RangeCheck<Keys> range_checks[pass_size / Width];
+    Sighting<Floats<Width>> gathered[gather_size / Width];
+    RangeCheck<Keys> range_checks[gather_size / Width];
     Keys any_unbounded = 0;
     for (std::size_t at = 0; at < keys.size(); at += Width) {
       if constexpr (all_floats) {

@@ -24,6 +24,9 @@ class LaneTable {
     if (table.hysteresis() > 0) file_by_level(runs);
   }
 
+  /// False if the table has too many runs to hold with hysteresis, which takes dozens of overlapping extents.
+  [[nodiscard]] LODKIT_INLINE bool is_complete() const { return complete_; }
+
   /// `BandTable::level_at` for whole blocks of keys. `levels` is read for hysteresis, then written.
   template <int Width>
   LODKIT_INLINE void write_levels(std::span<const Key> keys, Level* __restrict levels) const {
@@ -44,7 +47,7 @@ class LaneTable {
       for (int i = 0; i < block_depth; ++i) chosen[i] = chosen[i] + (keys[i] < edge);  // A set mask is -1.
     }
     for (const Edge& edge : std::span(edges_, edge_count_)) {
-      const Keys key = edge.key.lanes<Width>(), drop = edge.drop.lanes<Width>();
+      const Keys key = edge.key, drop = edge.drop;
       LODKIT_UNROLL
       for (int i = 0; i < block_depth; ++i) chosen[i] = chosen[i] - ((keys[i] < key) & drop);
     }
@@ -59,15 +62,17 @@ class LaneTable {
 #endif
 
  private:
-  static constexpr std::size_t repeats = 8;
+  static constexpr std::size_t repeats = 4;
   static constexpr std::size_t page_length = 8;  ///< What one instruction can look up.
+  /// Enough for every level, `hidden` and `unloaded` once each, and a page more. It bounds the stack that a call uses.
+  static constexpr std::size_t most_pages = max_levels / page_length + 2;
 
-  /// A number in every lane, which is quicker to load than to spread. AVX-512 spreads as it loads.
+  /// A number in every lane, which is quicker to load than to spread. AVX2 spreads as it loads.
   struct Repeated {
-    alignas(32) std::int32_t each[repeats];
+    alignas(16) std::int32_t each[repeats];
 
     Repeated() = default;
-    Repeated(std::int32_t x) : each{x, x, x, x, x, x, x, x} {}
+    Repeated(std::int32_t x) : each{x, x, x, x} {}
 
     template <int Width>
     [[nodiscard]] LODKIT_INLINE Ints<Width> lanes() const {
@@ -81,7 +86,8 @@ class LaneTable {
 
   /// Nearer than `key`, the level is lower by `drop`.
   struct Edge {
-    Repeated key, drop;
+    Key key;
+    std::int32_t drop;
   };
 
   /// Runs, each at the remainder of its level / 8. Five levels with `hidden` and `unloaded` fit on one page.
@@ -95,6 +101,10 @@ class LaneTable {
     for (const Run& run : runs) {
       const std::size_t place = run.level % page_length;
       const std::size_t page = filled[place];
+      if (page == most_pages) {
+        complete_ = false;
+        return;
+      }
       ++filled[place];
       if (page == page_count_) pages_[page_count_++] = {};
       Page& filed = pages_[page];
@@ -132,10 +142,11 @@ class LaneTable {
 #endif
 
   std::int32_t farthest_;
+  bool complete_ = true;
   std::size_t unit_count_ = 0, edge_count_ = 0, page_count_ = 0;
   Repeated unit_edges_[BandTable::max_runs];  ///< Edges whose drop is 1: the usual kind, and the cheapest.
   Edge edges_[BandTable::max_runs];
-  Page pages_[BandTable::max_runs];
+  Page pages_[most_pages];
 };
 
 }  // namespace lodkit::detail

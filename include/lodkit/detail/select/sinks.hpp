@@ -17,7 +17,12 @@ struct LevelSink {
 
   template <int Width>
   LODKIT_INLINE void write_blocks(std::size_t first, std::span<const Key> keys) const {
+    if (!lane_table.is_complete()) return write_each(first, keys);
     lane_table.write_levels<Width>(keys, &levels[first]);
+  }
+
+  LODKIT_OUTLINE void write_each(std::size_t first, std::span<const Key> keys) const {
+    for (std::size_t i = 0; i < keys.size(); ++i) write(first + i, keys[i]);
   }
 };
 
