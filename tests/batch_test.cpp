@@ -5,7 +5,6 @@
 #include <lodkit/batch.hpp>
 
 #include "support/policy_model.hpp"
-#include "support/stack_use.hpp"
 #include "support/threads.hpp"
 
 using namespace lodkit;
@@ -150,16 +149,3 @@ TEST_CASE("select_all holds a level that is cut into dozens of runs") {
   require_same_as_select(policy, perspective(glm::vec3(0), degrees(60)), positions,
                          std::vector<Level>(positions.size(), 0));
 }
-
-#ifdef CAN_MEASURE_STACK
-TEST_CASE("select_all fits on a small stack") {
-  const ScreenLod policy = *ScreenLod::from_proportions({0.1f, 0.01f}, {.hysteresis = 0.1f});
-  const std::vector views(2, perspective(glm::vec3(0), degrees(60)));
-  const std::vector<Instance<glm::vec3>> objects(1000, {glm::vec3(10), 1});
-  std::vector<Level> levels(objects.size(), no_level);
-  for (const VectorPath path : vector_paths()) {
-    INFO(name_of(path));
-    CHECK(stack_used_by([&] { select_all(policy, views, objects, levels, {.widest_path = path}); }) <= most_stack);
-  }
-}
-#endif

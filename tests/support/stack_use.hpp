@@ -26,7 +26,7 @@ inline constexpr std::size_t most_stack = 8192;
 template <class Work>
 std::size_t stack_depth_of(Work work) {
   constexpr unsigned char pattern = 0xa5;
-  std::vector<unsigned char> stack(std::size_t{1} << 20, pattern);
+  std::vector<unsigned char> stack(std::size_t{1} << 17, pattern);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstack(&attributes, stack.data(), stack.size());
