@@ -1,6 +1,7 @@
 #include <lodkit/bubble.hpp>
 
 #include "baselines/columns.hpp"
+#include "baselines/shaped_columns.hpp"
 #include "scenes.hpp"
 
 namespace bench {
@@ -42,7 +43,7 @@ Cube any_step(testing::Random& random) {
   return {random.one_of({-1, 0, 1}), random.one_of({-1, 0, 1}), random.one_of({-1, 0, 1})};
 }
 
-void moves(const std::vector<int>& radii) {
+void moves(const std::vector<int>& radii, double step_target) {
   const std::string size = " {" + std::to_string(radii[0]) + ", " + std::to_string(radii[1]) + "}";
   const lodkit::Bubble bubble = *lodkit::Bubble::make(radii);
   // `baseline(from, to)` returns the sum of its cubes.
@@ -62,7 +63,7 @@ void moves(const std::vector<int>& radii) {
 
   const Path steps(any_step);
   const auto step = follow(steps, {.laps = 1000}, by_columns);
-  report("bubble step" + size, step[0].mean, "columns", step[1].mean, 4);
+  report("bubble step" + size + ", read through its five lists", step[0].mean, "columns", step[1].mean, step_target);
 
   HashSets sets;
   sets.move(steps(0), radii);
@@ -79,7 +80,7 @@ void moves(const std::vector<int>& radii) {
                return Cube{random.one_of({-3, 2}), random.one_of({-2, 0, 1, 3}), random.one_of({-3, -1, 0, 2})};
              }),
              {}, by_columns);
-  report("bubble leap, a new one each time" + size, any_leap[0].mean, "columns", any_leap[1].mean, no_target);
+  report("bubble leap, a new one each time" + size, any_leap[0].mean, "columns", any_leap[1].mean, 3);
 
   lodkit::Observer still(bubble);
   const lodkit::CubeRange ball = still.move_to_cube({}) ? still.held() : lodkit::CubeRange();
@@ -108,7 +109,7 @@ void moves(const std::vector<int>& radii) {
   report_limit("bubble move inside a cube" + size, inside[0].mean * 1e9, "ns", 5);
 }
 
-/// The options that change how lists are made or read, each beside the columns of the plain ball.
+/// The options that change how lists are made or read, each beside columns that list the same cubes, in any order.
 void options() {
   const Path steps(any_step);
   const std::vector<int> two{4, 16}, eight{2, 4, 6, 8, 10, 12, 14, 16};
@@ -121,19 +122,26 @@ void options() {
   for (const auto& [name, given_radii, given] : cases) {
     const std::vector<int>& radii = given_radii;
     lodkit::Observer observer(*lodkit::Bubble::make(radii, given));
-    Columns columns;
-    std::int64_t sum = 0;
+    const bool is_plain_ball = given.shape == lodkit::Shape::ball && given.bounds != ground;
+    Columns plain;
+    ShapedColumns shaped(radii, given);
+    std::int64_t our_sum = 0, their_sum = 0;
     const auto level_path = [&](int frame) { return Cube{steps(frame).x, steps(frame).y % 2, steps(frame).z}; };
+    benchmark::DoNotOptimize(observer.move_to_cube(level_path(0)));
     const auto ours = [&](int frame) {
       observer.move_to(middle_of(level_path(frame + 1)))->for_each_list([&](auto, auto, const auto& cubes) {
-        sum += sum_of(cubes);
+        our_sum += sum_of(cubes);
       });
     };
     const auto theirs = [&](int frame) {
-      columns.move(level_path(frame), level_path(frame + 1), radii);
-      sum += sum_of(columns.cells);
+      if (is_plain_ball) {
+        plain.move(level_path(frame), level_path(frame + 1), radii);
+      } else {
+        shaped.move(level_path(frame), level_path(frame + 1));
+      }
+      their_sum += sum_of(is_plain_ball ? plain.cells : shaped.cells);
     };
-    compare({"bubble step, " + name, "columns"}, {}, ours, theirs, [&] { return sum != 0; });
+    compare({"bubble step, " + name, "columns"}, {}, ours, theirs, [&] { return our_sum == their_sum; });
   }
 
   const lodkit::Bubble bubbles[]{*lodkit::Bubble::make({4, 16}), *lodkit::Bubble::make({5, 18})};
@@ -148,8 +156,8 @@ void options() {
 
 const bool registered = workload("bubble/moves",
                                  [] {
-                                   moves({4, 16});
-                                   moves({12, 32});
+                                   moves({4, 16}, 5);
+                                   moves({12, 32}, 4);
                                  }) &&
                         workload("bubble/options", options);
 

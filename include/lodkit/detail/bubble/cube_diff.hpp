@@ -128,7 +128,8 @@ class CubeDiff {
 
   /// Writes a stretch of one column, which may be empty, and returns the new end.
   LODKIT_INLINE static Offset* write(Offset* out, Offset column, int low, int high) {
-    const int count = greater(high - low + 1, 0);
+    const int count = high - low + 1;
+    if (count <= 0) return out;
     int done = 0;
     do {
       const Offset first = column + static_cast<Offset>(low + done);
@@ -168,6 +169,32 @@ class CubeDiff {
     return write_around(out, column, greater(bottom, hollow + 1), top, middle, rows.coarse_inner[y]);
   }
 
+  /// Writes the columns at one x whose cubes were not held. Outside the fine inner level, each is one subtraction.
+  LODKIT_OUTLINE static Offset* write_new_row(Offset* out, const Rows& rows, int x, int first_y, int last_y,
+                                              const Part& part) {
+    int hollow_width = -1;
+    while (rows.fine_inner[hollow_width + 1] >= 0) ++hollow_width;
+    const int hollow_from = clamped(-hollow_width, first_y, last_y + 1);
+    const int hollow_until = clamped(hollow_width + 1, hollow_from, last_y + 1);
+    out = write_solid_columns(out, rows, x, first_y, hollow_from, part);
+    for (int y = hollow_from; y < hollow_until; ++y) out = write_column(out, rows, x, y, false, part);
+    return write_solid_columns(out, rows, x, hollow_until, last_y + 1, part);
+  }
+
+  LODKIT_INLINE static Offset* write_solid_columns(Offset* out, const Rows& rows, int x, int first_y, int end_y,
+                                                   const Part& part) {
+    // Copies, since a store through `out` might change any int.
+    const std::int16_t* const heights = rows.fine_outer.heights - rows.fine_outer.first_y;
+    const Columns::Row coarse = rows.coarse_inner;
+    const int floor = part.box.low.z;
+    const int ceiling = part.box.high.z;
+    const int middle = part.shift.z;
+    Offset column = packed(x, first_y, 0);
+    for (int y = first_y; y < end_y; ++y, column += 1U << y_shift)
+      out = write_around(out, column, greater(-heights[y], floor), lesser<int>(heights[y], ceiling), middle, coarse[y]);
+    return out;
+  }
+
   /// Writes, from `end` on, the cubes of one part that go from `from` to `to`. Returns the new end.
   std::uint32_t append(const Columns& fine, std::size_t to, const Columns& coarse, std::size_t from, Part part,
                        std::uint32_t end) {
@@ -187,15 +214,11 @@ class CubeDiff {
       Offset* out = &offsets_[end];
       const int first_y = greater(low.y, -width);
       const int last_y = lesser(high.y, width);
-      if (!was_held && rows.fine_inner[0] < 0) {
-        // Most rows have no fine inner interval and an endless coarse outer one, which leaves one subtraction.
-        for (int y = first_y; y <= last_y; ++y) {
-          const int height = rows.fine_outer[y];
-          out = write_around(out, packed(x, y, 0), greater(-height, low.z), lesser(height, high.z), part.shift.z,
-                             rows.coarse_inner[y]);
-        }
+      if (first_y > last_y) continue;
+      if (was_held) {
+        for (int y = first_y; y <= last_y; ++y) out = write_column(out, rows, x, y, true, part);
       } else {
-        for (int y = first_y; y <= last_y; ++y) out = write_column(out, rows, x, y, was_held, part);
+        out = write_new_row(out, rows, x, first_y, last_y, part);
       }
       end = static_cast<std::uint32_t>(out - offsets_.data());
     }
