@@ -56,6 +56,11 @@ LODKIT_INLINE constexpr std::int32_t positive_bits(float x) {
 /// Clamped to [0, 1], with NaN as 0. In integers, so that there is no branch.
 LODKIT_INLINE constexpr float unit_share(float x) { return std::bit_cast<float>(lesser(positive_bits(x), bits(1.0f))); }
 
+/// Whether `unit_share` leaves it as it is.
+LODKIT_INLINE constexpr bool is_unit_share(float x) {
+  return static_cast<std::uint32_t>(bits(x)) <= static_cast<std::uint32_t>(bits(1.0f));
+}
+
 /// Rounds to a float. A finite number stays finite, and a positive one positive.
 LODKIT_INLINE constexpr float narrowed(double x) {
   if (!is_finite(x)) return static_cast<float>(x);

@@ -25,13 +25,34 @@ class CrossFade {
 
   /// The first level ever asked for shows at once. A third level waits while the stronger of the two finishes.
   LODKIT_INLINE constexpr void advance(LevelArgument target, float speed, float seconds) {
-    if ((target == from_ && target == to_) || target == no_level) return;
+    const double travel = detail::fade_travel(speed, seconds);
+    if (target == to_) [[likely]] {
+      if (!is_fading()) [[likely]] {
+        return;
+      }
+      if (falls_short(travel, 1 - progress_)) [[likely]] {
+        progress_ += travel;
+        return;
+      }
+    }
+    steer(target, travel);
+  }
+
+ private:
+  /// Weights lie on a grid of a float's 24 bits, on which 1 - x is exact.
+  static constexpr float weight_steps = 0x1p24f;
+
+  static constexpr bool falls_short(double travel, double gap) { return travel + detail::fade_snap < gap; }
+
+  /// Any step, including one in which a fade starts, turns back or ends.
+  constexpr void steer(Level target, double travel) {
+    if (target == no_level) return;
     if (from_ == no_level) rest_at(target);
-    for (double travel = detail::fade_travel(speed, seconds); travel > 0 && (is_fading() || from_ != target);) {
+    while (travel > 0 && (is_fading() || from_ != target)) {
       if (!is_fading()) to_ = target;
       const bool forward = target == to_ || (target != from_ && progress_ >= 0.5);
       const double gap = forward ? 1 - progress_ : progress_;
-      if (travel + detail::fade_snap < gap) {
+      if (falls_short(travel, gap)) {
         progress_ += forward ? travel : -travel;
         return;
       }
@@ -39,10 +60,6 @@ class CrossFade {
       rest_at(forward ? to_ : from_);
     }
   }
-
- private:
-  /// Weights lie on a grid of a float's 24 bits, on which 1 - x is exact.
-  static constexpr float weight_steps = 0x1p24f;
 
   constexpr void rest_at(Level level) {
     from_ = level;

@@ -14,8 +14,11 @@ class Fade {
 
   /// `speed` is in whole fades a second. Returns the new value.
   LODKIT_INLINE constexpr float advance(float target, float speed, float seconds) {
-    if (detail::bits(value_) == detail::bits(double{target})) return target;
-    value_ = detail::fade_toward(value_, detail::unit_share(target), detail::fade_travel(speed, seconds));
+    // Nearly every target is in range, and a branch that is never taken costs less than the clamp.
+    if (!detail::is_unit_share(target)) [[unlikely]] {
+      target = detail::unit_share(target);
+    }
+    value_ = detail::fade_toward(value_, target, detail::fade_travel(speed, seconds));
     return value();
   }
 

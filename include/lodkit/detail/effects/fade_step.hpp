@@ -18,7 +18,8 @@ inline constexpr double fade_snap = 1e-6;
 LODKIT_INLINE constexpr double fade_toward(double value, double goal, double travel) {
   const double gap = goal - value;
   const double reach = travel > 0 ? travel + fade_snap : 0;
-  return magnitude(gap) <= reach ? goal : value + clamped(gap, -travel, travel);
+  if (gap > reach) return value + travel;
+  return gap < -reach ? value - travel : goal;
 }
 
 }  // namespace lodkit::detail
