@@ -1,6 +1,6 @@
 #include <lodkit/batch.hpp>
 
-#include "baselines/plain_policy.hpp"
+#include "baselines/run_time_policy.hpp"
 #include "real_maps.hpp"
 
 // Stateless selection, with one thing at a time changed from the usual.
@@ -67,23 +67,43 @@ void race_plain(const Row& row, const std::vector<Item>& items, const auto& sele
 
 template <Setup Of = Setup{}, class Item>
 void all_at_once(const std::string& name, const std::vector<Item>& items, const lodkit::RunOptions& options = {}) {
-  race_plain<Of>({"select_all, " + name, "plain loop", items.size() < 1000 ? no_target : no_slower}, items,
+  race_plain<Of>({"select_all, " + name, "plain loop", no_slower}, items,
                  [&](const auto& policy, const auto& views, auto& levels) {
                    lodkit::select_all(policy, views, items, levels, instance_of, options);
                  });
 }
 
+template <Kind Of>
+[[gnu::noinline]] void select_by_table(const RunTimePolicy<Of>& table, const lodkit::View<Vec3> view,
+                                       const std::vector<Prop>& props, lodkit::Level* __restrict levels) {
+  for (const Prop& prop : props) {
+    *levels = table.select(view, prop, *levels);
+    ++levels;
+  }
+}
+
 template <Setup Of = Setup{}>
 void one_at_a_time(const std::string& name, const std::vector<Prop>& props) {
-  race_plain<Of>({"select on each, " + name, "plain loop"}, props,
-                 [&](const auto& policy, const auto& views, auto& levels) {
-                   const auto view = views[0];
-                   lodkit::Level* level = levels.data();
-                   for (const Prop& prop : props) {
-                     *level = policy.select(view, instance_of(prop), *level);
-                     ++level;
-                   }
-                 });
+  const auto select_each = [&](const auto& policy, const auto& views, auto& levels) {
+    const auto view = views[0];
+    lodkit::Level* level = levels.data();
+    for (const Prop& prop : props) {
+      *level = policy.select(view, instance_of(prop), *level);
+      ++level;
+    }
+  };
+  race_plain<Of>({"select on each, " + name + ", fixed table", "plain loop", no_target}, props, select_each);
+
+  const PlainPolicy<Of> plain;
+  const auto policy = plain.as_policy();
+  const RunTimePolicy<Of.kind> table(plain.switches(), Of.hysteresis ? usual_hysteresis : 0);
+  const Camera camera = driving(side);
+  std::vector<lodkit::Level> ours(props.size(), lodkit::no_level), theirs = ours;
+  compare(
+      {"select on each, " + name, "loop over a run-time table"}, Round::for_items(props.size(), 60),
+      [&](int frame) { select_each(policy, views_on<Of, Vec3>(camera, frame), ours); },
+      [&](int frame) { select_by_table(table, views_on<Of, Vec3>(camera, frame)[0], props, theirs.data()); },
+      [&] { return nearly_same(ours, theirs); });
 }
 
 void policies() {

@@ -49,6 +49,8 @@ class PlainPolicy {
     hold_until_[level_of(Of.levels - 1)] = INFINITY;
   }
 
+  [[nodiscard]] std::span<const float> switches() const { return switches_; }
+
   /// The same table as lodkit's own policy.
   [[nodiscard]] auto as_policy() const {
     if constexpr (Of.kind == Kind::screen) {

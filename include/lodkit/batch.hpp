@@ -8,6 +8,7 @@
 #include "detail/frustum/cull_kernel.hpp"
 #include "detail/select/key_kernel.hpp"
 #include "detail/select/policy_access.hpp"
+#include "detail/select/short_kernel.hpp"
 #include "detail/select/sinks.hpp"
 
 // Calls over the caller's own arrays, on the vector path, with no state and no allocation.
@@ -35,6 +36,14 @@ void select_all(const P& policy, const T& views, const Items& items, std::span<L
     detail::expect_valid(list);
     if (!levels.empty()) std::memset(levels.data(), table.runs()[0].level, levels.size());
     return;
+  }
+  if (detail::is_short_list(levels.size()) && std::size(items) == levels.size() && list.size() == 1 &&
+      list[0].is_valid()) {
+    const bool done = PolicyAccess::with_measure(policy, [&](auto how) {
+      return detail::select_short_list<how.value>(table, PolicyAccess::metric(policy), list[0], std::begin(items),
+                                                  projection, levels, options.widest_path);
+    });
+    if (done) return;
   }
   const detail::LevelSink sink{table, detail::LaneTable(table), levels};
   PolicyAccess::with_measure(policy, [&](auto how) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../select/gather.hpp"
+#include "../select/run_lanes.hpp"
 #include "tracked_object.hpp"
 
 namespace lodkit::detail {
@@ -58,7 +59,7 @@ struct SweepKernel {
     const auto bytes_at = [&](int index) { return static_cast<const void*>(first + index); };
     const auto row = [&](int index) LODKIT_INLINE_LAMBDA {
       if constexpr (Width == 4) {
-        return load<Floats<4>>(bytes_at(index));
+        return load<Floats<Width>>(bytes_at(index));
       } else {
         return join(load<Floats<Width / 2>>(bytes_at(index)), load<Floats<Width / 2>>(bytes_at(index + 4)));
       }
@@ -123,37 +124,22 @@ struct SweepKernel {
     const auto runs = policy.runs();
     std::uint64_t same = 0;
     for (Slot block = 0; block < pass_size; block += block_depth * Width) {
-      const Keys farthest = std::int32_t{runs.back().level};
-      Keys chosen[block_depth] = {farthest, farthest, farthest, farthest};
-      for (std::size_t next = 1; next < runs.size(); ++next) {
-        const Keys edge = runs[next].start_key;
-        const Keys drop = runs[next].level - runs[next - 1].level;
-        LODKIT_UNROLL
-        for (Slot i = 0; i < block_depth; ++i) {
-          chosen[i] = chosen[i] - ((load<Keys>(pass.keys + block + i * Width) < edge) & drop);
-        }
-      }
+      Keys keys[block_depth];
+      LODKIT_UNROLL
+      for (Slot i = 0; i < block_depth; ++i) keys[i] = load<Keys>(pass.keys + block + i * Width);
+      Keys chosen[block_depth];
+      find_plain_levels(runs, keys, chosen);
       LODKIT_UNROLL
       for (Slot i = 0; i < block_depth; ++i) {
         const Slot at = block + i * Width;
         const Keys previous = (load<Keys>(pass.tags + at) >> level_shift) & level_mask;
         Keys stays = chosen[i] == previous;
-        if (policy.has_hysteresis()) stays = stays | holds<Width>(load<Keys>(pass.keys + at), previous);
+        if (policy.has_hysteresis()) stays = stays | is_held(runs, keys[i], previous);
         same |= std::uint64_t{lane_bits(stays)} << at;
         store(pass.levels + at, chosen[i]);
       }
     }
     return ~same;
-  }
-
-  template <int Width>
-  LODKIT_INLINE Ints<Width> holds(const Ints<Width>& keys, const Ints<Width>& previous) const {
-    using Keys = Ints<Width>;
-    Keys any = 0;
-    for (const Run& run : policy.runs()) {
-      any = any | ((previous == Keys(run.level)) & (Keys(run.hold_from - 1) < keys) & (keys < Keys(run.hold_until)));
-    }
-    return any;
   }
 
   LODKIT_INLINE void report(Slot first, const Pass& pass, std::uint64_t changed) const {
