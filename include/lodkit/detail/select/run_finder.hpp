@@ -30,8 +30,7 @@ class RunFinder {
   /// The run that decides: one of the previous level that still holds, else the plain one.
   template <class R>
   LODKIT_INLINE const R& find(std::span<const R> runs, Key key, Level previous) const {
-    std::size_t index = edges_passed(key);
-    if (stride_ > 1) index = find_in_stride(runs, index * stride_, key);
+    const std::size_t index = find_plain(runs, key);
     return holds_ && runs[index].level != previous ? find_held(runs, index, key, previous) : runs[index];
   }
 
@@ -39,14 +38,24 @@ class RunFinder {
 
  private:
   static constexpr std::size_t edge_count = 8;
+  static constexpr std::size_t few_edges = 4;  ///< Enough for most tables, and one vector.
 
+  template <class R>
+  [[nodiscard]] LODKIT_INLINE std::size_t find_plain(std::span<const R> runs, Key key) const {
+    if (runs.size() <= few_edges + 1) return edges_passed<few_edges>(key);
+    const std::size_t passed = edges_passed<edge_count>(key);
+    return stride_ > 1 ? find_in_stride(runs, passed * stride_, key) : passed;
+  }
+
+  /// Among the first `Count`.
+  template <std::size_t Count>
   [[nodiscard]] LODKIT_INLINE std::size_t edges_passed(Key key) const {
     using Keys = Ints<narrow_width>;
     unsigned passed = 0;
     LODKIT_UNROLL
-    for (std::size_t at = 0; at < edge_count; at += narrow_width)
+    for (std::size_t at = 0; at < Count; at += narrow_width)
       passed |= lane_bits(load<Keys>(last_keys_ + at) < key) << at;
-    return static_cast<std::size_t>(std::countr_zero(~passed | 1U << edge_count));
+    return static_cast<std::size_t>(std::countr_zero(passed + 1));
   }
 
   template <class R>
@@ -62,6 +71,10 @@ class RunFinder {
   /// The runs that hold a key lie side by side, about its plain one.
   template <class R>
   LODKIT_INLINE static const R& find_held(std::span<const R> runs, std::size_t plain, Key key, Level previous) {
+    // It is nearly always the neighbour, and trying that first saves the loops' mispredicted branches.
+    const std::size_t step_up = previous > runs[plain].level ? 2 : 0;
+    const R& neighbour = runs[lesser(plain + step_up - 1, runs.size() - 1)];
+    if (neighbour.level == previous && key >= neighbour.hold_from && key < neighbour.hold_until) return neighbour;
     std::size_t index = plain;
     while (index > 0 && key < runs[index - 1].hold_until) --index;
     for (; index < runs.size() && key >= runs[index].hold_from; ++index) {
