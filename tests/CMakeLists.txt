@@ -12,7 +12,7 @@ set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:
 add_custom_target(threaded_tests)
 
 # Most tests take longer to optimise than to run, so the everyday preset builds them at -O1, and these at -O0.
-set(slow_to_optimise explain finest_level interest misuse proximity reporting switch_node vocabulary wire world_residency)
+set(slow_to_optimise explain finest_level interest memory misuse proximity reporting switch_node vocabulary wire world_residency)
 # These check that the optimiser changes no result, so they keep the preset's level, as the scenario does.
 set(about_the_optimiser batch fast_math)
 
@@ -40,6 +40,7 @@ endfunction()
 
 lodkit_test(vocabulary)
 lodkit_test(misuse)
+lodkit_test(memory)
 lodkit_test(range)
 lodkit_test(screen)
 lodkit_test(batch stack_test.cpp)

@@ -149,6 +149,7 @@ void live(std::uint64_t seed, std::size_t population, int frames) {
       REQUIRE(market.budget.replace_policy(market.ids[which], list.policy, list.costs));
     }
     while (random.chance(edits)) edit_one(market, random);
+    if (frame % 19 == 0) market.budget.shrink_to_fit();
     market.update(camera.views, {.widest_path = paths[seed % paths.size()]});
     if (frame % 10 == 0) REQUIRE(market.budget.validate());
     if (frame % 7 == 0) REQUIRE(market.update(camera.views).empty());

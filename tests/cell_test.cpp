@@ -129,6 +129,11 @@ void live(std::uint64_t seed) {
   for (int frame = 0; frame < shortened(model.options.flat ? 80 : 30); ++frame) {
     INFO("seed " << seed << ", frame " << frame);
     if (random.chance(0.1)) velocity = random.point<Vec>(size * random.one_of({0.0, 1e-6, 0.03, 0.3, 3.0}));
+    if (random.chance(0.04)) {
+      model.options.view_distance *= random.one_of({0.7, 1.2});
+      model.options.reach = random.one_of({0.5, 2.3});
+      REQUIRE(cells.set_options(model.options));
+    }
     if (random.chance(0.06)) views.resize(random.one_of({0U, 1U, 1U, 2U, 3U}), somewhere());
     for (auto& view : views) {
       view.eye += random.chance(0.8) ? velocity : -velocity;
@@ -150,6 +155,29 @@ void live(std::uint64_t seed) {
 }
 
 }  // namespace
+
+TEST_CASE("clearing cells, or giving them another size, releases them all and starts again") {
+  CellOptions options{.levels = 3, .view_distance = 300, .flat = true, .initial_mesh = Mesh::missing};
+  Cells cells = *Cells::make(options);
+  const auto view = perspective(Vec(1, 0, 1), degrees(60));
+  cells.update(view);
+  for (const auto& request : cells.requests()) cells.set_mesh(request.id, Mesh::ready);
+  cells.update(view);
+  const std::size_t reached = cells.size();
+  const std::size_t shown = cells.visible().size();
+  CHECK(refusal(cells.set_options({.levels = 0})) == "levels is out of range");
+  CHECK(cells.options().levels == 3);
+
+  options.cell_size = GENERATE(32, 64);
+  REQUIRE(cells.set_options(options));
+  if (options.cell_size == 32) cells.clear();
+  const CellDelta delta = cells.update(view);
+  CHECK(delta.hidden.size() == shown);
+  CHECK(delta.released.size() == reached);
+  Cells fresh = *Cells::make(options);
+  fresh.update(view);
+  CHECK(checked_requests(cells) == checked_requests(fresh));
+}
 
 TEST_CASE("a cell tree matches its model while cells arrive late, fail and are evicted", "[model]") {
   for (const std::uint64_t seed : seeds(40)) live(seed);

@@ -165,6 +165,7 @@ TEST_CASE("a Fader gives what fading each light on every frame gives", "[model]"
     for (int frame = 0; frame < shortened(400); ++frame) {
       camera.step();
       renew(random.below(lights.size()));
+      if (frame % 19 == 0) fader.shrink_to_fit();
       Light& edited = lights[random.below(lights.size())];
       if (random.chance(0.5)) fader.move(edited.handle, edited.instance.center = random.point<glm::vec3>(100));
       if (random.chance(0.3)) fader.set_policy(edited.handle, ids[edited.policy = random.below(4)]);

@@ -68,6 +68,8 @@ TEST_CASE("interest follows the union of the bubbles", "[model]") {
         to == no_level ? static_cast<void>(server.erase(cube)) : static_cast<void>(server[cube] = to);
       }
 
+      if (tick % 7 == 0) interest.shrink_to_fit();
+
       CubeLevels expected;
       const Cube probe = random_cube(random, 8);
       std::map<std::uint32_t, Level> seers, found;

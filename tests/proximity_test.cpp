@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include <glm/common.hpp>
 #include <lodkit/proximity.hpp>
 
 #include "support/counting_memory.hpp"
@@ -192,6 +193,7 @@ TEST_CASE("visitors hold what testing every body gives", "[model]") {
         REQUIRE(
             catalogue.set_thresholds(edited.id, edited.body.threshold = 90 * unit, edited.body.leave_threshold = off));
       if (random.chance(0.1)) catalogue.remove(edited.id);
+      if (step % 19 == 0) catalogue.shrink_to_fit();
       std::erase_if(known, [&](const auto& each) { return !catalogue.contains(each.second.id); });
 
       const std::size_t who = random.below(2);
@@ -224,6 +226,50 @@ TEST_CASE("visitors hold what testing every body gives", "[model]") {
                          [](int number, const auto& each) { return number == each.first; }));
     }
   }
+}
+
+TEST_CASE("a visitor among still stars holds what testing each gives, on and off the cells' sides", "[model]") {
+  for (const std::uint64_t seed : seeds(12)) {
+    Random random(seed);
+    const Point<double> middle{random.one_of({0.0, -1e6, 0x1p52, -0x1p54}), 0, 0};
+    const auto in_quarters = [&](double reach) {
+      return Point<double>(glm::round(random.point<glm::dvec3>(4 * reach)) / 4.0);
+    };
+    Catalogue<std::size_t> catalogue;
+    std::vector<Body> stars(400);
+    std::vector<BodyId> ids;
+    for (Body& star : stars) {
+      star = {middle + in_quarters(12), random.one_of({0.5, 1.0, 1.99, 2.0, 3.5})};
+      ids.push_back(*catalogue.add(ids.size(), star));
+    }
+    Visitor<std::size_t> visitor;
+    Point<double> offset;
+    for (int step = 0; step < shortened(300); ++step) {
+      const std::size_t mover = random.below(stars.size());
+      if (random.chance(0.05))
+        REQUIRE(catalogue.move(ids[mover], stars[mover].position = middle + offset + in_quarters(2)));
+      offset = random.chance(0.03) ? in_quarters(10) : offset + in_quarters(0.5);
+      REQUIRE(visitor.move_to(catalogue, middle + offset));
+      for (std::size_t star = 0; star < stars.size(); ++star) {
+        const Point<double> d = middle + offset - stars[star].position;
+        const bool is_within = d.x * d.x + d.y * d.y + d.z * d.z <= stars[star].threshold * stars[star].threshold;
+        if (visitor.is_inside(ids[star]) != is_within) FAIL("seed " << seed << ", step " << step << ", star " << star);
+      }
+    }
+  }
+}
+
+TEST_CASE("a visitor notices a catalogue that is assigned over its own") {
+  const auto row_from = [](double x) {
+    Catalogue<int> row;
+    for (int star = 0; star < 40; ++star) row.add(star, {.position = {x + 10 * star, 0, 0}, .threshold = 1}).value();
+    return row;
+  };
+  Catalogue<int> catalogue = row_from(5);
+  Visitor<int> visitor;
+  CHECK(visitor.move_to(catalogue, {})->entered.empty());
+  catalogue = row_from(0);
+  CHECK(visitor.move_to(catalogue, {})->entered.size() == 1);
 }
 
 TEST_CASE_METHOD(System, "a loop may run over the lists of a temporary result") {

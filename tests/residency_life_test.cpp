@@ -72,6 +72,7 @@ TEST_CASE("after any history, what is resident is what the rule gives", "[model]
     std::vector<AssetRequest> old;
     std::vector<MeshStore::Asset> held;
     for (int frame = 0; frame < shortened(250); ++frame) {
+      if (frame % 19 == 0) life.residency.shrink_to_fit();
       while (random.chance(0.6)) {
         const std::size_t object = random.below(life.handles.size());
         const Level level = life.random_level(random, object);

@@ -52,7 +52,9 @@ void live(std::uint64_t seed, V middle) {
       if (kind == 4) scene.set_instance(object.handle, object.instance = any_instance());
       if (kind == 5)
         scene.set_passes(object.handle, object.passes = random.one_of({all_passes, PassMask{1}, PassMask{6}}));
-      if (kind == 6) scene.force(object.handle, object.forced = random.one_of<Level>({0, hidden, no_level, no_level}));
+      if (kind == 6) object.forced = random.one_of<Level>({0, hidden, no_level, no_level});
+      if (kind == 6 && object.forced == no_level) scene.release(object.handle);
+      if (kind == 6 && object.forced != no_level) scene.force(object.handle, object.forced);
       if (kind == 7) object = {object.handle, random.below(5), object.instance, object.passes};
       if (kind == 7) scene.set_model(object.handle, checked.models[object.model].id);
       if (kind == 8) scene.remove(object.handle);
@@ -60,6 +62,7 @@ void live(std::uint64_t seed, V middle) {
       if (kind < 8) object.shown = object.wanted = no_level;
       if (kind > 8) checked.add(random.below(5), any_instance());
     }
+    if (frame % 19 == 0) scene.shrink_to_fit();
     std::vector<Frustum> passes;
     while (passes.size() < pass_count)
       passes.push_back(looking(middle, yaw + 0.7 * static_cast<double>(passes.size()), 500));
@@ -299,6 +302,25 @@ TEST_CASE("a scene that has been moved from is empty, and keeps its latest limit
   const bool is_streamed = GENERATE(false, true);
   trio.populate(is_streamed);
   CHECK(trio.settled_levels() == (is_streamed ? "222" : "011"));
+}
+
+TEST_CASE("a scene answers for a handle, and trips on a level or model that it lacks, as a tracker does") {
+  Scene<glm::vec3, int> scene;
+  const ModelId model = *scene.add_model(*RangeLod::from_switches({50}));
+  const SceneHandle handle = scene.add(7, model, Instance{at(3), 2});
+  CHECK(scene.entity(handle) == 7);
+  CHECK(scene.instance(handle)->center == Point<float>(3, 0, 0));
+  CHECK(trips([&] { scene.force(handle, 2); }));
+  CHECK(trips([&] { scene.force(handle, no_level); }));
+  CHECK(trips([&] { scene.set_model(handle, {}); }));
+  REQUIRE(scene.force(handle, 1));
+  CHECK(scene.update(view_from(), Frustum()).batches(0)[0].level == 1);
+  REQUIRE(scene.release(handle));
+  CHECK(scene.update(view_from(), Frustum()).batches(0)[0].level == 0);
+  scene.remove(handle);
+  CHECK(!scene.entity(handle));
+  CHECK(!scene.instance(handle));
+  CHECK(!scene.release(handle));
 }
 
 TEST_CASE("a scene gives memory back after mass removal, and can grow again") {

@@ -226,6 +226,24 @@ TEST_CASE("a server takes its memory from the allocator") {
   CHECK(memory.bytes == 0);
 }
 
+TEST_CASE("a client that rejoins may keep its mirror") {
+  auto server = *StreamServer<>::make({.bytes_a_tick = 30, .generates = false});
+  const WorldId world = server.add_world();
+  const Bubble bubble = *Bubble::make({2});
+  Mirror mirror;
+  for (const int ticks : {2, 40, 40}) {
+    const ClientId client = *server.join(world, bubble, {});
+    for (int tick = 0; tick < ticks; ++tick) {
+      const Served served = *server.serve(client, [](WorldId, Cube, Level) { return Bytes(); });
+      for (const Bytes message : served.messages) REQUIRE(refusal(mirror.apply(message)) == "accepted");
+    }
+    CHECK(mirror.cube_count() == bubble.size() - server.backlog(client));
+    server.leave(client);
+  }
+  CHECK(server.mark_edited(world, {}));
+  CHECK(!server.mark_edited({}, {}));
+}
+
 TEST_CASE("300 clients end with the latest version of exactly their cubes and creatures", "[model]") {
   for (const std::uint64_t seed : seeds(2)) {
     INFO("seed " << seed);
@@ -253,6 +271,7 @@ TEST_CASE("300 clients end with the latest version of exactly their cubes and cr
         if (random.chance(0.005)) game.set_bubble(player, any_bubble());
         if (random.chance(0.02)) game.server.set_heading(player.id, random_cube(random, 2).as<Point<double>>());
       }
+      if (tick % 19 == 0) game.server.shrink_to_fit();
       for (int count = 0; count < 60; ++count) game.edit(any_world(), any_cube(), random.chance(0.7));
       for (int count = 0; count < 10; ++count) {
         const std::size_t creature = random.below(game.creatures.size());

@@ -38,6 +38,7 @@ class StreamedTiles {
     for (const TileId id : tiles.unused(2)) {
       if (random.chance(0.2)) tiles.unload_children(id);
     }
+    if (frame % 9 == 0) tiles.shrink_to_fit();
     const Node& any = nodes_[random.below(nodes_.size())];
     if (any.parent != no_parent && random.chance(0.2)) tiles.remove(any.id);
     view.eye = random.chance(0.1) ? random.point<glm::vec3>(400) : view.eye + random.point<glm::vec3>(10);

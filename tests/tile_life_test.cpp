@@ -45,6 +45,7 @@ class TileLife {
       if (random_.chance(0.01 * unrest)) camera.shift_origin(shift_origin());
       update(camera.views, turn(camera.views.empty() ? middle_ : camera.views[0].eye));
       compare_unused();
+      if (frame % 19 == 0) tree_.shrink_to_fit();
     }
   }
 
@@ -154,8 +155,10 @@ class TileLife {
       tree_.unload_children(node.id);
       node.children.clear();
       node.state = Children::missing;
+      node.loads_late = true;
     } else {
       node.state = static_cast<Children>(random_.below(3));
+      node.loads_late = node.loads_late || node.state != Children::complete;
       tree_.set_children(node.id, node.state);
     }
   }
@@ -170,6 +173,7 @@ class TileLife {
     node.adds = random_.chance(0.15);
     node.mesh = random_.chance(0.05) ? Mesh::empty : model_.options.initial_mesh;
     node.state = random_.chance(0.03) ? Children::missing : Children::complete;
+    node.loads_late = node.state != Children::complete;
     const auto index = static_cast<int>(model_.nodes.size());
     Tile<V, int> tile{index,
                       Instance<V>{V(node.center), static_cast<real_of<V>>(size)},

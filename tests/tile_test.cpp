@@ -44,6 +44,17 @@ void add_json(TileTree<glm::dvec3, int>& tiles, const nlohmann::json& json, Refi
 
 }  // namespace
 
+TEST_CASE("only tiles whose children came late are unused, even below one whose children did not") {
+  TileTree<glm::vec3, int> tiles;
+  const TileId root = *tiles.add({.bound = square({}, 10), .error = 1});
+  const TileId link = *tiles.add({.bound = square({}, 10), .error = 1, .children = Children::missing}, root);
+  REQUIRE(tiles.add({.bound = square({}, 10)}, link));
+  tiles.set_children(link, Children::complete);
+  for (int frame = 0; frame < 5; ++frame) tiles.update(view_from(at(1e6)));
+  const auto unused = tiles.unused(2);
+  CHECK(std::vector(unused.begin(), unused.end()) == std::vector{link});
+}
+
 TEST_CASE("real tilesets give the counts that other renderers do") {
   const auto folder = real_data("tiles/");
   if (!folder) return;

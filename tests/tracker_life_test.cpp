@@ -98,7 +98,7 @@ class Life {
   }
 
   void edit_everything() {
-    switch (random_.below(5)) {
+    switch (random_.below(6)) {
       case 0: {
         const Rule& rule = any_rule();
         tracker_.replace_policy(rule.id, *rule.policy = random_policy(random_).policy());
@@ -117,6 +117,7 @@ class Life {
       case 3:
         for (std::size_t more = random_.below(300); more > 0; --more) add();
         break;
+      case 4: return remove_the_last_and_shrink();
       default: {
         std::vector<Handle> handles;
         if (random_.chance(0.7)) {
@@ -131,6 +132,16 @@ class Life {
         REQUIRE(tracker_.move(handles, objects_, center, options_) == handles.size());
       }
     }
+  }
+
+  void remove_the_last_and_shrink() {
+    const std::size_t count = objects_.size();
+    const std::uint32_t last_kept = objects_[random_.below(count)].handle.index;
+    std::erase_if(objects_, [&](const Object& object) {
+      return object.handle.index > last_kept && tracker_.remove(object.handle);
+    });
+    tracker_.shrink_to_fit();
+    while (objects_.size() < count * 9 / 10) add();
   }
 
   auto update_and_check() {

@@ -27,6 +27,7 @@ class Life {
       while (random_.chance(0.05)) toggle_map();
       while (random_.chance(restless_)) edit_entity();
       if (random_.chance(0.02)) edit_everything();
+      if (frame % 19 == 0) world_.shrink_to_fit();
       camera_.step();
       INFO("frame " << frame);
       require_valid();

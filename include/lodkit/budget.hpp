@@ -43,7 +43,7 @@ class Budget : private Tracker<V, Entity> {
   }
 
   /// One cost for each level, in any unit, from 0 to 1e38. They need not fall with coarseness.
-  template <NumberList Costs = std::initializer_list<double>>
+  template <NumberList Costs = detail::BracedNumbers>
   Result<PolicyId> add_policy(const Policy& policy, const Costs& costs) {
     if (const auto valid = detail::check_costs(policy, costs); !valid) return valid.error();
     const PolicyId id = Base::add_policy(policy);
@@ -53,7 +53,7 @@ class Budget : private Tracker<V, Entity> {
   }
 
   /// It takes one pass over all objects, and so does the next update.
-  template <NumberList Costs = std::initializer_list<double>>
+  template <NumberList Costs = detail::BracedNumbers>
   Result<> replace_policy(PolicyId id, const Policy& policy, const Costs& costs) {
     if (const auto valid = detail::check_costs(policy, costs); !valid) return valid;
     if (!Base::replace_policy(id, policy)) return Error{ErrorCode::stale, "id"};
@@ -90,6 +90,11 @@ class Budget : private Tracker<V, Entity> {
 
   void clear() {
     for (detail::Slot slot = table().handles.end(); slot-- > 0;) remove(table().handles.handle_at(slot));
+  }
+
+  void shrink_to_fit() {
+    Base::shrink_to_fit();
+    accounts_.shrink(table().handles.end());
   }
 
   using Base::force;  ///< A forced object is exempt.

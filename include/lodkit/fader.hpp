@@ -4,6 +4,7 @@
 
 #include "detail/containers/dirty_list.hpp"
 #include "detail/effects/fade_zones.hpp"
+#include "detail/tracker/tracker_access.hpp"
 #include "tracker.hpp"
 
 namespace lodkit {
@@ -73,6 +74,26 @@ class Fader {
   template <Vector Origin = V>
   void shift_origin(const Origin& origin) {
     tracker_.shift_origin(origin);
+  }
+
+  void reserve(std::size_t count) {
+    tracker_.reserve(count);
+    if (count <= Tracker<V, Entity>::max_objects) lights_.reserve(count);
+  }
+
+  /// Removes every light. Policies and memory are kept.
+  void clear() { tracker_.clear(); }
+
+  /// As Tracker::shrink_to_fit.
+  void shrink_to_fit() {
+    tracker_.shrink_to_fit();
+    Light removed;
+    busy_.keep_if([&](FaderHandle /*handle*/) -> Light& { return removed; },
+                  [&](FaderHandle handle) { return contains(handle); });
+    busy_.shrink_to_fit();
+    lights_.resize(detail::TrackerAccess::table(tracker_).handles.end());
+    lights_.shrink_to_fit();
+    changes_.discard();
   }
 
   /// Finds each light's target, and advances the fades. The list lasts until the next `update` or `advance`.

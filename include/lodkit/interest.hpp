@@ -65,6 +65,15 @@ class Interest {
     return changes_;
   }
 
+  /// Gives back the memory of observers that have left, and of cubes that the last update found needless. It ends that
+  /// update's list.
+  void shrink_to_fit() {
+    observers_.shrink_to_fit();
+    counts_.shrink_to_fit();
+    places_.shrink_to_fit();
+    changes_.discard();
+  }
+
   /// The finest level at which anybody holds the cube now, or `no_level`.
   [[nodiscard]] Level level_of(Cube cube) const { return counts_.finest(cube); }
 

@@ -45,7 +45,7 @@ class Residency {
 
   /// One size for each level, up to 2^40. Pass the policy if its levels are not in order of coarseness, or if it turns
   /// some off; those are then never loaded as stand-ins.
-  template <NumberList Sizes = std::initializer_list<std::uint64_t>>
+  template <NumberList Sizes = detail::BracedNumbers>
   Result<ModelId> add_model(const Sizes& sizes, const Policy* order = nullptr) {
     if (const auto valid = detail::check_sizes(sizes, order, "sizes"); !valid) return valid.error();
     const Result<ModelId> id = cache_.add_model(sizes, order);
@@ -80,6 +80,20 @@ class Residency {
     objects_[handle.index].end();
     handles_.release(handle.index);
     return true;
+  }
+
+  /// Removes every object. Models, their assets and memory are kept.
+  void clear() {
+    for (Slot slot = handles_.end(); slot-- > 0;) remove(handles_.handle_at(slot));
+  }
+
+  /// Gives back the memory of removed objects, down to the highest `handle.index` in use. It ends the last update's
+  /// list of changes.
+  void shrink_to_fit() {
+    handles_.shrink_to_fit();
+    changed_objects_.shrink_to(handles_.end());
+    objects_.shrink(handles_.end());
+    changes_.discard();
   }
 
   /// Pass on each change from a Tracker or a Budget, and call it again when only the urgency has changed. `hidden` and

@@ -41,15 +41,16 @@ class Scene {
   Result<ModelId> add_model(const Policy& policy) { return add_model(policy, zeros(policy)); }
 
   /// With a cost for each level. It is always resident.
-  template <NumberList Costs = std::initializer_list<double>>
+  template <NumberList Costs = detail::BracedNumbers>
   Result<ModelId> add_model(const Policy& policy, const Costs& costs) {
     if (const auto valid = detail::check_costs(policy, costs); !valid) return valid.error();
     return engine().models.add(policy, costs, zeros(policy), /*is_streamed=*/false);
   }
 
-  /// With a size for each level too. Frames then say when to load and evict them.
-  template <NumberList Costs = std::initializer_list<double>, NumberList Sizes = std::initializer_list<double>>
+  /// With a size for each level too. Frames then say when to load and evict them. With no costs, it is free.
+  template <NumberList Costs = detail::BracedNumbers, NumberList Sizes = detail::BracedNumbers>
   Result<ModelId> add_model(const Policy& policy, const Costs& costs, const Sizes& bytes) {
+    if (std::size(costs) == 0) return add_model(policy, zeros(policy), bytes);
     const auto valid =
         detail::first_error({detail::check_costs(policy, costs), detail::check_sizes(bytes, &policy, "bytes")});
     if (!valid) return valid.error();
@@ -101,7 +102,14 @@ class Scene {
   /// Removes every object. Models are kept.
   void clear() {
     if (!engine_) return;
+    ++engine_->clear_count;
     for (detail::Slot slot = store().handles.end(); slot-- > 0;) remove(store().handles.handle_at(slot));
+  }
+
+  /// Gives back the memory of removed objects' handles, down to the highest `handle.index` in use. Updates give back
+  /// that of the objects themselves.
+  void shrink_to_fit() {
+    if (engine_) store().shrink_to_fit();
   }
 
   template <Vector Center = V>
@@ -135,28 +143,34 @@ class Scene {
     return true;
   }
 
-  /// The change does not fade, and ends a forced level.
+  /// The change does not fade, and ends a forced level. An unknown model trips the assert hook.
   bool set_model(SceneHandle handle, ModelId model) {
-    if (!contains(handle) || !knows(model)) return false;
+    if (!contains(handle) || !LODKIT_EXPECT(knows(model), "unknown model id")) return false;
     --count_of(model_of(handle).index);
     ++count_of(model.index);
-    force(handle, no_level);
+    release(handle);
     const Place place = store().place_of(handle.index);
     auto& chunk = store().edit(place);
     chunk.model[place.lane] = model.index;
     chunk.wanted[place.lane] = no_level;
     chunk.granted[place.lane] = no_level;
     chunk.shown[place.lane] = no_level;
-    detail::set_lane(chunk.fading, place.lane, false);
+    detail::set_bit(chunk.fading, place.lane, false);
     return true;
   }
 
-  /// It wants this level at any distance, and the budget leaves it alone. `no_level` ends that. False also for a level
-  /// that its model lacks.
+  /// It wants one of its model's levels, `hidden` or `unloaded` at any distance, and the budget leaves it alone. Any
+  /// other level trips the assert hook.
   bool force(SceneHandle handle, LevelArgument level) {
     if (!contains(handle)) return false;
-    const bool exists = !is_drawn(level) || level < engine().models.briefs[model_of(handle).index].level_count;
-    return exists && edit(handle, [&](detail::ObjectSettings& settings) { settings.forced = level; });
+    const Level count = engine().models.briefs[model_of(handle).index].level_count;
+    return LODKIT_EXPECT(level != no_level && (!is_drawn(level) || level < count), "the model has no such level") &&
+           edit(handle, [&](detail::ObjectSettings& settings) { settings.forced = level; });
+  }
+
+  /// Undoes `force`.
+  bool release(SceneHandle handle) {
+    return edit(handle, [](detail::ObjectSettings& settings) { settings.forced = no_level; });
   }
 
   /// Multiplies its detail in the budget's order. One that is not above 0 comes last.
@@ -185,10 +199,10 @@ class Scene {
 
   // Frames.
 
-  /// `passes` is one Frustum or a list of them. An invalid view trips the assert hook, and gives the last frame's
-  /// draws.
+  /// `passes` is one Frustum or a list of them. Without `seconds`, fades end at once. An invalid view trips the assert
+  /// hook, and gives the last frame's draws.
   template <Views T, class Passes>
-  const Frame& update(const T& views, const Passes& passes, float seconds = 0, const RunOptions& options = {}) & {
+  const Frame& update(const T& views, const Passes& passes, float seconds = endless, const RunOptions& options = {}) & {
     const auto list = detail::span_for<Scalar>(views);
     if (detail::expect_valid(list)) {
       engine().viewpoints.set(list, frusta_of(passes));
@@ -238,6 +252,18 @@ class Scene {
     if (!contains(handle)) return {};
     const Place place = engine_->store.place_of(handle.index);
     return engine_->models.id_at(engine_->store.chunks[place.chunk].model[place.lane]);
+  }
+
+  [[nodiscard]] std::optional<Entity> entity(SceneHandle handle) const {
+    if (!contains(handle)) return std::nullopt;
+    const Place place = engine_->store.place_of(handle.index);
+    return engine_->store.chunks[place.chunk].entity[place.lane];
+  }
+
+  [[nodiscard]] std::optional<Instance<Point<Scalar>>> instance(SceneHandle handle) const {
+    if (!contains(handle)) return std::nullopt;
+    const Place place = engine_->store.place_of(handle.index);
+    return engine_->store.chunks[place.chunk].instance(place.lane);
   }
 
   [[nodiscard]] Counters counters() const {

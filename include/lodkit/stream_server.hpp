@@ -14,7 +14,8 @@ namespace lodkit {
 template <class Entity>
 class StreamServer {
  public:
-  StreamServer() : StreamServer({}, Allocator()) {}
+  StreamServer() : StreamServer(Allocator()) {}
+  explicit StreamServer(Allocator allocator) : StreamServer({}, allocator) {}
 
   static Result<StreamServer> make(const ServerOptions& options, Allocator allocator = {}) {
     if (const auto valid = detail::check_not_negative(options.bytes_a_tick, "bytes_a_tick"); !valid)
@@ -202,13 +203,14 @@ class StreamServer {
 
   /// The cube can be sent at the job's level and at any coarser one. It need not have been asked for.
   bool set_ready(const CubeJob& job) { return job.level < BubbleSettings::max_levels && end_job(job, job.level); }
-  /// The job is given out again while the cube is needed.
+  /// The next update gives the job out again, if the cube is still needed. To back off, call it later.
   bool set_failed(const CubeJob& job) { return end_job(job, no_level); }
 
   /// The cube's holders get it again, whole.
-  void mark_edited(WorldId world, Cube cube) {
+  bool mark_edited(WorldId world, Cube cube) {
     for_each_holding(world, cube,
                      [&](detail::Slot slot, Level /*level*/) { clients_[slot].stream.sender.mark_edited(cube); });
+    return worlds_.find(world) != nullptr;
   }
 
   /// Call it as you change the cube. Its holders get the patch; but one that is too far behind, or holds a level
@@ -219,6 +221,19 @@ class StreamServer {
     for_each_holding(world, cube,
                      [&](detail::Slot slot, Level /*level*/) { clients_[slot].stream.patch(cube, bytes, coarsest); });
     return {};
+  }
+
+  /// Gives back the memory of clients that have left, and of cubes that have been released. It ends the last update's
+  /// lists.
+  void shrink_to_fit() {
+    worlds_.for_each([](WorldId /*id*/, World& world) {
+      world.shrink_to_fit();
+      world.bodies.shrink_to_fit();
+    });
+    clients_.shrink_to_fit();
+    areas_.shrink_to_fit();
+    released_.discard();
+    jobs_.discard();
   }
 
   // Queries.
@@ -305,7 +320,8 @@ class StreamServer {
 
   LODKIT_OUTLINE void start_afresh(Client& client, ClientId id) {
     client.must_restart = false;
-    client.stream.restart(dispatch_);
+    client.stream.restart(next_epoch_, dispatch_);
+    ++next_epoch_;
     client.visitor.leave();
     if (client.footing && client.footing->world == client.world) return;
     if (client.footing) depart(*client.footing);
@@ -348,7 +364,8 @@ class StreamServer {
   detail::JobStarter starter_;
   detail::Array<CubeJob> released_;
   detail::Array<CubeJob> jobs_;
-  Served served_;  ///< The last client's, for its ListsResult.
+  std::uint32_t next_epoch_ = 0;  ///< Over all clients, so that one which rejoins may keep its Mirror.
+  Served served_;                 ///< The last client's, for its ListsResult.
 };
 
 }  // namespace lodkit

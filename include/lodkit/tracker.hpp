@@ -157,6 +157,10 @@ class Tracker {
     for (detail::Slot slot = table_.handles.end(); slot-- > 0;) remove(table_.handles.handle_at(slot));
   }
 
+  /// Gives back the memory of removed objects, down to the highest `handle.index` in use. It ends the last update's
+  /// list.
+  void shrink_to_fit() { table_.shrink_to_fit(); }
+
   /// The objects whose level differs from that after the last update, in order of `handle.index`. The list lasts until
   /// the next update, and any other call is allowed while reading it. An invalid view trips the assert hook and
   /// changes nothing.

@@ -24,8 +24,9 @@ class WorldResidency {
   WorldResidency() : WorldResidency(Allocator()) {}
   explicit WorldResidency(Allocator allocator) : admission_(allocator), handles_(allocator) {}
 
-  /// Call it after each of the world's updates, in place of `residency.update()`, and always with the same world and
-  /// residency. `model_of(const Entity&)` gives a ModelId. Apply the cancels, evictions and loads that it returns.
+  /// Call it after each of the world's updates, in place of `residency.update()`, and always with the same
+  /// residency. Another world takes the last one's place. `model_of(const Entity&)` gives a ModelId. Apply the cancels,
+  /// evictions and loads that it returns.
   template <class Hierarchy, class Entity>
   Delta update(Hierarchy& world, const WorldDelta<Entity>& /*delta*/, Residency<PlacementId>& residency,
                const auto& model_of) {
@@ -69,7 +70,7 @@ class WorldResidency {
       want_only(slot, residency.smallest_level(model), 1 / (1 + distance));
     }
     void evict(detail::Slot slot) const { want_only(slot, no_level, 0); }
-    void remove(detail::Slot slot) const { residency.remove(handles[slot]); }
+    void remove(detail::Slot slot, ModelId /*model*/) const { residency.remove(handles[slot]); }
 
     void want_only(detail::Slot slot, Level level, float urgency) const {
       residency.want(handles[slot], level, urgency);

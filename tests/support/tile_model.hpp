@@ -28,6 +28,7 @@ struct TileModel {
     int side = 0;                ///< 1 if it refined on the last frame, -1 if it did not, and 0 if it was not asked.
     bool is_unsure = false;      ///< Its side came from a near tie whose outcome could not be seen.
     int needed_on = 0;           ///< The last update that came to it, or that ran before it was added.
+    bool loads_late = false;     ///< Its state has been other than complete.
     int children_needed_on = 0;  ///< The latest of those for any child that it has had.
   };
 
@@ -72,10 +73,10 @@ struct TileModel {
       const std::vector<int>& children = node(index).children;
       const auto is_needed = [&](int child) { return updates - node(child).needed_on <= age; };
       if (children.empty()) continue;
-      if (updates - node(index).children_needed_on > age) {
+      if (node(index).loads_late && updates - node(index).children_needed_on > age) {
         found.insert(index);
       } else {
-        if (std::none_of(children.begin(), children.end(), is_needed)) return std::nullopt;
+        if (node(index).loads_late && std::none_of(children.begin(), children.end(), is_needed)) return std::nullopt;
         open.insert(open.end(), children.begin(), children.end());
       }
     }

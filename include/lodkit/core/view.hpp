@@ -119,9 +119,24 @@ using Element = std::remove_cvref_t<decltype(*std::begin(std::declval<List&>()))
 
 }  // namespace detail
 
+namespace detail {
+
+/// The entry of a braced list that mixes integers and reals, none of which then counts as narrowing.
+struct AnyNumber {
+  double value;
+
+  template <class T, class = std::enable_if_t<std::is_convertible_v<T, double>>>
+  constexpr AnyNumber(T given) : value(static_cast<double>(given)) {}
+  constexpr operator double() const { return value; }
+};
+
+using BracedNumbers = std::initializer_list<AnyNumber>;
+
+}  // namespace detail
+
 /// Any list of integers or reals, such as an array, a vector or a braced list.
 template <class List>
-concept NumberList = detail::Number<detail::Element<const List>>;
+concept NumberList = detail::Number<detail::Element<const List>> || std::is_same_v<List, detail::BracedNumbers>;
 
 /// One View, or a span, array or vector of them. An object's level comes from the view in which it is nearest.
 template <class T>

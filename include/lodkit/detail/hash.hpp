@@ -11,4 +11,11 @@ constexpr std::uint64_t scattered(std::uint64_t key) {
   return key ^ key >> 32;
 }
 
+/// A number that is never 0, for `owner` to leave on `marked` and know it again. It is only ever compared.
+inline std::uint64_t next_mark(const void* owner, const void* marked, std::uint64_t last_mark) {
+  return scattered(scattered(reinterpret_cast<std::uintptr_t>(owner) + last_mark) +
+                   reinterpret_cast<std::uintptr_t>(marked)) |
+         1;
+}
+
 }  // namespace lodkit::detail

@@ -68,11 +68,39 @@ LODKIT_INLINE constexpr float narrowed(double x) {
   return x > 0 ? greater(rounded, least_normal_float) : rounded;
 }
 
+inline constexpr int double_fraction_bits = 52;
+inline constexpr int double_exponent_bias = 1023;
+
+/// These two are for normal numbers.
+LODKIT_INLINE constexpr double power_of_two(int exponent) {
+  return std::bit_cast<double>(std::int64_t{exponent + double_exponent_bias} << double_fraction_bits);
+}
+LODKIT_INLINE constexpr int exponent_of(double x) {
+  return static_cast<int>(bits(magnitude(x)) >> double_fraction_bits) - double_exponent_bias;
+}
+
+/// As std::floor, which is a library call before SSE4.1. It never gives -0.
+LODKIT_INLINE constexpr double rounded_down(double x) {
+  if (exponent_of(x) >= double_fraction_bits) return x;
+  const auto toward_zero = static_cast<std::int64_t>(x);
+  return static_cast<double>(toward_zero - (x < static_cast<double>(toward_zero) ? 1 : 0));
+}
+
 /// std::popcount is a library call unless the whole program is built for a newer processor.
 LODKIT_INLINE constexpr std::size_t count_bits(std::uint64_t mask) {
   mask -= mask >> 1 & 0x5555555555555555;
   mask = (mask & 0x3333333333333333) + (mask >> 2 & 0x3333333333333333);
   return static_cast<std::size_t>(((mask + (mask >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
+}
+
+template <class Mask>
+LODKIT_INLINE constexpr bool has_bit(Mask mask, unsigned position) {
+  return (mask >> position & 1) != 0;
+}
+
+template <class Mask>
+LODKIT_INLINE constexpr void set_bit(Mask& mask, unsigned position, bool value) {
+  mask = static_cast<Mask>((mask & ~(Mask{1} << position)) | Mask{value} << position);
 }
 
 /// The positions of a word's set bits, lowest first, for a range-based `for`.

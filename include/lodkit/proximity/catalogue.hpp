@@ -6,6 +6,7 @@
 #include "../detail/containers/handle_pool.hpp"
 #include "../detail/containers/linked_list.hpp"
 #include "../detail/containers/sphere_grid.hpp"
+#include "../detail/proximity/neighbour_list.hpp"
 #include "../detail/proximity/split_point.hpp"
 #include "body_list.hpp"
 
@@ -68,14 +69,35 @@ class Catalogue {
     return true;
   }
 
-  Result<> move(BodyId id, const Point<double>& position) {
+  LODKIT_INLINE Result<> move(BodyId id, const Point<double>& position) {
     if (!contains(id)) return Error{ErrorCode::stale, "id"};
-    return replace_in_grid(id.index, position, records_[id.index].threshold, records_[id.index].leave_threshold);
+    if (!detail::is_finite(position)) return Error{ErrorCode::not_finite, "position"};
+    Record& record = records_[id.index];
+    grid_.move(id.index, space_of(record.parent, record.relative), record.position, position, record.threshold);
+    record.position = position;
+    note_edit(id.index, record);
+    return {};
   }
 
   Result<> set_thresholds(BodyId id, double threshold, double leave_threshold = off) {
     if (!contains(id)) return Error{ErrorCode::stale, "id"};
-    return replace_in_grid(id.index, records_[id.index].position, threshold, leave_threshold);
+    const Point<double> position = records_[id.index].position;
+    if (const auto valid = check_body(position, threshold, leave_threshold); !valid) return valid;
+    grid_.erase(id.index);
+    insert_in_grid(id.index, position, threshold, leave_threshold);
+    return {};
+  }
+
+  /// Removes every body. Memory is kept.
+  void clear() {
+    for (Slot slot = ids_.end(); slot-- > 0;) remove(ids_.handle_at(slot));
+  }
+
+  /// Gives back the memory of removed bodies, down to the highest `id.index` in use.
+  void shrink_to_fit() {
+    ids_.shrink_to_fit();
+    records_.shrink(ids_.end());
+    grid_.shrink_to_fit();
   }
 
   [[nodiscard]] bool contains(BodyId id) const { return ids_.contains(id); }
@@ -151,13 +173,16 @@ class Catalogue {
     family.any_relative |= record.relative;
     family.any_absolute |= !record.relative;
     grid_.insert(slot, space_of(record.parent, record.relative), family.sizes, position, threshold);
+    note_edit(slot, record);
   }
 
-  Result<> replace_in_grid(Slot slot, const Point<double>& position, double threshold, double leave_threshold) {
-    if (const auto valid = check_body(position, threshold, leave_threshold); !valid) return valid;
-    grid_.erase(slot);
-    insert_in_grid(slot, position, threshold, leave_threshold);
-    return {};
+  /// A hash of the edits and not a count, so that a catalogue which is assigned over another does not pass for it.
+  LODKIT_INLINE void note_edit(Slot slot, const Record& record) {
+    if (record.parent != detail::none) return;
+    std::uint64_t edit = slot;
+    for (const double number : {record.position.x, record.position.y, record.position.z, record.threshold})
+      edit = std::rotl(edit, 17) + static_cast<std::uint64_t>(detail::bits(number));
+    *roots_fingerprint_ = detail::scattered(*roots_fingerprint_ + edit) + 1;
   }
 
   void remove_leaf(Slot slot) {
@@ -167,6 +192,7 @@ class Catalogue {
     --family.count;
     if (family.count == 0) family = {};
     grid_.erase(slot);
+    note_edit(slot, record);
     record.entity.reset();
     ids_.release(slot);
   }
@@ -192,11 +218,27 @@ class Catalogue {
     if (family.any_relative) search(space_of(parent, true), from_parent);
   }
 
+  /// The same for the roots, through a list that the visitor keeps.
+  LODKIT_INLINE void for_each_root_candidate(const Point<double>& at, detail::NeighbourList& nearby,
+                                             const auto& visit) const {
+    if (!nearby.serves(*roots_fingerprint_, at)) list_roots_near(at, nearby);
+    nearby.for_each_holding(at, visit);
+  }
+
+  LODKIT_OUTLINE void list_roots_near(const Point<double>& at, detail::NeighbourList& nearby) const {
+    const bool is_searched = size() > 0 && roots_.count > most_to_scan;
+    nearby.start(*roots_fingerprint_,
+                 is_searched ? detail::SphereGrid::region_around(roots_.sizes, at) : detail::Region());
+    for_each_candidate(detail::none, {.base = at}, {},
+                       [&](Slot slot) { nearby.offer(slot, records_[slot].position, records_[slot].threshold); });
+  }
+
   Allocator allocator_;
   detail::HandlePool<BodyId> ids_;
   detail::PagedArray<Record, detail::small_page_bits> records_;
   detail::SphereGrid grid_;
   Children roots_;
+  detail::ResetOnMove<std::uint64_t> roots_fingerprint_;
 };
 
 }  // namespace lodkit

@@ -8,8 +8,8 @@
 
 namespace lodkit {
 
-/// One observer of a Catalogue. It holds only the bodies that it has entered, and a move costs in proportion to those
-/// and their neighbours. Visitors may move at once on different threads while the catalogue is left alone.
+/// One observer of a Catalogue. It holds only the bodies that it has entered or is near, and a move costs in
+/// proportion to those. Visitors may move at once on different threads while the catalogue is left alone.
 template <class Entity>
 class Visitor {
  public:
@@ -24,7 +24,12 @@ class Visitor {
 
   Visitor() : Visitor(Allocator()) {}
   explicit Visitor(Allocator allocator)
-      : inside_(allocator), places_(allocator), place_of_(allocator), anchored_(allocator), left_(allocator) {}
+      : inside_(allocator),
+        places_(allocator),
+        place_of_(allocator),
+        anchored_(allocator),
+        nearby_(allocator),
+        left_(allocator) {}
 
   /// Pass the same catalogue each time, and call it when bodies have changed too. A position that is not finite is
   /// refused, and changes nothing.
@@ -65,7 +70,9 @@ class Visitor {
     return place != nullptr && inside_[*place].id == id;
   }
 
-  [[nodiscard]] std::size_t bytes() const { return detail::bytes_of(inside_, places_, place_of_, anchored_, left_); }
+  [[nodiscard]] std::size_t bytes() const {
+    return detail::bytes_of(inside_, places_, place_of_, anchored_, nearby_, left_);
+  }
 
  private:
   struct Place {
@@ -75,10 +82,9 @@ class Visitor {
   };
 
   static bool is_within(const Point<double>& offset, double distance) {
-    // Past this both squares could overflow, so both sides shrink by a power of two, which is exact.
-    constexpr double longest_to_square = 1e150;
+    // Where both squares could overflow, both sides shrink by a power of two, which is exact.
     constexpr double shrink = 0x1p-600;
-    const double scale = distance > longest_to_square ? shrink : 1;
+    const double scale = distance > detail::longest_to_square ? shrink : 1;
     return detail::squared_length(offset.x * scale, offset.y * scale, offset.z * scale) <=
            detail::squared(distance * scale);
   }
@@ -94,7 +100,9 @@ class Visitor {
     });
     const std::size_t kept = inside_.size();
     enter_children(catalogue, position, detail::none);
-    for (std::uint32_t i = 0; i < inside_.size(); ++i) enter_children(catalogue, position, i);
+    for (std::uint32_t i = 0; i < inside_.size(); ++i) {
+      if (catalogue.records_[inside_[i].id.index].children.count > 0) enter_children(catalogue, position, i);
+    }
     delta_ = {left_, inside().subspan(kept)};
     return ListsResult<Delta>(&delta_);
   }
@@ -141,14 +149,19 @@ class Visitor {
   void enter_children(const Catalogue<Entity>& catalogue, const detail::SplitPoint& position, std::uint32_t place) {
     const detail::SplitPoint from_parent = place == detail::none ? position : places_[place].offset;
     const detail::Slot parent = place == detail::none ? detail::none : inside_[place].id.index;
-    catalogue.for_each_candidate(parent, position, from_parent, [&](detail::Slot slot) {
+    const auto try_to_enter = [&](detail::Slot slot) {
       const auto& body = catalogue.records_[slot];
       const detail::SplitPoint offset = offset_from(slot, body.position, body.relative ? from_parent : position);
       if (!is_within(offset.rounded(), body.threshold) || place_of_.find(slot) != nullptr) return;
       place_of_[slot] = static_cast<std::uint32_t>(inside_.size());
       inside_.push_back(catalogue.item_at(slot));
       places_.push_back({offset, place});
-    });
+    };
+    if (parent == detail::none && anchored_.size() == 0) {
+      catalogue.for_each_root_candidate(position.base, nearby_, try_to_enter);
+    } else {
+      catalogue.for_each_candidate(parent, position, from_parent, try_to_enter);
+    }
   }
 
   detail::Array<Item> inside_;
@@ -156,6 +169,7 @@ class Visitor {
   detail::FlatMap<std::uint64_t, std::uint32_t> place_of_;  ///< By the body's slot.
   /// The visitor's offsets from this move's anchor and from the ancestors that it moves with, by slot.
   detail::FlatMap<std::uint64_t, detail::SplitPoint> anchored_;
+  detail::NeighbourList nearby_;  ///< Of roots.
   detail::Array<Item> left_;
   Delta delta_;  ///< The last move's, for its ListsResult.
 };

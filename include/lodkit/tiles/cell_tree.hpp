@@ -36,6 +36,16 @@ class CellTree {
     return true;
   }
 
+  /// Cells and their meshes stay, unless `cell_size`, `levels`, `flat` or `bounds` differs, which also does `clear`.
+  Result<> set_options(const CellOptions& options) {
+    if (const auto valid = detail::CellGrid::check_options(options); !valid) return valid;
+    engine_.set_options(options);
+    return {};
+  }
+
+  /// Removes every cell, as for another landscape. The next update hides and releases them, and starts from the roots.
+  void clear() { engine_.clear(); }
+
   /// Only the eyes and details of the views count. Any other call is allowed while reading the delta. An invalid view
   /// trips the assert hook and changes nothing.
   template <Views T>
@@ -75,6 +85,7 @@ class CellTree {
 
   [[nodiscard]] bool contains(const Cell& cell) const { return engine_.find(cell) != detail::none; }
   [[nodiscard]] std::size_t size() const { return engine_.pool.size(); }
+  [[nodiscard]] const CellOptions& options() const& { return engine_.grid.options; }
   [[nodiscard]] bool is_shown(const Cell& cell) const {
     return contains(cell) && engine_.pool.is_shown(engine_.find(cell));
   }

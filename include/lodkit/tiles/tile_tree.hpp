@@ -50,6 +50,14 @@ class TileTree {
   /// Removes every tile. Memory is kept.
   void clear() { engine_.remove_children(detail::none); }
 
+  /// Gives back the memory of tiles that were removed at least two updates ago, down to the highest `id.index` in use.
+  /// It ends the last update's ranges and requests.
+  void shrink_to_fit() {
+    engine_.shrink_to_fit();
+    requests_.shrink_to_fit();
+    child_requests_.shrink_to_fit();
+  }
+
   /// Removes its descendants, and requests its children again when it next would refine.
   bool unload_children(TileId id) {
     return edit(id, [&](Slot node) {
@@ -122,8 +130,8 @@ class TileTree {
     return take(child_requests_, limit);
   }
 
-  /// The highest tiles whose children have not been needed for more than `updates` updates. It takes time in proportion
-  /// to the other tiles. The list lasts until the next call of this.
+  /// The highest tiles whose children came late, and have not been needed for more than `updates` updates. It takes
+  /// time in proportion to the other tiles. The list lasts until the next call of this.
   std::span<const TileId> unused(std::uint32_t updates) & { return engine_.find_unused(updates); }
 
   [[nodiscard]] bool contains(TileId id) const { return engine_.find(id) != detail::none; }

@@ -23,6 +23,12 @@ class Encoder {
     viewpoint_ = {};
   }
 
+  /// The same in an epoch that the caller chooses, which must be later than any that the client has seen.
+  void restart(std::uint32_t epoch) {
+    restart();
+    epoch_ = epoch;
+  }
+
   /// Whether a message would say anything even with no records.
   [[nodiscard]] bool has_news(const Observer& observer) const {
     return fresh_ || viewpoint_.center != observer.center() ||

@@ -70,18 +70,10 @@ class MapStreamer {
   }
 
  private:
-  /// The share of its distance to a side that an eye may travel unwatched. The rest covers rounding to float.
-  static constexpr float usable_share_of_gap = 0.999f;
-
-  // While detail changes, bands are made for boxes 3 % larger and smaller too, so that a slow zoom seldom outdates
-  // them. They are made for the exact size again once detail has been steady for 8 frames. Both affect only the cost.
-  static constexpr float envelope_spread = 1.03f;
-  static constexpr int envelope_patience = 8;
-
   /// Its bands are centred on where the eye was.
   struct ViewWatch {
     detail::Watch<Scalar> watch;
-    detail::WeightEnvelope growth{envelope_spread, envelope_patience};
+    detail::WeightEnvelope growth = detail::WeightEnvelope::for_detail();
 
     void disturb_all() {
       watch.disturb_if([](detail::Slot /*slot*/) { return true; });
@@ -176,7 +168,8 @@ class MapStreamer {
     const double most = growth.least == growth.most ? least : outside_by(map, eye, growth.least);
     const auto gap_to = [&](double surface) { return detail::greater(least - surface, surface - most); };
     const double gap = detail::lesser(gap_to(0), gap_to(margin_));
-    return gap > 0 ? detail::Band::between(0, detail::narrowed(gap) * usable_share_of_gap) : detail::Band::never();
+    return gap > 0 ? detail::Band::between(0, detail::narrowed(gap) * detail::usable_share_of_gap)
+                   : detail::Band::never();
   }
 
   static bool is_box(const Entry& map) {

@@ -76,6 +76,20 @@ class World {
     return true;
   }
 
+  /// Removes every map.
+  void clear() {
+    for (detail::Slot slot = hierarchy_.maps.end(); slot-- > 0;) {
+      if (hierarchy_.maps.is_present(slot)) hierarchy_.remove_map(slot);
+    }
+  }
+
+  /// Gives back the working memory that removed maps needed. It ends the last update's ranges and requests, and the
+  /// next update tests every root again.
+  void shrink_to_fit() {
+    hierarchy_.shrink_to_fit();
+    requests_.shrink_to_fit();
+  }
+
   /// Less important entities are not shown, which changes nothing for their relatives. A change is applied as the cut
   /// comes to each family, and at once below meshes that are not ready.
   void set_priority_cap(Priority cap) {

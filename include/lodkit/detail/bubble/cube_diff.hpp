@@ -96,9 +96,9 @@ class CubeDiff {
   /// For a table that will not be filled again.
   void trim() {
     offsets_.resize(starts_.back());
-    unsorted_.clear();
-    places_.clear();
-    for (Array<std::uint32_t>* array : {&offsets_, &unsorted_, &places_}) Array<std::uint32_t>(*array).swap(*array);
+    offsets_.shrink_to_fit();
+    unsorted_.discard();
+    places_.discard();
   }
 
   /// The cubes that go from `from` to any of the levels `[first_to, end_to)`.

@@ -69,6 +69,11 @@ class BudgetSolver {
     make_room(order_, usual_steps_, 2 * usual_steps_);
   }
 
+  void free_steps() {
+    steps_.discard();
+    order_.discard();
+  }
+
   [[nodiscard]] std::size_t bytes() const { return bytes_of(steps_, order_); }
 
  private:
@@ -285,8 +290,7 @@ class BudgetSolver {
     if (steps_.capacity() <= spare_factor * usual_steps_) return;
     crowded_solves_ = steps_.size() > usual_steps_ ? crowded_solves_ + 1 : 0;
     if (crowded_solves_ > 1) return;  // It may stay so.
-    steps_ = Array<BudgetStep>(steps_.allocator());
-    order_ = Array<Ranked>(order_.allocator());
+    free_steps();
     steps_.reserve(usual_steps_);
     order_.reserve(usual_steps_);
   }

@@ -164,7 +164,7 @@ class CostLadder {
     std::uint32_t passed = 0;  // A level of a table of extents may have several runs. Its first one counts.
     for (const Run& run : runs) {
       if (!is_drawn(run.level) || (passed >> run.level & 1) != 0) continue;
-      if ((passed >> level & 1) != 0 && saves(run, rung.cost)) {
+      if (has_bit(passed, level) && saves(run, rung.cost)) {
         rung.cheaper = run.level;
         rung.factor = 1 / (double{run.start} * run.start);
         return;

@@ -61,6 +61,16 @@ class TrackedBudget {
     alarms_.grow(in_whole_words(count));
   }
 
+  /// No slot from `end` on is in use.
+  void shrink(Slot end) {
+    const auto count = static_cast<Slot>(in_whole_words(end));
+    listed_.shrink_to(count);
+    accounts_.shrink(count);
+    alarms_.shrink(count);
+    changed_.discard();
+    solver_.free_steps();
+  }
+
   /// For a new object. Its slot may still be listed.
   void open(Slot slot) {
     accounts_.make_room_for(slot);

@@ -15,6 +15,8 @@ class WindowAlarms {
   /// `count` is in whole words. New slots never ring.
   void grow(std::size_t count) { alarms_.grow(count); }
 
+  void shrink(std::size_t count) { alarms_.shrink(count); }
+
   /// The edges of `widest` are whole grains, or `past_every_step`.
   LODKIT_INLINE void set(Slot slot, const BudgetWindow& widest) {
     alarms_[slot] = (widest.low >> window_grain_bits) | (last_grain - (widest.high >> window_grain_bits)) << half_bits;

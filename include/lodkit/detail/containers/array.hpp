@@ -58,6 +58,18 @@ class Array : public std::vector<T, StdAllocator<T>> {
 
   [[nodiscard]] Allocator allocator() const { return this->get_allocator().source; }
 
+  /// The standard one does nothing in a build without exceptions.
+  void shrink_to_fit() {
+    if (this->size() == this->capacity()) return;
+    Array smaller(this->get_allocator());
+    smaller.reserve(this->size());
+    for (T& element : *this) smaller.push_back(std::move(element));
+    this->swap(smaller);
+  }
+
+  /// Empties it, and gives its block back.
+  void discard() { Array(this->get_allocator()).swap(*this); }
+
   /// Its own block, without what its elements hold.
   [[nodiscard]] std::size_t block_bytes() const {
     return this->capacity() * sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer

@@ -71,6 +71,14 @@ class DirtyList {
     ids_ = std::move(smaller);
   }
 
+  /// For items that are about to be freed from `end` on.
+  void shrink_to(Slot end) {
+    std::erase_if(ids_, [end](Slot slot) { return slot >= end; });
+    shrink_to_fit();
+  }
+
+  void shrink_to_fit() { ids_.shrink_to_fit(); }
+
   /// See `make_room`.
   void reserve(std::size_t count, std::size_t most) { make_room(ids_, count, most); }
   [[nodiscard]] std::size_t bytes() const { return ids_.bytes(); }

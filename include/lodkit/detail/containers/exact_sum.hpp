@@ -32,19 +32,14 @@ class ExactSum {
   /// Each digit has 31 bits to spare, so 2^31 terms need no carry. It is a sum of parts of terms, and never negative.
   static constexpr int digit_bits = 32;
   static constexpr std::uint64_t digit_mask = 0xffffffff;
-  static constexpr int fraction_bits = 52;
-  static constexpr int exponent_bias = 1023;
+  static constexpr int fraction_bits = double_fraction_bits;
   static constexpr std::size_t digit_count = (MostExponent - LeastExponent - fraction_bits) / digit_bits + 3;
-
-  static constexpr double power_of_two(int exponent) {
-    return std::bit_cast<double>(std::int64_t{exponent + exponent_bias} << fraction_bits);
-  }
 
   LODKIT_INLINE void accumulate(double term, std::int64_t sign) {
     constexpr std::uint64_t leading_one = std::uint64_t{1} << fraction_bits;
     const auto raw = static_cast<std::uint64_t>(bits(magnitude(term)));
     std::uint64_t significand = (raw & (leading_one - 1)) | leading_one;
-    int place = static_cast<int>(raw >> fraction_bits) - exponent_bias - fraction_bits - LeastExponent;
+    int place = exponent_of(term) - fraction_bits - LeastExponent;
     if (place < -fraction_bits) return;
     if (place < 0) {
       significand >>= -place;

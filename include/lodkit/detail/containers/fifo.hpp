@@ -28,6 +28,8 @@ class Fifo {
     *popped_ = 0;
   }
 
+  void shrink_to_fit() { items_.shrink_to_fit(); }
+
   [[nodiscard]] std::size_t bytes() const { return items_.bytes(); }
 
  private:

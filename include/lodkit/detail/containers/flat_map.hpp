@@ -29,6 +29,13 @@ class FlatMap {
   }
   [[nodiscard]] Value* find(const Key& key) { return const_cast<Value*>(std::as_const(*this).find(key)); }
 
+  /// Calls `visit(const Value&)` for each, in the order of their hashes.
+  void for_each(const auto& visit) const {
+    for (const std::optional<Entry>& cell : cells_) {
+      if (cell) visit(cell->value);
+    }
+  }
+
   /// Keeps the memory.
   void clear() {
     if (*size_ == 0) return;
@@ -38,7 +45,7 @@ class FlatMap {
 
   /// Inserts a default value if there is none.
   Value& operator[](const Key& key) {
-    if (2 * *size_ >= cells_.size()) grow();
+    if (2 * *size_ >= cells_.size()) rehash(greater(2 * cells_.size(), fewest_cells));
     std::optional<Entry>& cell = cells_[place_of(key)];
     if (!cell) {
       cell = Entry{key, Value()};
@@ -61,6 +68,8 @@ class FlatMap {
     --*size_;
   }
 
+  void shrink_to_fit() { rehash(*size_ == 0 ? 0 : greater(std::bit_ceil(2 * *size_), fewest_cells)); }
+
   [[nodiscard]] std::size_t bytes() const { return bytes_of(cells_); }
 
  private:
@@ -80,8 +89,8 @@ class FlatMap {
     return place;
   }
 
-  void grow() {
-    Array<std::optional<Entry>> old(greater<std::size_t>(2 * cells_.size(), fewest_cells), cells_.get_allocator());
+  void rehash(std::size_t cell_count) {
+    Array<std::optional<Entry>> old(cell_count, cells_.get_allocator());
     old.swap(cells_);
     for (const std::optional<Entry>& cell : old) {
       if (cell) cells_[place_of(cell->key)] = cell;

@@ -20,7 +20,7 @@ class HandlePool {
   [[nodiscard]] LODKIT_INLINE H handle_at(Slot slot) const { return {slot, generation_at(slot)}; }
   LODKIT_INLINE void prefetch(Slot slot) const { isa::prefetch(short_.data(), slot); }
 
-  /// No slot from here on has been used.
+  /// No slot from here on is in use.
   [[nodiscard]] LODKIT_INLINE Slot end() const { return slots_.end(); }
   [[nodiscard]] std::size_t size() const { return *size_; }
   /// The slot that `acquire` will use.
@@ -34,7 +34,7 @@ class HandlePool {
 
   LODKIT_INLINE H acquire() {
     const Slot slot = slots_.acquire();
-    if (slot == short_.size()) reserve(next_capacity(slot));
+    if (slot == long_.capacity()) reserve(next_capacity(slot));
     ++*size_;
     return {slot, advance_generation(slot)};
   }
@@ -50,6 +50,14 @@ class HandlePool {
   LODKIT_INLINE void release(Slot slot) {
     invalidate(slot);
     recycle(slot);
+  }
+
+  /// Lowers `end`. Every slot keeps its generation, mostly in a byte, so that stale handles stay so.
+  void shrink_to_fit() {
+    slots_.shrink_to_fit();
+    std::size_t needed = long_.capacity();
+    while (needed > end() && short_[needed - 1] != ShortGeneration::too_long) --needed;
+    long_.shrink(in_whole_words(needed));
   }
 
   [[nodiscard]] std::size_t bytes() const { return bytes_of(slots_, short_, long_); }

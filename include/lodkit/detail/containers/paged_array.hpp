@@ -33,6 +33,7 @@ class PagedArray {
   LODKIT_INLINE T& operator[](Slot slot) { return pages_[slot >> PageBits][slot % page_length]; }
   LODKIT_INLINE const T& operator[](Slot slot) const { return pages_[slot >> PageBits][slot % page_length]; }
 
+  [[nodiscard]] Allocator allocator() const { return pages_.allocator(); }
   [[nodiscard]] std::size_t capacity() const {
     return pages_.empty() ? 0 : (pages_.size() - 1) * page_length + pages_.back().size();
   }
@@ -49,10 +50,17 @@ class PagedArray {
   /// Gives back the memory of the elements from `count` on.
   void shrink(std::size_t count) {
     if (count >= capacity()) return;
-    pages_.erase(pages_.begin() + static_cast<std::ptrdiff_t>((count + page_length - 1) / page_length), pages_.end());
+    shrink_by_pages(count);
     if (count % page_length == 0) return;
     pages_.back().resize(count % page_length);
     pages_.back().shrink_to_fit();
+  }
+
+  /// The same, but no element that stays is moved.
+  void shrink_by_pages(std::size_t count) {
+    const std::size_t page_count = (count + page_length - 1) / page_length;
+    while (pages_.size() > page_count) pages_.pop_back();
+    pages_.shrink_to_fit();
   }
 
   /// For slots that come into use in order.

@@ -7,8 +7,6 @@
 
 namespace lodkit::detail {
 
-inline constexpr std::size_t cache_line = 64;
-
 LODKIT_INLINE void prefetch_bytes(const void* start, std::size_t size) {
   LODKIT_UNROLL
   for (std::size_t offset = 0; offset < size; offset += cache_line) isa::prefetch(start, offset);

@@ -41,6 +41,12 @@ class SlotMap {
     }
   }
 
+  /// By whole pages, so that no value moves.
+  void shrink_to_fit() {
+    ids_.shrink_to_fit();
+    values_.shrink_by_pages(ids_.end());
+  }
+
   /// It takes one pass over the values.
   [[nodiscard]] std::size_t bytes() const {
     std::size_t total = bytes_of(ids_, values_);

@@ -1,12 +1,9 @@
 #pragma once
 
-#include <cmath>
-
-#include "../../core/vector.hpp"
-#include "../hash.hpp"
 #include "linked_list.hpp"
 #include "paged_array.hpp"
 #include "reset_on_move.hpp"
+#include "sphere_cells.hpp"
 
 namespace lodkit::detail {
 
@@ -26,15 +23,20 @@ class SphereGrid {
 
   /// The centre is finite, and the radius is not negative or NaN.
   void insert(Slot slot, std::uint64_t space, Sizes& sizes, const Point<double>& center, double radius) {
-    while (slot >= entries_.capacity()) entries_.grow(next_capacity(entries_.capacity()));
-    ++*size_;
-    if (*size_ > *bucket_count_) add_buckets();
-    const int exponent = exponent_for(radius);
-    sizes = {sizes.remainders | std::uint64_t{1} << (exponent & 63),
-             lesser(sizes.least, static_cast<std::int16_t>(exponent)),
-             greater(sizes.most, static_cast<std::int16_t>(exponent))};
-    const Point<double> cell = in_cells(center, exponent);
-    link(slot, key_of(space, exponent, std::floor(cell.x), std::floor(cell.y), std::floor(cell.z)));
+    const SphereCells cells = SphereCells::for_radius(radius);
+    sizes = {sizes.remainders | std::uint64_t{1} << (cells.exponent() & 63),
+             lesser(sizes.least, static_cast<std::int16_t>(cells.exponent())),
+             greater(sizes.most, static_cast<std::int16_t>(cells.exponent()))};
+    insert_key(slot, cells.key_of(space, center));
+  }
+
+  /// For a sphere that keeps its space and its radius.
+  LODKIT_INLINE void move(Slot slot, std::uint64_t space, const Point<double>& from, const Point<double>& to,
+                          double radius) {
+    const SphereCells cells = SphereCells::for_radius(radius);
+    if (cells.cell_of(from) == cells.cell_of(to)) return;
+    erase(slot);
+    insert_key(slot, cells.key_of(space, to));
   }
 
   void erase(Slot slot) {
@@ -44,26 +46,36 @@ class SphereGrid {
 
   /// Calls `visit(slot)` for each sphere of the space that holds the point, and for some others, once each.
   void for_each_near(std::uint64_t space, const Sizes& sizes, const Point<double>& point, const auto& visit) const {
-    for (int exponent = sizes.least; exponent <= sizes.most; ++exponent) {
-      if ((sizes.remainders >> (exponent & 63) & 1) == 0) continue;
-      const Point<double> cell = in_cells(point, exponent);
-      const auto around = [](double at, const auto& next) {
-        const double own = std::floor(at);
-        const double nearer = at - own < 0.5 ? own - 1 : own + 1;
-        next(own);
-        if (nearer != own) next(nearer);
-      };
-      around(cell.x, [&](double x) {
-        around(cell.y, [&](double y) {
-          around(cell.z, [&](double z) {
-            const std::uint64_t key = key_of(space, exponent, x, y, z);
-            for (Slot slot = buckets_[bucket_of(key)]; slot != none; slot = entries_[slot].link.next) {
-              if (entries_[slot].key == key) visit(slot);
-            }
-          });
-        });
+    for_each_grid(sizes, [&](const SphereCells& cells) {
+      // All the buckets first, so that their cache misses overlap.
+      std::uint64_t keys[8];
+      Slot firsts[8];
+      std::size_t count = 0;
+      cells.for_each_key_near(space, point, [&](std::uint64_t key) {
+        keys[count] = key;
+        firsts[count] = buckets_[bucket_of(key)];
+        ++count;
       });
-    }
+      for (std::size_t cell = 0; cell < count; ++cell) {
+        for (Slot slot = firsts[cell]; slot != none; slot = entries_[slot].link.next) {
+          if (entries_[slot].key == keys[cell]) visit(slot);
+        }
+      }
+    });
+  }
+
+  /// `for_each_near(point)` also finds each sphere that holds any other point of this region.
+  [[nodiscard]] static Region region_around(const Sizes& sizes, const Point<double>& point) {
+    Region region;
+    for_each_grid(sizes, [&](const SphereCells& cells) { cells.narrow(region, point); });
+    return region;
+  }
+
+  void shrink_to_fit() {
+    SphereGrid smaller(entries_.allocator());
+    for (Slot bucket = 0; bucket < *bucket_count_; ++bucket)
+      for_each_from_last(buckets_[bucket], [&](Slot slot) { smaller.insert_key(slot, entries_[slot].key); });
+    *this = std::move(smaller);
   }
 
   [[nodiscard]] std::size_t bytes() const { return bytes_of(entries_, buckets_); }
@@ -77,31 +89,17 @@ class SphereGrid {
   /// Buckets are added this many at a time. A power of two, so that one mask serves a whole batch.
   static constexpr Slot bucket_batch = 16;
 
-  /// The cells of a sphere's grid are 2 to this power wide.
-  static int exponent_for(double radius) {
-    // Near the top of a double's range. The scale 2^-1100 is 0, so all of space is one cell.
-    constexpr double huge_radius = 1e300;
-    constexpr int huge_exponent = 1100;
-    // Below this, squares start to underflow and a distance may pass for 0. 2^-490 is about 3e-148.
-    constexpr double tiny_radius = 1e-150;
-    constexpr int tiny_exponent = -490;
-    // A diameter, and a little more for rounding in the caller's test of distance.
-    constexpr double padded_diameter = 2.000001;
-
-    if (radius > huge_radius) return huge_exponent;
-    if (radius < tiny_radius) return tiny_exponent;
-    return std::ilogb(radius * padded_diameter) + 1;
+  LODKIT_INLINE static void for_each_grid(const Sizes& sizes, const auto& visit) {
+    for (int exponent = sizes.least; exponent <= sizes.most; ++exponent) {
+      if (has_bit(sizes.remainders, static_cast<unsigned>(exponent) % 64)) visit(SphereCells(exponent));
+    }
   }
 
-  static Point<double> in_cells(const Point<double>& at, int exponent) {
-    const double scale = std::ldexp(1.0, -exponent);
-    return {at.x * scale, at.y * scale, at.z * scale};
-  }
-
-  static std::uint64_t key_of(std::uint64_t space, int exponent, double x, double y, double z) {
-    std::uint64_t key = space << 16 | static_cast<std::uint16_t>(exponent);
-    for (const double cell : {x, y, z}) key = scattered(key) + (cell == 0 ? 0 : std::bit_cast<std::uint64_t>(cell));
-    return scattered(key);
+  void insert_key(Slot slot, std::uint64_t key) {
+    while (slot >= entries_.capacity()) entries_.grow(next_capacity(entries_.capacity()));
+    ++*size_;
+    if (*size_ > *bucket_count_) add_buckets();
+    link(slot, key);
   }
 
   /// Linear hashing (Litwin, 1980): a bucket that does not exist yet is still part of the one that it will split from.
@@ -127,14 +125,19 @@ class SphereGrid {
     }
   }
 
-  /// Files a bucket's entries again, from the last to the first, so that they keep their order.
   void split(Slot bucket) {
-    Slot last = none;
-    for (Slot slot = buckets_[bucket]; slot != none; slot = entries_[slot].link.next) last = slot;
+    const Slot first = buckets_[bucket];
     buckets_[bucket] = none;
+    for_each_from_last(first, [&](Slot slot) { link(slot, entries_[slot].key); });
+  }
+
+  /// Entries that are linked again in this order keep their own. `visit(slot)` may do that.
+  void for_each_from_last(Slot first, const auto& visit) const {
+    Slot last = none;
+    for (Slot slot = first; slot != none; slot = entries_[slot].link.next) last = slot;
     for (Slot slot = last; slot != none;) {
       const Slot previous = entries_[slot].link.previous;
-      link(slot, entries_[slot].key);
+      visit(slot);
       slot = previous;
     }
   }

@@ -11,9 +11,9 @@ Explanation explain_in_scene(const Scene<V, Entity>& scene, SceneHandle handle) 
   const auto& engine = SceneAccess::engine(scene);
   const auto [index, lane] = engine.store.place_of(handle.index);
   const auto& chunk = engine.store.chunks[index];
-  if (has_lane(chunk.edited, lane)) return {};
+  if (has_bit(chunk.edited, lane)) return {};
   const ObjectSettings settings = engine.store.settings_of(chunk, lane);
-  const bool is_seen = has_lane(chunk.seen, lane);
+  const bool is_seen = has_bit(chunk.seen, lane);
 
   TrackedPolicy policy(engine.models.briefs.allocator());
   policy.assign(engine.models.fulls[chunk.model[lane]].policy);

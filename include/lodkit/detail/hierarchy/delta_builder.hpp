@@ -66,6 +66,9 @@ class DeltaBuilder {
         waiting_(allocator),
         touched_(allocator) {}
 
+  /// Left by whatever drives the hierarchy's readiness, so that it can tell a new hierarchy from this one.
+  ResetOnMove<std::uint64_t> driver_mark;
+
   LODKIT_INLINE void touch(Block& block, std::uint64_t nodes) {
     block.touched |= nodes;
     dirty_.mark(block, &block);
@@ -96,6 +99,13 @@ class DeltaBuilder {
   void commit() {
     dirty_.drain([](Block* block) -> Block& { return *block; }, [&](Block* block) { commit_block(block); });
     ++commit_count_;
+  }
+
+  /// It ends the last update's ranges.
+  void shrink_to_fit() {
+    for (NodeSet<Entity>* set : {&hidden_, &shown_, &released_, &visible_, &waiting_}) set->subsets.shrink_to_fit();
+    dirty_.shrink_to_fit();
+    touched_.shrink_to_fit();
   }
 
   [[nodiscard]] std::uint64_t commit_count() const { return commit_count_; }

@@ -14,9 +14,6 @@ using QuadMask = std::uint8_t;
 inline constexpr unsigned whole_quad = (1U << quad_size) - 1;
 
 LODKIT_INLINE constexpr unsigned lane_of(Slot node) { return node % quad_size; }
-LODKIT_INLINE constexpr void set_lane(QuadMask& mask, unsigned lane, bool value) {
-  mask = static_cast<QuadMask>((mask & ~(1U << lane)) | unsigned{value} << lane);
-}
 
 /// What a walk reads of every quad.
 struct QuadLinks {
@@ -102,8 +99,8 @@ class NodePool {
     ++(*state_).size;
     block_of(node).entities[node % nodes_a_block].entity = entity;
     if constexpr (Quad::has_own_ids) block_of(node).ids[node % nodes_a_block] = own_id;
-    set_lane(quads[quad].alive, lane_of(node), true);
-    set_lane(quads[quad].adds, lane_of(node), adds);
+    set_bit(quads[quad].alive, lane_of(node), true);
+    set_bit(quads[quad].adds, lane_of(node), adds);
     store_mesh(node, mesh);
     return node;
   }
@@ -127,7 +124,7 @@ class NodePool {
     }
     if (quad_of(top).alive == 0) unlink(top / quad_size);
     if (above == none) return;
-    set_lane(quad_of(above).has_children, lane_of(above), children(above) != none);
+    set_bit(quad_of(above).has_children, lane_of(above), children(above) != none);
     carry_up(above);
   }
 
@@ -163,6 +160,15 @@ class NodePool {
     deltas.commit();
     reported_.swap(removed_);
     return deltas.delta();
+  }
+
+  /// Gives back the pages past the last quad that is in use or still to be read in a delta.
+  void shrink_to_fit() {
+    free_.shrink_to_fit();
+    blocks_.shrink_by_pages((free_.end() + quads_a_block - 1) / quads_a_block);
+    quads.shrink(blocks_.capacity() * quads_a_block);
+    for (Array<Slot>* list : {&removed_, &reported_, &stack_}) list->shrink_to_fit();
+    deltas.shrink_to_fit();
   }
 
   [[nodiscard]] std::size_t bytes() const {
@@ -237,7 +243,7 @@ class NodePool {
 
     Lineage lineage;
     if (parent != none) {
-      set_lane(quad_of(parent).has_children, lane_of(parent), true);
+      set_bit(quad_of(parent).has_children, lane_of(parent), true);
       lineage = has(parent, &QuadLinks::adds) ? lineage_of(parent) : Lineage{id(parent), &lineage_of(parent)};
     }
     (*state_).last_serial += quad_size;
@@ -258,8 +264,8 @@ class NodePool {
     Quad& quad = quad_of(node);
     const unsigned others = whole_quad & ~(1U << lane_of(node));
     set_targets(node / quad_size, quad, quad.to_show & others, quad.in_cut & others, quad.gives_way & others, 0);
-    set_lane(quad.alive, lane_of(node), false);
-    set_lane(quad.has_children, lane_of(node), false);
+    set_bit(quad.alive, lane_of(node), false);
+    set_bit(quad.has_children, lane_of(node), false);
     removed_.push_back(node);
     --(*state_).size;
   }
@@ -267,8 +273,8 @@ class NodePool {
   void store_mesh(Slot node, Mesh mesh) {
     const Presence presence = presence_of(mesh);
     record_of(node).mesh[lane_of(node)] = mesh;
-    set_lane(quad_of(node).showable, lane_of(node), presence == Presence::showable);
-    set_lane(quad_of(node).blank, lane_of(node), presence == Presence::blank);
+    set_bit(quad_of(node).showable, lane_of(node), presence == Presence::showable);
+    set_bit(quad_of(node).blank, lane_of(node), presence == Presence::blank);
     NodeBlock<Entity>& block = block_of(node).masks;
     const std::uint64_t bit = node_bit(node);
     block.showable = (block.showable & ~bit) | (presence == Presence::showable ? bit : 0);
@@ -286,8 +292,8 @@ class NodePool {
     const unsigned lane = lane_of(above);
     record.waiting_children[lane] += share(own.counted_as_waiting);
     record.showable_children[lane] += share(own.counted_as_showable);
-    set_lane(quad_of(above).has_waiting_child, lane, record.waiting_children[lane] > 0);
-    set_lane(quad_of(above).has_showable_below, lane, record.showable_children[lane] > 0);
+    set_bit(quad_of(above).has_waiting_child, lane, record.waiting_children[lane] > 0);
+    set_bit(quad_of(above).has_showable_below, lane, record.showable_children[lane] > 0);
   }
 
   /// Carries a change up the ancestors for as long as it has any effect.
@@ -296,8 +302,8 @@ class NodePool {
       Record& record = record_of(node);
       QuadMask waiting = record.counted_as_waiting;
       QuadMask showable = record.counted_as_showable;
-      set_lane(waiting, lane_of(node), presence_of(mesh(node)) == Presence::waiting);
-      set_lane(showable, lane_of(node), has(node, &QuadLinks::showable) || has(node, &QuadLinks::has_showable_below));
+      set_bit(waiting, lane_of(node), presence_of(mesh(node)) == Presence::waiting);
+      set_bit(showable, lane_of(node), has(node, &QuadLinks::showable) || has(node, &QuadLinks::has_showable_below));
       if (waiting == record.counted_as_waiting && showable == record.counted_as_showable) return;
       count_in_parent(node, -1);
       record.counted_as_waiting = waiting;

@@ -37,6 +37,12 @@ class RequestList {
     return requests_;
   }
 
+  /// It ends the last list.
+  void shrink_to_fit() {
+    candidates_.discard();
+    requests_.discard();
+  }
+
   [[nodiscard]] std::size_t bytes() const { return candidates_.block_bytes() + requests_.block_bytes(); }
 
  private:

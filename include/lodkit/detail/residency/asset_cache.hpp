@@ -70,9 +70,9 @@ class AssetCache {
     Asset& asset = table_.assets[index];
     Model& model = table_.models[asset.model];
     const unsigned place = index - model.first;
-    const bool wants_change = demand.wanted != has(model.wanted, place) || demand.urgency != asset.urgency;
-    if (!wants_change && demand.prefetched == has(model.prefetched, place)) return;
-    if (!has(model.wanted, place)) asset.shown = no_level;
+    const bool wants_change = demand.wanted != has_bit(model.wanted, place) || demand.urgency != asset.urgency;
+    if (!wants_change && demand.prefetched == has_bit(model.prefetched, place)) return;
+    if (!has_bit(model.wanted, place)) asset.shown = no_level;
     set_bit(model.wanted, place, demand.wanted);
     set_bit(model.prefetched, place, demand.prefetched);
     asset.urgency = demand.urgency;
@@ -110,11 +110,14 @@ class AssetCache {
 
   /// A hold whose room the plan counts as taken at once, so that objects go on showing the asset whatever the limit.
   void pin(Slot index) {
-    if (hold(index)) set_pinned(index, true);
+    if (!hold(index)) return;
+    ++table_.assets[index].pins;
+    set_pinned(index, true);
   }
 
   void unpin(Slot index) {
-    set_pinned(index, false);
+    --table_.assets[index].pins;
+    if (table_.assets[index].pins == 0) set_pinned(index, false);
     release(index);
   }
 
@@ -184,7 +187,7 @@ class AssetCache {
         const Asset& asset = table_.assets[model.first + place];
         used += asset.takes_memory() ? asset.bytes : 0;
         in_flight += asset.state == AssetState::loading ? 1 : 0;
-        const bool shows = has(model.wanted, place) && asset.shown != no_level;
+        const bool shows = has_bit(model.wanted, place) && asset.shown != no_level;
         if (shows && !is_resident(table_.find(slot, asset.shown)))
           return Error{ErrorCode::broken_invariant, "what is shown", slot};
         if (asset.holds > 0 && !is_resident(model.first + place))
@@ -213,10 +216,6 @@ class AssetCache {
   /// After this many failures in a row, a retry takes only spare room.
   static constexpr int chronic_failures = 5;
 
-  static void set_bit(Places& places, unsigned place, bool value) {
-    places = value ? places | bit_at(place) : places & ~bit_at(place);
-  }
-
   void note_change(Slot slot) {
     plan_.note_change(slot);
     table_.touch(slot);
@@ -240,7 +239,7 @@ class AssetCache {
   void set_pinned(Slot index, bool pinned) {
     const Slot slot = table_.assets[index].model;
     Model& model = table_.models[slot];
-    if (has(model.pinned, index - model.first) == pinned) return;
+    if (has_bit(model.pinned, index - model.first) == pinned) return;
     set_bit(model.pinned, index - model.first, pinned);
     const std::uint64_t size = table_.assets[index].bytes;
     *pinned_bytes_ = pinned ? *pinned_bytes_ + size : *pinned_bytes_ - size;
@@ -258,7 +257,7 @@ class AssetCache {
         table_.set_state(index, AssetState::absent);
         set_failures(index, asset.failures);
       } else if (asset.state == AssetState::loading) {
-        if (!has(table_.models[asset.model].planned, table_.place_of(index))) loader_.give_up(table_, index);
+        if (!has_bit(table_.models[asset.model].planned, table_.place_of(index))) loader_.give_up(table_, index);
       } else {
         set_pinned(index, asset.holds > 0);
       }

@@ -120,7 +120,7 @@ class AssetLoader {
     const Places chronic = model.barred & (model.wanted | (model.is_in_demand() ? cover : 0));
     ask_for(model.prefetched | chronic, priority_of(Need::prefetch));
     for (unsigned place = 0; place < model.count; ++place)
-      file(table, model, place, priorities[place], has(shown, place));
+      file(table, model, place, priorities[place], has_bit(shown, place));
   }
 
   /// Puts an asset in the queue or the list that its state calls for.
@@ -131,7 +131,7 @@ class AssetLoader {
     queue.set(table, index, asset.state == AssetState::absent ? priority : 0);
     if (!asset.takes_memory()) return;
     std::uint64_t wait = 0;
-    if (has(model.planned, place)) {
+    if (has_bit(model.planned, place)) {
       table.set_spare(index, Spare::kept);
     } else if (asset.state == AssetState::resident && (is_shown || asset.holds > 0)) {
       table.set_spare(index, Spare::stand_in);
@@ -151,7 +151,7 @@ class AssetLoader {
 
   /// Whether a place is wanted, or is coarser than one that is wanted and has no room.
   static bool is_own_or_stand_in(const Model& model, unsigned place) {
-    return has(model.wanted, place) || (model.wanted & ~model.planned & (bit_at(place) - 1)) != 0;
+    return has_bit(model.wanted, place) || (model.wanted & ~model.planned & (bit_at(place) - 1)) != 0;
   }
 
   static Spare most_given_up_for(Need need) {
@@ -225,7 +225,7 @@ class AssetLoader {
 
   static void ask_for_cover(AssetTable& table, Slot slot) {
     Model& model = table.models[slot];
-    if (model.needs_cover || !has(model.planned & ~model.in_memory, model.smallest)) return;
+    if (model.needs_cover || !has_bit(model.planned & ~model.in_memory, model.smallest)) return;
     model.needs_cover = true;
     table.touch(slot);
   }

@@ -17,7 +17,6 @@ namespace lodkit::detail {
 /// A bit for each place.
 using Places = std::uint32_t;
 LODKIT_INLINE constexpr Places bit_at(unsigned place) { return Places{1} << place; }
-LODKIT_INLINE constexpr bool has(Places places, unsigned place) { return (places >> place & 1) != 0; }
 
 /// Every change of state, and what the engine is told:
 ///
@@ -51,6 +50,7 @@ struct Asset {
   float urgency = 0;
   std::uint32_t claim = 0;  ///< Its rank in the plan's order, or 0.
   std::uint32_t holds = 0;
+  std::uint16_t pins = 0;  ///< Among the holds: at most one for each hierarchy.
   Level level = 0;
   Level shown = no_level;  ///< What the objects that want it show.
   AssetState state = AssetState::absent;
@@ -228,7 +228,7 @@ class AssetTable {
   }
 
   [[nodiscard]] LODKIT_INLINE std::uint64_t reserve_for(const Model& model, Places in_memory) const {
-    return in_memory == 0 || has(in_memory, model.smallest) ? 0 : cover_bytes(model);
+    return in_memory == 0 || has_bit(in_memory, model.smallest) ? 0 : cover_bytes(model);
   }
 
   [[nodiscard]] std::size_t bytes() const { return bytes_of(ids, models, assets, dirty); }

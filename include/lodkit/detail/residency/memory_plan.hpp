@@ -149,16 +149,16 @@ class MemoryPlan {
   }
 
   static Places floor_of(const Model& model) {
-    const bool gets_cover = model.is_in_demand() && !has(model.barred, model.smallest);
+    const bool gets_cover = model.is_in_demand() && !has_bit(model.barred, model.smallest);
     return model.pinned | (gets_cover ? bit_at(model.smallest) : 0);
   }
 
   /// Any asset needs room for its model's cover too.
   LODKIT_INLINE static bool try_to_pay(const AssetTable& table, const Model& model, unsigned place, Grant& grant) {
-    if (has(grant.paid, place)) return true;
+    if (has_bit(grant.paid, place)) return true;
     const Places after = grant.paid | bit_at(place) | bit_at(model.smallest);
     const std::uint64_t price = table.bytes_in(model, after & ~grant.paid);
-    if (price + (has(model.planned, place) ? 0 : grant.headroom) > grant.room) return false;
+    if (price + (has_bit(model.planned, place) ? 0 : grant.headroom) > grant.room) return false;
     grant.paid = after;
     grant.room -= price;
     return true;
@@ -185,7 +185,7 @@ class MemoryPlan {
     if (!grant_first_of(sound) && (grant.paid & ~model.suspect) == 0) {
       // With every coarser level failing, a finer one fills the hole.
       for (unsigned place = wanted; place-- > 0;) {
-        if (has(model.usable & ~model.suspect, place) && try_to_pay(table, model, place, grant)) break;
+        if (has_bit(model.usable & ~model.suspect, place) && try_to_pay(table, model, place, grant)) break;
       }
     }
     if (model.resident == 0) grant_first_of(retries);
@@ -194,15 +194,15 @@ class MemoryPlan {
   /// Covers that were asked for by rank come first, and those whose last load failed come last.
   static std::uint32_t rank_of_cover(const Model& model, double urgency) {
     constexpr std::uint32_t asked_for = 1U << 31, sound = 1U << 30;
-    if (!has(floor_of(model) & ~model.pinned, model.smallest)) return 0;
-    const bool had_it = has(model.planned, model.smallest);
+    if (!has_bit(floor_of(model) & ~model.pinned, model.smallest)) return 0;
+    const bool had_it = has_bit(model.planned, model.smallest);
     const std::uint32_t rank = rank_of(urgency * (had_it ? favour[0] : 1)) / 2 + (had_it ? 2 : 1);
-    if (has(model.suspect, model.smallest)) return rank;
+    if (has_bit(model.suspect, model.smallest)) return rank;
     return model.cover_rank != 0 ? asked_for | model.cover_rank : sound + rank;
   }
 
   static std::uint32_t rank_of_detail(const Model& model, unsigned place, double urgency) {
-    if (!has(model.wanted, place) || (place == model.smallest && model.suspect == 0)) return 0;
+    if (!has_bit(model.wanted, place) || (place == model.smallest && model.suspect == 0)) return 0;
     const auto short_by =
         static_cast<std::size_t>(std::countr_zero((model.planned & ~bit_at(model.smallest)) >> place));
     if (short_by >= std::size(favour)) return rank_of(urgency) + 1;

@@ -137,7 +137,7 @@ class AssetTallies {
       const Tally& tally = tallies_[first + level];
       if (tally.objects == 0) continue;
       const Level shown = models_.assets[first].is_streamed ? models_.cache.stand_in(model.index, level) : level;
-      if (shown != stand_ins[first + level] && has(sums.in_use, level) && review != Review::all)
+      if (shown != stand_ins[first + level] && has_bit(sums.in_use, level) && review != Review::all)
         review = tally.draws + tally.if_cheapest > 0 ? Review::all : Review::those_with_steps;
       stand_ins[first + level] = shown;
       now.in_use |= bit_at(level);

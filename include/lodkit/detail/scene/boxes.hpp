@@ -65,7 +65,7 @@ class BoxBlock {
 
   void set(unsigned lane, const Box& box, float least_margin) {
     boxes_[lane] = box;
-    set_lane(filled, lane, !box.empty());
+    set_bit(filled, lane, !box.empty());
     const auto farthest = [](float low, float high) { return greater(magnitude(low), magnitude(high)); };
     const float size =
         farthest(box.low.x, box.high.x) + farthest(box.low.y, box.high.y) + farthest(box.low.z, box.high.z);

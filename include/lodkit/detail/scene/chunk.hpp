@@ -64,21 +64,14 @@ struct alignas(cache_line) Chunk {
     x[lane] = center.x;
     y[lane] = center.y;
     z[lane] = center.z;
-    set_lane(placed, lane, is_finite(center) && !is_nan(radius[lane]));
+    set_bit(placed, lane, is_finite(center) && !is_nan(radius[lane]));
   }
 
   [[nodiscard]] LODKIT_INLINE Object get(unsigned lane) const {
-    return {instance(lane),
-            model[lane],
-            slot[lane],
-            entity[lane],
-            wanted[lane],
-            granted[lane],
-            shown[lane],
-            has_lane(seen, lane),
-            has_lane(fading, lane),
-            has_lane(has_settings, lane),
-            has_lane(has_moved, lane)};
+    return {
+        instance(lane),          model[lane], slot[lane],          entity[lane],          wanted[lane],
+        granted[lane],           shown[lane], has_bit(seen, lane), has_bit(fading, lane), has_bit(has_settings, lane),
+        has_bit(has_moved, lane)};
   }
 
   LODKIT_INLINE void put(unsigned lane, const Object& object) {
@@ -93,10 +86,10 @@ struct alignas(cache_line) Chunk {
     shown[lane] = object.shown;
     used |= lane_bit(lane);
     edited |= lane_bit(lane);
-    set_lane(seen, lane, object.is_seen);
-    set_lane(fading, lane, object.is_fading);
-    set_lane(has_settings, lane, object.has_settings);
-    set_lane(has_moved, lane, object.has_moved);
+    set_bit(seen, lane, object.is_seen);
+    set_bit(fading, lane, object.is_fading);
+    set_bit(has_settings, lane, object.has_settings);
+    set_bit(has_moved, lane, object.has_moved);
   }
 
   void empty_lanes(LaneMask lanes) {

@@ -8,7 +8,7 @@ namespace lodkit::detail {
 
 template <class S, class Entity>
 LODKIT_OUTLINE LaneMask cull_exactly(const Chunk<S, Entity>& chunk, const Frustum& frustum, LaneMask lanes) {
-  for (const unsigned lane : SetBits{lanes}) set_lane(lanes, lane, !frustum.culls(chunk.instance(lane)));
+  for (const unsigned lane : SetBits{lanes}) set_bit(lanes, lane, !frustum.culls(chunk.instance(lane)));
   return lanes;
 }
 
@@ -40,7 +40,7 @@ template <class S, class Entity>
   LaneMask lanes = 0;
   for (const unsigned lane : SetBits{pass < 8 * sizeof(PassMask) ? chunk.has_settings : 0}) {
     const ObjectSettings settings = store.settings_of(chunk, lane);
-    set_lane(lanes, lane, ((settings.passes & ~settings.occluded) >> pass & 1) == 0);
+    set_bit(lanes, lane, ((settings.passes & ~settings.occluded) >> pass & 1) == 0);
   }
   return lanes;
 }

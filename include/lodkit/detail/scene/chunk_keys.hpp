@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../simd/rows.hpp"
 #include "chunk_store.hpp"
 #include "viewpoints.hpp"
 
@@ -11,16 +12,8 @@ namespace lodkit::detail {
 template <int Width, class S, class Entity>
 LODKIT_INLINE Sighting<Floats<Width>> sight_lanes(const Chunk<S, Entity>& chunk, unsigned lane, const Point<S>& from) {
   using F = Floats<Width>;
-  const auto less = [lane](const S* values, S zero) LODKIT_INLINE_LAMBDA {
-    if constexpr (std::is_same_v<S, float>) {
-      return load<F>(values + lane) - F(zero);
-    } else {
-      float rounded[Width];
-      for (unsigned index = 0; index < Width; ++index) rounded[index] = static_cast<float>(values[lane + index] - zero);
-      return load<F>(rounded);
-    }
-  };
-  return {less(chunk.x, from.x), less(chunk.y, from.y), less(chunk.z, from.z), less(chunk.radius, 0),
+  return {load_offsets<Width>(chunk.x + lane, from.x), load_offsets<Width>(chunk.y + lane, from.y),
+          load_offsets<Width>(chunk.z + lane, from.z), load_offsets<Width>(chunk.radius + lane, S{0}),
           load<F>(chunk.detail + (chunk.has_one_detail ? 0 : lane))};
 }
 

@@ -126,7 +126,7 @@ class ChunkLevels {
     for (const unsigned lane : SetBits{lanes & ~chunk_.placed}) give(lane, {0, 0, 0, infinitely_far, hidden});
     for (const unsigned lane : SetBits{lanes & chunk_.placed}) {
       const BandTable& table = models_.table_of(chunk_.model[lane]);
-      const Level previous = has_lane(remembered, lane) ? chunk_.wanted[lane] : no_level;
+      const Level previous = has_bit(remembered, lane) ? chunk_.wanted[lane] : no_level;
       give(lane, table.finder().find(table.runs(), keys_.key[lane], previous));
     }
     open_.changed |= changed & chunk_.placed;

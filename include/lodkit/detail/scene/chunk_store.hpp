@@ -58,7 +58,7 @@ class ChunkStore {
   }
 
   [[nodiscard]] LODKIT_INLINE ObjectSettings settings_of(const OneChunk& chunk, unsigned lane) const {
-    return has_lane(chunk.has_settings, lane) ? settings_[chunk.slot[lane]] : ObjectSettings();
+    return has_bit(chunk.has_settings, lane) ? settings_[chunk.slot[lane]] : ObjectSettings();
   }
 
   LODKIT_INLINE SceneHandle add(const Entity& entity, Slot model, const Instance<Point<S>>& instance) {
@@ -82,10 +82,10 @@ class ChunkStore {
       if (chunk.instance(place.lane).center != center) start_moving(place, center);
       return;
     }
-    const bool was_placed = has_lane(chunk.placed, place.lane);
+    const bool was_placed = has_bit(chunk.placed, place.lane);
     chunk.place(place.lane, center);
     chunk.has_moved |= lane_bit(place.lane);
-    if (was_placed != has_lane(chunk.placed, place.lane)) chunk.edited |= lane_bit(place.lane);
+    if (was_placed != has_bit(chunk.placed, place.lane)) chunk.edited |= lane_bit(place.lane);
     dirty.mark(chunk, place.chunk);
   }
 
@@ -106,7 +106,7 @@ class ChunkStore {
     if (after == before) return;
     settings_.grow(places_.capacity());
     settings_[slot] = after;
-    set_lane(edit(place).has_settings, place.lane, after != ObjectSettings());
+    set_bit(edit(place).has_settings, place.lane, after != ObjectSettings());
   }
 
   /// Calls `visit(Place)` for each object.
@@ -162,6 +162,14 @@ class ChunkStore {
     if (2 * groups + spare_groups >= group_count()) return;
     chunks.shrink(groups * group_size);
     chunk_boxes.shrink(groups);
+  }
+
+  /// The chunks need no call, since `trim` looks after them.
+  void shrink_to_fit() {
+    handles.shrink_to_fit();
+    places_.shrink(handles.end());
+    settings_.shrink(handles.end());
+    dirty.shrink_to_fit();
   }
 
   [[nodiscard]] std::size_t bytes() const {

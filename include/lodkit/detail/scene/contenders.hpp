@@ -112,9 +112,9 @@ class Contenders {
       const auto found = models_.fulls[chunk.model[lane]].ladder.neighbours(claimant(entry.open, chunk, lane, 0));
       entry.held_factor[lane] = narrowed(found.held_factor);
       entry.next_factor[lane] = narrowed(found.next_factor);
-      set_lane(entry.has_held, lane, found.has_held);
-      set_lane(entry.has_next, lane, found.has_next);
-      set_lane(entry.is_extreme, lane, !is_ordinary(found.held_factor) || !is_ordinary(found.next_factor));
+      set_bit(entry.has_held, lane, found.has_held);
+      set_bit(entry.has_next, lane, found.has_next);
+      set_bit(entry.is_extreme, lane, !is_ordinary(found.held_factor) || !is_ordinary(found.next_factor));
     }
     open.regranted = 0;
   }

@@ -12,10 +12,6 @@ inline constexpr unsigned chunk_size = 64;
 /// A bit for each object of a chunk, or for each chunk of a group.
 using LaneMask = std::uint64_t;
 LODKIT_INLINE constexpr LaneMask lane_bit(unsigned lane) { return LaneMask{1} << lane; }
-LODKIT_INLINE constexpr bool has_lane(LaneMask mask, unsigned lane) { return (mask >> lane & 1) != 0; }
-LODKIT_INLINE constexpr void set_lane(LaneMask& mask, unsigned lane, bool value) {
-  mask = (mask & ~lane_bit(lane)) | LaneMask{value} << lane;
-}
 
 /// Gathers the top bit of each byte that `bytes_at(first)` gives, for eight lanes at a time.
 LODKIT_INLINE LaneMask top_bits_of(const auto& bytes_at) {

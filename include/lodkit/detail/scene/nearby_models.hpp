@@ -84,7 +84,7 @@ class NearbyModels {
     const auto [index, lane] = store_.place_of(witness.object.index);
     const Chunk<S, Entity>& chunk = store_.chunks[index];
     if (!chunk.dirty) return true;
-    if (chunk.model[lane] != model || !has_lane(chunk.placed, lane)) return false;
+    if (chunk.model[lane] != model || !has_bit(chunk.placed, lane)) return false;
     const Finding found = measure(chunk, lane);
     return found.is_drawn && viewpoints_.odometer + found.slack >= witness.until;
   }

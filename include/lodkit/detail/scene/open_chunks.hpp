@@ -28,7 +28,7 @@ class OpenChunks {
   /// `none` if the chunk is not open.
   [[nodiscard]] LODKIT_INLINE Slot find(Slot chunk) const {
     const bool is_open =
-        chunk / group_size < groups_.size() && has_lane(groups_[chunk / group_size].open, chunk % group_size);
+        chunk / group_size < groups_.size() && has_bit(groups_[chunk / group_size].open, chunk % group_size);
     return is_open ? groups_[chunk / group_size].opens[chunk % group_size] : none;
   }
 

@@ -37,6 +37,9 @@ class SceneEngine {
   SceneLimits<S, Entity> limits;
   SceneFrame<Entity> frame;
   Counters counters;
+  // For feeds, to notice that their objects are gone.
+  std::uint64_t mark = 0;  ///< The first feed sets it, so a new scene has none.
+  std::uint64_t clear_count = 0;
 
   /// The viewpoints have been set.
   void run_frame(float seconds, const RunOptions& run_options) {
@@ -103,7 +106,7 @@ class SceneEngine {
       if (kept_accounts_ && is_drawn(level)) level = limits.shown_for(chunk, lane);
       if (store.settings_of(chunk, lane).opacity < 1) fades_.start(open, lane);
       if (level == chunk.shown[lane]) continue;
-      if (has_lane(may_fade, lane) && level != no_level && chunk.shown[lane] != no_level) fades_.start(open, lane);
+      if (has_bit(may_fade, lane) && level != no_level && chunk.shown[lane] != no_level) fades_.start(open, lane);
       chunk.shown[lane] = level;
       open.relisted |= lane_bit(lane);
     }

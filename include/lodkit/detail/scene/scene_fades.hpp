@@ -28,7 +28,7 @@ class SceneFades {
   /// From the level that the object shows now.
   void start(const OpenChunk& open, unsigned lane) {
     Chunk<S, Entity>& chunk = store_.chunks[open.chunk];
-    if (has_lane(chunk.fading, lane)) return;
+    if (has_bit(chunk.fading, lane)) return;
     chunk.fading |= lane_bit(lane);
     const Slot model = chunk.model[lane];
     fades_.push_back({.blend = CrossFade(chunk.shown[lane]),
@@ -108,13 +108,13 @@ class SceneFades {
   [[nodiscard]] LODKIT_INLINE bool may_have_changed(const Fade& fade) const {
     if (fade.open == none) return true;
     const OpenChunk& open = visible_.opens[fade.open];
-    return open.is_closing || has_lane(open.changed, fade.lane);
+    return open.is_closing || has_bit(open.changed, fade.lane);
   }
 
   [[nodiscard]] bool is_orphan(const Fade& fade) const {
     if (!store_.handles.contains(fade.handle)) return true;
     const auto [chunk, lane] = store_.place_of(fade.handle.index);
-    return !has_lane(store_.chunks[chunk].fading, lane);
+    return !has_bit(store_.chunks[chunk].fading, lane);
   }
 
   LODKIT_INLINE void hold(Fade& fade, Places levels) {
@@ -134,7 +134,7 @@ class SceneFades {
     fade.passes = 0;
     fade.draws = 0;
     for (std::size_t pass = 0; fade.open != none && pass < visible_.pass_count(); ++pass) {
-      if (!has_lane(visible_.in_pass(pass, fade.open).in_frustum, lane)) continue;
+      if (!has_bit(visible_.in_pass(pass, fade.open).in_frustum, lane)) continue;
       ++fade.draws;
       if (pass < masked_passes) fade.passes |= PassMask{1} << pass;
     }
@@ -143,7 +143,7 @@ class SceneFades {
   LODKIT_INLINE void for_each_pass(const Fade& fade, const auto& visit) const {
     for (const unsigned pass : SetBits{fade.passes}) visit(pass);
     for (std::size_t pass = masked_passes; pass < visible_.pass_count(); ++pass) {
-      if (has_lane(visible_.in_pass(pass, fade.open).in_frustum, fade.lane)) visit(pass);
+      if (has_bit(visible_.in_pass(pass, fade.open).in_frustum, fade.lane)) visit(pass);
     }
   }
 

@@ -133,9 +133,9 @@ class SceneLedger {
       account.wanted = chunk.wanted[lane];
       account.cheapest = is_forced ? account.wanted : models_.assets[account.first + account.wanted].cheapest;
       account.granted = account.wanted;
-      set_lane(open.has_steps, lane, account.cheapest != account.wanted);
+      set_bit(open.has_steps, lane, account.cheapest != account.wanted);
       if (has_limit_ && account.cheapest != account.wanted) {
-        const Level previous = has_lane(open.was_seen, lane) ? chunk.granted[lane] : no_level;
+        const Level previous = has_bit(open.was_seen, lane) ? chunk.granted[lane] : no_level;
         account.granted = models_.fulls[chunk.model[lane]].ladder.kept(account.wanted, previous);
       }
       account.size = models_.any_streamed ? size_of(chunk, lane) : 0;

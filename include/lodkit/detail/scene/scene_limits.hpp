@@ -88,7 +88,8 @@ class SceneLimits {
       const Tally& tally = tallies[asset.level];
       const bool is_wanted = tally.objects > 0 || (place == cached.smallest && nearby_.has(model));
       const float urgency = static_cast<float>(tally.size) * AssetTallies::size_unit;
-      if (is_wanted != has(cached.wanted, place) || magnitude(urgency - asset.urgency) > urgency_tolerance * urgency)
+      if (is_wanted != has_bit(cached.wanted, place) ||
+          magnitude(urgency - asset.urgency) > urgency_tolerance * urgency)
         cache.set_demand(cached.first + place, {.wanted = is_wanted, .urgency = urgency});
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../views.hpp"
 #include "boxes.hpp"
 
 namespace lodkit::detail {
@@ -9,14 +10,14 @@ template <class S>
 class Viewpoints {
  public:
   explicit Viewpoints(Allocator allocator)
-      : views(allocator),
-        eyes(allocator),
+      : eyes(allocator),
         frusta(allocator),
         last_frusta(allocator),
         lane_frusta(allocator),
-        last_lane_frusta(allocator) {}
+        last_lane_frusta(allocator),
+        stored_(allocator) {}
 
-  Array<View<Point<S>>> views;
+  std::span<const View<Point<S>>> views;
   Array<RangeEye> eyes;
   Array<Frustum> frusta;
   Array<Frustum> last_frusta;
@@ -30,16 +31,11 @@ class Viewpoints {
   /// The views are valid.
   template <class V>
   void set(std::span<const View<V>> given, std::span<const Frustum> passes) {
-    has_rescaled = given.size() != views.size();
-    views.resize(given.size());
-    double travel = 0;
-    for (std::size_t index = 0; index < given.size(); ++index) {
-      const View<Point<S>> view{point_of(given[index].eye), given[index].lens, given[index].detail};
-      has_rescaled = has_rescaled || view.lens != views[index].lens || view.detail != views[index].detail;
-      if (view.eye != views[index].eye)
-        travel = greater(travel, greater(distance(view.eye, views[index].eye), least_step()));
-      views[index] = view;
-    }
+    double travel = stored_.travel_to(given);
+    if (travel > 0) travel = greater(travel, pinned(odometer * least_share_of_odometer));
+    const ViewChanges changes = stored_.assign(given);
+    views = stored_.all();
+    has_rescaled = changes.lenses || changes.details;
     has_moved = has_rescaled || travel > 0;
     step = travel > 0 ? narrowed(greater(travel, shortest_step) * rounding_up) : 0;
     odometer += travel;
@@ -72,7 +68,7 @@ class Viewpoints {
   }
 
   [[nodiscard]] std::size_t bytes() const {
-    return bytes_of(views, eyes, frusta, last_frusta, lane_frusta, last_lane_frusta);
+    return bytes_of(stored_, eyes, frusta, last_frusta, lane_frusta, last_lane_frusta);
   }
 
  private:
@@ -80,9 +76,9 @@ class Viewpoints {
   static constexpr double longest_run = 1e9;
   static constexpr double shortest_step = 1e-37;  ///< That a float can hold.
   static constexpr double rounding_up = 1 + 0x1p-22;
+  static constexpr double least_share_of_odometer = 1e-15;  ///< That adding would not round away.
 
-  static double distance(const Point<double>& a, const Point<double>& b) { return length(a - b); }
-  [[nodiscard]] double least_step() const { return pinned(odometer * 1e-15) + 1e-300; }
+  StoredViews<S> stored_;
 };
 
 }  // namespace lodkit::detail

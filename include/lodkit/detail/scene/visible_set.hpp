@@ -61,7 +61,7 @@ class VisibleSet : public OpenChunks {
             set.store_.group_boxes[first / group_size].template in_range<Width>(set.viewpoints_.eyes);
         const Slot end = lesser(first + group_size, static_cast<Slot>(set.groups_.size()));
         for (Slot group = first; group < end; ++group) {
-          const bool is_in_range = has_lane(in_range, group - first);
+          const bool is_in_range = has_bit(in_range, group - first);
           if (is_in_range || set.groups_[group].open != 0) set.template find_work_in<Width>(group, is_in_range);
         }
       }
@@ -136,7 +136,7 @@ class VisibleSet : public OpenChunks {
     if (touched != group.open) open_and_close(index, touched);
     const LaneMask expired = staying != 0 ? use_slack<Width>(group) : 0;
     for (const unsigned lane : SetBits{staying & (stirred | expired)})
-      queue(group.opens[lane]).must_measure |= has_lane(expired, lane);
+      queue(group.opens[lane]).must_measure |= has_bit(expired, lane);
   }
 
   /// Returns the chunks that have run out.
@@ -158,7 +158,7 @@ class VisibleSet : public OpenChunks {
   [[nodiscard]] LODKIT_OUTLINE LaneMask still_showing(Slot group, LaneMask among) const {
     for (const unsigned lane : SetBits{among}) {
       const OneChunk& chunk = store_.chunks[group * group_size + lane];
-      set_lane(among, lane, (chunk.seen & (drawn_lanes(chunk.shown) | chunk.fading)) != 0);
+      set_bit(among, lane, (chunk.seen & (drawn_lanes(chunk.shown) | chunk.fading)) != 0);
     }
     return among;
   }
@@ -234,8 +234,8 @@ class VisibleSet : public OpenChunks {
     LaneMask seen = 0;
     for (std::size_t pass = 0; pass < pass_count_; ++pass) {
       const BoxBlock::Sides& sides = passes_[pass].groups[group];
-      LaneMask kept = has_lane(sides.touched, lane) ? chunk.placed : 0;
-      if (kept != 0 && !has_lane(sides.inside, lane))
+      LaneMask kept = has_bit(sides.touched, lane) ? chunk.placed : 0;
+      if (kept != 0 && !has_bit(sides.inside, lane))
         kept = cull_chunk<Width>(store_, open.chunk, viewpoints_.frusta[pass], viewpoints_.lane_frusta[pass],
                                  sides.crossed_by(lane));
       if ((kept & chunk.has_settings) != 0) kept &= ~left_out(store_, chunk, pass);

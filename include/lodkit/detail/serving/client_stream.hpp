@@ -29,8 +29,8 @@ class ClientStream {
     outbox.push({Parcel::Kind::patch, coarsest, cube}, payload);
   }
 
-  void restart(Dispatch& dispatch) {
-    encoder.restart();
+  void restart(std::uint32_t epoch, Dispatch& dispatch) {
+    encoder.restart(epoch);
     sender.backlog.remove_all(dispatch.changes);
     outbox.drop_all_but_records();
   }

@@ -57,8 +57,7 @@ class CubeCounts {
     log_.resize(static_cast<std::size_t>(kept - log_.data()));
     changes.swap(log_);
     // A crowd that joined at once should not cost its list's memory for ever.
-    if (log_.capacity() > greater<std::size_t>(most_spare_factor * changes.size(), always_kept))
-      log_ = Array<CubeChange>(log_.get_allocator());
+    if (log_.capacity() > greater<std::size_t>(most_spare_factor * changes.size(), always_kept)) log_.discard();
     log_.clear();
     for (const Cube key : emptied_) close_empty_planes(key);
     emptied_.clear();
@@ -71,6 +70,14 @@ class CubeCounts {
 
   /// As of the last flush.
   [[nodiscard]] std::size_t needed() const { return *needed_; }
+  void shrink_to_fit() {
+    by_key_.shrink_to_fit();
+    bricks_.shrink_to_fit();
+    planes_.shrink_to_fit();
+    log_.shrink_to_fit();
+    emptied_.shrink_to_fit();
+  }
+
   [[nodiscard]] std::size_t bytes() const { return bytes_of(by_key_, bricks_, planes_, log_, emptied_); }
 
  private:

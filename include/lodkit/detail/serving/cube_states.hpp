@@ -46,6 +46,11 @@ class CubeStates {
     by_key_.erase(key);
   }
 
+  void shrink_to_fit() {
+    by_key_.shrink_to_fit();
+    bricks_.shrink_to_fit();
+  }
+
   [[nodiscard]] std::size_t bytes() const { return bytes_of(by_key_, bricks_); }
 
  private:

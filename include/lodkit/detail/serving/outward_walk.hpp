@@ -107,7 +107,7 @@ class OutwardWalk {
           nearest == no_level ? visit_stray(is_wanted, take) : visit_up_to(second, nearest, is_wanted, take);
       if (!goes_on) return false;
     }
-    if (strays_.capacity() > strays_always_kept) strays_ = Array<Stray>(strays_.allocator());
+    if (strays_.capacity() > strays_always_kept) strays_.discard();
     return true;
   }
 

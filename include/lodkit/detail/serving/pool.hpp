@@ -25,6 +25,11 @@ class Pool {
 
   void release(Slot slot) { slots_.release(slot); }
 
+  void shrink_to_fit() {
+    slots_.shrink_to_fit();
+    values_.shrink_by_pages(slots_.end());
+  }
+
   [[nodiscard]] std::size_t bytes() const { return bytes_of(values_, slots_); }
 
  private:

@@ -125,6 +125,15 @@ class ServedWorld {
     unneeded_.pop(count);
   }
 
+  void shrink_to_fit() {
+    needs = {};
+    interest.shrink_to_fit();
+    states_.shrink_to_fit();
+    ended_jobs_.shrink_to_fit();
+    unneeded_.shrink_to_fit();
+    release_at_.shrink_to_fit();
+  }
+
   [[nodiscard]] Slot viewer_end() const { return static_cast<Slot>(viewers_.size()); }
   /// No cube that this viewer needs a job for is nearer, as a squared distance in cubes.
   [[nodiscard]] int nearest_need_of(Slot viewer) const { return viewers_[viewer].walk.least_key(); }

@@ -28,6 +28,10 @@
 #define LODKIT_PIN(variable) ::lodkit::detail::isa::pin_in_memory(variable)
 #endif
 
+namespace lodkit::detail {
+inline constexpr std::size_t cache_line = 64;  ///< In bytes.
+}  // namespace lodkit::detail
+
 namespace lodkit::detail::isa {
 
 /// The compiler cannot know where a volatile pointer points, so it must store the value and load it again.

@@ -28,12 +28,12 @@ using Projected = std::remove_cvref_t<decltype(project(std::declval<const Projec
 /// Asks for the memory that lies a few blocks on. Items wider than a cache line are left to the processor.
 template <std::size_t Count, class Iterator>
 LODKIT_INLINE void prefetch_block(Iterator first) {
-  constexpr std::size_t line = 64;     // Bytes in a cache line.
   constexpr std::size_t ahead = 4096;  // One page, since a processor's own prefetcher stops at a page's end.
   constexpr std::size_t item_size = sizeof(*first);  // NOLINT(bugprone-sizeof-expression): items may be pointers
-  if constexpr (requires { std::span(first, 1); } && item_size <= line) {
+  if constexpr (requires { std::span(first, 1); } && item_size <= cache_line) {
     LODKIT_UNROLL
-    for (std::size_t at = 0; at < Count * item_size; at += line) isa::prefetch(std::span(first, 1).data(), ahead + at);
+    for (std::size_t at = 0; at < Count * item_size; at += cache_line)
+      isa::prefetch(std::span(first, 1).data(), ahead + at);
   }
 }
 

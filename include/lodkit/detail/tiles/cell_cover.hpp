@@ -118,7 +118,7 @@ class CellCover {
         const Slot node = stack_.back();
         stack_.pop_back();
         if (!pool.has(node, &CellQuad::is_open)) continue;
-        set_lane(pool.quad_of(node).is_stale, lane_of(node), true);
+        set_bit(pool.quad_of(node).is_stale, lane_of(node), true);
         queue(node);
         pool.for_each_child(node, [&](Slot child) {
           if ((pool.quad_of(child).outer_faces[lane_of(child)] >> opposite(face) & 1) != 0) stack_.push_back(child);
@@ -153,9 +153,9 @@ class CellCover {
     const bool closed = is_closed(node);
     std::uint8_t own = 0;
     for_each_neighbour(node, [&](unsigned face, Slot neighbour) {
-      set_lane(own, face, is_closed(neighbour));
+      set_bit(own, face, is_closed(neighbour));
       if (!pool.has(neighbour, &CellQuad::is_open)) return;
-      set_lane(pool.quad_of(neighbour).closed_faces[lane_of(neighbour)], opposite(face), closed);
+      set_bit(pool.quad_of(neighbour).closed_faces[lane_of(neighbour)], opposite(face), closed);
       queue_children(neighbour);
     });
     pool.quad_of(node).closed_faces[lane_of(node)] = own;
@@ -189,7 +189,7 @@ class CellCover {
 
     QuadMask opens = 0;
     for (const unsigned lane : SetBits{present & quad.has_children & ~has_seams})
-      set_lane(opens, lane, has_ready_children(first + lane));
+      set_bit(opens, lane, has_ready_children(first + lane));
     const unsigned to_meet = ((opens ^ quad.is_open) | quad.is_stale) & quad.alive;
     quad.is_open = opens;
     quad.is_stale = 0;

@@ -39,6 +39,23 @@ class CellEngine : public CellCover {
     return is_within ? 1 + double{grid.options.hysteresis} : 1 - double{grid.options.hysteresis};
   }
 
+  /// The next frame adds the roots again.
+  void clear() {
+    pool.for_each_child(none, [&](Slot node) { doomed_.push_back(node); });
+    remove_doomed();
+    eyes_.clear();
+  }
+
+  /// They have been checked.
+  void set_options(const CellOptions& next) {
+    const CellOptions& last = grid.options;
+    const bool keeps_cells = next.cell_size == last.cell_size && next.levels == last.levels && next.flat == last.flat &&
+                             next.bounds == last.bounds;
+    if (!keeps_cells) clear();
+    grid = CellGrid(next);
+    eyes_.clear();
+  }
+
   /// The views are valid.
   template <class V>
   CellDelta run_frame(std::span<const View<V>> views) {
@@ -81,7 +98,7 @@ class CellEngine : public CellCover {
   /// Returns whether any has changed.
   template <class V>
   bool set_eyes(std::span<const View<V>> views) {
-    bool starts_afresh = views.size() != eyes_.size();
+    bool starts_afresh = views.size() != eyes_.size() || eyes_.empty();
     bool has_moved = false;
     double travel = 0;
     eyes_.resize(views.size());

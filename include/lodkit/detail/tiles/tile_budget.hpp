@@ -24,7 +24,7 @@ class TileBudget {
       solve(options.cost_limit);
     for (Slot index = 1; index < wishes_.size(); ++index) {
       const Wish& wish = wishes_[index];
-      set_lane(store.extras[wish.node / quad_size].denied, lane_of(wish.node), !wish.is_taken);
+      set_bit(store.extras[wish.node / quad_size].denied, lane_of(wish.node), !wish.is_taken);
     }
   }
 
@@ -122,7 +122,7 @@ class TileBudget {
       TileSight<S>::find_stretch(quad, hysteresis, stretch);
       for (const unsigned lane : SetBits{able & sight.measure(quad, axes, able, stretch, hysteresis).refines}) {
         const auto reading = sight.nearest_reading(quad, axes, lane);
-        const bool is_held = (quad.gives_way >> lane & 1) != 0;
+        const bool is_held = has_bit(quad.gives_way, lane);
         const double ratio = double{reading.distance} / reading.reach / (is_held ? held_step_margin : 1);
         wishes_.push_back({index * quad_size + lane, above, greater(key_of(ratio), parent.key), is_held});
       }

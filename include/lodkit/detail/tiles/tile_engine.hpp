@@ -53,7 +53,7 @@ class TileEngine : public TileStore<S, Entity> {
     return delta;
   }
 
-  /// The highest tiles whose children no walk has come to for this many updates.
+  /// The highest tiles whose children came late, and have not been walked for this many updates.
   std::span<const PlacementId> find_unused(std::uint32_t updates) {
     const auto& nodes = this->pool;
     unused_.clear();
@@ -61,10 +61,10 @@ class TileEngine : public TileStore<S, Entity> {
     while (!stack_.empty()) {
       const Slot node = stack_.back();
       stack_.pop_back();
-      bool is_used = node == none;
-      for (Slot quad = nodes.children(node); quad != none && !is_used; quad = nodes.quads[quad].next)
-        is_used = nodes.quads[quad].known != 0 || this->update - this->extras[quad].left_on <= updates;
-      if (!is_used) {
+      bool stays = node == none || !has_bit(this->extras[node / quad_size].loads_late, lane_of(node));
+      for (Slot quad = nodes.children(node); quad != none && !stays; quad = nodes.quads[quad].next)
+        stays = nodes.quads[quad].known != 0 || this->update - this->extras[quad].left_on <= updates;
+      if (!stays) {
         unused_.push_back(nodes.id(node));
         continue;
       }
@@ -73,6 +73,14 @@ class TileEngine : public TileStore<S, Entity> {
       });
     }
     return unused_;
+  }
+
+  void shrink_to_fit() {
+    TileStore<S, Entity>::shrink_to_fit();
+    walk.shrink_to_fit();
+    budget_ = TileBudget<S, Entity>(stack_.allocator());
+    unused_.discard();
+    stack_.discard();
   }
 
   [[nodiscard]] std::size_t bytes() const {

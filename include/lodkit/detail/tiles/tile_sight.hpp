@@ -36,14 +36,12 @@ class TileSight {
   /// With no frusta, nothing is culled.
   template <class V>
   void set(std::span<const View<V>> views, std::span<const Frustum> frusta, const TileOptions& options) {
+    travel = views_.travel_to(views);
     const ViewChanges changes = views_.assign(views);
     has_rescaled = changes.lenses || changes.details;
-    travel = 0;
     eyes_.resize(views.size());
     for (std::size_t index = 0; index < views.size(); ++index) {
       const View<Point<S>>& view = views_.all()[index];
-      if (view.eye != eyes_[index].at)
-        travel = greater(travel, greater(length(Point<double>(view.eye) - Point<double>(eyes_[index].at)), 1e-300));
       const double pixels = options.screen_height * view.detail / (2 * double{view.lens.half_height()});
       eyes_[index] = {view.eye, narrowed(lesser<double>(pixels / options.max_error, largest_tile_size)),
                       view.lens.is_orthographic()};
@@ -91,15 +89,15 @@ class TileSight {
     float least = not_soon;
     LODKIT_UNROLL
     for (unsigned lane = 0; lane < quad_size; ++lane)
-      least = lesser(least, (lanes >> lane & 1) != 0 ? slacks[lane] : not_soon);
+      least = lesser(least, has_bit(lanes, lane) ? slacks[lane] : not_soon);
     return {refines, least};
   }
 
   /// What multiplies each lane's reach: the last update's decision holds a little past it.
   static void find_stretch(const Quad& quad, float hysteresis, float (&stretch)[quad_size]) {
     for (unsigned lane = 0; lane < quad_size; ++lane) {
-      const float held = (quad.refines >> lane & 1) != 0 ? 1 + hysteresis : 1 - hysteresis;
-      stretch[lane] = (quad.is_decided >> lane & 1) != 0 ? held : 1;
+      const float held = has_bit(quad.refines, lane) ? 1 + hysteresis : 1 - hysteresis;
+      stretch[lane] = has_bit(quad.is_decided, lane) ? held : 1;
     }
   }
 

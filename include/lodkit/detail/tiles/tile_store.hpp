@@ -41,6 +41,7 @@ struct TileExtras {
   std::uint32_t marked_on = 0;  ///< The update before which it was last edited, or an edit passed through it.
   std::uint32_t left_on = 0;    ///< The last update on which it was added or stopped being walked.
   QuadMask asks = 0;            ///< Its children are `missing`.
+  QuadMask loads_late = 0;      ///< Its children have been other than `complete`, so the engine can give them again.
   QuadMask denied = 0;          ///< By the cost limit.
 };
 
@@ -99,8 +100,8 @@ class TileStore {
     mark(node);
     pool.remove(node, [&](Slot each) {
       Quad& quad = pool.quad_of(each);
-      set_lane(quad.shows_children, lane_of(each), false);
-      set_lane(quad.watches_frustum, lane_of(each), false);
+      set_bit(quad.shows_children, lane_of(each), false);
+      set_bit(quad.watches_frustum, lane_of(each), false);
       quad.below_until[lane_of(each)] = not_soon;
     });
     if (parent == none || pool.children(parent) != none) return;
@@ -121,14 +122,21 @@ class TileStore {
   }
 
   void set_children(Slot node, Children state) {
-    set_lane(pool.quad_of(node).lacks_children, lane_of(node), state != Children::complete);
-    set_lane(extras[node / quad_size].asks, lane_of(node), state == Children::missing);
+    set_bit(pool.quad_of(node).lacks_children, lane_of(node), state != Children::complete);
+    set_bit(extras[node / quad_size].asks, lane_of(node), state == Children::missing);
+    if (state != Children::complete) set_bit(extras[node / quad_size].loads_late, lane_of(node), true);
     mark(node);
   }
 
   void shift_origin(const Point<S>& origin) {
     is_edited = true;
     for (Slot node = 0; node < pool.end(); ++node) set_center(node, center_of(node) - origin);
+  }
+
+  void shrink_to_fit() {
+    pool.shrink_to_fit();
+    extras.shrink(pool.quads.capacity());
+    axes.shrink(pool.quads.capacity());
   }
 
   [[nodiscard]] std::size_t bytes() const { return bytes_of(pool, extras, axes); }

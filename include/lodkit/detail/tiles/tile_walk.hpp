@@ -54,6 +54,12 @@ class TileWalk {
     return step_count_;
   }
 
+  void shrink_to_fit() {
+    steps_.discard();
+    left_.discard();
+    stack_.discard();
+  }
+
   [[nodiscard]] std::size_t bytes() const { return bytes_of(asking, steps_, left_, stack_); }
 
  private:
@@ -271,7 +277,7 @@ class TileWalk {
         for (const unsigned lane : SetBits{in_view & ~unsigned{quad.showable}}) {
           const Slot child = index * quad_size + lane;
           const Presence presence = presence_of(pool.mesh(child));
-          if (!is_covered(presence, (may_cover >> lane & 1) != 0)) return false;
+          if (!is_covered(presence, has_bit(may_cover, lane))) return false;
           if (presence == Presence::waiting && pool.has(child, &QuadLinks::has_waiting_child)) stack_.push_back(child);
         }
       }

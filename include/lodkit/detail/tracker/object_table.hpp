@@ -38,7 +38,16 @@ class ObjectTable {
     handles.reserve(count);
     objects.grow(count);
     watch.grow(count);
-    sweeps_.grow(watch.chunk_count());
+    sweeps_.resize(watch.chunk_count());
+  }
+
+  void shrink_to_fit() {
+    handles.shrink_to_fit();
+    const std::size_t count = in_whole_words(handles.end());
+    objects.shrink(count);
+    watch.shrink(count);
+    sweeps_.resize(watch.chunk_count());
+    changes = ChangeList<Change>(objects.allocator());
   }
 
   PolicyId add_policy(const Policy& policy) {

@@ -144,7 +144,7 @@ struct SweepKernel {
 
   LODKIT_INLINE void report(Slot first, const Pass& pass, std::uint64_t changed) const {
     for (const unsigned at : SetBits{(changed & pass.usual) | pass.singles}) {
-      if ((pass.singles >> at & 1) != 0) {
+      if (has_bit(pass.singles, at)) {
         sink.decide(first + at);
       } else {
         sink.change(first + at, static_cast<Level>(pass.levels[at]));

@@ -11,7 +11,7 @@ class SweepPlan {
  public:
   explicit SweepPlan(Allocator allocator) : chunks_(allocator) {}
 
-  void grow(std::size_t chunk_count) { grow_to(chunks_, chunk_count); }
+  void resize(std::size_t chunk_count) { chunks_.resize(chunk_count); }
 
   /// The policy whose objects a sweep takes on the vector path.
   [[nodiscard]] PolicyIndex main_policy(std::size_t chunk) const { return chunks_[chunk].main_policy; }

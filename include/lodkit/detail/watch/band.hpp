@@ -49,6 +49,10 @@ struct Band {
   }
 };
 
+/// The share of a gap that a band centred on the eye may use. The rest covers the rounding of the gap and of the
+/// travel.
+inline constexpr float usable_share_of_gap = 0.999f;
+
 /// How far eyes may stray.
 struct Reach {
   float distance = 0;

@@ -26,6 +26,12 @@ class Watch {
     }
   }
 
+  /// Drops the slots from `count` on, which is a multiple of 64. Call it between frames.
+  void shrink(std::size_t count) {
+    while (chunks_.size() * page_size >= count + page_size) chunks_.pop_back();
+    if (capacity() > count) chunks_.back() = chunks_.back().first(count % page_size);
+  }
+
   [[nodiscard]] LODKIT_INLINE const Point<S>& center(Slot slot) const {
     return chunks_[slot >> page_bits].centers[slot % page_size];
   }

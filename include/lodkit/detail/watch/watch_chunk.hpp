@@ -34,6 +34,19 @@ class WatchChunk {
     grow_to(changed_, capacity / flood_share);
   }
 
+  /// A chunk with only the first `capacity` slots, which are all tested at its next frame.
+  [[nodiscard]] WatchChunk first(std::size_t capacity) const {
+    WatchChunk part(centers.allocator());
+    part.grow(capacity);
+    std::copy_n(centers.begin(), capacity, part.centers.begin());
+    std::copy_n(bands.begin(), capacity, part.bands.begin());
+    part.used = lesser(used, capacity);
+    part.any_not_finite = any_not_finite;
+    part.suspended_ = suspended_;
+    part.note_all_changed();
+    return part;
+  }
+
   /// A centre that was not finite wakes, whatever its band: its readings were no different from a huge one's.
   LODKIT_INLINE void move(Slot slot, const Point<S>& at) {
     if (any_not_finite && !is_finite(centers[slot])) [[unlikely]]

@@ -19,6 +19,10 @@ class WeightEnvelope {
   /// It widens by `spread` times each way, until the weights have been steady for `patience` frames.
   WeightEnvelope(float spread, int patience) : spread_(spread), patience_(patience) {}
 
+  /// For a hierarchy's distances: 3 % either way, so that a slow zoom seldom outdates its bands, until detail has been
+  /// steady for 8 frames. Both affect only the cost.
+  static WeightEnvelope for_detail() { return {1.03f, 8}; }
+
   [[nodiscard]] const WeightRange& range() const { return range_; }
 
   /// Call it once a frame. Returns whether the weights left the range, so that bands made for it must be made again.

@@ -117,13 +117,6 @@ class DistanceRules {
   // A float reading is off by a few times 2^-24 of its size, so 1e-5 covers the rounding of several many times over.
   static constexpr float rounding_share = 1e-5f;
   static constexpr float rounded_up = 1.00001f;  ///< 1 + rounding_share.
-  /// The share of a gap that the eye may use. The rest covers the rounding of the gap and of the eye's travel.
-  static constexpr float usable_share_of_gap = 0.999f;
-
-  // While detail changes, bands are made for weights 3 % either way, so that a slow zoom seldom outdates them. They
-  // are made for the exact weights again once detail has been steady for 8 frames. Both affect only the cost.
-  static constexpr float envelope_spread = 1.03f;
-  static constexpr int envelope_patience = 8;
 
   [[nodiscard]] LODKIT_INLINE float detail_of(std::size_t eye) const { return views_.all()[eye].detail; }
 
@@ -170,7 +163,7 @@ class DistanceRules {
 
   StoredViews<S> views_;
   Array<Eye<S>> eyes_;  ///< One for each view.
-  WeightEnvelope envelope_{envelope_spread, envelope_patience};
+  WeightEnvelope envelope_ = WeightEnvelope::for_detail();
   float hysteresis_;
 };
 

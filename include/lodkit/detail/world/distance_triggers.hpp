@@ -77,6 +77,18 @@ class DistanceTriggers {
     watch_.disturb_if([&](Slot slot) { return owners_[slot].map != none && is_outdated(owners_[slot]); });
   }
 
+  /// Numbers the triggers afresh, and calls `renumber(owner, slot)` for each. They all fire at the next `fire`.
+  void shrink_to_fit(const auto& renumber) {
+    DistanceTriggers smaller(owners_.allocator());
+    smaller.reserve(size());
+    for_each_owner([&](NodeRef owner) {
+      const Slot slot = smaller.add(owner);
+      smaller.disturb(slot);
+      renumber(owner, slot);
+    });
+    *this = std::move(smaller);
+  }
+
   [[nodiscard]] bool has_changes() const { return watch_.has_changes(); }
 
   /// Calls `retest(owner)` for each trigger that the eyes may have crossed, which must `arm` or `remove` it.

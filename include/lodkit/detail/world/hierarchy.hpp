@@ -148,6 +148,14 @@ class Hierarchy {
       triggers->disturb_if([](NodeRef /*owner*/) { return true; });
   }
 
+  void shrink_to_fit() {
+    root_triggers.shrink_to_fit([&](NodeRef owner, Slot slot) { maps.node(owner).root_trigger = slot; });
+    parent_triggers.shrink_to_fit([&](NodeRef owner, Slot slot) { maps.family(owner).trigger = slot; });
+    dirty_nodes.shrink_to_fit();
+    deltas.shrink_to_fit();
+    to_filter_.discard();
+  }
+
   LODKIT_INLINE void mark_dirty(NodeRef ref) { dirty_nodes.mark(maps.node(ref), ref); }
 
   /// What a node adds to its parent's counts.

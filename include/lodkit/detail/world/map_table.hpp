@@ -39,6 +39,8 @@ class MapTable {
   [[nodiscard]] const MapTree& tree() const { return tree_; }
   /// A slot below this holds a map, a removed one or an empty one.
   [[nodiscard]] Slot end() const { return slots_.end(); }
+  [[nodiscard]] bool is_present(Slot slot) const { return tree_.find(tree_.header(slot).id) == slot; }
+
   /// The slot that `insert` will use.
   [[nodiscard]] Slot next_slot() const { return slots_.next(); }
 

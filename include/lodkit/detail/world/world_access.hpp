@@ -6,7 +6,7 @@ namespace lodkit::detail {
 
 /// The library's own way into the hierarchies, EntityRange and WorldFader.
 struct WorldAccess {
-  static const auto& hierarchy(const auto& world) { return world.hierarchy_; }
+  static auto& hierarchy(auto& world) { return world.hierarchy_; }
   static const auto& rules(const auto& world) { return world.rules_; }
   static auto frame(const auto& world) { return world.frame_; }
   static auto& engine(auto& tree) { return tree.engine_; }

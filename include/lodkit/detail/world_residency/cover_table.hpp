@@ -76,7 +76,7 @@ class CoverTable {
     });
   }
 
-  /// Call it after the cache's update. Fallbacks may take the room that is `spare`.
+  /// Call it after `send_ranks`. Fallbacks may take the room that is `spare`.
   void pin_arrivals(AssetCache& cache, std::uint64_t spare) {
     awaited_.keep_if([&](Slot model) -> Cover& { return covers_[model]; },
                      [&](Slot model) { return covers_[model].uses > 0 && !try_to_pin(cache, model, spare); });
@@ -104,13 +104,13 @@ class CoverTable {
   /// Returns whether the cover itself is pinned.
   bool try_to_pin(AssetCache& cache, Slot slot, std::uint64_t& spare) {
     const Model& model = cache.table().models[slot];
-    if (has(model.resident & ~model.leaving, model.smallest)) {
+    if (has_bit(model.resident & ~model.leaving, model.smallest)) {
       set_pinned(cache, covers_[slot], cover_of(cache, slot));
       cache.set_cover(slot, 0);
       return true;
     }
     const Places fallbacks = model.resident & model.planned;
-    if (fallbacks == 0 || !has(model.suspect, model.smallest) || has_mesh(slot)) return false;
+    if (fallbacks == 0 || !has_bit(model.suspect, model.smallest) || has_mesh(slot)) return false;
     const auto coarsest = static_cast<unsigned>(std::bit_width(fallbacks)) - 1;
     const std::uint64_t extra = cache.table().bytes_at(model, coarsest) + covers_[slot].bytes - price(cache, slot);
     if (extra > spare) return false;

@@ -10,6 +10,7 @@ class PoolNodes {
  public:
   explicit PoolNodes(Engine& engine) : engine_(engine) {}
 
+  [[nodiscard]] std::uint64_t& driver_mark() { return *engine_.pool.deltas.driver_mark; }
   [[nodiscard]] std::uint64_t update_count() const { return pool().deltas.commit_count(); }
   [[nodiscard]] std::uint64_t revision() const { return engine_.revision(); }
 
@@ -27,7 +28,7 @@ class PoolNodes {
 
   [[nodiscard]] NodeRef find(PlacementId id) const { return ref_to(engine_.find(id)); }
   [[nodiscard]] bool is_stored(NodeRef ref, std::uint64_t expected_serial) const {
-    return serial(ref) == expected_serial;
+    return ref.node < pool().end() && serial(ref) == expected_serial;
   }
 
   [[nodiscard]] PlacementId id(NodeRef ref) const { return pool().id(ref.node); }

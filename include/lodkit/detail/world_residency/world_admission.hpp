@@ -10,14 +10,15 @@ namespace lodkit::detail {
 /// Drives any hierarchy's readiness from an AssetCache, so that whatever is drawn has a mesh. Tenant has the states,
 /// FamilyPlan decides what has room, and CoverTable gets it.
 ///
-/// After each of the world's updates: `admit`, then the cache's update, then `hand_over`. A client has:
+/// After each of the world's updates: `admit`, and then `hand_over`. The cache's update comes after `admit`. A client
+/// has:
 ///
 ///     ModelId model_of(const Entity&)
 ///     bool is_fading(PlacementId)
 ///     void add(Slot, PlacementId, ModelId)      A tenant with a model has come.
 ///     void rest(Slot, ModelId, float distance)  It is admitted and not drawn, so it needs only its cover.
 ///     void evict(Slot)                          It is neither admitted nor drawn, so it needs nothing.
-///     void remove(Slot)
+///     void remove(Slot, ModelId)
 ///
 /// While every cover fits, a frame costs in proportion to the nodes that changed and the tenants that wait or fade.
 /// Otherwise one in which anything moved also passes over all tenants.
@@ -35,6 +36,11 @@ class WorldAdmission {
   /// Asks the cache for the covers that fit, and tells the world of what it must stop showing.
   void admit(auto& world, AssetCache& cache, const auto& client) {
     auto nodes = nodes_of(world);
+    if (!drives(world)) {
+      clear(world, cache, client);
+      mark_ = next_mark(this, &world, mark_);
+      nodes.driver_mark() = mark_;
+    }
     list_for_review(nodes, client);
     for (const PlacementId id : to_review_) review(nodes, cache, client, id);
     decided_ = to_review_.size();
@@ -57,6 +63,27 @@ class WorldAdmission {
       nodes.set_mesh(tenant.node, tenant.is_ready ? Mesh::ready : Mesh::loading);
       return !tenant.is_ready;
     });
+  }
+
+  /// Whether this is the hierarchy that it last admitted from, and not one that has taken its place.
+  [[nodiscard]] bool drives(auto& world) const { return mark_ != 0 && nodes_of(world).driver_mark() == mark_; }
+
+  /// Removes every tenant. The next `admit` goes over all that is reached.
+  void clear(auto& world, AssetCache& cache, const auto& client) {
+    auto nodes = nodes_of(world);
+    const bool is_own = drives(world);
+    for (Slot slot = 0; slot < tenants_.end(); ++slot) {
+      if (tenants_[slot].is_alive())
+        remove(nodes, cache, client, slot, is_own ? nodes.find(tenants_[slot].id) : NodeRef());
+    }
+    seen_updates_ = 0;
+  }
+
+  /// For when the cache has gone: the world's meshes are missing again. Make a new object after it.
+  void take_back_meshes(auto& world) const {
+    auto nodes = nodes_of(world);
+    for (Slot slot = 0; drives(world) && slot < tenants_.end(); ++slot)
+      take_back_mesh(nodes, tenants_[slot], nodes.find(tenants_[slot].id));
   }
 
   /// `none` unless it is a tenant with a model.
@@ -179,11 +206,15 @@ class WorldAdmission {
     set_needed(cache, slot, false);
     if (tenant.has_model()) {
       if (tenant.uses_cover) covers_.drop_use(cache, tenant.model.index);
-      const bool is_told = is_bound_to(nodes, tenant, node) && (tenant.is_ready || nodes.mesh(node) == Mesh::loading);
-      if (is_told) nodes.set_mesh(node, Mesh::missing);
-      client.remove(slot);
+      take_back_mesh(nodes, tenant, node);
+      client.remove(slot, tenant.model);
     }
     tenants_.remove(slot);
+  }
+
+  static void take_back_mesh(auto& nodes, const Tenant& tenant, NodeRef node) {
+    if (!tenant.has_model() || !is_bound_to(nodes, tenant, node)) return;
+    if (tenant.is_ready || nodes.mesh(node) == Mesh::loading) nodes.set_mesh(node, Mesh::missing);
   }
 
   void set_needed(const AssetCache& cache, Slot slot, bool is_needed) {
@@ -250,6 +281,7 @@ class WorldAdmission {
   DirtyList<> waiting_;
   DirtyList<> fading_;  ///< Those that were drawn but not shown.
   PlanInputs planned_for_;
+  std::uint64_t mark_ = 0;
   std::uint64_t seen_updates_ = 0;
   std::size_t decided_ = 0;
   bool is_short_ = false;
