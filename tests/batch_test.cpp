@@ -145,6 +145,7 @@ TEST_CASE("select_all holds a level that is cut into dozens of runs") {
   for (float start = 10; extents.size() < max_levels; start += 20) extents.push_back({start, start + 10});
   const RangeLod policy = *RangeLod::from_extents(extents, {.hysteresis = 0.01f});
   std::vector<glm::vec3> positions;
+  positions.reserve(2000);
   for (int step = 0; step < 2000; ++step) positions.emplace_back(static_cast<float>(step) / 3, 0, 0);
   require_same_as_select(policy, perspective(glm::vec3(0), degrees(60)), positions,
                          std::vector<Level>(positions.size(), 0));

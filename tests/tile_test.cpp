@@ -212,6 +212,7 @@ TEST_CASE("copy_to gives what iterating does, for runs of any length") {
     std::vector<Placement<glm::vec3, int>> placements;
     std::set<int> numbers;
     std::set<std::string> names;
+    placements.reserve(300);
     for (int entity = 0; entity < 300; ++entity) placements.push_back({.entity = entity});
     REQUIRE(world.add_map({.id = 1}, placements));
     for (int entity = 0; entity < 300; ++entity) {

@@ -34,15 +34,14 @@ class WorldFader {
     fades_.begin_update();
     start_fades(delta.hidden, 0);
     start_fades(delta.shown, 1);
-    Change* change = changes_.data();
-    fades_.advance(detail::fade_travel(speed_, seconds), [&](float opacity, bool has_ended) {
-      change->opacity = opacity;
-      if (has_ended) [[unlikely]] {
-        change->gone = opacity == 0;
-        finished_.push_back(static_cast<detail::Slot>(change - changes_.data()));
-      }
-      ++change;
-    });
+    Change* const changes = changes_.data();
+    fades_.advance(
+        detail::fade_travel(speed_, seconds),
+        [=](std::size_t place, float opacity) { changes[place].opacity = opacity; },
+        [&](detail::Slot place) {
+          changes[place].gone = changes[place].opacity == 0;
+          finished_.push_back(place);
+        });
     return changes_;
   }
 
@@ -55,6 +54,14 @@ class WorldFader {
 
  private:
   friend detail::WorldAccess;
+
+  /// Converts to a Change where the list keeps it. A copy from the stack would wait for each of its narrow stores.
+  struct NewChange {
+    const Entity& entity;
+    PlacementId id;
+
+    LODKIT_INLINE operator Change() const { return {entity, id, 0, false}; }
+  };
 
   WorldFader(float speed, Allocator allocator)
       : speed_(speed), fades_(allocator), changes_(allocator), finished_(allocator) {}
@@ -97,13 +104,13 @@ class WorldFader {
     for (const unsigned bit : detail::SetBits{bits}) {
       const PlacementId id = block.id_at(bit);
       if (fades_.start(id, block.serial_at(bit), parent, target, (block.sudden >> bit & 1) != 0))
-        changes_.push_back({block.entities[bit].entity, id, 0, false});
+        changes_.emplace_back(NewChange{block.entities[bit].entity, id});
     }
   }
 
   /// Nothing after `place` has finished.
   void forget(detail::Slot place) {
-    fades_.forget(place, changes_[place].id, changes_.back().id);
+    fades_.forget(place);
     if (place + 1 < changes_.size()) changes_[place] = std::move(changes_.back());
     changes_.pop_back();
   }

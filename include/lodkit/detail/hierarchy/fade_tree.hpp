@@ -4,6 +4,7 @@
 #include "../containers/free_list.hpp"
 #include "../effects/fade_step.hpp"
 #include "../world/node.hpp"
+#include "id_table.hpp"
 
 // The *cover* at an entity is the sum of its opacity and its ancestors'. It is the cover that fades, always at one
 // speed: towards 1 if the entity or an ancestor is shown, and otherwise towards 0. An opacity is the cover at the
@@ -23,7 +24,12 @@ namespace lodkit::detail {
 class FadeTree {
  public:
   explicit FadeTree(Allocator allocator)
-      : members_(allocator), places_(allocator), fades_(allocator), slots_(allocator), path_(allocator) {}
+      : members_(allocator),
+        places_(allocator),
+        place_fades_(allocator),
+        fades_(allocator),
+        slots_(allocator),
+        path_(allocator) {}
 
   /// Call it before anything is started or advanced in an update.
   void begin_update() {
@@ -50,9 +56,9 @@ class FadeTree {
     return parent;
   }
 
-  void release(Slot slot) {
+  LODKIT_INLINE void release(Slot slot) {
     while (--fades_[slot].users == 0) {
-      if (fades_[slot].owner) members_.erase(*fades_[slot].owner);
+      if (fades_[slot].owner != none) members_.erase(fades_[slot].owner);
       if (slot == newest_shared_) newest_shared_ = nothing;
       slots_.release(slot);
       slot = fades_[slot].above;
@@ -62,66 +68,72 @@ class FadeTree {
   /// Turns an entity towards `target`, from the opacity that it has. With `none` for its parent it keeps the ancestors
   /// that it had. Returns whether it took a new place, which is the last. A sudden one jumps to its target.
   LODKIT_INLINE bool start(PlacementId id, std::uint64_t serial, Slot parent, float target, bool is_sudden) {
-    Member& member = members_[id];
+    const Slot slot = members_.find_or_insert(id);
+    Member& member = members_[slot];
     const Slot old = member.fade;
     const bool was_fading = member.place != none;
     const bool is_new = !was_fading || places_[member.place].serial != serial;
     if (is_new) {
       // If its map was reloaded, the new entity takes over the opacity, and the old one is gone at once.
-      if (was_fading) places_[member.place].fade = nothing;
+      if (was_fading) place_fades_[member.place] = nothing;
       member.place = static_cast<Slot>(places_.size());
-      places_.push_back({serial, none});
+      Place& place = places_.emplace_back();
+      place.serial = serial;
+      place.member = slot;
+      place_fades_.push_back(none);
     }
     double opacity = was_fading ? fades_[old].opacity : 1 - target;
     if (is_sudden) opacity = target;
     if (parent == none) parent = old != none ? fades_[old].above : nothing;
-    const bool has_own = old != none && fades_[old].owner;
+    const bool has_own = old != none && fades_[old].owner != none;
     move_to(member, has_own ? old : shared_fade(parent, opacity, target));
     if (has_own) aim(old, parent, opacity, target);
     if (was_fading) release(old);
     return is_new;
   }
 
-  /// Calls `visit(opacity, has_ended)` for each place in turn.
-  LODKIT_INLINE void advance(double travel, const auto& visit) {
-    Slot fade = none;
-    float opacity = 0;
-    bool has_ended = false;
-    for (const Place& place : places_) {
-      if (place.fade != fade) {
-        fade = place.fade;
-        step_down_to(fade, travel);
-        opacity = static_cast<float>(fades_[fade].opacity);
-        has_ended = opacity == fades_[fade].target;
-      }
-      visit(opacity, has_ended);
+  /// Calls `visit(place, opacity)` for each place in turn, and `on_ended(place)` after it if its fade has ended.
+  LODKIT_INLINE void advance(double travel, const auto& visit, const auto& on_ended) {
+    const std::span<const Slot> fades = place_fades_;
+    for (std::size_t place = 0; place < fades.size();) {
+      const Slot fade = fades[place];
+      step_down_to(fade, travel);
+      const auto opacity = static_cast<float>(fades_[fade].opacity);
+      const std::size_t first = place;
+      for (; place < fades.size() && fades[place] == fade; ++place) visit(place, opacity);
+      if (opacity != fades_[fade].target) continue;
+      for (std::size_t ended = first; ended < place; ++ended) on_ended(static_cast<Slot>(ended));
     }
   }
 
-  /// Forgets the entity `id`, whose fade has ended. The last one, `last_id`, takes its place.
-  LODKIT_INLINE void forget(Slot place, PlacementId id, PlacementId last_id) {
-    const Slot fade = places_[place].fade;
-    if (place + 1 < places_.size()) members_.find(last_id)->place = place;
+  /// Forgets an entity whose fade has ended. The last one takes its place.
+  LODKIT_INLINE void forget(Slot place) {
+    const Slot fade = place_fades_[place];
+    const Slot member = places_[place].member;
+    if (place + 1 < places_.size()) members_[places_.back().member].place = place;
     places_[place] = places_.back();
     places_.pop_back();
+    place_fades_[place] = place_fades_.back();
+    place_fades_.pop_back();
     if (fade == nothing) return;
-    if (fades_[fade].owner) {
-      members_.find(id)->place = none;
+    if (fades_[fade].owner != none) {
+      members_[member].place = none;
       aim(fade, fades_[fade].above, 0, 0);
     } else {
-      members_.erase(id);
+      members_.erase(member);
     }
     release(fade);
   }
 
   /// Whether an entity with this id has a fade that has not ended.
   [[nodiscard]] bool is_fading(PlacementId id) const {
-    const Member* const member = members_.find(id);
-    if (member == nullptr || member->place == none) return false;
-    return static_cast<float>(fades_[member->fade].opacity) != fades_[member->fade].target;
+    const Slot slot = members_.find(id);
+    if (slot == none || members_[slot].place == none) return false;
+    const Fade& fade = fades_[members_[slot].fade];
+    return static_cast<float>(fade.opacity) != fade.target;
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(members_, places_, fades_, slots_, path_); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(members_, places_, place_fades_, fades_, slots_, path_); }
 
  private:
   /// The fade above all roots. It has ended, at 0.
@@ -135,7 +147,7 @@ class FadeTree {
 
   struct Place {
     std::uint64_t serial;
-    Slot fade;
+    Slot member;
   };
 
   struct Fade {
@@ -148,7 +160,7 @@ class FadeTree {
     std::uint32_t users = 0;  ///< Fading entities, and the fades just below.
     std::uint64_t stepped_on = 0;
     std::uint64_t linked_on = 0;
-    std::optional<PlacementId> owner{};  ///< If it is an ancestor's own.
+    Slot owner = none;  ///< A member, if it is an ancestor's own.
   };
 
   LODKIT_INLINE Slot acquire(Slot slot) {
@@ -174,7 +186,7 @@ class FadeTree {
   /// The member is fading. The caller releases the fade that it had.
   LODKIT_INLINE void move_to(Member& member, Slot fade) {
     member.fade = acquire(fade);
-    places_[member.place].fade = fade;
+    place_fades_[member.place] = fade;
   }
 
   void set_above(Slot slot, Slot above) {
@@ -195,11 +207,12 @@ class FadeTree {
 
   /// An entity that shared a fade takes a copy.
   Slot own_fade(PlacementId id) {
-    Member& member = members_[id];
+    const Slot slot = members_.find_or_insert(id);
+    Member& member = members_[slot];
     const Slot old = member.fade;
-    if (old != none && fades_[old].owner) return old;
+    if (old != none && fades_[old].owner != none) return old;
     const Slot own = make_fade();
-    fades_[own].owner = id;
+    fades_[own].owner = slot;
     member.fade = own;
     if (old == none) return own;
     aim(own, fades_[old].above, fades_[old].opacity, fades_[old].target);
@@ -226,8 +239,9 @@ class FadeTree {
     fade.stepped_on = update_;
   }
 
-  FlatMap<PlacementId, Member, std::hash<PlacementId>> members_;
+  IdTable<Member> members_;
   Array<Place> places_;
+  Array<Slot> place_fades_;  ///< Beside `places_`, and apart so that a frame reads little.
   Array<Fade> fades_;
   FreeList slots_;
   Array<Slot> path_;
