@@ -13,6 +13,19 @@ else()
   target_compile_options(lodkit_strict INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror)
 endif()
 
+# Most tests take longer to optimise than to run.
+option(LODKIT_QUICK_BUILD "Optimise little, except in the targets that lodkit_optimise names" OFF)
+if(LODKIT_QUICK_BUILD AND NOT MSVC)
+  add_compile_options(-Og)
+endif()
+
+# For a target that checks that the optimiser changes no result, or that runs for long.
+function(lodkit_optimise target)
+  if(LODKIT_QUICK_BUILD AND NOT MSVC)
+    target_compile_options(${target} PRIVATE -O2)
+  endif()
+endfunction()
+
 # Each package is the installed one, else the download pinned here. FetchContent_MakeAvailable fetches on first use.
 include(FetchContent)
 function(lodkit_declare name repository tag)

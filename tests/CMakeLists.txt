@@ -11,18 +11,10 @@ set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:
 # The programs that have a case which the tsan preset picks by name.
 add_custom_target(threaded_tests)
 
-# Most tests take longer to optimise than to run, so the everyday preset builds them at -O1, and these at -O0.
-set(slow_to_optimise explain finest_level interest memory misuse proximity reporting switch_node vocabulary wire world_residency)
-# These check that the optimiser changes no result, so they keep the preset's level, as the scenario does.
-set(about_the_optimiser batch fast_math)
-
 # Builds <feature>_test.cpp and any further sources, and labels each of their cases with the feature.
 function(lodkit_test feature)
   add_executable(${feature}_test ${feature}_test.cpp ${ARGN})
   target_link_libraries(${feature}_test PRIVATE test_main)
-  if(LODKIT_PRESET STREQUAL "test" AND NOT feature IN_LIST about_the_optimiser AND NOT MSVC)
-    target_compile_options(${feature}_test PRIVATE "$<IF:$<IN_LIST:${feature},${slow_to_optimise}>,-O0,-O1>")
-  endif()
   foreach(source IN ITEMS ${feature}_test.cpp ${ARGN})
     file(STRINGS ${source} threaded REGEX "TEST_CASE.*(executor|thread)")
     if(threaded)
@@ -44,6 +36,7 @@ lodkit_test(memory)
 lodkit_test(range)
 lodkit_test(screen)
 lodkit_test(batch stack_test.cpp)
+lodkit_optimise(batch_test)
 lodkit_test(tracker tracker_life_test.cpp)
 lodkit_test(lodfi)
 lodkit_test(switch_node)
@@ -65,6 +58,7 @@ target_link_libraries(tile_test PRIVATE nlohmann_json::nlohmann_json)
 lodkit_test(explain)
 lodkit_test(reporting print_test.cpp)
 lodkit_test(fast_math)
+lodkit_optimise(fast_math_test)
 target_compile_options(fast_math_test PRIVATE $<IF:$<BOOL:${MSVC}>,/fp:fast,-ffast-math>)
 lodkit_test(wire)
 target_compile_definitions(wire_test PRIVATE GOLDEN_DIR="${CMAKE_CURRENT_SOURCE_DIR}/golden")

@@ -52,6 +52,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_6
   add_library(debug_half OBJECT ${CMAKE_CURRENT_LIST_DIR}/debug_half.cpp)
   target_compile_options(debug_half PRIVATE -O0 -UNDEBUG)
   add_library(fast_half OBJECT ${CMAKE_CURRENT_LIST_DIR}/fast_half.cpp)
+  lodkit_optimise(fast_half)
   file(STRINGS /proc/cpuinfo has_avx2 REGEX avx2 LIMIT_COUNT 1)
   target_compile_options(fast_half PRIVATE -fno-inline -DNDEBUG -ffast-math $<$<BOOL:${has_avx2}>:-mavx2>)
   foreach(order IN ITEMS "debug;fast" "fast;debug")
