@@ -5,6 +5,7 @@
 
 #include "bubble.hpp"
 #include "core/counters.hpp"
+#include "detail/containers/make_shared.hpp"
 #include "detail/containers/slot_map.hpp"
 #include "detail/containers/sphere_grid.hpp"
 #include "detail/serving/cube_counts.hpp"
@@ -30,7 +31,7 @@ class Interest {
     if (size() == 0) sizes_ = {};
     cube_size_ = bubble.settings().options.cube_size;
     const ObserverId id = observers_.emplace(bubble, allocator_);
-    if (!identity_) identity_ = std::allocate_shared<char>(detail::StdAllocator<char>(allocator_));
+    if (!identity_) identity_ = detail::make_shared<char>(allocator_);
     detail::Journey& journey = detail::BubbleAccess::journey(observers_[id.index]);
     journey.world = identity_;
     journey.id = id;

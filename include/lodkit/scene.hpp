@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/projection.hpp"
+#include "detail/containers/make_shared.hpp"
 #include "detail/scene/scene_engine.hpp"
 #include "detail/simd/rows.hpp"
 
@@ -300,8 +301,7 @@ class Scene {
 
   /// It is made on first use, so a scene that has been moved from is empty.
   Engine& engine() {
-    if (!engine_)
-      engine_ = std::allocate_shared<Engine>(detail::StdAllocator<Engine>(allocator_), options_, allocator_);
+    if (!engine_) engine_ = detail::make_shared<Engine>(allocator_, options_, allocator_);
     return *engine_;
   }
 

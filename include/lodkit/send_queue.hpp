@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "detail/containers/make_shared.hpp"
 #include "detail/serving/cube_sender.hpp"
 #include "serving/send_batch.hpp"
 
@@ -133,7 +134,7 @@ class SendQueue {
     last_sent_.clear();
     has_last_batch_ = !batch.empty() || last_removed_all_;
     if (!has_last_batch_) return;
-    if (!is_unsent_) is_unsent_ = std::allocate_shared<bool>(detail::StdAllocator<bool>(last_sent_.allocator()));
+    if (!is_unsent_) is_unsent_ = detail::make_shared<bool>(last_sent_.allocator());
     batch.is_unsent_ = is_unsent_;
     batch.removes_all_ = last_removed_all_;
     const auto* const first = std::partition_point(batch.begin(), batch.end(),

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "../detail/bubble/tables.hpp"
+#include "../detail/containers/make_shared.hpp"
 
 namespace lodkit {
 
@@ -56,8 +57,7 @@ class Bubble {
   friend detail::BubbleAccess;
 
   Bubble(const BubbleSettings& checked, Allocator allocator)
-      : tables_(std::allocate_shared<detail::BubbleTables>(detail::StdAllocator<detail::BubbleTables>(allocator),
-                                                           checked, allocator)) {}
+      : tables_(detail::make_shared<detail::BubbleTables>(allocator, checked, allocator)) {}
 
   std::shared_ptr<const detail::BubbleTables> tables_;
 };

@@ -142,8 +142,8 @@ class Visitor {
       inside_[to] = std::move(inside_[i]);
       places_[to] = places_[i];
     }
-    inside_.erase(inside_.begin() + static_cast<std::ptrdiff_t>(kept), inside_.end());
-    places_.erase(places_.begin() + static_cast<std::ptrdiff_t>(kept), places_.end());
+    inside_.truncate(kept);
+    places_.truncate(kept);
   }
 
   void enter_children(const Catalogue<Entity>& catalogue, const detail::SplitPoint& position, std::uint32_t place) {

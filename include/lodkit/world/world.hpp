@@ -161,7 +161,7 @@ class World {
     requests_.offer_waiting(hierarchy_.deltas, is_missing,
                             [&](detail::NodeRef ref) { return rules_.reading(maps.sphere(ref).center); });
     return requests_.take(limit, [&](detail::NodeRef ref, float distance) {
-      return Request{maps[ref.map].entities[ref.node].entity, maps.block(ref).id_at(ref.node % detail::nodes_a_block),
+      return Request{maps[ref.map].entities[ref.node], maps.block(ref).id_at(ref.node % detail::nodes_a_block),
                      distance};
     });
   }
@@ -177,7 +177,7 @@ class World {
   [[nodiscard]] std::optional<Entity> entity(PlacementId id) const {
     const detail::NodeRef ref = hierarchy_.maps.find(id);
     if (ref.map == detail::none) return std::nullopt;
-    return hierarchy_.maps[ref.map].entities[ref.node].entity;
+    return hierarchy_.maps[ref.map].entities[ref.node];
   }
 
   [[nodiscard]] std::optional<ContentFlags> content_flags(std::uint64_t map) const {

@@ -104,7 +104,7 @@ class WorldFader {
     for (const unsigned bit : detail::SetBits{bits}) {
       const PlacementId id = block.id_at(bit);
       if (fades_.start(id, block.serial_at(bit), parent, target, (block.sudden >> bit & 1) != 0))
-        changes_.emplace_back(NewChange{block.entities[bit].entity, id});
+        changes_.emplace_back(NewChange{block.entities[bit], id});
     }
   }
 

@@ -59,7 +59,7 @@ class CubeDiff {
 
   /// Every shape is symmetric about its centre, so the opposite move gains the opposite offsets.
   void compute_opposite_of(const CubeDiff& other) {
-    starts_.assign(other.starts_.begin(), other.starts_.end());
+    starts_.assign(other.starts_);
     make_space(starts_.back());
     for (std::size_t pair = 0; pair < pair_count; ++pair) {
       const Offset* __restrict from = other.offsets_.data() + starts_[pair + 1];
@@ -76,7 +76,7 @@ class CubeDiff {
   /// A counting sort, so cubes at one distance keep their order.
   void sort_nearest_first() {
     for (std::size_t pair = 0; pair < pair_count; ++pair) {
-      unsorted_.assign(offsets_.data() + starts_[pair], offsets_.data() + starts_[pair + 1]);
+      unsorted_.assign(std::span(offsets_.data() + starts_[pair], offsets_.data() + starts_[pair + 1]));
       const auto distance = [](Offset offset) { return static_cast<std::size_t>(squared_length(offset)); };
       places_.clear();
       for (const Offset offset : unsorted_) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
+#include <new>
 #include <utility>
-#include <vector>
+#include <vector>  // Declares std::size and its kin, at half the cost of <iterator>.
 
 #include "../../core/allocator.hpp"
 #include "../numbers.hpp"
@@ -13,67 +15,139 @@ namespace lodkit::detail {
 using Slot = std::uint32_t;
 inline constexpr Slot none = ~Slot{0};
 
-/// An Allocator in the shape that the standard containers take.
-template <class T>
-struct StdAllocator {
-  using value_type = T;
-  using propagate_on_container_move_assignment = std::true_type;
-  using propagate_on_container_swap = std::true_type;
-
-  Allocator source;
-
-  StdAllocator(Allocator from) : source(from) {}
-  template <class Other>
-  StdAllocator(const StdAllocator<Other>& other) : source(other.source) {}
-
-  // NOLINTBEGIN(bugprone-sizeof-expression): T may be a pointer
-  T* allocate(std::size_t count) { return static_cast<T*>(source.allocate(count * sizeof(T), alignof(T))); }
-  void deallocate(T* block, std::size_t count) { source.deallocate(block, count * sizeof(T), alignof(T)); }
-  // NOLINTEND(bugprone-sizeof-expression)
-
-  friend bool operator==(const StdAllocator&, const StdAllocator&) = default;
-};
-
 /// Says how much it holds from its allocator.
 template <class T>
 concept HoldsMemory = requires(const T& part) {
   part.bytes();
 };
 
-/// A std::vector on the caller's allocator. Moving one onto itself changes nothing, so the same holds for every class
-/// that is built from these.
+/// The part of std::vector that the library uses, on the caller's allocator. Vectors of a hundred types took a third of
+/// the time to compile lodkit, and `shrink_to_fit` does nothing in a build without exceptions.
+///
+/// Moving one onto itself changes nothing, so the same holds for every class that is built from these.
 template <class T>
-class Array : public std::vector<T, StdAllocator<T>> {
-  using Base = std::vector<T, StdAllocator<T>>;
-
+class Array {
  public:
-  using Base::Base;
-  Array(const Array&) = default;
-  Array(Array&&) noexcept = default;
-  Array& operator=(const Array&) = default;
+  explicit Array(Allocator allocator) : allocator_(allocator) {}
+  Array(const Array& other) : allocator_(other.allocator_) { assign(other); }
+  Array(Array&& other) noexcept : allocator_(other.allocator_) { swap(other); }
+  ~Array() {
+    clear();
+    if (first_ != nullptr) allocator_.deallocate(first_, block_bytes(), alignof(T));
+  }
+
+  Array& operator=(const Array& other) {
+    if (this != &other) assign(other);
+    return *this;
+  }
   Array& operator=(Array&& other) noexcept {
-    if (this != &other) Base::operator=(std::move(other));
+    Array(std::move(other)).swap(*this);
     return *this;
   }
 
-  [[nodiscard]] Allocator allocator() const { return this->get_allocator().source; }
+  [[nodiscard]] LODKIT_INLINE std::size_t size() const { return static_cast<std::size_t>(end_ - first_); }
+  [[nodiscard]] LODKIT_INLINE std::size_t capacity() const { return static_cast<std::size_t>(limit_ - first_); }
+  [[nodiscard]] LODKIT_INLINE bool empty() const { return end_ == first_; }
+  [[nodiscard]] Allocator allocator() const { return allocator_; }
 
-  /// The standard one does nothing in a build without exceptions.
-  void shrink_to_fit() {
-    if (this->size() == this->capacity()) return;
-    Array smaller(this->get_allocator());
-    smaller.reserve(this->size());
-    for (T& element : *this) smaller.push_back(std::move(element));
-    this->swap(smaller);
+  LODKIT_INLINE T* data() { return first_; }
+  LODKIT_INLINE T* begin() { return first_; }
+  LODKIT_INLINE T* end() { return end_; }
+  LODKIT_INLINE T& operator[](std::size_t index) { return first_[index]; }
+  LODKIT_INLINE T& back() { return end_[-1]; }
+  [[nodiscard]] LODKIT_INLINE const T* data() const { return first_; }
+  [[nodiscard]] LODKIT_INLINE const T* begin() const { return first_; }
+  [[nodiscard]] LODKIT_INLINE const T* end() const { return end_; }
+  LODKIT_INLINE const T& operator[](std::size_t index) const { return first_[index]; }
+  [[nodiscard]] LODKIT_INLINE const T& back() const { return end_[-1]; }
+
+  /// No argument may refer to one of its own elements.
+  template <class... Arguments>
+  T& emplace_back(Arguments&&... arguments) {
+    if (end_ == limit_) [[unlikely]] {
+      grow_for(size() + 1);
+    }
+    T* const element = ::new (static_cast<void*>(end_)) T(std::forward<Arguments>(arguments)...);
+    end_ = element + 1;
+    return *element;
+  }
+  void push_back(const T& value) { emplace_back(value); }
+  void push_back(T&& value) { emplace_back(std::move(value)); }
+
+  /// `list` is contiguous, and is not this array.
+  void append(const auto& list) {
+    if (size() + list.size() > capacity()) grow_for(size() + list.size());
+    if constexpr (std::is_trivially_copyable_v<T>) {
+      if (!list.empty()) std::memcpy(static_cast<void*>(end_), list.data(), list.size() * sizeof(Stored));
+      end_ += list.size();
+    } else {
+      for (const T& element : list) emplace_back(element);
+    }
   }
 
+  void assign(const auto& list) {
+    clear();
+    reserve(list.size());
+    append(list);
+  }
+
+  void assign(std::size_t count, const T& value) {
+    clear();
+    reserve(count);
+    resize(count, value);
+  }
+
+  /// New elements are copies of `value` if one is given, and are otherwise value-initialised.
+  void resize(std::size_t count, const auto&... value) {
+    if (count <= size()) return truncate(count);
+    if (count > capacity()) grow_for(count);
+    T* const last = first_ + count;
+    for (T* element = end_; element != last; ++element) ::new (static_cast<void*>(element)) T(value...);
+    end_ = last;
+  }
+
+  /// Keeps the first `count`, which is at most the size.
+  void truncate(std::size_t count) {
+    if constexpr (!std::is_trivially_destructible_v<T>) {
+      for (T* element = first_ + count; element != end_; ++element) element->~T();
+    }
+    end_ = first_ + count;
+  }
+  void pop_back() {
+    --end_;
+    end_->~T();
+  }
+  void clear() { truncate(0); }
+
+  /// Asks `is_erased(element)` once of each, in order. The others keep their order.
+  void erase_if(const auto& is_erased) {
+    T* kept = first_;
+    for (T& element : *this) {
+      if (is_erased(element)) continue;
+      if (kept != std::addressof(element)) *kept = std::move(element);
+      ++kept;
+    }
+    truncate(static_cast<std::size_t>(kept - first_));
+  }
+
+  void reserve(std::size_t count) {
+    if (count > capacity()) reallocate(count);
+  }
+  void shrink_to_fit() {
+    if (end_ != limit_) reallocate(size());
+  }
   /// Empties it, and gives its block back.
-  void discard() { Array(this->get_allocator()).swap(*this); }
+  void discard() { Array(allocator_).swap(*this); }
+
+  void swap(Array& other) noexcept {
+    std::swap(first_, other.first_);
+    std::swap(end_, other.end_);
+    std::swap(limit_, other.limit_);
+    std::swap(allocator_, other.allocator_);
+  }
 
   /// Its own block, without what its elements hold.
-  [[nodiscard]] std::size_t block_bytes() const {
-    return this->capacity() * sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer
-  }
+  [[nodiscard]] std::size_t block_bytes() const { return capacity() * sizeof(Stored); }
 
   [[nodiscard]] std::size_t bytes() const {
     std::size_t total = block_bytes();
@@ -82,6 +156,35 @@ class Array : public std::vector<T, StdAllocator<T>> {
     }
     return total;
   }
+
+ private:
+  using Stored = T[1];  ///< Its size draws no warning when T is a pointer.
+
+  LODKIT_OUTLINE void grow_for(std::size_t count) { reallocate(greater(count, 2 * size())); }
+
+  LODKIT_OUTLINE void reallocate(std::size_t count) {
+    if (count > ~std::size_t{0} / 2 / sizeof(Stored))
+      LODKIT_STOP("out of memory: an array is too long", "an array is too long");
+    Array moved(allocator_);
+    if (count > 0) moved.first_ = static_cast<T*>(allocator_.allocate(count * sizeof(Stored), alignof(T)));
+    moved.end_ = moved.first_;
+    moved.limit_ = moved.first_ + count;
+    if constexpr (std::is_trivially_copyable_v<T>) {
+      if (!empty()) std::memcpy(static_cast<void*>(moved.first_), first_, size() * sizeof(Stored));
+      moved.end_ += size();
+    } else {
+      for (T& element : *this) {
+        ::new (static_cast<void*>(moved.end_)) T(std::move(element));
+        ++moved.end_;
+      }
+    }
+    swap(moved);
+  }
+
+  T* first_ = nullptr;
+  T* end_ = nullptr;
+  T* limit_ = nullptr;
+  Allocator allocator_;
 };
 
 /// What a class's parts hold from its allocator, in all.
@@ -95,9 +198,9 @@ void make_room(Array<T>& array, std::size_t count, std::size_t most) {
 
 /// Like `resize`, but never smaller, and never with room to spare.
 template <class T>
-void grow_to(Array<T>& array, std::size_t count, const T& value = {}) {
+void grow_to(Array<T>& array, std::size_t count) {
   array.reserve(count);
-  if (count > array.size()) array.resize(count, value);
+  if (count > array.size()) array.resize(count);
 }
 
 }  // namespace lodkit::detail

@@ -67,13 +67,13 @@ class DirtyList {
     if (ids_.capacity() < share_kept * greater(ids_.size(), fewest)) return;
     Array<Id> smaller(ids_.allocator());
     smaller.reserve(ids_.capacity() / share_kept);
-    smaller.assign(ids_.begin(), ids_.end());
+    smaller.assign(ids_);
     ids_ = std::move(smaller);
   }
 
   /// For items that are about to be freed from `end` on.
   void shrink_to(Slot end) {
-    std::erase_if(ids_, [end](Slot slot) { return slot >= end; });
+    ids_.erase_if([end](Slot slot) { return slot >= end; });
     shrink_to_fit();
   }
 

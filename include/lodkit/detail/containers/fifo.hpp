@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "array.hpp"
@@ -19,12 +20,13 @@ class Fifo {
   [[nodiscard]] std::span<T> items() { return std::span(items_).subspan(*popped_); }
 
   void push(const T& item) { items_.push_back(item); }
-  void push(std::span<const T> more) { items_.insert(items_.end(), more.begin(), more.end()); }
+  void push(std::span<const T> more) { items_.append(more); }
 
   void pop(std::size_t count) {
     *popped_ += count;
     if (*popped_ < size()) return;
-    items_.erase(items_.begin(), items_.begin() + static_cast<std::ptrdiff_t>(*popped_));
+    std::copy(items_.begin() + *popped_, items_.end(), items_.begin());
+    items_.truncate(size());
     *popped_ = 0;
   }
 

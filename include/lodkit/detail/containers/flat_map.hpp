@@ -90,7 +90,8 @@ class FlatMap {
   }
 
   void rehash(std::size_t cell_count) {
-    Array<std::optional<Entry>> old(cell_count, cells_.get_allocator());
+    Array<std::optional<Entry>> old(cells_.allocator());
+    old.resize(cell_count);
     old.swap(cells_);
     for (const std::optional<Entry>& cell : old) {
       if (cell) cells_[place_of(cell->key)] = cell;

@@ -23,12 +23,12 @@ class EntityCursor {
   [[nodiscard]] LODKIT_INLINE decltype(auto) get() const {
     const auto bit = static_cast<unsigned>(std::countr_zero(bits_));
     if constexpr (Value == CursorValue::entity) {
-      return (entities_[bit].entity);
+      return entities_[bit];
     } else if constexpr (Value == CursorValue::id) {
       return subset_->block->id_at(bit);
     } else {
       const NodeBlock<Entity>& block = *subset_->block;
-      return WorldItem<Entity>{entities_[bit].entity, block.id_at(bit), block.serial_at(bit)};
+      return WorldItem<Entity>{entities_[bit], block.id_at(bit), block.serial_at(bit)};
     }
   }
 
@@ -52,13 +52,13 @@ class EntityCursor {
 
   const BlockSubset<Entity>* subset_ = nullptr;
   const BlockSubset<Entity>* end_ = nullptr;
-  const StoredEntity<Entity>* entities_ = nullptr;
+  const Entity* entities_ = nullptr;
   std::uint64_t bits_ = 0;  ///< Those still to come in this subset. 0 only at the end.
 };
 
 /// Copies in pieces of a fixed size, the last of which overlaps, since most runs are too short to repay a call.
 template <std::size_t Piece, class Entity>
-LODKIT_INLINE void copy_in_pieces(const StoredEntity<Entity>* from, std::size_t count, Entity* to) {
+LODKIT_INLINE void copy_in_pieces(const Entity* from, std::size_t count, Entity* to) {
   const auto copy_at = [&](std::size_t at) {
     std::memcpy(static_cast<void*>(to + at), from + at, Piece * sizeof(Entity));
   };
@@ -70,7 +70,7 @@ LODKIT_INLINE void copy_in_pieces(const StoredEntity<Entity>* from, std::size_t 
 template <class Entity>
 Entity* copy_entities(std::span<const BlockSubset<Entity>> subsets, Entity* to) {
   for (const auto& [block, all_bits] : subsets) {
-    const StoredEntity<Entity>* const entities = block->entities;
+    const Entity* const entities = block->entities;
     for (std::uint64_t bits = all_bits; bits != 0;) {
       const std::uint64_t carried = bits + (bits & (0 - bits));  // The lowest run becomes the one bit past its end.
       const int first = std::countr_zero(bits);
@@ -79,10 +79,10 @@ Entity* copy_entities(std::span<const BlockSubset<Entity>> subsets, Entity* to) 
         if (count >= quad_size) {
           copy_in_pieces<quad_size>(entities + first, count, to);
         } else {
-          for (const std::size_t at : {std::size_t{0}, count / 2, count - 1}) to[at] = (entities + first)[at].entity;
+          for (const std::size_t at : {std::size_t{0}, count / 2, count - 1}) to[at] = (entities + first)[at];
         }
       } else {
-        for (std::size_t at = 0; at < count; ++at) to[at] = (entities + first)[at].entity;
+        for (std::size_t at = 0; at < count; ++at) to[at] = (entities + first)[at];
       }
       to += count;
       bits &= carried;

@@ -4,18 +4,11 @@
 
 namespace lodkit::detail {
 
-inline constexpr std::uint32_t nodes_a_block = 64;
 inline constexpr std::uint64_t all_nodes = ~std::uint64_t{0};
 
 /// A node's place in its block's masks.
 LODKIT_INLINE constexpr std::uint64_t node_bit(std::uint32_t node) { return std::uint64_t{1} << node % nodes_a_block; }
 LODKIT_INLINE constexpr std::uint64_t all_nodes_if(bool condition) { return condition ? all_nodes : 0; }
-
-/// Keeps an entity of type bool out of std::vector<bool>.
-template <class Entity>
-struct StoredEntity {
-  Entity entity;
-};
 
 inline constexpr unsigned quad_size = 4;
 
@@ -30,7 +23,7 @@ struct Lineage {
 
 /// Bit masks over 64 adjacent nodes, so that a whole family shows or hides in a few instructions.
 template <class Entity>
-struct NodeBlock {
+struct alignas(cache_line) NodeBlock {
   // Where the update under way is heading.
   std::uint64_t to_show = 0;
   std::uint64_t in_cut = 0;  ///< By the distances alone.
@@ -51,10 +44,12 @@ struct NodeBlock {
   std::uint64_t showable = 0;
   std::uint64_t loadable = 0;
   std::uint64_t parents = 0;
+  std::uint64_t blank = 0;     ///< This and the next are for a world only.
+  std::uint64_t too_fine = 0;  ///< Finer than its finest level.
 
   // Its first node, so that a range can be read without the world.
   NodeRef first{};
-  const StoredEntity<Entity>* entities = nullptr;
+  const Entity* entities = nullptr;
   // For a world.
   const Node* nodes = nullptr;
   const SiblingGroup* first_group = nullptr;  ///< Null once its map has been removed.
@@ -71,6 +66,11 @@ struct NodeBlock {
   }
   [[nodiscard]] LODKIT_INLINE std::uint64_t serial_at(unsigned bit) const {
     return nodes == nullptr ? lineages[bit / quad_size].first_serial + bit % quad_size : first_serial + bit;
+  }
+
+  [[nodiscard]] LODKIT_INLINE Presence presence_at(unsigned bit) const {
+    if (has_bit(loadable, bit)) return has_bit(showable, bit) ? Presence::showable : Presence::waiting;
+    return has_bit(blank, bit) ? Presence::blank : Presence::failed;
   }
 
   /// The group has at least one node in it.

@@ -77,7 +77,7 @@ class NodePool {
   [[nodiscard]] PlacementId id(Slot node) const { return block_of(node).masks.id_at(node % nodes_a_block); }
   [[nodiscard]] std::uint64_t serial(Slot node) const { return block_of(node).masks.serial_at(node % nodes_a_block); }
   [[nodiscard]] LODKIT_INLINE const Entity& entity(Slot node) const {
-    return block_of(node).entities[node % nodes_a_block].entity;
+    return block_of(node).entities[node % nodes_a_block];
   }
   [[nodiscard]] Mesh mesh(Slot node) const { return record_of(node).mesh[lane_of(node)]; }
 
@@ -97,7 +97,7 @@ class NodePool {
     ++record.used;
     ++record.unreported;
     ++(*state_).size;
-    block_of(node).entities[node % nodes_a_block].entity = entity;
+    block_of(node).entities[node % nodes_a_block] = entity;
     if constexpr (Quad::has_own_ids) block_of(node).ids[node % nodes_a_block] = own_id;
     set_bit(quads[quad].alive, lane_of(node), true);
     set_bit(quads[quad].adds, lane_of(node), adds);
@@ -193,7 +193,7 @@ class NodePool {
 
   struct Block {
     NodeBlock<Entity> masks;
-    StoredEntity<Entity> entities[nodes_a_block]{};
+    Entity entities[nodes_a_block]{};
     PlacementId ids[Quad::has_own_ids ? nodes_a_block : 1];
     Lineage lineages[quads_a_block];
     Record records[quads_a_block];

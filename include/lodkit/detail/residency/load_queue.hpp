@@ -39,11 +39,11 @@ class AssetHeap {
 
   /// `none` if it is empty.
   Slot top(const AssetTable& table) {
-    while (!heap_.empty() && !is_current(table, heap_.front())) {
+    while (!heap_.empty() && !is_current(table, heap_[0])) {
       std::pop_heap(heap_.begin(), heap_.end(), comes_later);
       heap_.pop_back();
     }
-    return heap_.empty() ? none : heap_.front().index;
+    return heap_.empty() ? none : heap_[0].index;
   }
 
   [[nodiscard]] std::size_t bytes() const { return heap_.bytes(); }
@@ -67,10 +67,10 @@ class AssetHeap {
   }
 
   void sweep(const AssetTable& table) {
-    std::erase_if(heap_, [&](const Entry& entry) { return !is_current(table, entry); });
+    heap_.erase_if([&](const Entry& entry) { return !is_current(table, entry); });
     // A sorted list is a heap too.
     std::sort(heap_.begin(), heap_.end(), [](const Entry& a, const Entry& b) { return comes_later(b, a); });
-    heap_.erase(std::unique(heap_.begin(), heap_.end()), heap_.end());
+    heap_.truncate(static_cast<std::size_t>(std::unique(heap_.begin(), heap_.end()) - heap_.begin()));
     size_after_sweep_ = heap_.size();
   }
 

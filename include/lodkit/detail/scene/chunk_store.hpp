@@ -218,7 +218,8 @@ class ChunkStore {
       chunks[index].empty_lanes(~LaneMask{0});
       dirty.mark(chunks[index], index);
     }
-    Array<SpatialOrder::Entry> order(objects.size(), allocator);
+    Array<SpatialOrder::Entry> order(allocator);
+    order.resize(objects.size());
     std::size_t still = 0;
     std::size_t later = order.size();
     for (std::uint32_t index = 0; index < objects.size(); ++index) {

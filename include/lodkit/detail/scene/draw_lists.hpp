@@ -109,7 +109,7 @@ class DrawLists {
     std::copy(indexed_sizes_.begin(), indexed_sizes_.end(), lists_.sizes.begin());
     std::fill(lists_.sizes.begin() + std::ssize(indexed_sizes_), lists_.sizes.end(), 0);
     std::size_t quota = indexed_a_frame_;
-    std::erase_if(loose_, [&](Slot index) {
+    loose_.erase_if([&](Slot index) {
       ChunkInPass& chunk = visible_.in_pass(pass_, index);
       chunk.listed = chunk.in_frustum;
       if (chunk.in_frustum != 0 && quota == 0) return false;
@@ -170,7 +170,7 @@ class DrawLists {
   }
 
   void append_loose(const Executor& executor) {
-    indexed_sizes_.assign(lists_.sizes.begin(), lists_.sizes.end());
+    indexed_sizes_.assign(lists_.sizes);
     const bool repays_jobs = loose_.size() >= greater(least_chunks_for_jobs, lists_.sizes.size() / job_count);
     if (executor && repays_jobs) {
       append_in_jobs(executor);

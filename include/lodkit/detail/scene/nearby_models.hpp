@@ -42,7 +42,7 @@ class NearbyModels {
     const std::size_t old_count = listed_.size();
     search(searches_all);
     for (const Slot model : std::span(listed_).subspan(old_count)) on_change(model);
-    std::erase_if(listed_, [&](Slot model) {
+    listed_.erase_if([&](Slot model) {
       if (has(model)) return false;
       witnesses_[model].is_listed = false;
       on_change(model);

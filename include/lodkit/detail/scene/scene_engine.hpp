@@ -44,7 +44,7 @@ class SceneEngine {
   /// The viewpoints have been set.
   void run_frame(float seconds, const RunOptions& run_options) {
     const bool keeps_accounts = models.any_priced || models.any_streamed;
-    const bool is_still = !viewpoints.has_moved && store.dirty.empty() && viewpoints.frusta == viewpoints.last_frusta;
+    const bool is_still = !viewpoints.has_moved && store.dirty.empty() && !viewpoints.have_passes_changed();
     counters = {};
     if (is_still && !keeps_accounts && fades_.empty()) return;
 

@@ -18,7 +18,7 @@ class SceneFades {
 
   /// Forgets those whose objects were removed or given another model. Call it before any is started.
   void drop_orphans() {
-    std::erase_if(fades_, [&](const Fade& fade) {
+    fades_.erase_if([&](const Fade& fade) {
       if (!may_have_changed(fade) || !is_orphan(fade)) return false;
       holds_.replace(fade.model, fade.held, 0);
       return true;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "../views.hpp"
 #include "boxes.hpp"
 
@@ -44,7 +46,7 @@ class Viewpoints {
       has_rescaled = true;
     }
     last_frusta.swap(frusta);
-    frusta.assign(passes.begin(), passes.end());
+    frusta.assign(passes);
   }
 
   void prepare(const Point<double>& origin) {
@@ -61,6 +63,10 @@ class Viewpoints {
     for (const Frustum& frustum : frusta) lane_frusta.emplace_back(frustum, origin);
     last_lane_frusta.clear();
     for (const Frustum& frustum : last_frusta) last_lane_frusta.emplace_back(frustum, origin);
+  }
+
+  [[nodiscard]] bool have_passes_changed() const {
+    return !std::equal(frusta.begin(), frusta.end(), last_frusta.begin(), last_frusta.end());
   }
 
   [[nodiscard]] bool has_turned(std::size_t pass) const {

@@ -85,8 +85,10 @@ class VisibleSet : public OpenChunks {
   void make_room() {
     if (viewpoints_.frusta.size() != pass_count_) close_from(0);
     pass_count_ = viewpoints_.frusta.size();
-    while (passes_.size() < pass_count_)
-      passes_.push_back({Array<BoxBlock::Sides>(work.allocator()), Array<ChunkInPass>(opens.size(), work.allocator())});
+    while (passes_.size() < pass_count_) {
+      passes_.push_back({Array<BoxBlock::Sides>(work.allocator()), Array<ChunkInPass>(work.allocator())});
+      passes_.back().chunks.resize(opens.size());
+    }
     groups_.resize(store_.group_count());
     for (std::size_t pass = 0; pass < pass_count_; ++pass) {
       passes_[pass].groups.resize(groups_.size());

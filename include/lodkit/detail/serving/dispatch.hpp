@@ -44,13 +44,13 @@ class Dispatch {
   /// Payloads are copied, so that the game may make each in the same buffer. Parcels come before cubes.
   void add(const Parcel& parcel, Bytes payload) {
     parcels_.push_back(parcel);
-    payloads_.insert(payloads_.end(), payload.begin(), payload.end());
+    payloads_.append(payload);
   }
 
   /// For the next change with data. The last may turn out to have none.
   LODKIT_INLINE void add_cube_payload(Bytes payload) {
     cube_sizes_.push_back(static_cast<std::uint32_t>(payload.size()));
-    if (!payload.empty()) payloads_.insert(payloads_.end(), payload.begin(), payload.end());
+    payloads_.append(payload);
   }
 
   /// Writes the messages, and fills in the lists of `served`. The changes from `first_data` on have data.
@@ -64,8 +64,9 @@ class Dispatch {
       messages_.emplace_back(&buffer_[start], end - start);
       start = end;
     }
-    std::copy_if(data.begin(), data.end(), std::back_inserter(gained_),
-                 [](const CubeChange& change) { return change.from == no_level; });
+    for (const CubeChange& change : data) {
+      if (change.from == no_level) gained_.push_back(change);
+    }
     const auto is_removal = [](const CubeChange& change) { return change.to == no_level; };
     served.messages = messages_;
     served.lost = {changes.begin(), std::partition_point(changes.begin(), changes.end(), is_removal)};

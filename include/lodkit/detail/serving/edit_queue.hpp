@@ -41,16 +41,16 @@ class EditQueue {
   /// The first that `is_held(cube)`. Those before it are erased.
   std::optional<Cube> first(const auto& is_held) {
     for (; !heap_.empty(); pop()) {
-      if (!is_current(heap_.front())) continue;
-      if (is_held(heap_.front().cube)) return heap_.front().cube;
-      erase(heap_.front().cube);
+      if (!is_current(heap_[0])) continue;
+      if (is_held(heap_[0].cube)) return heap_[0].cube;
+      erase(heap_[0].cube);
     }
     return std::nullopt;
   }
 
   /// Takes the first out of the way until the tick ends.
   void set_first_aside() {
-    set_aside_.push_back(heap_.front());
+    set_aside_.push_back(heap_[0]);
     pop();
   }
 

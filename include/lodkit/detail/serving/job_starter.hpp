@@ -20,7 +20,7 @@ class JobStarter {
       std::pop_heap(turns_.begin(), turns_.end());
       Turn turn = turns_.back();
       turns_.pop_back();
-      const int next_key = turns_.empty() ? OutwardWalk::no_key : turns_.front().key;
+      const int next_key = turns_.empty() ? OutwardWalk::no_key : turns_[0].key;
       turn.world->start_jobs(turn.viewer, [&](Cube cube, Level level, int key) {
         if (key > next_key || jobs.size() == most) return false;
         jobs.push_back({turn.id, cube, level});

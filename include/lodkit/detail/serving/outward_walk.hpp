@@ -44,7 +44,7 @@ class OutwardWalk {
   }
 
   void end_move() {
-    std::erase_if(strays_, [&](const Stray& stray) {
+    strays_.erase_if([&](const Stray& stray) {
       const Level level = levels_.level_of(stray.cube);
       return level == no_level || squared_distance_to(stray.cube) > cursors_[level].distance();
     });
@@ -83,7 +83,7 @@ class OutwardWalk {
 
   /// No cube that is still to be visited has a lower key. `no_key` if there is none.
   [[nodiscard]] int least_key() const {
-    int least = strays_.empty() ? no_key : strays_.front().key;
+    int least = strays_.empty() ? no_key : strays_[0].key;
     for (Level level = 0; level < level_count(); ++level) least = lesser(least, cursors_[level].distance());
     return least;
   }
@@ -92,7 +92,7 @@ class OutwardWalk {
   /// then still to be visited, and this returns false too. A key is a squared distance, in cubes.
   LODKIT_INLINE bool visit(const auto& is_wanted, const auto& take) {
     while (true) {
-      const int stray_key = strays_.empty() ? no_key : strays_.front().key;
+      const int stray_key = strays_.empty() ? no_key : strays_[0].key;
       int least = stray_key;
       int second = no_key;
       Level nearest = no_level;
@@ -190,7 +190,7 @@ class OutwardWalk {
   }
 
   bool visit_stray(const auto& is_wanted, const auto& take) {
-    const Stray stray = strays_.front();
+    const Stray stray = strays_[0];
     const Level level = levels_.level_of(stray.cube);
     if (is_wanted(stray.cube, level) && !take(stray.cube, level, stray.key)) return false;
     std::pop_heap(strays_.begin(), strays_.end());
@@ -211,7 +211,7 @@ class OutwardWalk {
       if (distance > limit) break;
       if (has_heading && key_of(cube) > distance) {
         push_stray(cube);
-        limit = lesser(limit, strays_.front().key);
+        limit = lesser(limit, strays_[0].key);
         continue;
       }
       goes_on = take(cube, level, distance);

@@ -48,7 +48,7 @@ class TileSight {
     }
     has_turned = !std::equal(frusta.begin(), frusta.end(), frusta_.begin(), frusta_.end());
     if (!has_turned) return;
-    frusta_.assign(frusta.begin(), frusta.end());
+    frusta_.assign(frusta);
     if (std::is_same_v<S, double> && !eyes_.empty()) origin_ = eyes_[0].at;
     lanes_.clear();
     for (const Frustum& frustum : frusta) lanes_.emplace_back(LaneFrustum(frustum, origin_));

@@ -3,7 +3,7 @@
 #include "../../tiles/tile.hpp"
 #include "../containers/prefetch.hpp"
 #include "../hierarchy/node_pool.hpp"
-#include "tile_shape.hpp"
+#include "tile_volume.hpp"
 
 namespace lodkit::detail {
 
@@ -83,7 +83,7 @@ class TileStore {
     extras[node / quad_size].cost[lane] = tile.empty ? 0 : tile.cost;
     extras[node / quad_size].left_on = update;
 
-    const TileShape shape(tile.bound);
+    const TileVolume shape(tile.bound);
     Quad& quad = pool.quad_of(node);
     set_center(node, shape.center);
     for (int axis = 0; axis < 3; ++axis) quad.half[axis][lane] = narrowed(shape.half[axis]);
@@ -154,10 +154,10 @@ class TileStore {
     center[2][lane_of(node)] = at.z;
   }
 
-  void set_axes(Slot node, const TileShape& shape) {
+  void set_axes(Slot node, const TileVolume& shape) {
     axes.grow(in_whole_words(node / quad_size + 1));
     auto& unit = axes[node / quad_size].unit;
-    const auto set = [&](unsigned lane, const TileShape& from) {
+    const auto set = [&](unsigned lane, const TileVolume& from) {
       for (int axis = 0; axis < 3; ++axis) {
         unit[axis][0][lane] = static_cast<float>(from.axes[axis].x);
         unit[axis][1][lane] = static_cast<float>(from.axes[axis].y);
@@ -170,10 +170,10 @@ class TileStore {
     set(lane_of(node), shape);
   }
 
-  [[nodiscard]] TileShape shape_of(Slot node) const {
+  [[nodiscard]] TileVolume shape_of(Slot node) const {
     const Quad& quad = pool.quad_of(node);
     const unsigned lane = lane_of(node);
-    TileShape shape;
+    TileVolume shape;
     shape.center = center_of(node);
     shape.radius = quad.radius[lane];
     for (int axis = 0; axis < 3; ++axis) {

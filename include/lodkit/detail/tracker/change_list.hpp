@@ -29,7 +29,7 @@ class ChangeList {
 
   /// The same with a job for each chunk, which has at most `most_in(chunk)` changes.
   void fill_in_jobs(const Executor& executor, std::size_t chunk_count, const auto& most_in, const auto& write) {
-    while (by_chunk_.size() < chunk_count) by_chunk_.emplace_back(all_.get_allocator());
+    while (by_chunk_.size() < chunk_count) by_chunk_.emplace_back(all_.allocator());
     for (std::size_t chunk = 0; chunk < chunk_count; ++chunk) {
       by_chunk_[chunk].clear();
       make_room(by_chunk_[chunk], most_in(chunk), page_size);
@@ -53,7 +53,7 @@ class ChangeList {
       total += list.size();
       if (total > all_.size()) all_.resize(total, list[0]);
     }
-    all_.erase(all_.begin() + static_cast<std::ptrdiff_t>(total), all_.end());
+    all_.truncate(total);
     executor.run(by_chunk_.size(), [&](std::size_t chunk) {
       Change* out = all_.data();
       for (const Array<Change>& earlier : std::span(by_chunk_).first(chunk)) out += earlier.size();

@@ -53,7 +53,7 @@ class PolicyTable {
     for (const PolicyIndex index : removed_) {
       if (!entries_[index].used) ids_.recycle(index);
     }
-    std::erase_if(removed_, [&](PolicyIndex index) { return !entries_[index].used; });
+    removed_.erase_if([&](PolicyIndex index) { return !entries_[index].used; });
     *removed_but_used_ = removed_.size();
   }
 

@@ -92,7 +92,7 @@ class Tiers {
   /// are admitted at the next frame.
   [[nodiscard]] Result<> validate(const SlotRows<S>& rows, std::size_t slot_count,
                                   std::span<const std::uint16_t> changed, const BandSearch<S>& search) const {
-    Array<std::uint8_t> is_listed(slot_count, 0, anchors_.allocator());
+    Array<std::uint8_t> is_listed(anchors_.allocator());
     std::size_t outer_size = list_.capacity();
     float distance_left = largest_float;
     for (std::size_t tier = 0; tier < count_; ++tier) {
@@ -101,7 +101,7 @@ class Tiers {
       outer_size = tiers_[tier].size;
       const Reach used = drift(anchors_.data() + tier * eye_count_, search.eyes);
       distance_left = lesser(distance_left, tiers_[tier].reach.distance - used.distance);
-      std::fill(is_listed.begin(), is_listed.end(), 0);
+      is_listed.assign(slot_count, 0);
       for (const std::uint16_t slot : changed) is_listed[slot] = 1;
       for (std::size_t entry = 0; entry < outer_size; ++entry) {
         if (list_.is_current(entry, rows)) is_listed[list_.owner(entry)] = 1;

@@ -37,18 +37,16 @@ class Watch {
   }
 
   LODKIT_INLINE void set(Slot slot, const Point<S>& at, Band band) {
-    disturb(slot);
-    set_woken(slot, at, band);
+    WatchChunk<S>& chunk = chunk_of(slot);
+    chunk.disturb(slot % page_size);
+    chunk.put(slot % page_size, at, band);
   }
 
   LODKIT_INLINE void move(Slot slot, const Point<S>& at) { chunk_of(slot).move(slot % page_size, at); }
 
   /// Cheaper than `set`, but only for a slot that the last `find` woke, and before `end_frame`.
   LODKIT_INLINE void set_woken(Slot slot, const Point<S>& at, Band band) {
-    WatchChunk<S>& chunk = chunk_of(slot);
-    chunk.centers[slot % page_size] = at;
-    chunk.bands[slot % page_size] = band;
-    chunk.any_not_finite = chunk.any_not_finite || !is_finite(at);
+    chunk_of(slot).put(slot % page_size, at, band);
   }
 
   /// For moving many slots of one chunk. Different chunks may be moved at once.
@@ -95,7 +93,7 @@ class Watch {
   /// Returns how many woke.
   std::size_t find(std::span<const Eye<S>> eyes, Scales scales, const RunOptions& options) {
     speed_.note(eyes.size() == eyes_.size() ? drift(eyes_.data(), eyes) : Reach());
-    eyes_.assign(eyes.begin(), eyes.end());
+    eyes_.assign(eyes);
     scales_ = scales;
     const BandSearch<S> search{eyes_, scales_, options.widest_path};
 

@@ -55,6 +55,12 @@ class WatchChunk {
     note_changed(slot);
   }
 
+  LODKIT_INLINE void put(Slot slot, const Point<S>& at, Band band) {
+    centers[slot] = at;
+    bands[slot] = band;
+    any_not_finite = any_not_finite || !is_finite(at);
+  }
+
   LODKIT_INLINE void disturb(Slot slot) {
     if (slot >= used) used = slot + 1;
     bands[slot] = Band::never();

@@ -33,9 +33,8 @@ class DistanceTriggers {
   [[nodiscard]] std::size_t size() const { return *size_; }
   [[nodiscard]] bool belongs_to(Slot slot, NodeRef owner) const { return slot < *end_ && owners_[slot] == owner; }
 
-  /// Follow it with `arm` or `disturb`.
-  Slot add(NodeRef owner) {
-    reserve(*size_ + 1);
+  /// There must be room. Follow it with `arm` or `disturb`.
+  LODKIT_INLINE Slot add(NodeRef owner) {
     Slot slot = *end_;
     if (*size_ == *end_) {
       ++*end_;
@@ -48,14 +47,14 @@ class DistanceTriggers {
     return slot;
   }
 
-  void remove(Slot slot) {
+  LODKIT_INLINE void remove(Slot slot) {
     watch_.retire(slot);
     owners_[slot] = {none, first_free_};
     first_free_ = slot;
     --*size_;
   }
 
-  void arm(Slot slot, const DistanceResult<S>& result) {
+  LODKIT_INLINE void arm(Slot slot, const DistanceResult<S>& result) {
     if (slot == firing_) {
       watch_.set_woken(slot, result.center, result.band);
     } else {

@@ -22,6 +22,7 @@ class Hierarchy {
         parent_triggers(allocator),
         deltas(allocator),
         dirty_nodes(allocator),
+        turned_families(allocator),
         to_filter_(allocator) {}
 
   MapTable<S, Entity> maps;
@@ -29,6 +30,7 @@ class Hierarchy {
   DistanceTriggers<S> parent_triggers;
   DeltaBuilder<Entity> deltas;
   DirtyList<NodeRef> dirty_nodes;
+  Array<Family*> turned_families;  ///< During an update: those whose children have yet to hear.
 
   // In the maps that have not been removed.
   [[nodiscard]] std::size_t node_count() const { return *node_count_; }
@@ -48,6 +50,7 @@ class Hierarchy {
     deltas.begin(*block_count_);
     parent_triggers.reserve(*family_count_);
     dirty_nodes.reserve(*family_count_, *node_count_);
+    make_room(turned_families, *family_count_, *family_count_ + *family_count_ / 4);
   }
 
   void add_map(const MapHeader& header, Map&& filled) {
@@ -55,7 +58,10 @@ class Hierarchy {
     Map& map = maps[slot];
     *node_count_ += map.nodes.size();
     *block_count_ += map.blocks.size();
-    for (std::uint32_t node = 0; node < map.nodes.size(); ++node) refresh_presence(map, node);
+    for (std::uint32_t index = 0; index < map.blocks.size(); ++index) {
+      const std::uint64_t nodes = all_nodes >> (nodes_a_block - map.nodes_in_block(index * nodes_a_block));
+      filter_.apply(map.traits[index], nodes, map.blocks[index]);
+    }
 
     const Slot parent_map = maps.tree().parent_of(slot);
     for (SiblingGroup& group : map.groups) {
@@ -118,9 +124,9 @@ class Hierarchy {
     });
   }
 
-  [[nodiscard]] LODKIT_INLINE bool has_filter(const Node& node) const {
-    return (unsigned{(node.presence == Presence::blank) != filter_.is_blank(node)} |
-            unsigned{node.too_fine != filter_.is_too_fine(node)}) == 0;
+  [[nodiscard]] LODKIT_INLINE bool has_filter(NodeRef ref) const {
+    const Node& node = maps.node(ref);
+    return maps.presence(ref) == filter_.presence_of(node) && maps.is_too_fine(ref) == filter_.is_too_fine(node);
   }
   [[nodiscard]] LODKIT_INLINE bool has_filter(const Family& family) const {
     return family.filter_version == filter_version_;
@@ -128,7 +134,7 @@ class Hierarchy {
 
   /// For a node that a walk has come to.
   LODKIT_OUTLINE void apply_filter_at(NodeRef ref) {
-    if (!has_filter(maps.node(ref))) edit_and_queue(ref, [](Node& /*node*/) {});
+    if (!has_filter(ref)) edit_and_queue(ref, [](Node& /*node*/) {});
     if (maps.node(ref).family != none) to_filter_.push_back(ref);
     filter_queued();
   }
@@ -153,6 +159,7 @@ class Hierarchy {
     parent_triggers.shrink_to_fit([&](NodeRef owner, Slot slot) { maps.family(owner).trigger = slot; });
     dirty_nodes.shrink_to_fit();
     deltas.shrink_to_fit();
+    turned_families.discard();
     to_filter_.discard();
   }
 
@@ -161,28 +168,30 @@ class Hierarchy {
   /// What a node adds to its parent's counts.
   [[nodiscard]] ChildCounts contribution_of(NodeRef ref) const {
     const Node& node = maps.node(ref);
-    return contribution_of(node, node.family == none ? ChildCounts() : maps.family(ref).children);
-  }
-
-  [[nodiscard]] LODKIT_INLINE static ChildCounts contribution_of(const Node& node, const ChildCounts& children) {
+    const ChildCounts children = node.family == none ? ChildCounts() : maps.family(ref).children;
     const bool children_cover = has_all_children(node, children) && children.uncovered == 0;
-    const bool covered = is_covered(node.presence, children_cover);
-    const bool showable = node.presence == Presence::showable || children.showable > 0;
+    const Presence presence = maps.presence(ref);
+    const bool too_fine = maps.is_too_fine(ref);
     return {.attached = 1,
-            .uncovered = !covered || node.too_fine ? 1U : 0U,
-            .showable = showable ? 1U : 0U,
-            .too_fine = node.too_fine ? 1U : 0U};
+            .uncovered = !is_covered(presence, children_cover) || too_fine ? 1U : 0U,
+            .showable = presence == Presence::showable || children.showable > 0 ? 1U : 0U,
+            .too_fine = too_fine ? 1U : 0U};
   }
 
   [[nodiscard]] ChildCounts contribution_of(const SiblingGroup& group) const {
     ChildCounts total;
-    for (std::uint32_t node = group.first; node < group.end(); ++node)
-      total.add(contribution_of(NodeRef{group.map, node}));
+    for (std::uint32_t base = group.first_base(); base < group.end(); base += nodes_a_block) {
+      const NodeBlock<Entity>& block = maps.block({group.map, base});
+      const std::uint64_t members = block.members_of(group);
+      total.add(contribution_of_leaves(block, members & ~block.parents));
+      for (const unsigned bit : SetBits{members & block.parents})
+        total.add(contribution_of(NodeRef{group.map, base + bit}));
+    }
     return total;
   }
 
   [[nodiscard]] std::size_t bytes() const {
-    return bytes_of(maps, root_triggers, parent_triggers, deltas, dirty_nodes, to_filter_);
+    return bytes_of(maps, root_triggers, parent_triggers, deltas, dirty_nodes, turned_families, to_filter_);
   }
 
  private:
@@ -190,10 +199,12 @@ class Hierarchy {
     const ChildCounts before = contribution_of(ref);
     Node& node = maps.node(ref);
     edit(node);
-    refresh_presence(maps[ref.map], ref.node);
+    NodeTraits& traits = maps[ref.map].traits[ref.node / nodes_a_block];
+    traits.note_edit(node, ref.node % nodes_a_block);
+    filter_.apply(traits, node_bit(ref.node), maps.block(ref));
     deltas.touch(maps.block(ref), node_bit(ref.node));
     propagate_up(ref, before);
-    if (node.family != none && node.presence != Presence::showable) to_filter_.push_back(ref);
+    if (node.family != none && maps.presence(ref) != Presence::showable) to_filter_.push_back(ref);
   }
 
   void filter_queued() {
@@ -211,24 +222,19 @@ class Hierarchy {
     Map& map = maps[group.map];
     const bool is_walked = group.traversal != Traversal();
     ChildCounts change;
-    for (std::uint32_t base = group.first / nodes_a_block * nodes_a_block; base < group.end(); base += nodes_a_block) {
+    for (std::uint32_t base = group.first_base(); base < group.end(); base += nodes_a_block) {
       NodeBlock<Entity>& block = map.blocks[base / nodes_a_block];
       const std::uint64_t members = block.members_of(group);
-      std::uint64_t outdated = 0;
-      for (std::uint32_t at = greater(base, group.first); at < lesser(base + nodes_a_block, group.end()); ++at)
-        outdated |= all_nodes_if(!has_filter(map.nodes[at])) & node_bit(at);
-      for (const unsigned bit : SetBits{outdated & block.parents})
-        edit_and_queue({group.map, base + bit}, [](Node& /*node*/) {});
+      for (const unsigned bit : SetBits{members & block.parents}) {
+        if (!has_filter(NodeRef{group.map, base + bit})) edit_and_queue({group.map, base + bit}, [](Node& /*node*/) {});
+      }
       for (const unsigned bit : SetBits{members & block.parents & ~block.showable})
         to_filter_.push_back({group.map, base + bit});
       for (const unsigned bit : SetBits{is_walked ? members & block.parents : 0}) mark_dirty({group.map, base + bit});
 
-      const std::uint64_t leaves = outdated & ~block.parents;
-      for (const unsigned bit : SetBits{leaves}) {
-        const ChildCounts before = contribution_of(map.nodes[base + bit], {});
-        refresh_presence(map, base + bit);
-        change.replace(before, contribution_of(map.nodes[base + bit], {}));
-      }
+      const ChildCounts before = contribution_of_leaves(block, members & ~block.parents);
+      const std::uint64_t leaves = filter_.apply(map.traits[base / nodes_a_block], members & ~block.parents, block);
+      change.replace(before, contribution_of_leaves(block, members & ~block.parents));
       if (leaves == 0 || (!is_walked && (block.in_cut & leaves) == 0 && (block.to_show & leaves) == 0)) continue;
       deltas.set_targets(block, leaves, block.showable & all_nodes_if(group.traversal.visited), block.in_cut);
       deltas.touch(block, leaves);
@@ -239,14 +245,12 @@ class Hierarchy {
     propagate_up(group.parent, before);
   }
 
-  LODKIT_INLINE void refresh_presence(Map& map, std::uint32_t at) const {
-    Node& node = map.nodes[at];
-    node.too_fine = filter_.is_too_fine(node);
-    node.presence = filter_.presence_of(node);
-    NodeBlock<Entity>& block = map.blocks[at / nodes_a_block];
-    const std::uint64_t bit = node_bit(at);
-    block.showable = (block.showable & ~bit) | (node.presence == Presence::showable ? bit : 0);
-    block.loadable = (block.loadable & ~bit) | (is_loadable(node.presence) ? bit : 0);
+  LODKIT_INLINE static ChildCounts contribution_of_leaves(const NodeBlock<Entity>& block, std::uint64_t leaves) {
+    const auto count = [leaves](std::uint64_t mask) { return static_cast<std::uint32_t>(count_bits(mask & leaves)); };
+    return {.attached = count(all_nodes),
+            .uncovered = count((block.loadable & ~block.showable) | block.too_fine),
+            .showable = count(block.showable),
+            .too_fine = count(block.too_fine)};
   }
 
   /// Carries a change to a node up its ancestors for as long as it has any effect. `before` was its contribution.

@@ -57,16 +57,15 @@ class HierarchyAudit {
     const Node& node = maps_.node(ref);
     expect(maps_.find_in(ref.map, node.index) == ref, "the index of placements");
     if (group.is_attached() && hierarchy_.has_filter(maps_.family(group.parent))) {
-      expect(node.presence == hierarchy_.filter().presence_of(node), "a node's presence");
-      expect(node.too_fine == hierarchy_.filter().is_too_fine(node), "a node's mark as too fine");
-      const bool counts_below = node.family != none && node.presence != Presence::showable;
+      expect(hierarchy_.has_filter(ref), "a node's presence");
+      const bool counts_below = node.family != none && maps_.presence(ref) != Presence::showable;
       expect(!counts_below || hierarchy_.has_filter(maps_.family(ref)), "the filter below a node that is not showable");
     }
 
     const Block& block = maps_.block(ref);
     const auto is_in = [&](std::uint64_t mask) { return (mask & node_bit(ref.node)) != 0; };
-    expect(is_in(block.showable) == (node.presence == Presence::showable), "the bit set of showable nodes");
-    expect(is_in(block.loadable) == is_loadable(node.presence), "the bit set of loadable nodes");
+    expect(!is_in(block.showable & ~block.loadable) && !is_in(block.loadable & block.blank),
+           "the bit sets of presence");
     expect(is_in(block.parents) == (node.family != none), "the bit set of parents");
     expect(node.dirty || !is_in(block.to_show & ~block.showable), "the bit set of nodes to show");
 
@@ -93,7 +92,8 @@ class HierarchyAudit {
       if (broken_ != nullptr) return;  // The list may have no end.
       expect(group->traversal_is_stale || group->traversal == family.traversal, "what a parent has handed down");
       audit_bounds(family, maps_.sphere(ref).center, *group);
-      children.add(hierarchy_.contribution_of(*group));
+      for (NodeRef child{group->map, group->first}; child.node < group->end(); ++child.node)
+        children.add(hierarchy_.contribution_of(child));
       ++listed_groups_;
       previous = group;
     }

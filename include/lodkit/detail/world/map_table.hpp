@@ -35,6 +35,14 @@ class MapTable {
   }
   [[nodiscard]] LODKIT_INLINE const SiblingGroup& group(NodeRef ref) const { return maps_[ref.map].group_of(ref.node); }
 
+  // As of the filter that was last applied to the node.
+  [[nodiscard]] LODKIT_INLINE Presence presence(NodeRef ref) const {
+    return block(ref).presence_at(ref.node % nodes_a_block);
+  }
+  [[nodiscard]] LODKIT_INLINE bool is_too_fine(NodeRef ref) const {
+    return (block(ref).too_fine & node_bit(ref.node)) != 0;
+  }
+
   [[nodiscard]] Allocator allocator() const { return maps_.allocator(); }
   [[nodiscard]] const MapTree& tree() const { return tree_; }
   /// A slot below this holds a map, a removed one or an empty one.
@@ -82,7 +90,7 @@ class MapTable {
       maps_[slot] = Map(allocator());
       slots_.release(slot);
     }
-    in_last_delta_.assign(just_removed_.begin(), just_removed_.end());
+    in_last_delta_.assign(just_removed_);
     just_removed_.clear();
   }
 

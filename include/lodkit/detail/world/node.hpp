@@ -13,6 +13,8 @@
 
 namespace lodkit::detail {
 
+inline constexpr std::uint32_t nodes_a_block = 64;  ///< See NodeBlock.
+
 /// Which side of its distance the eye was on.
 enum class Side : std::uint8_t { undecided, outside, inside };
 
@@ -32,11 +34,9 @@ struct Node {
   WorldLevel level : 3;
   Priority priority : 2;
   Mesh mesh : 3;
-  Presence presence : 2 = Presence::blank;
   Side root_side : 2 = Side::undecided;
   bool disabled : 1 = false;
-  bool too_fine : 1 = false;  ///< Finer than the world's finest level.
-  bool dirty : 1 = false;     ///< It waits to be evaluated.
+  bool dirty : 1 = false;  ///< It waits to be evaluated.
 };
 
 /// How far two walks from the roots have come. A parent hands this down to its children.
@@ -62,6 +62,8 @@ struct SiblingGroup {
   Link<SiblingGroup*> link{};                  ///< Among the parent's groups.
 
   [[nodiscard]] LODKIT_INLINE std::uint32_t end() const { return first + count; }
+  /// The first node of the block in which it starts.
+  [[nodiscard]] LODKIT_INLINE std::uint32_t first_base() const { return first / nodes_a_block * nodes_a_block; }
   [[nodiscard]] LODKIT_INLINE bool is_attached() const { return parent.map != none; }
   /// It must be attached.
   [[nodiscard]] PlacementId parent_id() const { return {parent_group->map_id, parent_index}; }
@@ -110,35 +112,6 @@ struct Family {
   Side side = Side::undecided;
   Side last_side = Side::undecided;  ///< From before the frame `decided_on`.
   bool trigger_is_stale = false;     ///< The distances must be tested again.
-};
-
-/// Which entities the user has ruled out, across the world.
-struct NodeFilter {
-  Priority priority_cap = Priority::optional_low;
-  unsigned too_fine_levels = 0;  ///< A bit for each WorldLevel.
-
-  static constexpr unsigned levels_finer_than(WorldLevel finest) {
-    unsigned levels = 0;
-    for (unsigned level = 0; level < world_level_count; ++level)
-      levels |= unsigned{coarseness(static_cast<WorldLevel>(level)) < coarseness(finest)} << level;
-    return levels;
-  }
-
-  bool operator==(const NodeFilter&) const = default;
-
-  [[nodiscard]] bool is_capped(const Node& node) const { return node.priority > priority_cap; }
-  [[nodiscard]] bool is_too_fine(const Node& node) const {
-    return (too_fine_levels >> static_cast<unsigned>(node.level) & 1) != 0;
-  }
-  /// With no branch, since a change of filter asks it of every node that is reached.
-  [[nodiscard]] LODKIT_INLINE bool is_blank(const Node& node) const {
-    return (unsigned{is_too_fine(node)} | unsigned{node.disabled} | unsigned{is_capped(node)} |
-            unsigned{node.mesh == Mesh::empty}) != 0;
-  }
-
-  [[nodiscard]] Presence presence_of(const Node& node) const {
-    return is_blank(node) ? Presence::blank : detail::presence_of(node.mesh);
-  }
 };
 
 }  // namespace lodkit::detail

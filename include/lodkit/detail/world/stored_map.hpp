@@ -6,8 +6,8 @@
 #include "../../core/result.hpp"
 #include "../../world/map_files.hpp"
 #include "../../world/world_options.hpp"
-#include "../hierarchy/node_block.hpp"
 #include "cycles.hpp"
+#include "node_filter.hpp"
 
 namespace lodkit::detail {
 
@@ -24,9 +24,10 @@ struct StoredMap {
 
   Array<LodSphere<S>> spheres;  ///< Beside `nodes`, with padding for `widest_sphere_read`.
   Array<Node> nodes;
-  Array<StoredEntity<Entity>> entities;  ///< Beside `nodes`.
+  Array<Entity> entities;  ///< Beside `nodes`.
   Array<std::uint32_t> node_of_index;
   Array<NodeBlock<Entity>> blocks;
+  Array<NodeTraits> traits;    ///< Beside `blocks`.
   Array<SiblingGroup> groups;  ///< In the order of their nodes.
   Array<Family> families;
 
@@ -36,6 +37,7 @@ struct StoredMap {
         entities(allocator),
         node_of_index(allocator),
         blocks(allocator),
+        traits(allocator),
         groups(allocator),
         families(allocator) {}
 
@@ -66,14 +68,22 @@ struct StoredMap {
   void make_blocks(Slot slot, std::uint64_t map_id, std::uint64_t first_serial) {
     for (SiblingGroup& group : groups) group.map_id = map_id;
     blocks.reserve((nodes.size() + nodes_a_block - 1) / nodes_a_block);
+    traits.reserve(blocks.capacity());
     for (std::uint32_t first = 0; first < nodes.size(); first += nodes_a_block) {
       blocks.push_back({.first = {slot, first},
-                        .entities = &entities[first],
+                        .entities = entities.data() + first,
                         .nodes = &nodes[first],
                         .first_group = &group_of(first),
                         .map_id = map_id,
                         .first_serial = first_serial + first});
+      NodeTraits own;
+      for (unsigned bit = 0; bit < nodes_in_block(first); ++bit) own.add(nodes[first + bit], bit);
+      traits.push_back(own);
     }
+  }
+
+  [[nodiscard]] unsigned nodes_in_block(std::uint32_t first) const {
+    return static_cast<unsigned>(lesser<std::size_t>(nodes.size() - first, nodes_a_block));
   }
 
   [[nodiscard]] const SiblingGroup& group_of(std::uint32_t node) const {
@@ -83,7 +93,7 @@ struct StoredMap {
   }
 
   [[nodiscard]] std::size_t bytes() const {
-    return bytes_of(spheres, nodes, entities, node_of_index, blocks, groups, families);
+    return entities.block_bytes() + bytes_of(spheres, nodes, node_of_index, blocks, traits, groups, families);
   }
 
  private:
@@ -137,7 +147,7 @@ struct StoredMap {
                          .level = placement.level,
                          .priority = placement.priority,
                          .mesh = placement.empty ? Mesh::empty : options.initial_mesh});
-    entities.push_back({placement.entity});
+    entities.push_back(placement.entity);
     calculated_content |= content_of(placement.level);
   }
 };

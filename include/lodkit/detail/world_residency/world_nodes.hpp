@@ -44,9 +44,9 @@ class WorldNodes {
   [[nodiscard]] std::uint64_t serial(NodeRef ref) const {
     return maps().block(ref).first_serial + ref.node % nodes_a_block;
   }
-  [[nodiscard]] const Entity& entity(NodeRef ref) const { return maps()[ref.map].entities[ref.node].entity; }
+  [[nodiscard]] const Entity& entity(NodeRef ref) const { return maps()[ref.map].entities[ref.node]; }
   [[nodiscard]] Mesh mesh(NodeRef ref) const { return maps().node(ref).mesh; }
-  [[nodiscard]] Presence presence(NodeRef ref) const { return maps().node(ref).presence; }
+  [[nodiscard]] Presence presence(NodeRef ref) const { return maps().presence(ref); }
   /// A root's has no map.
   [[nodiscard]] NodeRef parent(NodeRef ref) const { return maps().group(ref).parent; }
   /// From the nearest eye, after detail.

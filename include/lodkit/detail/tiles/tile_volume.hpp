@@ -9,18 +9,18 @@ namespace lodkit::detail {
 inline constexpr float largest_tile_size = 1e18f;
 
 /// A bound as a box on perpendicular unit axes, with a radius round it.
-struct TileShape {
+struct TileVolume {
   Point<double> center;
   Point<double> axes[3]{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
   double half[3]{};
   double radius = 0;
   bool is_rotated = false;
 
-  TileShape() = default;
+  TileVolume() = default;
 
   /// The bound is finite. If its half axes are not perpendicular, this encloses it.
   template <class V>
-  explicit TileShape(const TileBound<V>& bound)
+  explicit TileVolume(const TileBound<V>& bound)
       : center(bound.box.center), radius(lesser<double>(magnitude(bound.radius), largest_tile_size)) {
     const Point<double> given[3]{limited(bound.box.half_x), limited(bound.box.half_y), limited(bound.box.half_z)};
     for (const Point<double>& axis : given)
@@ -32,7 +32,7 @@ struct TileShape {
   }
 
   /// Within rounding. It may say no for a box that is just inside a sphere.
-  [[nodiscard]] bool contains(const TileShape& other) const {
+  [[nodiscard]] bool contains(const TileVolume& other) const {
     constexpr double tolerance = 1 + 1e-6;
     const Point<double> offset = other.center - center;
     if (radius > 0)
