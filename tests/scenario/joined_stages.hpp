@@ -123,6 +123,57 @@ class Terrain {
   lodkit::CellTree<Vec> cells_;
 };
 
+/// A player and a guest who keeps rejoining, among bodies that move and cubes that are generated and edited.
+class Hosting {
+ public:
+  explicit Hosting(Frame& frame)
+      : world_(server_.add_world()),
+        player_(*server_.join(world_, bubble_, {})),
+        guest_(*server_.join(world_, bubble_, {})) {
+    while (4 * bodies_.size() < frame.population)
+      bodies_.push_back(*server_.bodies(world_)->add(0, {.position = wide(frame.point(100)), .threshold = 20}));
+  }
+
+  void play(Frame& frame, Digest& digest) {
+    if (frame.random.below(20) == 0) {
+      server_.leave(guest_);
+      guest_ = *server_.join(world_, bubble_, wide(frame.point(100)));
+    }
+    const lodkit::BodyId body = frame.one_of(bodies_);
+    server_.bodies(world_)->move(body, wide(frame.point(100))).value();
+    server_.move_to(player_, wide(frame.view.eye)).value();
+
+    const auto payload_of = [&](lodkit::WorldId, lodkit::Cube, lodkit::Level) { return lodkit::Bytes(payload_); };
+    digest.add(server_.serve(guest_, payload_of)->gained.size());
+    const lodkit::Served served = *server_.serve(player_, payload_of);
+    for (const lodkit::Bytes message : served.messages) {
+      for (const std::byte byte : message) digest.add(static_cast<int>(byte));
+      digest.add(mirror_.apply(message).value().bodies.size());
+    }
+    if (!served.gained.empty()) server_.patch(world_, served.gained.front().cube, payload_).value();
+
+    const lodkit::ServerWork work = server_.update();
+    for (const lodkit::CubeJob& job : work.release) digest.add(job.cube, job.level);
+    for (const lodkit::CubeJob& job : work.generate) {
+      digest.add(job.cube, job.level);
+      server_.set_ready(job);
+    }
+  }
+
+ private:
+  using Server = lodkit::StreamServer<int>;
+
+  static lodkit::Point<double> wide(const Vec& point) { return {point.x, point.y, point.z}; }
+
+  Server server_ = *Server::make({.bytes_a_tick = 200, .max_jobs = 8, .grace_updates = 2});
+  lodkit::Bubble bubble_ = *lodkit::Bubble::make({1, 2}, {.cube_size = 10});
+  lodkit::WorldId world_;
+  lodkit::ClientId player_, guest_;
+  std::vector<lodkit::BodyId> bodies_;
+  std::array<std::byte, 12> payload_{};
+  lodkit::Mirror mirror_;
+};
+
 /// Calls `visit(name, std::type_identity<Stage>)` for each stage.
 void for_each_stage(const auto& visit) {
   visit("selection", std::type_identity<Selection>());
@@ -137,6 +188,7 @@ void for_each_stage(const auto& visit) {
   visit("drawing", std::type_identity<Drawing>());
   visit("tiling", std::type_identity<Tiling>());
   visit("terrain", std::type_identity<Terrain>());
+  visit("hosting", std::type_identity<Hosting>());
 }
 
 }  // namespace testing
