@@ -25,7 +25,8 @@ KEPT = [
     "select_all vectors, 1000000", "select on each, screen",
     "tracker drive, open", "tracker jump, open", "tracker replace_policy, open", "tracker memory an object, open",
     "Budget, limit binds", "Residency, 1000000", "Fader, 10000 lights", "should_load_all, 1000000",
-    "bubble step {4, 16}", "bubble leap, a new one each time {4, 16}", "proximity, 1000000 stars",
+    "bubble step {4, 16}, read through its five lists", "bubble leap, a new one each time {4, 16}",
+    "proximity, 1000000 stars",
     "flyover, loading a million entities from binary maps", "including scene.hpp", "including lodkit.hpp",
 ]
 

@@ -68,7 +68,7 @@ constexpr auto no_edit = [](int /*frame*/) {};
 constexpr auto full_detail = [](int /*frame*/) { return 1.0f; };
 
 void report_against_sweep(const std::string& name, const std::vector<Timing>& times, double target) {
-  report(name, times[0].mean, "sweep", times[1].mean, target);
+  report({name, "sweep", target}, times[0], times[1]);
 }
 
 void drive(const Scene& scene) {
@@ -89,7 +89,7 @@ void drive(const Scene& scene) {
                            }},
                           agree);
   const auto still = Pair(scene, 0).run({.laps = 2, .frames_a_lap = 100}, no_edit, no_edit, full_detail);
-  report(scene.row("drive"), times[0].mean, "chunk skip", times[1].mean, 20);
+  report({scene.row("drive"), "chunk skip", 20}, times[0], times[1]);
   report(scene.row("drive, worst frame"), times[0].worst, "sweep", still[1].mean, 4);
   report_against_sweep(scene.row("still"), still, 1000);
   report_limit(scene.row("memory an object"),
