@@ -1,10 +1,10 @@
 // An endless world of cells, joined with the other stages, while roots come and go and loads are late or fail.
 
 #include "support/cell_model.hpp"
+#include "support/streamed_meshes.hpp"
 
 #include <lodkit/range.hpp>
 #include <lodkit/scene_feed.hpp>
-#include <lodkit/world_residency.hpp>
 
 using namespace lodkit;
 using namespace testing;
@@ -48,13 +48,6 @@ Opacities full_cut(std::uint64_t seed, const View<glm::vec3>& view) {
   return opacities;
 }
 
-void apply_fades(Opacities& opacities, std::span<const WorldFader<Cell>::Change> changes) {
-  for (const auto& change : changes) {
-    opacities[change.entity] = change.opacity;
-    if (change.gone) opacities.erase(change.entity);
-  }
-}
-
 /// The most opacity at any spot.
 float most_cover(const Opacities& opacities) {
   float most = 0;
@@ -74,40 +67,18 @@ TEST_CASE("cells that come and go have a mesh while they are drawn, and reach th
   for (const std::uint64_t seed : seeds(6)) {
     Walk walk{Random(seed)};
     Cells cells = *Cells::make(options_for(seed, Mesh::missing));
-    auto fader = *WorldFader<Cell>::make(4);
     const bool is_tight = seed % 6 >= 4;
-    auto residency =
-        *Residency<PlacementId>::make({.memory_limit = is_tight ? 9000U : 1'000'000U, .max_in_flight = 64});
-    std::map<Cell, ModelId> models;
-    const auto model_of = [&](const Cell& cell) {
-      if (!models.contains(cell)) models[cell] = *residency.add_model({100});
-      return models[cell];
-    };
-    WorldResidency link;
-    Opacities opacities;
-    std::set<ModelId> loaded;
-    std::map<ModelId, AssetRequest> running;
+    StreamedMeshes<Cell> meshes(is_tight ? 9000 : 1'000'000);
     for (int frame = 0; frame < all_frames; ++frame) {
       INFO("seed " << seed << ", frame " << frame);
-      const auto delta = cells.update(walk.view_on(frame));
-      apply_fades(opacities, fader.update(delta, frame_seconds));
-      const auto work = link.update(cells, delta, residency, model_of, fader);
-      for (const auto& load : work.cancels) running.erase(load.model);
-      for (const auto& eviction : work.evictions) loaded.erase(eviction.model);
-      for (const auto& load : work.loads) running[load.model] = load;
-      const auto has_mesh = [&](const auto& drawn) { return loaded.contains(models.at(drawn.first)); };
-      REQUIRE(std::all_of(opacities.begin(), opacities.end(), has_mesh));
-      REQUIRE(most_cover(opacities) <= 1.0001f);
-      std::erase_if(running, [&](const auto& entry) {
-        if (frame < moving_frames && walk.random.chance(0.3)) return false;
-        const bool fails = frame < moving_frames / 2 && walk.random.chance(0.02);
-        if (residency.complete(entry.second, !fails) == Arrival::accepted && !fails) loaded.insert(entry.first);
-        return true;
-      });
+      meshes.update(cells, cells.update(walk.view_on(frame)), frame_seconds);
+      REQUIRE(meshes.has_each_drawn_mesh());
+      REQUIRE(most_cover(meshes.opacities) <= 1.0001f);
+      meshes.end_loads(walk.random, frame < moving_frames ? 0.3 : 0, frame < moving_frames / 2 ? 0.02 : 0);
     }
     INFO("seed " << seed);
-    CHECK_FALSE(opacities.empty());
-    if (!is_tight) CHECK(opacities == full_cut(seed, view_from(walk.eye)));
+    CHECK_FALSE(meshes.opacities.empty());
+    if (!is_tight) CHECK(meshes.opacities == full_cut(seed, view_from(walk.eye)));
   }
 }
 

@@ -1,10 +1,10 @@
 // An uneven tree of tiles, joined with the other stages, while it is culled, subtrees come and go, and loads are late.
 
+#include "support/streamed_meshes.hpp"
 #include "support/tile_model.hpp"
 
 #include <lodkit/range.hpp>
 #include <lodkit/scene_feed.hpp>
-#include <lodkit/world_residency.hpp>
 
 using namespace lodkit;
 using namespace testing;
@@ -97,40 +97,16 @@ class StreamedTiles {
 TEST_CASE("tiles that come and go have a mesh while they are drawn", "[model]") {
   for (const std::uint64_t seed : seeds(12)) {
     StreamedTiles game(seed);
-    auto fader = *WorldFader<std::size_t>::make(4);
     const bool is_tight = seed % 3 == 2;
-    auto residency =
-        *Residency<PlacementId>::make({.memory_limit = is_tight ? 2000U : 1'000'000U, .max_in_flight = 64});
-    std::map<std::size_t, ModelId> models;
-    const auto model_of = [&](std::size_t tile) {
-      if (!models.contains(tile)) models[tile] = *residency.add_model({100});
-      return models[tile];
-    };
-    WorldResidency link;
-    Opacities opacities;
-    std::set<ModelId> loaded;
-    std::map<ModelId, AssetRequest> running;
+    StreamedMeshes<std::size_t> meshes(is_tight ? 2000 : 1'000'000);
+    const Opacities& opacities = meshes.opacities;
     for (int frame = 0; frame < all_frames; ++frame) {
       INFO("seed " << seed << ", frame " << frame);
       game.step(frame);
-      const auto delta = game.tiles.update(game.view, game.frustum);
-      for (const auto& change : fader.update(delta, frame_seconds)) {
-        opacities[change.entity] = change.opacity;
-        if (change.gone) opacities.erase(change.entity);
-      }
-      const auto work = link.update(game.tiles, delta, residency, model_of, fader);
-      for (const auto& load : work.cancels) running.erase(load.model);
-      for (const auto& eviction : work.evictions) loaded.erase(eviction.model);
-      for (const auto& load : work.loads) running[load.model] = load;
-      const auto has_mesh = [&](const auto& drawn) { return loaded.contains(models.at(drawn.first)); };
-      REQUIRE(std::all_of(opacities.begin(), opacities.end(), has_mesh));
+      meshes.update(game.tiles, game.tiles.update(game.view, game.frustum), frame_seconds);
+      REQUIRE(meshes.has_each_drawn_mesh());
       REQUIRE(game.most_cover(opacities) <= 1.0001f);
-      std::erase_if(running, [&](const auto& entry) {
-        if (frame < moving_frames && game.random.chance(0.3)) return false;
-        const bool fails = frame < moving_frames / 2 && game.random.chance(0.02);
-        if (residency.complete(entry.second, !fails) == Arrival::accepted && !fails) loaded.insert(entry.first);
-        return true;
-      });
+      meshes.end_loads(game.random, frame < moving_frames ? 0.3 : 0, frame < moving_frames / 2 ? 0.02 : 0);
     }
     INFO("seed " << seed);
     CHECK(opacities == game.at_rest());
