@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "../simd/lanes.hpp"
 #include "budget_step.hpp"
 
 namespace lodkit::detail {

@@ -36,6 +36,7 @@ class Array {
     if (first_ != nullptr) allocator_.deallocate(first_, block_bytes(), alignof(T));
   }
 
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): the check misses the comparison in a template.
   Array& operator=(const Array& other) {
     if (this != &other) assign(other);
     return *this;

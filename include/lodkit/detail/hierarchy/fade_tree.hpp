@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "../containers/flat_map.hpp"
 #include "../containers/free_list.hpp"
 #include "../effects/fade_step.hpp"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../simd/isa.hpp"
 #include "../world/node.hpp"
 
 namespace lodkit::detail {

@@ -77,7 +77,7 @@ class CellCover {
     std::size_t count = 0;
     restitched.clear();
     for (std::size_t level = queues_.size(); level-- > 0;) {
-      // The queue of roots may grow meanwhile.
+      // NOLINTNEXTLINE(modernize-loop-convert): the queue of roots may grow meanwhile.
       for (std::size_t next = 0; next < queues_[level].size(); ++next) count += decide(queues_[level][next]);
       queues_[level].clear();
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "../hierarchy/node_block.hpp"
 
 namespace lodkit::detail {
