@@ -1,12 +1,11 @@
 #pragma once
 
-#include <algorithm>
+#include "support/testing.hpp"
+
 #include <map>
 #include <set>
 
 #include <lodkit/world_residency.hpp>
-
-#include "support/random.hpp"
 
 namespace testing {
 
