@@ -77,8 +77,8 @@ struct KeyKernel {
   template <int Width>
   [[nodiscard]] LODKIT_INLINE bool find_usual_keys(std::size_t first, std::span<Key> keys) const {
     ViewScale view_scale({How, metric.reference}, views[0]);
-    view_scale.flat = false;  // So that the compiler knows.
-    const auto eye = point_of(views[0].eye);
+    view_scale.flat = false;            // So that the compiler knows.
+    auto eye = point_of(views[0].eye);  // GCC keeps a const one in memory, and spreads it again for each block.
     Iterator item = item_at(first);
     RangeCheck<Ints<Width>> overall{0};
     for (std::size_t at = 0; at < keys.size(); at += block<Width>) {

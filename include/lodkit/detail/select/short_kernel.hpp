@@ -43,7 +43,7 @@ struct ShortKernel {
     using Keys = Ints<Width>;
     constexpr bool bounded = is_instance<Projected<Iterator, Projection>>;
     const ViewScale view_scale({How, reference}, view);
-    const auto eye = point_of(view.eye);
+    auto eye = point_of(view.eye);  // GCC keeps a const one in memory.
     const std::size_t last = levels.size() - Width;
     const std::size_t vectors = lesser<std::size_t>(block_depth, (levels.size() - first + Width - 1) / Width);
     const auto start_of = [=](std::size_t vector) { return lesser(first + vector * Width, last); };
