@@ -20,7 +20,7 @@ KEPT = [
     "TileTree, look", "TileTree, cut", "TileTree, driving with no frustum, deltas only",
     "TileTree, a tile with a rotated box", "CellTree, 16 km",
     "world drive", "world drive, deltas only", "world jump", "world town", "world, set_priority_cap and the update",
-    "world, adding every map", "WorldFader",
+    "world, adding every map", "world town, memory an entity", "WorldFader",
     "serving 1000 crowded, StreamServer", "serving 1000 apart, StreamServer", "Mirror, a cube of a step",
     "select_all vectors, 1000000", "select on each, screen",
     "tracker drive, open", "tracker jump, open", "tracker replace_policy, open", "tracker memory an object, open",
@@ -84,7 +84,7 @@ def draw_chart(gcc: Table, clang: Table) -> None:
         bars = axes.barh([place + shift for place in places], [ratio - 1 for ratio in ratios], 0.4, left=1, label=name)
         axes.bar_label(bars, [table[key].ratio for key in charted], padding=2, fontsize=8)
     axes.set_yticks(places, [f"{name} / {baseline}" for name, baseline in charted])
-    axes.set(xscale="log", xlim=(0.1, 3000), xlabel="Times as fast as the baseline")
+    axes.set(xscale="log", xlim=(0.1, 10000), xlabel="Times as fast as the baseline")
     axes.axvline(1, color="black", linewidth=0.8)
     axes.invert_yaxis()
     axes.legend()
