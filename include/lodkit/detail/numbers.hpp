@@ -20,10 +20,22 @@ inline constexpr float infinity = std::bit_cast<float>(infinity_bits);
 LODKIT_INLINE constexpr std::int32_t bits(float x) { return std::bit_cast<std::int32_t>(x); }
 LODKIT_INLINE constexpr std::int64_t bits(double x) { return std::bit_cast<std::int64_t>(x); }
 
-LODKIT_INLINE constexpr bool is_finite(float x) { return (bits(x) & INT32_MAX) < infinity_bits; }
-LODKIT_INLINE constexpr bool is_finite(double x) { return (bits(x) & INT64_MAX) < double_infinity_bits; }
-LODKIT_INLINE constexpr bool is_nan(float x) { return (bits(x) & INT32_MAX) > infinity_bits; }
-LODKIT_INLINE constexpr bool is_nan(double x) { return (bits(x) & INT64_MAX) > double_infinity_bits; }
+// Under -ffast-math, newer versions of Clang recognise these tests of the bits too, unless their origin is hidden.
+#if defined(__clang__) && __FINITE_MATH_ONLY__
+template <class T>
+LODKIT_INLINE T through_memory(T value) {
+  const volatile T stored = value;
+  return stored;
+}
+#define LODKIT_OPAQUE(value) (std::is_constant_evaluated() ? (value) : through_memory(value))
+#else
+#define LODKIT_OPAQUE(value) value
+#endif
+
+LODKIT_INLINE constexpr bool is_finite(float x) { return (LODKIT_OPAQUE(bits(x)) & INT32_MAX) < infinity_bits; }
+LODKIT_INLINE constexpr bool is_finite(double x) { return (LODKIT_OPAQUE(bits(x)) & INT64_MAX) < double_infinity_bits; }
+LODKIT_INLINE constexpr bool is_nan(float x) { return (LODKIT_OPAQUE(bits(x)) & INT32_MAX) > infinity_bits; }
+LODKIT_INLINE constexpr bool is_nan(double x) { return (LODKIT_OPAQUE(bits(x)) & INT64_MAX) > double_infinity_bits; }
 
 /// False for NaN; true for +infinity.
 LODKIT_INLINE constexpr bool is_positive(auto x) { return bits(x) > 0 && !is_nan(x); }
