@@ -75,7 +75,7 @@ LODKIT_INLINE T greater_top_byte(T a, T b) {
 template <class L, class T>
 LODKIT_INLINE L load(const T* values) {
   if constexpr (Number<L>) {
-    return *values;
+    return static_cast<L>(*values);
   } else {
     L lanes;
     std::memcpy(&lanes.v, values, sizeof lanes.v);
