@@ -30,3 +30,10 @@
 #define LODKIT_FLATTEN inline
 #define LODKIT_UNROLL
 #endif
+
+// For a member that returns a view of its argument, which GCC would take for a view of a temporary object.
+#if __has_cpp_attribute(gnu::no_dangling)
+#define LODKIT_NOT_DANGLING [[gnu::no_dangling]]
+#else
+#define LODKIT_NOT_DANGLING
+#endif

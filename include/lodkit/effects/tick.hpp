@@ -14,7 +14,7 @@ class Tick {
 
     /// That part of a contiguous list. A temporary that owns its items is refused, since the span would dangle.
     template <class List>
-    [[nodiscard]] auto of(List&& list) const {
+    [[nodiscard]] LODKIT_NOT_DANGLING auto of(List&& list) const {
       static_assert(std::ranges::enable_borrowed_range<std::remove_cvref_t<List>> || std::is_lvalue_reference_v<List>,
                     "a slice of a temporary list would dangle: keep the list in a variable");
       return std::span(list).subspan(first, count);
