@@ -116,6 +116,22 @@ TEST_CASE("a crowd with no bounds steps down evenly, and then rests") {
   CHECK(std::ranges::none_of(budget.levels(), [](const auto& object) { return object.level == 0; }));
 }
 
+TEST_CASE_METHOD(Rocks, "no frame of a steady drive decides more than a small share of the objects") {
+  constexpr std::size_t count = 10'000;
+  constexpr int settling_frames = 50;
+  Random random(1);
+  while (handles.size() < count) add({random.between(-400, 400), 0, random.between(-400, 400)});
+  budget.update(view_from());
+  const double least = costs[3] * count;
+  REQUIRE(budget.set_limit(least + (budget.total() - least) / 2));
+  std::size_t most_decided = 0;
+  for (int frame = 0; frame < 2000; ++frame) {
+    budget.update(view_from(at(0.1f * static_cast<float>(frame))));
+    if (frame > settling_frames) most_decided = std::max<std::size_t>(most_decided, budget.counters().decided);
+  }
+  CHECK(most_decided < count / 16);
+}
+
 TEST_CASE_METHOD(Rocks, "a slow camera does not make levels oscillate") {
   Random random(1);
   while (handles.size() < 20'000) add(random.point<glm::vec3>(400) * glm::vec3(1, 0, 1));

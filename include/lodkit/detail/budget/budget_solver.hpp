@@ -257,6 +257,8 @@ class BudgetSolver {
       last_taken = greater(last_taken, step.key);
     }
     if (last_taken < 0) return;
+    // Held steps below the window are not listed, and the last of them is usually just below its edge.
+    if (last_held < window_.low) last_held = shifted(window_.low, margin);
     const BudgetWindow contested{lesser(first_refused_, last_held), has_room_to_fill() ? past_every_step : last_taken};
     const BudgetWindow ideal{shifted(contested.low, -margin), shifted(contested.high, margin)};
     const auto has_many = [&](const auto& is_needless) {

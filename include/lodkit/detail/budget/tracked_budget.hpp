@@ -141,7 +141,7 @@ class TrackedBudget {
  private:
   static constexpr std::size_t most_prefetched = 8192;  ///< Objects. More would not stay in the cache.
   /// The alarm's part of a gap is 1 in this many. The window drifts more slowly than objects do.
-  static constexpr Key alarm_share = 16;
+  static constexpr Key alarm_share = 8;
   /// Nearer to the window than this, there is no room for an alarm in whole grains.
   static constexpr Key least_gap = window_grain * 3 / 2;
   /// Takes a band's ends well clear of the rounding in keys.
