@@ -61,7 +61,9 @@ class WorldExplainer {
   [[nodiscard]] const Node& node(NodeRef ref) const { return maps_.node(ref); }
   [[nodiscard]] const LodSphere<S>& sphere(NodeRef ref) const { return maps_.sphere(ref); }
   [[nodiscard]] NodeRef parent_of(NodeRef ref) const { return maps_.group(ref).parent; }
-  [[nodiscard]] Family family_of(NodeRef ref) const { return node(ref).family == none ? Family() : maps_.family(ref); }
+  [[nodiscard]] Family family_of(NodeRef ref) const {
+    return node(ref).is_parent ? maps_.family(ref) : Family{.declared_children = node(ref).declared_children};
+  }
   [[nodiscard]] Side side_of(NodeRef ref) const { return family_of(ref).side; }
   [[nodiscard]] float stretch(bool inside) const { return rules_.stretch(inside ? Side::inside : Side::outside); }
 
@@ -96,7 +98,7 @@ class WorldExplainer {
     const ChildCounts children = family_of(self).children;
     if (shown && blocked) return Reason::standing_in;
     if (shown && side_of(self) == Side::inside) return Reason::waiting_for_children;
-    if (shown && children.attached < own.declared_children) return Reason::children_missing;
+    if (shown && children.attached < family_of(self).declared_children) return Reason::children_missing;
     if (shown && children.too_fine > 0) return Reason::finest_level;
     if (shown) return held ? Reason::hysteresis : Reason::thresholds;
     if (own.disabled) return Reason::disabled;

@@ -66,7 +66,7 @@ struct CutUpdate {
     decide(map, {ref.map, ref.node / nodes_a_block * nodes_a_block}, node_bit(ref.node),
            is_root ? Traversal{in_range, in_range} : map.group_of(ref.node).traversal);
 
-    if (node.family != none && hierarchy.turned_families.empty()) {
+    if (node.is_parent && hierarchy.turned_families.empty()) {
       // New groups come first in the list, so the stale ones do.
       const Family& family = map.families[node.family];
       for (SiblingGroup* group = family.groups; group != nullptr && group->traversal_is_stale; group = group->link.next)
@@ -153,7 +153,7 @@ struct CutUpdate {
 
   /// Whether the distances say that a parent gives way. It adds, arms or removes the parent's trigger to match.
   LODKIT_INLINE bool gives_way(const Map& map, NodeRef ref, const Node& node, Family& family, bool reached) {
-    const bool able = reached && has_all_children(node, family.children) && family.children.too_fine == 0;
+    const bool able = reached && family.has_all_children() && family.children.too_fine == 0;
     const bool has_trigger = family.trigger != none;
     const bool side_is_current = able ? has_trigger && !family.trigger_is_stale : !has_trigger;
     if (side_is_current) return family.side == Side::inside;

@@ -135,7 +135,7 @@ class Hierarchy {
   /// For a node that a walk has come to.
   LODKIT_OUTLINE void apply_filter_at(NodeRef ref) {
     if (!has_filter(ref)) edit_and_queue(ref, [](Node& /*node*/) {});
-    if (maps.node(ref).family != none) to_filter_.push_back(ref);
+    if (maps.node(ref).is_parent) to_filter_.push_back(ref);
     filter_queued();
   }
 
@@ -167,9 +167,9 @@ class Hierarchy {
 
   /// What a node adds to its parent's counts.
   [[nodiscard]] ChildCounts contribution_of(NodeRef ref) const {
-    const Node& node = maps.node(ref);
-    const ChildCounts children = node.family == none ? ChildCounts() : maps.family(ref).children;
-    const bool children_cover = has_all_children(node, children) && children.uncovered == 0;
+    const bool is_parent = maps.node(ref).is_parent;
+    const ChildCounts children = is_parent ? maps.family(ref).children : ChildCounts();
+    const bool children_cover = is_parent && maps.family(ref).has_all_children() && children.uncovered == 0;
     const Presence presence = maps.presence(ref);
     const bool too_fine = maps.is_too_fine(ref);
     return {.attached = 1,
@@ -204,7 +204,7 @@ class Hierarchy {
     filter_.apply(traits, node_bit(ref.node), maps.block(ref));
     deltas.touch(maps.block(ref), node_bit(ref.node));
     propagate_up(ref, before);
-    if (node.family != none && maps.presence(ref) != Presence::showable) to_filter_.push_back(ref);
+    if (node.is_parent && maps.presence(ref) != Presence::showable) to_filter_.push_back(ref);
   }
 
   void filter_queued() {
@@ -279,7 +279,7 @@ class Hierarchy {
   }
 
   void attach(SiblingGroup& group, NodeRef parent) {
-    if (maps.node(parent).family == none) {
+    if (!maps.node(parent).is_parent) {
       maps.add_family(parent);
       maps.family(parent).filter_version = filter_version_;
       ++*family_count_;

@@ -58,7 +58,7 @@ class HierarchyAudit {
     expect(maps_.find_in(ref.map, node.index) == ref, "the index of placements");
     if (group.is_attached() && hierarchy_.has_filter(maps_.family(group.parent))) {
       expect(hierarchy_.has_filter(ref), "a node's presence");
-      const bool counts_below = node.family != none && maps_.presence(ref) != Presence::showable;
+      const bool counts_below = node.is_parent && maps_.presence(ref) != Presence::showable;
       expect(!counts_below || hierarchy_.has_filter(maps_.family(ref)), "the filter below a node that is not showable");
     }
 
@@ -66,7 +66,7 @@ class HierarchyAudit {
     const auto is_in = [&](std::uint64_t mask) { return (mask & node_bit(ref.node)) != 0; };
     expect(!is_in(block.showable & ~block.loadable) && !is_in(block.loadable & block.blank),
            "the bit sets of presence");
-    expect(is_in(block.parents) == (node.family != none), "the bit set of parents");
+    expect(is_in(block.parents) == node.is_parent, "the bit set of parents");
     expect(node.dirty || !is_in(block.to_show & ~block.showable), "the bit set of nodes to show");
 
     if (group.is_attached()) {
@@ -75,7 +75,7 @@ class HierarchyAudit {
       expect(hierarchy_.root_triggers.belongs_to(node.root_trigger, ref), "a root's trigger");
       ++root_triggers_;
     }
-    if (node.family != none) audit_family(ref, group);
+    if (node.is_parent) audit_family(ref, group);
   }
 
   /// Each parent's counts are checked against its children's, so by induction against all of its descendants.

@@ -97,9 +97,11 @@ class MapTable {
   void add_family(NodeRef ref) {
     Array<Family>& families = maps_[ref.map].families;
     *map_bytes_ -= families.bytes();
-    families.push_back({.own_group = &group(ref)});
+    make_room(families, families.size() + 1, families.size() + families.size() / 8 + least_spare_families);
+    families.push_back({.own_group = &group(ref), .declared_children = node(ref).declared_children});
     *map_bytes_ += families.bytes();
     node(ref).family = static_cast<std::uint32_t>(families.size() - 1);
+    node(ref).is_parent = true;
     block(ref).parents |= node_bit(ref.node);
   }
 
@@ -108,6 +110,8 @@ class MapTable {
   }
 
  private:
+  static constexpr std::size_t least_spare_families = 4;
+
   Array<Map> maps_;
   MapTree tree_;
   FreeList slots_;

@@ -27,16 +27,19 @@ struct LodSphere {
 
 struct Node {
   float child_distance;
-  std::uint32_t declared_children;
-  std::uint32_t index;          ///< In the caller's list.
-  std::uint32_t family = none;  ///< In its map's families, once it has had a child.
-  Slot root_trigger = none;     ///< It has one while it is a root.
+  union {
+    std::uint32_t declared_children;  ///< Until it is a parent. Then its Family has this.
+    std::uint32_t family;             ///< In its map's families, once it is a parent.
+  };
+  std::uint32_t index;       ///< In the caller's list.
+  Slot root_trigger = none;  ///< It has one while it is a root.
   WorldLevel level : 3;
   Priority priority : 2;
   Mesh mesh : 3;
   Side root_side : 2 = Side::undecided;
   bool disabled : 1 = false;
-  bool dirty : 1 = false;  ///< It waits to be evaluated.
+  bool dirty : 1 = false;      ///< It waits to be evaluated.
+  bool is_parent : 1 = false;  ///< It has had a child.
 };
 
 /// How far two walks from the roots have come. A parent hands this down to its children.
@@ -94,15 +97,12 @@ struct ChildCounts {
   void subtract(const ChildCounts& fewer) { replace(fewer, {}); }
 };
 
-inline bool has_all_children(const Node& node, const ChildCounts& children) {
-  return children.attached > 0 && children.attached >= node.declared_children;
-}
-
 /// What only a parent needs. A node gains it with its first child.
 struct Family {
   SiblingGroup* groups = nullptr;           ///< Its children, newest first.
   const SiblingGroup* own_group = nullptr;  ///< The group of the parent itself.
   ChildCounts children{};
+  std::uint32_t declared_children = 0;
   float spread = 0;                  ///< No child lies farther from the parent.
   float largest_radius = 0;          ///< No child has a longer distance.
   Traversal traversal{};             ///< What it last handed down.
@@ -112,6 +112,10 @@ struct Family {
   Side side = Side::undecided;
   Side last_side = Side::undecided;  ///< From before the frame `decided_on`.
   bool trigger_is_stale = false;     ///< The distances must be tested again.
+
+  [[nodiscard]] LODKIT_INLINE bool has_all_children() const {
+    return children.attached > 0 && children.attached >= declared_children;
+  }
 };
 
 }  // namespace lodkit::detail

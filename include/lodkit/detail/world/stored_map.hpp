@@ -87,7 +87,7 @@ struct StoredMap {
   }
 
   [[nodiscard]] const SiblingGroup& group_of(std::uint32_t node) const {
-    if (nodes[node].family != none) return *families[nodes[node].family].own_group;
+    if (nodes[node].is_parent) return *families[nodes[node].family].own_group;
     const auto lies_before = [&](const SiblingGroup& group) { return group.end() <= node; };
     return *std::partition_point(groups.begin(), groups.end(), lies_before);
   }

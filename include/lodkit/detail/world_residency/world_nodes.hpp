@@ -57,14 +57,14 @@ class WorldNodes {
   [[nodiscard]] bool is_shown(NodeRef ref) const { return (maps().block(ref).shown & node_bit(ref.node)) != 0; }
   /// By the distances alone.
   [[nodiscard]] bool gives_way(NodeRef ref) const {
-    return !maps()[ref.map].removed && maps().node(ref).family != none && maps().family(ref).traversal.reached;
+    return !maps()[ref.map].removed && maps().node(ref).is_parent && maps().family(ref).traversal.reached;
   }
   /// In the cut by distance, or above it.
   [[nodiscard]] bool is_reached(NodeRef ref) const {
     return (maps().block(ref).in_cut & node_bit(ref.node)) != 0 || gives_way(ref);
   }
   [[nodiscard]] bool has_ready_descendant(NodeRef ref) const {
-    return maps().node(ref).family != none && maps().family(ref).children.showable > 0;
+    return maps().node(ref).is_parent && maps().family(ref).children.showable > 0;
   }
   /// Whether the world would show this parent until its children are ready.
   [[nodiscard]] bool can_stand_in(NodeRef parent) const { return parent.map != none && is_loadable(presence(parent)); }
