@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <span>
-#include <stdexcept>
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
+
+#include "common/png_file.hpp"
 
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #include <stb_easy_font.h>
@@ -48,10 +49,6 @@ void Canvas::text(glm::vec2 corner, std::string words, Colour colour, float scal
   }
 }
 
-void Canvas::save_png(const std::filesystem::path& path) const {
-  if (stbi_write_png(path.string().c_str(), size_.x, size_.y, 3, pixels_.data(), 0) == 0) {
-    throw std::runtime_error(path.string() + ": cannot write the picture");
-  }
-}
+void Canvas::save_png(const std::filesystem::path& path) const { write_png(path, size_, pixels_.data()); }
 
 }  // namespace example

@@ -2,14 +2,13 @@
 
 #include <stdexcept>
 
-#include <stb_image_write.h>
+#include "common/png_file.hpp"
 
 namespace viewer {
 
 void Picture::save(const std::filesystem::path& path) const {
   stbi_flip_vertically_on_write(1);
-  if (stbi_write_png(path.string().c_str(), size.x, size.y, 3, bytes.data(), 0) == 0)
-    throw std::runtime_error(path.string() + ": it cannot be written");
+  example::write_png(path, size, bytes.data());
 }
 
 PictureTarget::PictureTarget(glm::ivec2 size, int samples) : size_(size) {
