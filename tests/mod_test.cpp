@@ -92,6 +92,50 @@ TEST_CASE("what a mod does not ship is a note, and its own mistakes are faults")
   CHECK(fly({path, "--explain=barn:0"}).failed_with("no such map: barn"));
 }
 
+TEST_CASE("nothing that is named as a map or archetypes is passed over in silence") {
+  const Folder folder;
+  const std::string binary = folder.write("a.ymap", as_binary(map_of({{.lod_dist = 50}})));
+  const std::string edited = folder.write("a.ymap.xml", as_xml(map_of({{.lod_dist = 60}})));
+  folder.write("t.ytyp", as_binary({.archetypes = {{77, 300, 2}, {78, 300, 2}}}));
+  const std::string types = folder.write("t.ytyp.xml", as_xml({.archetypes = {{77, 300, 2}, {78, 400, 2}}}));
+  const std::filesystem::path link = folder.path / "gone.ymap";
+  std::filesystem::create_symlink(folder.path / "nowhere", link);
+  CHECK(validated(folder.path.string()).json()["notes"] ==
+        nlohmann::json{link.string() + " is passed over: it is a broken link",
+                       edited + " is passed over: " + binary + " has the same name, and the two differ",
+                       types + " gives other values to 1 archetype already read. The first values are used."});
+  CHECK(validated(folder.write("two.ymap.xml", "<CMapData/><CMapData/>")).failed_with("more than one root"));
+}
+
+TEST_CASE("a fault of distances gives them, and names the parent") {
+  const Folder folder;
+  const flyover::Entity parent{
+      .lod_dist = 200, .child_lod_dist = 80, .num_children = 2, .level = lodkit::WorldLevel::lod};
+  flyover::Entity unseen = parent;
+  unseen.child_lod_dist = 250;
+  const auto children = map_of({{.lod_dist = 50, .parent_index = 0},
+                                {.lod_dist = 300, .parent_index = 0},
+                                {.lod_dist = 250, .parent_index = 1},
+                                {.lod_dist = 250, .parent_index = 1}},
+                               lodkit::map_name_hash("top"));
+  folder.write("top.ymap", as_binary(map_of({parent, unseen})));
+  folder.write("below.ymap", as_binary(children));
+  const auto faults = validated(folder.path.string()).json()["faults"];
+  CHECK(count_with(faults, "(lodDist 50; top:0 has childLodDist 80)") == 1);
+  CHECK(count_with(faults, "(lodDist 300; top:0 has lodDist 200)") == 1);
+  CHECK(count_with(faults, "(lodDist 200; childLodDist 250)") == 1);
+}
+
+TEST_CASE("the picture replaces a PNG, and no other file") {
+  const Folder folder;
+  const std::string map = folder.write("a.ymap", as_binary(map_of({{.lod_dist = 50}})));
+  CHECK(fly({map, "--validate", "--picture", map}).failed_with("a.ymap: the picture would replace this file"));
+  CHECK(validated(map).json()["entities"] == 1);
+  const std::string picture = folder.write("any name", "");
+  for (int run = 0; run < 2; ++run) CHECK(fly({map, "--validate", "--picture", picture}).exit_code == 0);
+  CHECK(fly({map, "--validate", "--picture", (folder.path / "absent/x.png").string()}).failed_with("No such file"));
+}
+
 TEST_CASE("a bad binary file is refused with its path and the cause") {
   const Folder folder;
   const auto read = [&](const std::string& bytes) {

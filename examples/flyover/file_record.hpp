@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <stdexcept>
+#include <tuple>
 
 #include "flyover/map_set.hpp"
 
@@ -13,6 +14,12 @@ struct EntityRecord {
   Entity placement;
   std::uint32_t archetype = 0;  ///< The hash of its name.
   std::uint32_t flags = 0;
+
+  [[nodiscard]] auto stored_fields() const {
+    return std::tie(placement.position, placement.lod_dist, placement.child_lod_dist, placement.parent_index,
+                    placement.num_children, placement.level, placement.priority, archetype, flags);
+  }
+  bool operator==(const EntityRecord& other) const { return stored_fields() == other.stored_fields(); }
 };
 
 struct MapRecord {
@@ -21,12 +28,20 @@ struct MapRecord {
   std::uint32_t content_flags = 0;
   std::optional<Extents> streaming_extents{};
   std::vector<EntityRecord> entities{};
+
+  /// Whether they could be one map's two forms. XML may leave out the extents.
+  [[nodiscard]] bool agrees_with(const MapRecord& other) const {
+    if (streaming_extents && other.streaming_extents && streaming_extents != other.streaming_extents) return false;
+    return parent == other.parent && content_flags == other.content_flags && entities == other.entities;
+  }
 };
 
 struct ArchetypeRecord {
   std::uint32_t name = 0;  ///< Its hash.
   float lod_dist = 0;
   float radius = 0;
+
+  bool operator==(const ArchetypeRecord&) const = default;
 };
 
 /// A map, or archetypes.

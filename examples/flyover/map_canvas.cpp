@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 
 #include <glm/common.hpp>
 
 #include "flyover/flight.hpp"
+#include "flyover/text.hpp"
 
 namespace flyover {
 namespace {
@@ -19,12 +19,6 @@ double round_step(double most) {
   const double power = std::pow(10.0, std::floor(std::log10(most)));
   if (5 * power <= most) return 5 * power;
   return 2 * power <= most ? 2 * power : power;
-}
-
-std::string figure(double value) {
-  std::ostringstream text;
-  text << value + 0.0;  // Not -0.
-  return text.str();
 }
 
 }  // namespace
@@ -71,6 +65,10 @@ MapCanvas::MapCanvas(std::span<const Entity> entities, std::span<const glm::vec3
   const double span = 1.2 * std::max({high.x - low.x, high.y - low.y, least_span});
   scale_ = side / span;
   grid_step_ = round_step(span / 4);
+  for (const Entity& entity : entities) {
+    const glm::dvec2 offset = glm::abs(glm::dvec2(entity.position) - middle_);
+    if (std::max(offset.x, offset.y) > span / 2) ++strays_;
+  }
   for_each_grid_line([&](int axis, double /*coordinate*/, float pixel) {
     canvas_.fill(axis == 0 ? glm::vec2(pixel, 0) : glm::vec2(0, pixel),
                  axis == 0 ? glm::vec2(1, side) : glm::vec2(side, 1), grid_colour);
@@ -104,6 +102,7 @@ example::Canvas MapCanvas::finish() {
   const auto bar = static_cast<float>(grid_step_ * scale_);
   canvas_.fill({side - 20 - bar, side - 14}, {bar, 4}, example::colours::white);
   label({side - 20 - bar, side - 36}, figure(grid_step_) + " m");
+  if (strays_ > 0) label({10 * letter_width, side - 22}, counted(strays_, "entity lies", "entities lie") + " outside");
 
   canvas_.fill({0, side}, {side, bottom() - side + static_cast<float>(extra_height_)}, example::colours::background);
   lay_out_legend([&](const LegendEntry& entry, glm::vec2 corner) {

@@ -46,6 +46,7 @@ class MapCanvas {
   double scale_ = 1;  ///< Pixels a metre.
   double grid_step_ = 1;
   float dot_size_;
+  std::size_t strays_ = 0;
 };
 
 }  // namespace flyover

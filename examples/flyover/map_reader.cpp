@@ -25,10 +25,15 @@ fs::path without_xml(const fs::path& file) {
   return lower_case(file.extension().string()) == ".xml" ? file.parent_path() / file.stem() : file;
 }
 
+FileRecord read_file(const fs::path& file) {
+  return at_place([&] { return file.string(); }, [&] { return is_binary(file) ? read_binary(file) : read_xml(file); });
+}
+
 /// Finds each file once, however many paths or links lead to it.
 class FileSearch {
  public:
   std::vector<fs::path> files;
+  std::vector<fs::path> broken_links;  ///< That are named as maps or archetypes are.
 
   void add(const fs::path& path) {
     if (!fs::exists(path)) throw std::runtime_error(path.string() + ": no such file or folder");
@@ -56,7 +61,9 @@ class FileSearch {
       if (path.filename().string().starts_with('.')) continue;
       std::error_code is_broken_link;
       if (fs::is_directory(path, is_broken_link)) add_folder(path);
-      if (fs::is_regular_file(path, is_broken_link) && is_binary(without_xml(path))) add_file(path);
+      if (!is_binary(without_xml(path))) continue;
+      if (fs::is_regular_file(path, is_broken_link)) add_file(path);
+      if (is_broken_link) broken_links.push_back(path);
     }
   }
 
@@ -67,8 +74,12 @@ class FileSearch {
 class MapSetBuilder {
  public:
   void add(const fs::path& file, const FileRecord& record) {
-    for (const ArchetypeRecord& archetype : record.archetypes) archetypes_.emplace(archetype.name, archetype);
+    add_archetypes(file, record.archetypes);
     if (record.map) add_map(file, *record.map);
+  }
+
+  void pass_over(const fs::path& file, const std::string& cause) {
+    map_set_.notes.push_back(file.string() + " is passed over: " + cause);
   }
 
   MapSet finish() {
@@ -82,13 +93,27 @@ class MapSetBuilder {
   }
 
  private:
+  void add_archetypes(const fs::path& file, std::span<const ArchetypeRecord> archetypes) {
+    std::size_t overruled = 0;
+    for (const ArchetypeRecord& archetype : archetypes) {
+      const ArchetypeRecord& first = archetypes_.emplace(archetype.name, archetype).first->second;
+      if (first != archetype) ++overruled;
+    }
+    if (overruled == 0) return;
+    map_set_.notes.push_back(file.string() + " gives other values to " + counted(overruled, "archetype", "archetypes") +
+                             " already read. The first values are used.");
+  }
+
   void add_map(const fs::path& file, const MapRecord& record) {
     const auto [first, is_new] = files_.emplace(lodkit::map_name_hash(file.filename().string()), file);
     if (!is_new) {
       const bool is_other_form =
           is_binary(file) != is_binary(first->second) && file.parent_path() == first->second.parent_path();
-      if (!is_other_form)
-        map_set_.notes.push_back(file.string() + " is passed over: " + first->second.string() + " has the same name");
+      if (!is_other_form) {
+        pass_over(file, first->second.string() + " has the same name");
+      } else if (!record.agrees_with(read_file(first->second).map.value())) {
+        pass_over(file, first->second.string() + " has the same name, and the two differ");
+      }
       return;
     }
     const fs::path binary_name = without_xml(file).filename();
@@ -118,11 +143,11 @@ MapSet read_maps(std::span<const std::filesystem::path> paths, std::ostream& pro
   for (const fs::path& path : paths) search.add(path);
 
   MapSetBuilder builder;
+  for (const fs::path& link : search.broken_links) builder.pass_over(link, "it is a broken link");
   auto last_report = std::chrono::steady_clock::now();
   for (std::size_t index = 0; index < search.files.size(); ++index) {
     const fs::path& file = search.files[index];
-    builder.add(file, at_place([&] { return file.string(); },
-                               [&] { return is_binary(file) ? read_binary(file) : read_xml(file); }));
+    builder.add(file, read_file(file));
     if (const auto now = std::chrono::steady_clock::now(); now - last_report > std::chrono::milliseconds(500)) {
       progress << "read " << index + 1 << " of " << search.files.size() << " files" << std::endl;
       last_report = now;

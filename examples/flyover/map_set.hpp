@@ -20,6 +20,8 @@ inline constexpr lodkit::WorldLevel finest_first[]{
 struct Extents {
   glm::vec3 low;
   glm::vec3 high;
+
+  bool operator==(const Extents&) const = default;
 };
 
 struct Map {

@@ -70,8 +70,8 @@ void draw_history(Canvas& canvas, glm::vec2 corner, const std::string& title, co
   const auto at_frame = [&](float frame) {
     return history[std::min(static_cast<std::size_t>(frame), history.size() - 1)] / unit;
   };
-  Plot plot{
-      title, {history.size() + 1, 4 * step * std::ceil(top / unit / 4 / step)}, {{"used", colours::teal, at_frame}}};
+  const float frames = 4 * std::ceil(static_cast<float>(history.size()) / 4);  // Each quarter has a label.
+  Plot plot{title, {frames, 4 * step * std::ceil(top / unit / 4 / step)}, {{"used", colours::teal, at_frame}}};
   if (limit)
     plot.curves.push_back(
         {"limit", colours::red, [&](float /*frame*/) { return std::min(static_cast<float>(*limit), top) / unit; }});
@@ -100,9 +100,9 @@ Canvas draw_picture(const MapSet& map_set, const Settings& settings, const Outco
   const float top = map.bottom();
   Canvas canvas = map.finish();
   if (!outcome.flight) return canvas;
-  draw_history(canvas, {0, top}, "Triangles drawn, in thousands", outcome.flight->triangle_history,
+  draw_history(canvas, {0, top}, "Thousands of triangles, by frame", outcome.flight->triangle_history,
                settings.triangle_limit, 1000);
-  draw_history(canvas, {MapCanvas::side / 2, top}, "Memory, in MB", outcome.flight->megabyte_history,
+  draw_history(canvas, {MapCanvas::side / 2, top}, "MB of meshes, by frame", outcome.flight->megabyte_history,
                settings.megabyte_limit, 1);
   return canvas;
 }
@@ -112,7 +112,7 @@ Canvas draw_faults(const MapSet& map_set, const Findings& findings) {
   std::vector<glm::vec3> marks;
   std::vector<Colour> mark_colours;
   for (std::size_t index = 0; index < findings.faults.size(); ++index) {
-    const auto& [fault, map] = findings.faults[index];
+    const auto& [fault, map, distances] = findings.faults[index];
     if (index == 0 || fault.kind != findings.faults[index - 1].fault.kind) {
       const std::string text = lodkit::describe(fault.kind);
       legend.push_back({text.substr(0, text.find(", so ")), colour_of_rank(legend.size())});

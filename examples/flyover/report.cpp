@@ -2,6 +2,7 @@
 
 #include <iomanip>
 #include <locale>
+#include <numeric>
 #include <sstream>
 
 #include <lodkit/core/executor.hpp>
@@ -71,6 +72,8 @@ void print_summary(std::ostream& out, const MapSet& map_set, const Outcome& outc
     row("mesh " + std::to_string(mesh), outcome.shown_by_mesh[mesh])
         << " of " << mesh_triangles[mesh] << " triangles\n";
   }
+  const std::size_t drawn = std::reduce(outcome.shown_by_mesh.begin(), outcome.shown_by_mesh.end());
+  if (drawn < outcome.shown) row("no mesh", outcome.shown - drawn) << " with none loaded\n";
   row("triangles", outcome.triangles) << '\n';
   if (outcome.excess > 0) row("excess", outcome.excess) << " past the budget, with every entity at its coarsest\n";
   if (!outcome.explanation.empty()) text << '\n' << outcome.explanation << '\n';

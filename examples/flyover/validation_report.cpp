@@ -49,7 +49,8 @@ void print_findings(std::ostream& out, const MapSet& map_set, const Findings& fi
   for (const Map* const map : worst_maps_first) {
     out << '\n' << printable(map->path.empty() ? map->name : map->path) << '\n';
     for (const Finding& finding : listed[map])
-      out << "  " << printable(subject_of(map_set, finding)) << ' ' << brief_of(finding.fault) << '\n';
+      out << "  " << printable(subject_of(map_set, finding) + ' ' + brief_of(finding.fault) + finding.distances)
+          << '\n';
   }
   if (left_out > 0) out << "\n--all lists the other " << left_out << ".\n";
   if (!findings.notes.empty()) out << '\n' << counted(findings.notes.size(), "note", "notes") << '\n';
@@ -60,7 +61,7 @@ void print_findings_as_json(std::ostream& out, const MapSet& map_set, const Find
   std::vector<std::string> faults;
   faults.reserve(findings.faults.size());
   for (const Finding& finding : findings.faults)
-    faults.push_back(subject_of(map_set, finding) + " " + finding.fault.predicate());
+    faults.push_back(subject_of(map_set, finding) + " " + finding.fault.predicate() + finding.distances);
   const nlohmann::json json{{"entities", map_set.entities.size()}, {"faults", faults}, {"notes", findings.notes}};
   out << json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
 }

@@ -130,6 +130,7 @@ FileRecord read_xml(const std::filesystem::path& file) {
     throw std::runtime_error(std::string("cannot be read as XML: ") + parsed.description() + " at offset " +
                              std::to_string(parsed.offset));
   }
+  if (document.document_element().next_sibling()) throw std::runtime_error("has more than one root element");
   if (const pugi::xml_node root = document.child("CMapData")) return {.map = read_map(root)};
   if (const pugi::xml_node root = document.child("CMapTypes")) return {.archetypes = read_archetypes(root)};
   throw std::runtime_error("is not a CodeWalker map: it has no CMapData or CMapTypes element");
