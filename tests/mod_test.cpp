@@ -126,6 +126,15 @@ TEST_CASE("a fault of distances gives them, and names the parent") {
   CHECK(count_with(faults, "(lodDist 200; childLodDist 250)") == 1);
 }
 
+TEST_CASE("the summary counts what is shown but has no mesh loaded") {
+  const Folder folder;
+  const std::string map = folder.write("a.ymap", as_binary(map_of({{.lod_dist = 50}, {.lod_dist = 50}})));
+  const std::string picture = (folder.path / "out.png").string();
+  const auto summary = [&](const char* memory) { return fly({map, "--eye=0,0,0", memory, "--picture", picture}).out; };
+  CHECK(summary("--memory=0").find(" 2 with none loaded\n") != std::string::npos);
+  CHECK(summary("--memory=1").find("with none loaded") == std::string::npos);
+}
+
 TEST_CASE("the picture replaces a PNG, and no other file") {
   const Folder folder;
   const std::string map = folder.write("a.ymap", as_binary(map_of({{.lod_dist = 50}})));

@@ -1,17 +1,8 @@
 #include "common/plot.hpp"
 
-#include <sstream>
+#include "common/figure.hpp"
 
 namespace example {
-namespace {
-
-std::string label(float value) {
-  std::ostringstream text;
-  text << value;
-  return text.str();
-}
-
-}  // namespace
 
 void draw(Canvas& canvas, const Plot& plot, glm::vec2 corner, glm::vec2 size) {
   const glm::vec2 origin = corner + glm::vec2(64, size.y - 36), span{size.x - 112, 108 - size.y};
@@ -21,8 +12,8 @@ void draw(Canvas& canvas, const Plot& plot, glm::vec2 corner, glm::vec2 size) {
     const glm::vec2 at = plot.most * static_cast<float>(step) / 4.0f;
     canvas.line(pixel(at.x, 0), pixel(at.x, plot.most.y), colours::faint, 1);
     canvas.line(pixel(0, at.y), pixel(plot.most.x, at.y), colours::faint, 1);
-    canvas.text(pixel(at.x, 0) + glm::vec2(-10, 10), label(at.x), colours::grey);
-    canvas.text(pixel(0, at.y) - glm::vec2(56, 7), label(at.y), colours::grey);
+    canvas.text(pixel(at.x, 0) + glm::vec2(-10, 10), figure(at.x), colours::grey);
+    canvas.text(pixel(0, at.y) - glm::vec2(56, 7), figure(at.y), colours::grey);
   }
 
   glm::vec2 legend = corner + glm::vec2(64, 42);

@@ -5,11 +5,14 @@
 
 #include <glm/common.hpp>
 
+#include "common/figure.hpp"
 #include "flyover/flight.hpp"
 #include "flyover/text.hpp"
 
 namespace flyover {
 namespace {
+
+using example::figure;
 
 constexpr float letter_width = 12;
 constexpr example::Colour grid_colour{30, 35, 45};

@@ -33,7 +33,7 @@ FileRecord read_file(const fs::path& file) {
 class FileSearch {
  public:
   std::vector<fs::path> files;
-  std::vector<fs::path> broken_links;  ///< That are named as maps or archetypes are.
+  std::vector<fs::path> broken_links;  ///< Only those with the extension of a map or of archetypes.
 
   void add(const fs::path& path) {
     if (!fs::exists(path)) throw std::runtime_error(path.string() + ": no such file or folder");

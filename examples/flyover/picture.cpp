@@ -112,7 +112,7 @@ Canvas draw_faults(const MapSet& map_set, const Findings& findings) {
   std::vector<glm::vec3> marks;
   std::vector<Colour> mark_colours;
   for (std::size_t index = 0; index < findings.faults.size(); ++index) {
-    const auto& [fault, map, distances] = findings.faults[index];
+    const auto& [fault, map] = findings.faults[index];
     if (index == 0 || fault.kind != findings.faults[index - 1].fault.kind) {
       const std::string text = lodkit::describe(fault.kind);
       legend.push_back({text.substr(0, text.find(", so ")), colour_of_rank(legend.size())});

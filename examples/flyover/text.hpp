@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cctype>
-#include <sstream>
 #include <string>
 
 namespace flyover {
@@ -15,12 +14,6 @@ inline std::string lower_case(std::string text) {
 inline std::string printable(std::string text) {
   for (char& letter : text) letter = std::iscntrl(static_cast<unsigned char>(letter)) != 0 ? '?' : letter;
   return text;
-}
-
-inline std::string figure(double value) {
-  std::ostringstream text;
-  text << value + 0.0;  // Not -0.
-  return text.str();
 }
 
 /// Such as "1 map" or "2 maps".

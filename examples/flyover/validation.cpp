@@ -61,25 +61,10 @@ void note_absent_parents(const MapSet& map_set, const std::vector<Finding>& orph
 
 std::string note_on_distances(const MapSet& map_set, const std::vector<Finding>& findings) {
   std::set<std::uint32_t> archetypes;
-  for (const Finding& finding : findings)
-    archetypes.insert(map_set.archetypes[finding.map->first + finding.fault.where.index]);
+  for (const auto& [fault, map] : findings) archetypes.insert(map_set.archetypes[map->first + fault.where.index]);
   return "For " + entities_in_maps(findings) +
          ", the distance is that of an archetype which is not here or has none (" + std::to_string(archetypes.size()) +
          " in all), so 100 is assumed. Add their .ytyp files as further paths.";
-}
-
-/// By the names that CodeWalker gives the fields.
-std::string distances_of(const MapSet& map_set, std::span<const std::uint32_t> parents, const Finding& finding) {
-  const MapFaultKind kind = finding.fault.kind;
-  const bool is_gap = kind == MapFaultKind::gap_inside_parent || kind == MapFaultKind::gap_beyond_root;
-  if (!is_gap && kind != MapFaultKind::never_shown) return {};
-  const std::size_t self = finding.map->first + finding.fault.where.index;
-  const std::size_t other = is_gap ? parents[self] : self;
-  const std::string theirs = kind == MapFaultKind::gap_beyond_root
-                                 ? "lodDist " + figure(lodkit::own_distance(map_set.entities.at(other)))
-                                 : "childLodDist " + figure(lodkit::child_distance(map_set.entities.at(other)));
-  return " (lodDist " + figure(lodkit::own_distance(map_set.entities[self])) + "; " +
-         (is_gap ? map_set.name_of(other) + " has " : "") + theirs + ")";
 }
 
 }  // namespace
@@ -104,10 +89,8 @@ Findings validate(const MapSet& map_set) {
     if (!lodkit::is_note(kind))
       findings.faults.insert(findings.faults.end(), by_kind[kind].begin(), by_kind[kind].end());
   }
-  const std::vector<std::uint32_t> parents = map_set.parents();
-  for (Finding& finding : findings.faults) finding.distances = distances_of(map_set, parents, finding);
   std::vector<std::string>& notes = findings.notes;
-  for (const auto& [fault, map, distances] : by_kind[MapFaultKind::same_entities]) {
+  for (const auto& [fault, map] : by_kind[MapFaultKind::same_entities]) {
     notes.push_back(map->name + " and " + maps[fault.other_map]->name + " place the same " +
                     counted(fault.entities, "entity", "entities") + ". Only one of the two should load.");
   }

@@ -11,7 +11,6 @@ namespace flyover {
 struct Finding {
   lodkit::MapFault fault;
   const Map* map;
-  std::string distances{};  ///< In brackets, for a fault that is about them.
 };
 
 /// What is wrong with some maps. It points into their MapSet.
