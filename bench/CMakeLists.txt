@@ -2,12 +2,22 @@ FetchContent_MakeAvailable(benchmark CLI11 glm)
 find_package(Threads REQUIRED)
 include(../examples/flyover/Maps.cmake)
 
-add_executable(lodkit_bench main.cpp race.cpp include_time.cpp selection.cpp selection_wide.cpp tracker.cpp
-                            tracker_wide.cpp lodfi.cpp switch_node.cpp effects.cpp world.cpp world_stages.cpp bubble.cpp
-                            proximity.cpp serving.cpp stream_server.cpp budget.cpp residency.cpp scene.cpp culling.cpp
-                            single_calls.cpp tiles.cpp cells.cpp map_files.cpp)
-target_include_directories(lodkit_bench PRIVATE . ../tests)
-target_link_libraries(lodkit_bench PRIVATE flyover_maps benchmark::benchmark CLI11::CLI11 glm::glm Threads::Threads)
+add_library(bench_runner OBJECT main.cpp race.cpp)
+target_include_directories(bench_runner PUBLIC . ../tests)
+target_link_libraries(bench_runner PUBLIC flyover_maps benchmark::benchmark CLI11::CLI11 glm::glm Threads::Threads)
+
+add_library(bench_scene OBJECT scene/replay.cpp scene/sides.cpp scene_props.cpp scene_game.cpp)
+target_link_libraries(bench_scene PUBLIC bench_runner)
+
+# Scene's rows alone, which are much quicker to build.
+add_executable(lodkit_bench_scene EXCLUDE_FROM_ALL)
+target_link_libraries(lodkit_bench_scene PRIVATE bench_runner bench_scene)
+
+add_executable(lodkit_bench include_time.cpp selection.cpp selection_wide.cpp tracker.cpp tracker_wide.cpp lodfi.cpp
+                            switch_node.cpp effects.cpp world.cpp world_stages.cpp bubble.cpp proximity.cpp serving.cpp
+                            stream_server.cpp budget.cpp residency.cpp culling.cpp single_calls.cpp tiles.cpp cells.cpp
+                            map_files.cpp)
+target_link_libraries(lodkit_bench PRIVATE bench_runner bench_scene)
 set_source_files_properties(include_time.cpp PROPERTIES COMPILE_DEFINITIONS
                             "COMPILER=\"${CMAKE_CXX_COMPILER}\";INCLUDE_DIR=\"${PROJECT_SOURCE_DIR}/include\"")
 

@@ -5,7 +5,7 @@
 namespace bench {
 namespace {
 
-void cull_plainly(const ChunkedCuller::Planes planes, std::span<const Prop> props, std::span<std::uint8_t> kept) {
+void cull_plainly(const Planes planes, std::span<const Prop> props, std::span<std::uint8_t> kept) {
   for (std::size_t i = 0; i < props.size(); ++i) {
     const Vec3 at = props[i].position;
     bool is_inside = true;

@@ -13,10 +13,11 @@ from matplotlib.figure import Figure  # type: ignore[import]
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 # The rows that the manual keeps, in its order.
 KEPT = [
-    "Scene, open look", "Scene, dense look", "Scene, open spin", "Scene, dense spin", "Scene, open cut",
-    "Scene, dense cut", "Scene, dense cut, two threads", "Scene, open look, 5,000 moving",
-    "Scene, open look, 5 passes, limits and fades", "Scene, dense look, 5 passes, limits and fades",
-    "Scene, 1,000 props", "Scene, town look", "Scene, an object",
+    "Scene, game", "Scene, game, worst frame", "Scene, game with limits and fades",
+    "Scene, game with limits and fades, worst frame", "Scene, game, two threads",
+    "Scene, open look", "Scene, dense look", "Scene, open fly", "Scene, dense fly", "Scene, open cut",
+    "Scene, dense cut", "Scene, dense cut, two threads", "Scene, 1,000 props", "Scene, town look",
+    "Scene, an object in the game", "Scene, a model with 11 passes",
     "TileTree, look", "TileTree, cut", "TileTree, driving with no frustum, deltas only",
     "TileTree, a tile with a rotated box", "CellTree, 16 km",
     "world drive", "world drive, deltas only", "world jump", "world town", "world, set_priority_cap and the update",
@@ -75,7 +76,7 @@ def write_table(gcc: Table, clang: Table) -> None:
 
 
 def draw_chart(gcc: Table, clang: Table) -> None:
-    charted = [key for key in kept_keys(gcc) if gcc[key].ratio and key in clang]
+    charted = [key for key in kept_keys(gcc) if gcc[key].ratio.endswith("x") and key in clang]
     figure = Figure(figsize=(10, 11), layout="tight")
     axes = figure.subplots()
     places = range(len(charted))

@@ -37,6 +37,12 @@ bool workload(const std::string& name, const std::function<void()>& run) {
   return true;
 }
 
+void require_agreement(bool agree) {
+  if (agree) return;
+  std::fputs("lodkit_bench: the sides of the next row gave different answers\n", stderr);
+  std::exit(1);
+}
+
 std::vector<Timing> race(Round round, const std::vector<Side>& sides, const std::function<bool()>& agree) {
   using Clock = std::chrono::steady_clock;
   std::vector<Timing> timings(sides.size());
@@ -56,10 +62,7 @@ std::vector<Timing> race(Round round, const std::vector<Side>& sides, const std:
       timings[side].mean = std::min(timings[side].mean, total.count() / frames);
       worsts[side].push_back(worst.count() / round.frames_a_lap);
     }
-    if (!agree()) {
-      std::fputs("lodkit_bench: the sides of the next row gave different answers\n", stderr);
-      std::exit(1);
-    }
+    require_agreement(agree());
   }
   for (std::size_t side = 0; side < sides.size(); ++side) {
     std::sort(worsts[side].begin(), worsts[side].end());
@@ -96,6 +99,13 @@ void time_alone(const std::string& name, Round round, const Side& ours) {
 void report_limit(const std::string& name, double value, const std::string& unit, double limit) {
   print_row(name, format("%.3g ", value) + unit, "", "",
             limit == no_target ? "" : format("<= %g%s", limit, value > limit ? " MISSED" : ""));
+}
+
+void report_multiple(const std::string& name, double ours, const std::string& baseline_name, double baseline,
+                     double limit) {
+  const double multiple = ours / baseline;
+  print_row(name, duration(ours), duration(baseline) + ", " + baseline_name, format("%.1f times", multiple),
+            format("<= %g%s", limit, multiple > limit ? " MISSED" : ""));
 }
 
 void report_least(const std::string& name, double value, double least) {

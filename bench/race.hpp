@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <benchmark/benchmark.h>
+#include <lodkit/core/executor.hpp>
 
 namespace bench {
 
@@ -13,6 +14,7 @@ struct Settings {
   std::uint64_t seed = 1;
   double scale = 1;  ///< Multiplies the size of every large workload.
   int rounds = 5;
+  lodkit::VectorPath widest_path = lodkit::VectorPath::avx512;  ///< For Scene's rows.
 };
 inline Settings settings;
 
@@ -64,6 +66,9 @@ struct Round {
   static Round for_items(std::size_t items, int laps = 200) { return {laps, static_cast<int>(1 + 50'000 / items)}; }
 };
 
+/// Stops the program unless the sides gave the same answers.
+void require_agreement(bool agree);
+
 /// The sides take turns, a round each. The program stops if they disagree after any round.
 std::vector<Timing> race(Round round, const std::vector<Side>& sides, const std::function<bool()>& agree);
 
@@ -95,6 +100,10 @@ void report(const Row& row, const Timing& ours, const Timing& baseline);
 
 /// A row whose value should stay at or under `limit`.
 void report_limit(const std::string& name, double value, const std::string& unit, double limit);
+
+/// A row whose time should stay within `limit` times the baseline's.
+void report_multiple(const std::string& name, double ours, const std::string& baseline_name, double baseline,
+                     double limit);
 
 /// A row whose value should reach `least`.
 void report_least(const std::string& name, double value, double least);

@@ -2,7 +2,8 @@
 
 #include <bit>
 
-#include "chunked_culler.hpp"
+#include "planes.hpp"
+#include "scenes.hpp"
 
 namespace bench {
 
@@ -23,7 +24,7 @@ struct PlainTiles {
   std::vector<std::uint32_t> cut;
   float reach_an_error = 0;
 
-  void walk(std::uint32_t index, Vec3 eye, const ChunkedCuller::Planes& planes, unsigned crossed) {
+  void walk(std::uint32_t index, Vec3 eye, const Planes& planes, unsigned crossed) {
     const auto& [middle, half, error, first_child, child_count] = boxes[index];
     for (unsigned left = crossed; left != 0; left &= left - 1) {
       const auto plane = static_cast<unsigned>(std::countr_zero(left));
