@@ -68,6 +68,7 @@ class Scene {
     for (Level level = 0; level < policy.level_count(); ++level)
       costs[level] = models.fulls[model.index].ladder.cost(level);
     models.assign(model.index, policy, std::span(costs, policy.level_count()));
+    models.cache.replace_order(model.index, policy);
     store().for_each([&](Place place) {
       if (store().chunks[place.chunk].model[place.lane] == model.index) store().edit(place);
     });
@@ -265,6 +266,15 @@ class Scene {
     if (!contains(handle)) return std::nullopt;
     const Place place = engine_->store.place_of(handle.index);
     return engine_->store.chunks[place.chunk].instance(place.lane);
+  }
+
+  /// Checks its own records after an update, in one pass over the objects and assets. It is for tests.
+  [[nodiscard]] Result<> validate() const {
+    if (!engine_) return {};
+    std::size_t stored = 0;
+    engine_->store.for_each([&](Place /*place*/) { ++stored; });
+    if (stored != size()) return Error{ErrorCode::broken_invariant, "the number of objects"};
+    return engine_->models.cache.validate();
   }
 
   [[nodiscard]] Counters counters() const {

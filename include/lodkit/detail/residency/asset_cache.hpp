@@ -19,8 +19,8 @@ struct Demand {
 /// A cache of assets under a memory limit, driven by the demand for each. It knows nothing of objects. AssetState has
 /// its table of states, MemoryPlan decides what has room, and AssetLoader gets there.
 ///
-/// An asset is named by its index, which lasts as long as its model. An update costs in proportion to the models whose
-/// demand or assets changed; while not everything fits, also to the wanted assets.
+/// An asset is named by its index, which lasts until its model is removed or given another order. An update costs in
+/// proportion to the models whose demand or assets changed; while not everything fits, also to the wanted assets.
 class AssetCache {
  public:
   AssetCache(const ResidencyOptions& options, Allocator allocator)
@@ -45,6 +45,23 @@ class AssetCache {
     const Result<ModelId> id = table_.add(sizes, order);
     if (id) plan_.make_room_for(id->index);
     return id;
+  }
+
+  /// For a model whose policy has been replaced by one with as many levels. Each level keeps its state and its holds,
+  /// but may get another index. All demand for the model is dropped, so state it again before the next update.
+  void replace_order(Slot slot, const Policy& order) {
+    const Model& model = table_.models[slot];
+    const Slot end = model.first + model.count;
+    // The plan, the lists and the queues name assets by index, so the assets leave them before they move.
+    for (Slot index = model.first; index < end; ++index) {
+      set_demand(index, {});
+      table_.set_spare(index, Spare::kept);
+      loader_.queue.set(table_, index, 0);
+    }
+    plan_.restate(table_, slot);
+    table_.reorder(slot, order);
+    for (Slot index = model.first; index < end; ++index) loader_.alarms.enter(table_, index);
+    note_change(slot);
   }
 
   /// The next update cancels and evicts what it has. No client may want any of it.
@@ -158,14 +175,12 @@ class AssetCache {
     if (limit_or_demand_changed || !table_.dirty.empty()) loader_.run(table_, options_, on_shown);
   }
 
-  /// The assets of a model that its objects may show.
-  [[nodiscard]] Places offered(Slot slot) const { return table_.models[slot].resident & ~table_.models[slot].leaving; }
-
   /// The level that objects which want this one would show now, or `no_level`.
   [[nodiscard]] Level stand_in(Slot slot, Level level) const {
-    if (offered(slot) == 0) return no_level;
-    const Slot first = table_.models[slot].first;
-    return table_.assets[first + AssetLoader::nearest(offered(slot), table_.find(slot, level) - first)].level;
+    const Model& model = table_.models[slot];
+    const unsigned place = table_.find(slot, level) - model.first;
+    const Places offered = model.offered_for(place);
+    return offered != 0 ? table_.assets[model.first + AssetLoader::nearest(offered, place)].level : no_level;
   }
 
   /// From the last update. Apply them in this order.
@@ -187,6 +202,9 @@ class AssetCache {
         const Asset& asset = table_.assets[model.first + place];
         used += asset.takes_memory() ? asset.bytes : 0;
         in_flight += asset.state == AssetState::loading ? 1 : 0;
+        if (has_bit(model.resident, place) != is_resident(model.first + place) ||
+            has_bit(model.in_memory, place) != asset.takes_memory())
+          return Error{ErrorCode::broken_invariant, "what is in memory", slot};
         const bool shows = has_bit(model.wanted, place) && asset.shown != no_level;
         if (shows && !is_resident(table_.find(slot, asset.shown)))
           return Error{ErrorCode::broken_invariant, "what is shown", slot};

@@ -78,17 +78,17 @@ class AssetLoader {
   /// What the objects that want a place should load: the first sound level that is planned from there on, and the
   /// suspects before it.
   LODKIT_INLINE static Places targets_of(const Model& model, unsigned wanted) {
-    const Places own_or_coarser = model.planned >> wanted << wanted;
+    const Places planned = model.planned & model.usable_for(wanted);
+    const Places own_or_coarser = planned >> wanted << wanted;
     const Places sound = own_or_coarser & ~model.suspect;
     if (sound != 0) return own_or_coarser & (sound ^ (sound - 1));
-    const Places finer = model.planned & ~model.suspect;
+    const Places finer = planned & ~model.suspect;
     return own_or_coarser | (finer != 0 ? bit_at(nearest(finer, wanted)) : 0);
   }
 
   void refresh(AssetTable& table, Slot slot, const auto& on_shown) {
     Model& model = table.models[slot];
     model.leaving &= ~model.planned;
-    const Places offered = model.resident & ~model.leaving;
     std::uint64_t priorities[max_levels];
     std::fill_n(priorities, model.count, 0);
     const auto ask_for = [&](Places places, std::uint64_t priority) {
@@ -98,6 +98,7 @@ class AssetLoader {
     Places shown = 0;
     for (const unsigned place : SetBits{model.wanted}) {
       Asset& wanted = table.assets[model.first + place];
+      const Places offered = model.offered_for(place);
       Level level = no_level;
       if (offered != 0) {
         const unsigned stand_in = nearest(offered, place);
@@ -151,7 +152,8 @@ class AssetLoader {
 
   /// Whether a place is wanted, or is coarser than one that is wanted and has no room.
   static bool is_own_or_stand_in(const Model& model, unsigned place) {
-    return has_bit(model.wanted, place) || (model.wanted & ~model.planned & (bit_at(place) - 1)) != 0;
+    if (has_bit(model.wanted, place)) return true;
+    return has_bit(model.usable, place) && (model.wanted & ~model.planned & (bit_at(place) - 1)) != 0;
   }
 
   static Spare most_given_up_for(Need need) {
@@ -238,8 +240,8 @@ class AssetLoader {
       const Asset& asset = table.assets[index];
       Model& model = table.models[asset.model];
       const Places bit = bit_at(index - model.first);
-      const Places could_come = model.planned & ~model.barred;
-      const bool has_other = (model.resident & ~model.leaving & ~bit) != 0;
+      const Places could_come = model.planned & model.usable & ~model.barred;
+      const bool has_other = (model.stand_ins() & ~bit) != 0;
       freed += asset.bytes;
       if ((model.leaving & bit) != 0) continue;
       const bool has_none_coming = (could_come & model.in_memory) == 0;

@@ -80,6 +80,15 @@ struct Model {
   Places leaving = 0;  ///< Resident, but no longer offered to objects.
 
   [[nodiscard]] bool is_in_demand() const { return wanted != 0 || cover_rank != 0; }
+
+  /// What may serve the objects that want a place. A level that is off serves only those that ask for it by name.
+  [[nodiscard]] LODKIT_INLINE Places usable_for(unsigned place) const { return usable | bit_at(place); }
+  /// What those objects may show now.
+  [[nodiscard]] LODKIT_INLINE Places offered_for(unsigned place) const {
+    return resident & ~leaving & usable_for(place);
+  }
+  /// What any of its objects may show now.
+  [[nodiscard]] Places stand_ins() const { return resident & ~leaving & usable; }
 };
 
 /// 2^24 assets of 2^40 cannot overflow a total.
@@ -127,12 +136,26 @@ class AssetTable {
       assets[model.first + place] = {.bytes = rounded, .model = id.index, .level = level};
       ++level;
     }
-    model.usable = usable_places(order, count);
-    model.smallest = static_cast<std::uint8_t>(std::countr_zero(model.usable));
-    for (const unsigned place : SetBits{model.usable}) {
-      if (bytes_at(model, place) <= cover_bytes(model)) model.smallest = static_cast<std::uint8_t>(place);
-    }
+    find_usable(model, order);
     return id;
+  }
+
+  /// Moves a model's assets to their places in another order. Nothing wants them, and they are in no list or queue.
+  void reorder(Slot slot, const Policy& order) {
+    Model& model = models[slot];
+    *reserved_ -= reserve_for(model, model.in_memory);
+    Asset before[max_levels];
+    for (unsigned place = 0; place < model.count; ++place) before[place] = assets[model.first + place];
+    const auto new_place = [&](unsigned place) { return static_cast<unsigned>(order.coarseness(before[place].level)); };
+    for (unsigned place = 0; place < model.count; ++place) assets[model.first + new_place(place)] = before[place];
+    for (Places* const places : {&model.in_memory, &model.resident, &model.suspect, &model.barred, &model.pinned,
+                                 &model.planned, &model.leaving}) {
+      Places moved = 0;
+      for (const unsigned place : SetBits{*places}) moved |= bit_at(new_place(place));
+      *places = moved;
+    }
+    find_usable(model, &order);
+    *reserved_ += reserve_for(model, model.in_memory);
   }
 
   /// Its assets are absent, and in no list.
@@ -262,6 +285,14 @@ class AssetTable {
       if (*asset_end_ > assets.capacity()) assets.grow(next_capacity(assets.capacity()));
     }
     return first;
+  }
+
+  void find_usable(Model& model, const Policy* order) const {
+    model.usable = usable_places(order, model.count);
+    model.smallest = static_cast<std::uint8_t>(std::countr_zero(model.usable));
+    for (const unsigned place : SetBits{model.usable}) {
+      if (bytes_at(model, place) <= cover_bytes(model)) model.smallest = static_cast<std::uint8_t>(place);
+    }
   }
 
   /// A level that its policy never gives has no mesh.

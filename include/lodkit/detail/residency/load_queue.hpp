@@ -31,6 +31,12 @@ class AssetHeap {
   LODKIT_INLINE void set(AssetTable& table, Slot index, std::uint64_t value) {
     if (table.assets[index].*Field == value) return;
     table.assets[index].*Field = value;
+    enter(table, index);
+  }
+
+  /// Queues an asset by the number that it has, as when it has moved to this index.
+  LODKIT_INLINE void enter(const AssetTable& table, Slot index) {
+    const std::uint64_t value = table.assets[index].*Field;
     if (value == 0) return;
     heap_.push_back({value, index});
     std::push_heap(heap_.begin(), heap_.end(), comes_later);

@@ -167,7 +167,7 @@ class MemoryPlan {
   /// The second step, for one wanted place. A suspect is tried again beside a sound level, which comes first if there
   /// is nothing to show meanwhile.
   LODKIT_INLINE static void grant_level(const AssetTable& table, const Model& model, unsigned wanted, Grant& grant) {
-    const Places own_or_coarser = (model.usable | bit_at(wanted)) >> wanted << wanted;
+    const Places own_or_coarser = model.usable_for(wanted) >> wanted << wanted;
     const auto grant_first_of = [&](Places places) {
       for (const unsigned place : SetBits{places}) {
         if (try_to_pay(table, model, place, grant)) return true;
