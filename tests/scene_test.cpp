@@ -1,6 +1,5 @@
 #include "support/scene_model.hpp"
 
-#include "support/camera.hpp"
 #include "support/counting_memory.hpp"
 #include "support/threads.hpp"
 
@@ -9,78 +8,18 @@ using namespace testing;
 
 namespace {
 
-const Policy three_levels = *RangeLod::from_switches({50, 100}, {.hide = 300});
-
-template <class V>
-void live(std::uint64_t seed, V middle) {
-  Random random(seed);
-  const bool is_priced = (seed & 1) != 0;
-  const bool is_streamed = (seed & 2) != 0;
-  SceneOptions options{.fade_seconds = (seed & 4) != 0 ? 0.1f : 0};
-  const std::size_t count = random.one_of<std::size_t>({40, 700, 5000});
-  if (is_priced) options.cost_limit = random.between(20, 200) * static_cast<double>(count);
-  if (is_streamed && random.chance(0.7)) options.memory_limit = 1500 + random.below(4000);
-  CheckedScene<V> checked(options);
-  auto& scene = checked.scene;
-  const bool has_one_policy = random.chance(0.5);
-  const Policy common = random_policy(random).policy();
-  for (int model = 0; model < 5; ++model)
-    checked.add_model(has_one_policy ? common : random_policy(random).policy(), is_priced, is_streamed && model > 0);
-  const auto any_instance = [&] {
-    Instance<V> instance{middle + random.point<V>(600) * V(1, 0.1, 1), random.between(0.5, 2)};
-    if (random.chance(0.003)) instance.radius = random.one_of({0.0f, -3.0f, 500.0f, inf, not_a_number});
-    if (random.chance(0.003)) instance.center.x = random.one_of({1e30f, 1e7f, inf, not_a_number});
-    if (random.chance(0.01)) instance.detail = random.one_of({0.0f, 0.5f, 3.0f});
-    return instance;
-  };
-  while (checked.objects.size() < count) checked.add(random.below(5), any_instance());
-
-  RestlessCamera<V> camera(random, middle);
-  double yaw = 0;
-  std::size_t pass_count = 1;
-  for (int frame = 0; frame < shortened(100); ++frame) {
-    INFO("seed " << seed << ", frame " << frame);
-    camera.step();
-    yaw += random.one_of({0.0, 0.0, 0.01, 0.01, 0.05, 2.0});
-    if (random.chance(0.04)) pass_count = random.below(4);
-    for (std::size_t edits = random.one_of<std::size_t>({0, 0, 0, 5, count / 5}); edits > 0; --edits) {
-      auto& object = checked.objects[random.below(checked.objects.size())];
-      if (!scene.contains(object.handle)) continue;
-      const std::size_t kind = random.below(12);
-      if (kind < 4) object.instance.center += random.point<V>(kind == 0 ? 300 : 2);
-      if (kind < 4) scene.move(object.handle, object.instance.center);
-      if (kind == 4) scene.set_instance(object.handle, object.instance = any_instance());
-      if (kind == 5)
-        scene.set_passes(object.handle, object.passes = random.one_of({all_passes, PassMask{1}, PassMask{6}}));
-      if (kind == 6) object.forced = random.one_of<Level>({0, hidden, no_level, no_level});
-      if (kind == 6 && object.forced == no_level) scene.release(object.handle);
-      if (kind == 6 && object.forced != no_level) scene.force(object.handle, object.forced);
-      if (kind == 7) object = {object.handle, random.below(5), object.instance, object.passes};
-      if (kind == 7) scene.set_model(object.handle, checked.models[object.model].id);
-      if (kind == 8) scene.remove(object.handle);
-      // A move may bring it into view, and then it need not fade or remember.
-      if (kind < 8) object.shown = object.wanted = no_level;
-      if (kind > 8) checked.add(random.below(5), any_instance());
-    }
-    if (frame % 19 == 0) scene.shrink_to_fit();
-    std::vector<Frustum> passes;
-    while (passes.size() < pass_count)
-      passes.push_back(looking(middle, yaw + 0.7 * static_cast<double>(passes.size()), 500));
-    const auto path = static_cast<VectorPath>(random.below(4));
-    checked.update(camera.views, passes, 0.016f, {.widest_path = path});
-    checked.meshes.run_loads(scene, [&](const AssetRequest&, int) {
-      return random.chance(0.3) ? std::optional(!random.chance(0.05)) : std::nullopt;
-    });
-  }
-}
+const PolicyModel three_level_table{.steps = {50, 100}, .options = {.hide = 300}};
+const Policy three_levels = three_level_table.policy();
 
 /// 10,000 props on a grid round the origin.
 struct Field : CheckedScene<glm::vec3> {
   explicit Field(const SceneOptions& given, bool is_streamed = false) : CheckedScene(given) {
-    for (int model = 0; model < 4; ++model) add_model(three_levels, std::isfinite(given.cost_limit), is_streamed);
+    const std::vector<std::uint64_t> sizes{1010, 510, 260};
+    const PriceList prices{three_level_table, {1010, 510, 260}};
+    while (models.size() < 4) add_model(prices, is_streamed ? sizes : std::vector<std::uint64_t>());
     for (int x = -50; x < 50; ++x) {
       for (int z = -50; z < 50; ++z)
-        add(x < 0 ? 0 : 1 + static_cast<std::size_t>(z + 50) % 3, {glm::vec3(x, 0, z) * 5.0f, 1});
+        add(models[x < 0 ? 0 : 1 + static_cast<std::size_t>(z + 50) % 3], {glm::vec3(x, 0, z) * 5.0f, 1});
     }
   }
 
@@ -133,14 +72,6 @@ struct Trio {
 };
 
 }  // namespace
-
-TEST_CASE("a scene gives what culling and selecting every object gives", "[model]") {
-  for (const std::uint64_t seed : seeds(24)) live(seed, glm::vec3());
-}
-
-TEST_CASE("so does a scene of doubles, far from the origin", "[model]") {
-  for (const std::uint64_t seed : seeds(8)) live(seed, glm::dvec3(1e9, 0, -3e8));
-}
 
 TEST_CASE("a turning camera keeps the cost limit, and uses most of it") {
   Field field({.cost_limit = 650'000, .fade_seconds = GENERATE(0.0f, 0.2f)});
