@@ -49,3 +49,21 @@ add_test(NAME "docs: every sample compiles and holds" COMMAND samples)
 add_test(NAME "docs: every sample runs under NDEBUG" COMMAND samples_ndebug)
 set_tests_properties("docs: every sample compiles and holds" "docs: every sample runs under NDEBUG"
                      PROPERTIES LABELS docs)
+
+# The scene's first sample again, with none of lodkit but the headers that its page names before the sample's end.
+file(READ ${PROJECT_SOURCE_DIR}/docs/scene.md page)
+string(FIND "${page}" "\n```\n" end)
+string(SUBSTRING "${page}" 0 ${end} opening)
+string(REGEX REPLACE ".*```cpp\n" "" code "${opening}")
+string(REGEX MATCHALL "[a-z_]+\\.hpp" headers "${opening}")
+list(TRANSFORM headers REPLACE ".+" "#include <lodkit/\\0>\n")
+string(JOIN "" source ${headers} "#include <cassert>\n#include <cstdio>\n"
+       "#include <glm/glm.hpp>\n#include <glm/gtc/matrix_transform.hpp>\n")
+file(CONFIGURE OUTPUT scene_sample.cpp CONTENT "@source@int main() {\n@code@\n}\n" @ONLY)
+add_executable(scene_sample EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/scene_sample.cpp)
+target_link_libraries(scene_sample PRIVATE lodkit_strict glm::glm)
+target_compile_options(scene_sample PRIVATE -UNDEBUG $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
+set_target_properties(scene_sample PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+set(name "docs: the scene's sample compiles with the headers that its page names")
+add_test(NAME ${name} COMMAND scene_sample)
+set_tests_properties(${name} PROPERTIES LABELS docs DISABLED TRUE)

@@ -111,6 +111,42 @@ TEST_CASE("a tile tree gives memory back") {
   check_shrinking(tiles, memory, add, update);
 }
 
+TEST_CASE("a residency gives back the memory of removed models, and their ids stay stale") {
+  CountingMemory memory;
+  auto residency = *Residency<int>::make({.memory_limit = 50 * crowd, .max_in_flight = crowd}, memory);
+  const auto update = [&] {
+    for (const AssetRequest& load : residency.update().loads) residency.complete(load, load.model.index % 7 != 0);
+    REQUIRE(refusal(residency.validate()) == "accepted");
+  };
+  std::vector<ModelId> models;
+  std::vector<ResidencyHandle> handles;
+  const auto fill = [&] {
+    while (residency.size() < crowd) {
+      models.push_back(*residency.add_model({100, 10}));
+      handles.push_back(residency.add(0, models.back()));
+      residency.want(handles.back(), 0);
+    }
+    update();
+  };
+  fill();
+  const std::size_t peak = memory.bytes;
+  for (std::size_t at = survivors; at < crowd; ++at) {
+    residency.remove(handles[at]);
+    residency.remove_model(models[at]).value();
+  }
+  if (GENERATE(false, true)) update();
+  residency.shrink_to_fit();
+  update();
+  update();
+  CHECK(memory.bytes < peak / 100);
+  CHECK(memory.bytes == residency.counters().bytes);
+  CHECK(residency.shown(handles[1]) == 0);
+
+  fill();
+  const auto is_known = [&](ModelId model) { return residency.smallest_level(model) != no_level; };
+  CHECK(std::none_of(models.begin() + survivors, models.begin() + crowd, is_known));
+}
+
 TEST_CASE("a scene gives back the memory of its handles too") {
   CountingMemory memory;
   Scene<glm::vec3, int> scene(memory);

@@ -183,6 +183,39 @@ TEST_CASE("a lowered limit is reached although the smallest level keeps failing"
   CHECK(engine.residency.memory_used() <= 300);
 }
 
+TEST_CASE("what is in view stays until its smaller level has come, however long that fails") {
+  const auto sizes = GENERATE(std::vector<std::uint64_t>{100, 10}, std::vector<std::uint64_t>{100, 30, 10});
+  Engine engine({.memory_limit = GENERATE(120U, 130U), .max_in_flight = GENERATE(1U, 8U), .retry_updates = 1});
+  const ModelId shown = engine.new_model(sizes);
+  engine.add(shown, 0);
+  engine.finish_loading();
+  engine.add(engine.new_model(sizes), 0, 50);
+  const bool all_fail = GENERATE(false, true);
+  for (int frame = 0; frame < 200; ++frame) {
+    engine.run(1,
+               [&](const AssetRequest& load, int /*age*/) { return std::optional(!all_fail && load.model != shown); });
+    REQUIRE(engine.shown[0] == 0);
+  }
+  engine.run(600, taking(3));
+  CHECK(engine.shown == std::vector{engine.residency.smallest_level(shown), Level{0}});
+}
+
+TEST_CASE("a model that cannot step down keeps no other from doing so, and gives way once it is unseen") {
+  Engine engine({.memory_limit = 240});
+  const ModelId broken = engine.new_model({100, 10});
+  const auto broken_fails = [&](const AssetRequest& load, int /*age*/) { return std::optional(load.model != broken); };
+  const ResidencyHandle stranded = engine.add(broken, 0, 1);
+  engine.add(engine.new_model({100, 10}), 0, 1);
+  engine.finish_loading();
+  engine.add(engine.new_model({100, 10}), 0, 50);
+  engine.add(engine.new_model({100, 10}), 0, 500);
+  engine.run(20, broken_fails);
+  CHECK(engine.shown == std::vector<Level>{0, 1, 1, 0});
+  engine.residency.want(stranded, 0, 0);
+  engine.run(20, broken_fails);
+  CHECK(engine.shown == std::vector<Level>{no_level, 1, 0, 0});
+}
+
 TEST_CASE("once memory has come to rest within a lowered limit, it stays there") {
   Engine engine({.memory_limit = 2125});
   const ModelId large = engine.new_model({1318, 532});
@@ -299,6 +332,18 @@ TEST_CASE("a level that its policy turns off is never a stand-in") {
   Residency<int> residency;
   const auto order = *RangeLod::from_switches({50, off, 200});
   CHECK(residency.smallest_level(*residency.add_model({900, 300, 0, 10}, &order)) == 3);
+}
+
+TEST_CASE("a level that is off shows only for those that ask for it") {
+  Engine engine;
+  const auto order = *RangeLod::from_switches({50, off, 200});
+  const ModelId model = *engine.residency.add_model({900, 300, 50, 10}, &order);
+  engine.sizes[model] = {900, 300, 50, 10};
+  engine.add(model, 2);
+  engine.finish_loading();
+  engine.add(model, 1);
+  engine.update();
+  CHECK(engine.shown == std::vector<Level>{2, no_level});
 }
 
 TEST_CASE("an object takes at most 48 bytes") {

@@ -186,3 +186,12 @@ TEST_CASE("explain says which of a scene's stages decided") {
   scene.update(view_from(), *Frustum::from_planes({{1, 0, 0, 0}}));
   for (const auto& [handle, reason] : objects) CHECK(explain(scene, handle).reason == reason);
 }
+
+TEST_CASE("a feed lets go of a model whose levels have changed places", "[!mayfail]") {
+  OneHouse game{Mesh::missing};
+  REQUIRE(game.drawn_after_a_while() == std::vector{8});
+  REQUIRE(game.scene.replace_policy(game.model, *RangeLod::from_extents({{30, 1000}, {0, 30}})));
+  CHECK(game.drawn_after_a_while() == std::vector{8});
+  game.feed.clear(game.world, game.scene);
+  CHECK(refusal(game.scene.remove_model(game.model)) == "accepted");
+}

@@ -87,13 +87,17 @@ class Residency {
     for (Slot slot = handles_.end(); slot-- > 0;) remove(handles_.handle_at(slot));
   }
 
-  /// Gives back the memory of removed objects, down to the highest `handle.index` in use. It ends the last update's
-  /// list of changes.
+  /// Gives back the memory of removed objects and models, down to the highest `index` of each in use. It ends the
+  /// last update's list of changes.
   void shrink_to_fit() {
     handles_.shrink_to_fit();
     changed_objects_.shrink_to(handles_.end());
     objects_.shrink(handles_.end());
     changes_.discard();
+    cache_.shrink_to_fit();
+    users_.shrink(cache_.table().ids.end());
+    changed_groups_.shrink_to_fit();
+    groups_.shrink(cache_.table().assets.capacity());
   }
 
   /// Pass on each change from a Tracker or a Budget, and call it again when only the urgency has changed. `hidden` and

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "asset_loader.hpp"
 
 namespace lodkit::detail {
@@ -161,14 +163,22 @@ class AssetCache {
     }
   }
 
+  /// Gives back what removed models and busy updates took, down to the highest model and asset in use, in one pass
+  /// over the models. The last update's lists stay valid, so their memory goes back over the next two updates.
+  void shrink_to_fit() {
+    loader_.shrink_to_fit(table_);
+    table_.shrink_to_fit();
+    plan_.shrink_to(table_.ids.end());
+    removals_.shrink_to_fit();
+    updates_to_trim_ = trimming_updates;
+    for (Array<AssetRequest>* list : request_lists()) {
+      if (list->empty()) list->discard();
+    }
+  }
+
   /// Calls `on_shown(index)` whenever what a wanted asset shows changes. A newly wanted one starts at `no_level`.
   void update(const auto& on_shown) {
-    for (Array<AssetRequest>* list : {&loader_.loads, &loader_.cancels, &loader_.evictions}) list->clear();
-    for (const auto& [request, state] : removals_) {
-      Array<AssetRequest>& list = state == AssetState::loading ? loader_.cancels : loader_.evictions;
-      list.push_back(request);
-    }
-    removals_.clear();
+    start_lists();
     ++loader_.frame;
     ring_alarms();
     const bool limit_or_demand_changed = plan_.run(table_, options_.memory_limit);
@@ -234,6 +244,25 @@ class AssetCache {
   /// After this many failures in a row, a retry takes only spare room.
   static constexpr int chronic_failures = 5;
 
+  /// One update lists what removed models had, and the next can give that list back.
+  static constexpr int trimming_updates = 2;
+
+  std::array<Array<AssetRequest>*, 3> request_lists() { return {&loader_.loads, &loader_.cancels, &loader_.evictions}; }
+
+  /// An update's lists begin with what removed models had.
+  void start_lists() {
+    for (Array<AssetRequest>* list : request_lists()) list->clear();
+    for (const auto& [request, state] : removals_) {
+      Array<AssetRequest>& list = state == AssetState::loading ? loader_.cancels : loader_.evictions;
+      list.push_back(request);
+    }
+    removals_.clear();
+    if (updates_to_trim_ == 0) return;
+    --updates_to_trim_;
+    for (Array<AssetRequest>* list : request_lists()) list->shrink_to_fit();
+    removals_.discard();
+  }
+
   void note_change(Slot slot) {
     plan_.note_change(slot);
     table_.touch(slot);
@@ -288,6 +317,7 @@ class AssetCache {
   AssetLoader loader_;
   ResetOnMove<std::uint64_t> pinned_bytes_;
   Array<Removal> removals_;  ///< What removed models had, for the next update's lists.
+  int updates_to_trim_ = 0;
 };
 
 }  // namespace lodkit::detail

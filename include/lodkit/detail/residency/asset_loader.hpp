@@ -67,6 +67,13 @@ class AssetLoader {
     table.set_state(index, AssetState::absent);
   }
 
+  /// It leaves the lists of requests, which the caller may still be reading.
+  void shrink_to_fit(const AssetTable& table) {
+    queue.shrink_to_fit(table);
+    alarms.shrink_to_fit(table);
+    blocked_.discard();
+  }
+
   [[nodiscard]] std::size_t bytes() const { return bytes_of(loads, cancels, evictions, queue, alarms, blocked_); }
 
  private:
@@ -115,7 +122,7 @@ class AssetLoader {
     }
 
     const Places cover = bit_at(model.smallest);
-    if ((model.planned & ~model.in_memory & cover) == 0) model.needs_cover = false;
+    if (!lacks_cover(table, model)) model.needs_cover = false;
     if (model.needs_cover) ask_for(cover, priority_of(Need::way_out));
     if (model.cover_rank != 0) ask_for(model.planned & cover, priority_of(Need::cover, model.cover_rank));
     const Places chronic = model.barred & (model.wanted | (model.is_in_demand() ? cover : 0));
@@ -132,7 +139,7 @@ class AssetLoader {
     queue.set(table, index, asset.state == AssetState::absent ? priority : 0);
     if (!asset.takes_memory()) return;
     std::uint64_t wait = 0;
-    if (has_bit(model.planned, place)) {
+    if (has_bit(model.planned, place) || (model.needs_cover && place == model.smallest)) {
       table.set_spare(index, Spare::kept);
     } else if (asset.state == AssetState::resident && (is_shown || asset.holds > 0)) {
       table.set_spare(index, Spare::stand_in);
@@ -225,9 +232,23 @@ class AssetLoader {
     queue.set(table, index, 0);
   }
 
+  /// Whether objects in view show a level that has no room, and the cover that should replace it has failed to load.
+  static bool is_stranded(const AssetTable& table, const Model& model) {
+    if (!has_bit(model.suspect, model.smallest) || (model.stand_ins() & ~model.planned) == 0) return false;
+    for (const unsigned place : SetBits{model.wanted}) {
+      if (table.assets[model.first + place].urgency > 0) return true;
+    }
+    return false;
+  }
+
+  /// A stranded model's cover needs no room in the plan, since `reserve_for` keeps some.
+  LODKIT_INLINE static bool lacks_cover(const AssetTable& table, const Model& model) {
+    return has_bit(model.planned & ~model.in_memory, model.smallest) || is_stranded(table, model);
+  }
+
   static void ask_for_cover(AssetTable& table, Slot slot) {
     Model& model = table.models[slot];
-    if (model.needs_cover || !has_bit(model.planned & ~model.in_memory, model.smallest)) return;
+    if (model.needs_cover || !lacks_cover(table, model)) return;
     model.needs_cover = true;
     table.touch(slot);
   }
@@ -242,9 +263,15 @@ class AssetLoader {
       const Places bit = bit_at(index - model.first);
       const Places could_come = model.planned & model.usable & ~model.barred;
       const bool has_other = (model.stand_ins() & ~bit) != 0;
+      const bool has_none_coming = (could_come & model.in_memory) == 0;
+      const bool is_last = model.stand_ins() == bit;
+      // Only a limit that is passed is worth a hole. The wait may be long, so others step down meanwhile.
+      if (is_last && has_none_coming && table.used() <= last_limit_ && is_stranded(table, model)) {
+        ask_for_cover(table, asset.model);
+        continue;
+      }
       freed += asset.bytes;
       if ((model.leaving & bit) != 0) continue;
-      const bool has_none_coming = (could_come & model.in_memory) == 0;
       if (has_other || could_come == 0 || (has_none_coming && !can_get_cover(table, model))) {
         model.leaving |= bit;
         table.touch(asset.model);

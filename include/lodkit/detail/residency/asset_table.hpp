@@ -167,6 +167,22 @@ class AssetTable {
     ids.release(slot);
   }
 
+  /// Gives back the memory past the last model and the last asset that are in use.
+  void shrink_to_fit() {
+    ids.shrink_to_fit();
+    dirty.shrink_to(ids.end());
+    models.shrink(ids.end());
+    Slot end = 0;
+    for (Slot slot = 0; slot < ids.end(); ++slot) end = greater<Slot>(end, models[slot].first + models[slot].count);
+    for (Slot& first_run : (*free_runs_).first) {
+      for (Slot run = first_run; run != none; run = assets[run].link.next) {
+        if (run >= end) unlink_from(assets, first_run, run);
+      }
+    }
+    *asset_end_ = end;
+    assets.shrink(in_whole_words(end));
+  }
+
   /// `none` if the model has no such level.
   [[nodiscard]] LODKIT_INLINE Slot find(Slot slot, Level level) const {
     const Model& model = models[slot];

@@ -47,6 +47,12 @@ class ClaimOrder {
     return sorted_;
   }
 
+  void shrink_to_fit() {
+    read();
+    sorted_.shrink_to_fit();
+    for (Array<std::uint64_t>* list : {&added_, &removed_, &merged_}) list->discard();
+  }
+
   [[nodiscard]] std::size_t bytes() const { return bytes_of(sorted_, added_, removed_, merged_); }
 
  private:

@@ -52,6 +52,12 @@ class AssetHeap {
     return heap_.empty() ? none : heap_[0].index;
   }
 
+  /// Afterwards it names no asset of a removed model.
+  void shrink_to_fit(const AssetTable& table) {
+    sweep(table);
+    heap_.shrink_to_fit();
+  }
+
   [[nodiscard]] std::size_t bytes() const { return heap_.bytes(); }
 
  private:

@@ -84,6 +84,17 @@ class MemoryPlan {
     return true;
   }
 
+  /// No model has a slot from `end` on.
+  void shrink_to(Slot end) {
+    changed_.shrink_to(end);
+    shares_.shrink(end);
+    covers_.shrink_to_fit();
+    details_.shrink_to_fit();
+    served_.discard();
+    last_served_.erase_if([end](Slot slot) { return slot >= end; });
+    last_served_.shrink_to_fit();
+  }
+
   [[nodiscard]] std::size_t bytes() const {
     return bytes_of(shares_, changed_, covers_, details_, served_, last_served_);
   }
