@@ -406,7 +406,8 @@ class CheckedScene {
   static void drop_repeats(std::vector<LevelState>& states) {
     if (states.size() < 2) return;
     std::ranges::sort(states, {}, &LevelState::key);
-    states.erase(std::ranges::unique(states, {}, &LevelState::key).begin(), states.end());
+    const auto are_same = [](const LevelState& a, const LevelState& b) { return a.key() == b.key(); };
+    states.erase(std::unique(states.begin(), states.end(), are_same), states.end());
   }
 
   static void select(Object& object, const std::vector<lodkit::View<V>>& views) {
