@@ -1,10 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <compare>
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include <lodkit/core/level.hpp>
@@ -17,7 +17,7 @@ struct Drawn {
   std::uint8_t pass;
   lodkit::Level level;
 
-  friend auto operator<=>(const Drawn&, const Drawn&) = default;
+  friend bool operator<(Drawn a, Drawn b) { return std::tie(a.id, a.pass, a.level) < std::tie(b.id, b.pass, b.level); }
 };
 
 /// Stands for a renderer's instance buffer and its list of draws. Every side copies its batches into one.
