@@ -27,7 +27,7 @@ std::string levels_after(Checked& checked, int updates, const auto& outcome) {
 
 }  // namespace
 
-TEST_CASE("memory is flat while models come and go, each with its own switches", "[!mayfail]") {
+TEST_CASE("memory is flat while models come and go, each with its own switches") {
   // A leak of one byte a model would show in this many.
   constexpr std::size_t live_count = 100, warm_up = 10'000, total = 100'000, models_an_update = 50;
   constexpr std::size_t most_growth = (total - warm_up) / 2;
@@ -48,7 +48,7 @@ TEST_CASE("memory is flat while models come and go, each with its own switches",
   CHECK(memory.bytes <= warm_bytes + most_growth);
 }
 
-TEST_CASE("a scene that has been everywhere shrinks to about an empty one", "[!mayfail]") {
+TEST_CASE("a scene that has been everywhere shrinks to about an empty one") {
   constexpr std::size_t object_count = 50'000, model_count = 2000, district_count = 400, pass_count = 5;
   constexpr std::size_t districts_a_row = 20;
   constexpr float district_side = 500;
@@ -112,7 +112,7 @@ TEST_CASE("a level that a new policy turns off does not stand in for one that ha
   CHECK(levels_after(checked, 5, taking(1)).empty());
 }
 
-TEST_CASE("an object with settings of its own fades in as it comes into range", "[!mayfail]") {
+TEST_CASE("an object with settings of its own fades in as it comes into range") {
   constexpr float hide = 100, step = 2;
   constexpr int start_count = 100;
   const bool has_importance = GENERATE(false, true);

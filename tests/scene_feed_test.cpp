@@ -187,7 +187,7 @@ TEST_CASE("explain says which of a scene's stages decided") {
   for (const auto& [handle, reason] : objects) CHECK(explain(scene, handle).reason == reason);
 }
 
-TEST_CASE("a feed lets go of a model whose levels have changed places", "[!mayfail]") {
+TEST_CASE("a feed lets go of a model whose levels have changed places") {
   OneHouse game{Mesh::missing};
   REQUIRE(game.drawn_after_a_while() == std::vector{8});
   REQUIRE(game.scene.replace_policy(game.model, *RangeLod::from_extents({{30, 1000}, {0, 30}})));

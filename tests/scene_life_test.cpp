@@ -315,11 +315,9 @@ TEST_CASE("a scene draws what its rules give, with hysteresis", "[model]") {
   live_under_each_limit({.has_hysteresis = true});
 }
 
-TEST_CASE("a scene draws what its rules give, with fades", "[model][!mayfail]") {
-  live_under_each_limit({.has_fades = true});
-}
+TEST_CASE("a scene draws what its rules give, with fades", "[model]") { live_under_each_limit({.has_fades = true}); }
 
-TEST_CASE("a scene draws what its rules give, with fades and hysteresis", "[model][!mayfail]") {
+TEST_CASE("a scene draws what its rules give, with fades and hysteresis", "[model]") {
   live_under_each_limit({.has_fades = true, .has_hysteresis = true});
 }
 
@@ -329,7 +327,7 @@ TEST_CASE("a scene draws what its rules give, in more than 64 passes", "[model]"
        {.has_cost_limit = GENERATE(false, true), .has_fades = has_fades, .has_many_passes = true, .population = 100});
 }
 
-TEST_CASE("a scene draws what its rules give, with enough objects for an executor to share", "[!mayfail]") {
+TEST_CASE("a scene draws what its rules give, with enough objects for an executor to share") {
   const bool has_options = GENERATE(false, true);
   live(1, {.has_cost_limit = has_options, .has_fades = has_options, .population = 40'000, .frames = 8});
 }

@@ -50,7 +50,7 @@ BasicSceneSide<V, Entity>::BasicSceneSide(const Field& field, const SceneSetup& 
     : scene(*lodkit::Scene<V, Entity>::make(setup.options)), upload(std::max(setup.capacity, field.objects.size())) {
   constexpr double last_level_cost = 20, cost_step = 3, bytes_a_cost = 50;
   const std::size_t capacity = std::max(setup.capacity, field.objects.size());
-  if constexpr (requires { scene.reserve(capacity); }) scene.reserve(capacity);
+  scene.reserve(capacity);
   for (const Ends& ends : field.models) {
     std::vector<double> costs;
     std::vector<std::uint64_t> bytes;

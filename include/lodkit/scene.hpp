@@ -5,12 +5,14 @@
 #include "core/projection.hpp"
 #include "detail/containers/make_shared.hpp"
 #include "detail/scene/scene_engine.hpp"
-#include "detail/simd/rows.hpp"
+#include "range.hpp"
+#include "screen.hpp"
 
 namespace lodkit {
 
 /// The whole frame in one call: it culls, selects and batches for each pass, within limits on cost and memory, with
-/// fades. A frame costs in proportion to what changes. `Entity` is copyable and has a default value.
+/// fades. A frame costs in proportion to what is in its passes, and to the edits since the last. `Entity` is copyable
+/// and has a default value.
 ///
 /// Edits take effect at the next update. A call with a stale handle returns false or nothing, and changes nothing.
 template <class V, class Entity>
@@ -45,7 +47,7 @@ class Scene {
   template <NumberList Costs = detail::BracedNumbers>
   Result<ModelId> add_model(const Policy& policy, const Costs& costs) {
     if (const auto valid = detail::check_costs(policy, costs); !valid) return valid.error();
-    return engine().models.add(policy, costs, zeros(policy), /*is_streamed=*/false);
+    return add_checked_model(policy, costs, std::span<const double>());
   }
 
   /// With a size for each level too. Frames then say when to load and evict them. With no costs, it is free.
@@ -55,23 +57,17 @@ class Scene {
     const auto valid =
         detail::first_error({detail::check_costs(policy, costs), detail::check_sizes(bytes, &policy, "bytes")});
     if (!valid) return valid.error();
-    return engine().models.add(policy, costs, bytes, /*is_streamed=*/true);
+    return add_checked_model(policy, costs, bytes);
   }
 
   /// The policy has as many levels as the last, and they keep their costs. It takes one pass over all objects.
   Result<> replace_policy(ModelId model, const Policy& policy) {
     if (!knows(model)) return Error{ErrorCode::stale, "model"};
-    detail::ModelTable& models = engine().models;
-    if (policy.level_count() != models.briefs[model.index].level_count)
+    if (policy.level_count() != engine_->models[model.index].level_count)
       return Error{ErrorCode::not_one_a_level, "model"};
-    double costs[max_levels];
-    for (Level level = 0; level < policy.level_count(); ++level)
-      costs[level] = models.fulls[model.index].ladder.cost(level);
-    models.assign(model.index, policy, std::span(costs, policy.level_count()));
-    models.cache.replace_order(model.index, policy);
-    store().for_each([&](Place place) {
-      if (store().chunks[place.chunk].model[place.lane] == model.index) store().edit(place);
-    });
+    engine_->models.replace_policy(model.index, policy);
+    engine_->note_model(model.index);
+    store().refresh_objects_of(model.index);
     return {};
   }
 
@@ -79,8 +75,8 @@ class Scene {
   Result<> remove_model(ModelId model) {
     if (!knows(model)) return Error{ErrorCode::stale, "model"};
     if (count_of(model.index) > 0) return Error{ErrorCode::in_use, "model"};
-    engine().holds.release_model(model.index);
-    return engine().models.remove(model.index);
+    engine_->streaming.remove_model(model.index);
+    return engine_->models.remove(model.index);
   }
 
   // Objects.
@@ -94,10 +90,9 @@ class Scene {
     return store().add(entity, model.index, own(instance));
   }
 
-  bool remove(SceneHandle handle) {
+  LODKIT_INLINE bool remove(SceneHandle handle) {
     if (!contains(handle)) return false;
-    --count_of(model_of(handle).index);
-    store().remove(handle.index);
+    drop_use_of(store().remove(handle.index));
     return true;
   }
 
@@ -108,10 +103,15 @@ class Scene {
     for (detail::Slot slot = store().handles.end(); slot-- > 0;) remove(store().handles.handle_at(slot));
   }
 
-  /// Gives back the memory of removed objects' handles, down to the highest `handle.index` in use. Updates give back
-  /// that of the objects themselves.
+  /// Makes room for this many objects in all, so that no later call has to copy a large array to grow it.
+  void reserve(std::size_t objects) {
+    if (LODKIT_EXPECT(objects <= max_objects, "a scene holds at most 2^30 objects")) engine().store.reserve(objects);
+  }
+
+  /// Gives back the memory of removed objects and models, down to the highest index in use, in one pass over all the
+  /// others. The last frame's lists go at the next update.
   void shrink_to_fit() {
-    if (engine_) store().shrink_to_fit();
+    if (engine_) engine_->shrink_to_fit();
   }
 
   template <Vector Center = V>
@@ -125,10 +125,13 @@ class Scene {
   template <class Items, class Projection = Identity>
   std::size_t move(std::span<const SceneHandle> handles, const Items& items, const Projection& projection = {}) {
     if (!LODKIT_EXPECT(std::size(items) == handles.size(), "move needs one position for each handle")) return 0;
+    constexpr std::size_t look_ahead = 12;
     std::size_t moved = 0;
     auto item = std::begin(items);
-    for (const SceneHandle handle : handles) {
-      moved += move(handle, detail::project(projection, *item)) ? 1U : 0U;
+    for (std::size_t at = 0; at < handles.size(); ++at) {
+      if (at + look_ahead < handles.size() && contains(handles[at + look_ahead]))
+        store().prefetch_for_move(handles[at + look_ahead].index);
+      moved += move(handles[at], detail::project(projection, *item)) ? 1U : 0U;
       ++item;
     }
     return moved;
@@ -136,28 +139,20 @@ class Scene {
 
   template <class Given>
   bool set_instance(SceneHandle handle, const Instance<Given>& instance) {
-    if (!move(handle, instance.center)) return false;
-    const Place place = store().place_of(handle.index);
-    auto& chunk = store().edit(place);
-    chunk.radius[place.lane] = static_cast<Scalar>(instance.radius);
-    chunk.detail[place.lane] = instance.detail;
-    chunk.place(place.lane, instance.center);
+    if (!contains(handle)) return false;
+    store().edit(handle.index, [&](Object& object) { object.instance = own(instance); });
     return true;
   }
 
   /// The change does not fade, and ends a forced level. An unknown model trips the assert hook.
   bool set_model(SceneHandle handle, ModelId model) {
     if (!contains(handle) || !LODKIT_EXPECT(knows(model), "unknown model id")) return false;
-    --count_of(model_of(handle).index);
-    ++count_of(model.index);
     release(handle);
-    const Place place = store().place_of(handle.index);
-    auto& chunk = store().edit(place);
-    chunk.model[place.lane] = model.index;
-    chunk.wanted[place.lane] = no_level;
-    chunk.granted[place.lane] = no_level;
-    chunk.shown[place.lane] = no_level;
-    detail::set_bit(chunk.fading, place.lane, false);
+    ++count_of(model.index);
+    store().edit(handle.index, [&](Object& object) {
+      drop_use_of(std::exchange(object.model, model.index));
+      object.last = {};
+    });
     return true;
   }
 
@@ -165,7 +160,7 @@ class Scene {
   /// other level trips the assert hook.
   bool force(SceneHandle handle, LevelArgument level) {
     if (!contains(handle)) return false;
-    const Level count = engine().models.briefs[model_of(handle).index].level_count;
+    const Level count = engine_->models[model_of(handle).index].level_count;
     return LODKIT_EXPECT(level != no_level && (!is_drawn(level) || level < count), "the model has no such level") &&
            edit(handle, [&](detail::ObjectSettings& settings) { settings.forced = level; });
   }
@@ -196,7 +191,9 @@ class Scene {
   template <Vector Origin = V>
   void shift_origin(const Origin& origin) {
     const Point<Scalar> offset = origin;
-    if (LODKIT_EXPECT(detail::is_finite(offset), "the new origin is not finite")) engine().store.shift_origin(offset);
+    if (!LODKIT_EXPECT(detail::is_finite(offset), "the new origin is not finite")) return;
+    engine().store.shift_origin(offset);
+    engine_->cameras.shift_origin(offset);
   }
 
   // Frames.
@@ -207,8 +204,7 @@ class Scene {
   const Frame& update(const T& views, const Passes& passes, float seconds = endless, const RunOptions& options = {}) & {
     const auto list = detail::span_for<Scalar>(views);
     if (detail::expect_valid(list)) {
-      engine().viewpoints.set(list, frusta_of(passes));
-      engine().run_frame(seconds, options);
+      engine().update(list, frusta_of(passes), seconds, options);
     } else {
       engine().drop_requests();
     }
@@ -224,7 +220,7 @@ class Scene {
   Result<> set_cost_limit(double limit) {
     if (const auto valid = detail::check_not_negative(limit, "cost_limit"); !valid) return valid;
     options_.cost_limit = limit;
-    engine().options.cost_limit = limit;
+    engine().set_options(options_);
     return {};
   }
 
@@ -232,7 +228,7 @@ class Scene {
   Result<> set_fade_seconds(float seconds) {
     if (const auto valid = check_fade_seconds(seconds); !valid) return valid;
     options_.fade_seconds = seconds;
-    engine().options.fade_seconds = seconds;
+    engine().set_options(options_);
     return {};
   }
 
@@ -252,41 +248,34 @@ class Scene {
   /// Stale for a stale handle.
   [[nodiscard]] ModelId model_of(SceneHandle handle) const {
     if (!contains(handle)) return {};
-    const Place place = engine_->store.place_of(handle.index);
-    return engine_->models.id_at(engine_->store.chunks[place.chunk].model[place.lane]);
+    return engine_->models.id_at(engine_->store.object(handle.index).model);
   }
 
   [[nodiscard]] std::optional<Entity> entity(SceneHandle handle) const {
     if (!contains(handle)) return std::nullopt;
-    const Place place = engine_->store.place_of(handle.index);
-    return engine_->store.chunks[place.chunk].entity[place.lane];
+    return engine_->store.entity(handle.index);
   }
 
   [[nodiscard]] std::optional<Instance<Point<Scalar>>> instance(SceneHandle handle) const {
     if (!contains(handle)) return std::nullopt;
-    const Place place = engine_->store.place_of(handle.index);
-    return engine_->store.chunks[place.chunk].instance(place.lane);
-  }
-
-  /// Checks its own records after an update, in one pass over the objects and assets. It is for tests.
-  [[nodiscard]] Result<> validate() const {
-    if (!engine_) return {};
-    std::size_t stored = 0;
-    engine_->store.for_each([&](Place /*place*/) { ++stored; });
-    if (stored != size()) return Error{ErrorCode::broken_invariant, "the number of objects"};
-    return engine_->models.cache.validate();
+    return engine_->store.object(handle.index).instance;
   }
 
   [[nodiscard]] Counters counters() const {
-    return engine_ ? engine_->counters.with_bytes(engine_->bytes()) : Counters();
+    return engine_ ? engine_->counters.with_bytes(sizeof(Engine) + engine_->memory.held()) : Counters();
+  }
+
+  /// Checks the scene's own structures, after an update, in one pass over everything. It is for tests.
+  [[nodiscard]] Result<> validate() const {
+    return engine_ ? detail::first_error({engine_->store.validate(), engine_->models.cache.validate()}) : Result<>();
   }
 
  private:
   friend detail::SceneAccess;
 
   using Engine = detail::SceneEngine<Scalar, Entity>;
-  using Store = detail::ChunkStore<Scalar, Entity>;
-  using Place = typename Store::Place;
+  using Store = detail::ObjectStore<Scalar, Entity>;
+  using Object = detail::SceneObject<Scalar>;
 
   static constexpr std::size_t max_objects = std::size_t{1} << 30;
 
@@ -299,6 +288,12 @@ class Scene {
   static std::span<const double> zeros(const Policy& policy) {
     static constexpr double all[max_levels]{};
     return {all, policy.level_count()};
+  }
+
+  Result<ModelId> add_checked_model(const Policy& policy, const auto& costs, const auto& bytes) {
+    const Result<ModelId> id = engine().models.add(policy, costs, bytes);
+    if (id) engine_->note_model(id->index);
+    return id;
   }
 
   static std::span<const Frustum> frusta_of(const Frustum& pass) { return {&pass, 1}; }
@@ -317,7 +312,12 @@ class Scene {
 
   /// These need a model or an object to exist.
   LODKIT_INLINE Store& store() { return engine_->store; }
-  LODKIT_INLINE std::size_t& count_of(detail::Slot model) { return engine_->models.fulls[model].object_count; }
+  LODKIT_INLINE std::uint32_t& count_of(detail::Slot model) { return engine_->models[model].object_count; }
+
+  LODKIT_INLINE void drop_use_of(detail::Slot model) {
+    --count_of(model);
+    if (count_of(model) == 0) engine_->streaming.reconsider(model);
+  }
 
   [[nodiscard]] LODKIT_INLINE bool knows(ModelId model) const { return engine_ && engine_->models.cache.knows(model); }
 

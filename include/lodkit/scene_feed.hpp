@@ -112,7 +112,7 @@ class SceneFeed {
 
     [[nodiscard]] ModelId model_of(const Entity& entity) const {
       const ModelId model = item_of(entity).model;
-      const bool has_sizes = models.cache.knows(model) && models.briefs[model.index].is_streamed;
+      const bool has_sizes = models.cache.knows(model) && models[model.index].is_streamed;
       return LODKIT_EXPECT(has_sizes, "an entity whose mesh is missing needs a model with sizes") ? model : ModelId();
     }
     [[nodiscard]] bool is_fading(PlacementId id) const { return detail::WorldAccess::fades(fader).is_fading(id); }
@@ -122,7 +122,7 @@ class SceneFeed {
 
   /// Fades that the scene had no room for end at once.
   static float share_of_fade(const auto& engine, float seconds) {
-    const bool were_cut_short = engine.limits.cost > engine.options.cost_limit;
+    const bool were_cut_short = engine.cost_before_fades > engine.options.cost_limit;
     if (engine.options.fade_seconds == 0 || were_cut_short) return 1;
     return detail::lesser(seconds / engine.options.fade_seconds, 1.0f);
   }

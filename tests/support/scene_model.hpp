@@ -66,6 +66,11 @@ struct SceneModel {
     return cost(draw.to) + (draw.from != draw.to ? cost(draw.from) : 0);
   }
 
+  [[nodiscard]] bool ever_hides() const {
+    return std::ranges::any_of(prices.table.edges(),
+                               [&](double edge) { return prices.table.plain_level(edge) == lodkit::hidden; });
+  }
+
   /// The levels that are not off. A policy that draws nothing turns none off.
   [[nodiscard]] Levels usable() const {
     Levels levels;
@@ -401,6 +406,9 @@ class CheckedScene {
     // A scene need not tell the two ways of being out of range apart.
     const auto unloaded = std::ranges::find(states, lodkit::unloaded, &LevelState::wanted);
     if (unloaded != states.end()) states.push_back({lodkit::hidden, lodkit::hidden, lodkit::hidden, unloaded->fade});
+    const auto hidden = std::ranges::find(states, lodkit::hidden, &LevelState::wanted);
+    if (hidden != states.end() && !object.model->ever_hides())
+      states.push_back({lodkit::unloaded, lodkit::hidden, lodkit::hidden, hidden->fade});
   }
 
   static void drop_repeats(std::vector<LevelState>& states) {

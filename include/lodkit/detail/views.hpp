@@ -39,6 +39,10 @@ class StoredViews {
     return changes;
   }
 
+  void shift_origin(const Point<S>& origin) {
+    for (View<Point<S>>& view : views_) view.eye = view.eye - origin;
+  }
+
   /// The furthest that an eye would go if these were assigned. It is above 0 if any would move at all.
   template <class V>
   [[nodiscard]] double travel_to(std::span<const View<V>> views) const {

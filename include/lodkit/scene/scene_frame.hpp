@@ -34,7 +34,7 @@ class SceneFrame {
 
   /// In order of model and level, and none is empty. A pass that the update did not have has none.
   [[nodiscard]] std::span<const Batch> batches(std::size_t pass) const {
-    return pass < passes_.size() ? passes_[pass].batches : std::span<const Batch>();
+    return pass < passes_.size() ? batches_.subspan(passes_[pass].first, passes_[pass].count) : batches_.first(0);
   }
 
   /// These are in no batch.
@@ -55,12 +55,15 @@ class SceneFrame {
   template <class S, class E>
   friend class detail::SceneEngine;
 
-  struct Pass {
-    std::span<const Batch> batches;
+  /// Of one pass.
+  struct Lists {
+    std::size_t first;  ///< Batch.
+    std::size_t count;
     std::span<const Fading> fading;
   };
 
-  std::span<const Pass> passes_;
+  std::span<const Batch> batches_;
+  std::span<const Lists> passes_;
 };
 
 }  // namespace lodkit

@@ -63,10 +63,14 @@ class CostLadder {
   template <NumberList Costs>
   void assign(const Policy& policy, const Costs& costs) {
     rungs_.clear();
+    rungs_.reserve(std::size(costs));
     for (const auto cost : costs) rungs_.push_back({static_cast<double>(cost)});
     const std::span<const Run> runs = PolicyAccess::table(policy).runs();
     for (Level level = 0; level < rungs_.size(); ++level) find_cheaper(level, runs);
+    is_in_order_ = true;
+    last_ = static_cast<Level>(rungs_.size() - 1);
     for (Level level = 0; level < rungs_.size(); ++level) {
+      is_in_order_ = is_in_order_ && rungs_[level].cheaper == (level + 1U < rungs_.size() ? level + 1 : no_level);
       Level& cheapest = rungs_[level].cheapest;
       for (cheapest = level; rungs_[cheapest].cheaper != no_level;) cheapest = rungs_[cheapest].cheaper;
     }
@@ -74,7 +78,9 @@ class CostLadder {
 
   [[nodiscard]] LODKIT_INLINE double cost(Level level) const { return rungs_[level].cost; }
   /// The foot of the ladder for an object that wants this level.
-  [[nodiscard]] LODKIT_INLINE Level cheapest(Level wanted) const { return rungs_[wanted].cheapest; }
+  [[nodiscard]] LODKIT_INLINE Level cheapest(Level wanted) const {
+    return is_in_order_ ? last_ : rungs_[wanted].cheapest;
+  }
 
   [[nodiscard]] double least_step() const {
     double least = most_cost;
@@ -97,6 +103,7 @@ class CostLadder {
 
   /// What an object keeps when it wants `wanted` and had `previous`: the finest rung that costs no more than that did.
   [[nodiscard]] LODKIT_INLINE Level kept(Level wanted, Level previous) const {
+    if (is_in_order_) return clamped(previous, wanted, last_);
     if (previous >= rungs_.size()) return cheapest(wanted);
     Level level = wanted;
     while (cost(level) > cost(previous) && rungs_[level].cheaper != no_level) level = rungs_[level].cheaper;
@@ -105,6 +112,12 @@ class CostLadder {
 
   /// Appends the object's steps that the window needs.
   LODKIT_INLINE void list_steps(const Claimant& object, const BudgetWindow& window, Array<BudgetStep>& steps) const {
+    list_steps(object, window, steps, [&](Level level) { return pinned(cost(level) * object.weight); });
+  }
+
+  /// The same, where `price(level)` is what the object costs at a level.
+  LODKIT_INLINE void list_steps(const Claimant& object, const BudgetWindow& window, Array<BudgetStep>& steps,
+                                const auto& price) const {
     const std::size_t first = steps.size();
     bool held = false;
     for (Level level = object.wanted; rungs_[level].cheaper != no_level; level = rungs_[level].cheaper) {
@@ -112,8 +125,7 @@ class CostLadder {
       const Key key = key_of_step(object, factor_of_step(object, level, held));
       if (window.needs(key, held)) {
         const Level from = rungs_[level].cheaper;
-        const double step_cost = pinned(cost(level) * object.weight) - pinned(cost(from) * object.weight);
-        steps.push_back({key, object.owner, step_cost, from, level, held, object.seen});
+        steps.push_back({key, object.owner, price(level) - price(from), from, level, held, object.seen});
       } else if (held) {
         break;
       }
@@ -121,7 +133,7 @@ class CostLadder {
     if (steps.size() > first + 1) std::reverse(steps.begin() + static_cast<std::ptrdiff_t>(first), steps.end());
   }
 
-  /// What multiplies an object's squared ratio to give the keys of the two steps beside its level. 0 if there is none.
+  /// What multiplies an object's squared ratio to give the keys of the two steps beside its level, if it has them.
   struct Neighbours {
     double held_factor = 0;  ///< Of the step that it would lose first.
     double next_factor = 0;  ///< Of the one that it would gain next.
@@ -133,10 +145,14 @@ class CostLadder {
     Neighbours result;
     result.has_held = rungs_[object.granted].cheaper != no_level;
     result.held_factor = factor_of_step(object, object.granted, true);
-    for (Level level = object.wanted; level != object.granted; level = rungs_[level].cheaper) {
-      result.has_next = true;
-      result.next_factor = factor_of_step(object, level, false);
+    result.has_next = object.granted != object.wanted;
+    Level next = object.wanted;
+    if (is_in_order_) {
+      next = static_cast<Level>(object.granted - (result.has_next ? 1 : 0));
+    } else {
+      while (result.has_next && rungs_[next].cheaper != object.granted) next = rungs_[next].cheaper;
     }
+    result.next_factor = factor_of_step(object, next, false);
     return result;
   }
 
@@ -177,6 +193,9 @@ class CostLadder {
   }
 
   Array<Rung> rungs_;  ///< By level.
+  Level last_ = 0;
+  bool is_in_order_ =
+      false;  ///< Whether the rungs are simply the levels, as they mostly are. No search is needed then.
 };
 
 }  // namespace lodkit::detail

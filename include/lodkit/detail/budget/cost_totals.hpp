@@ -45,19 +45,10 @@ class CostTotals {
     (*held_).add(after);
   }
 
-  /// For a term that stands for many objects. It remembers `after` in `term`.
-  LODKIT_INLINE static void replace(Sum& sum, double& term, double after) {
-    after = lesser(after, largest_term);
-    if (after == term) return;
-    sum.subtract(term);
-    sum.add(after);
-    term = after;
-  }
-
-  LODKIT_INLINE void replace(Charge& terms, const Charge& after) {
-    replace(*cheapest_, terms.cheapest, after.cheapest);
-    replace(*held_, terms.held, after.held);
-    replace(*wanted_, terms.wanted, after.wanted);
+  /// For a client that adds its objects up afresh.
+  void assign(const Charge& total) {
+    for (ResetOnMove<Sum>* sum : {&cheapest_, &held_, &wanted_}) **sum = {};
+    add({lesser(total.cheapest, largest_term), lesser(total.held, largest_term), lesser(total.wanted, largest_term)});
   }
 
   /// Tell it of each ladder and each weight that comes into use.

@@ -59,6 +59,9 @@ class DirtyList {
     ids_.resize(kept);
   }
 
+  /// For items whose `dirty` has been cleared.
+  void forget() { ids_.clear(); }
+
   void sort() { std::sort(ids_.begin(), ids_.end()); }
 
   /// Gives back most of the memory that one busy frame took, if little of it is in use now.

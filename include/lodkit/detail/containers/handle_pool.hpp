@@ -32,6 +32,9 @@ class HandlePool {
     long_.grow(count);
   }
 
+  /// After this, releasing up to `count` handles allocates nothing.
+  void reserve_releases(std::size_t count) { slots_.reserve(count); }
+
   LODKIT_INLINE H acquire() {
     const Slot slot = slots_.acquire();
     if (slot == long_.capacity()) reserve(next_capacity(slot));

@@ -75,4 +75,30 @@ class PagedArray {
   Array<Array<T>> pages_;
 };
 
+/// A list that grows at its end, in small pages. What is taken off it should have been moved from.
+template <class T>
+class PagedList {
+ public:
+  explicit PagedList(Allocator allocator) : items_(allocator) {}
+
+  LODKIT_INLINE T& operator[](Slot index) { return items_[index]; }
+  LODKIT_INLINE const T& operator[](Slot index) const { return items_[index]; }
+  LODKIT_INLINE T& back() { return items_[size_ - 1]; }
+  [[nodiscard]] LODKIT_INLINE Slot size() const { return size_; }
+  [[nodiscard]] std::size_t capacity() const { return items_.capacity(); }
+
+  LODKIT_INLINE void push_back(T&& item) {
+    items_.make_room_for(size_);
+    items_[size_] = std::move(item);
+    ++size_;
+  }
+  LODKIT_INLINE void pop_back() { --size_; }
+  void clear() { size_ = 0; }
+  void shrink_to_fit() { items_.shrink(size_); }
+
+ private:
+  PagedArray<T, small_page_bits> items_;
+  Slot size_ = 0;
+};
+
 }  // namespace lodkit::detail

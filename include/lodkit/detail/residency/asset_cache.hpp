@@ -190,7 +190,7 @@ class AssetCache {
     const Model& model = table_.models[slot];
     const unsigned place = table_.find(slot, level) - model.first;
     const Places offered = model.offered_for(place);
-    return offered != 0 ? table_.assets[model.first + AssetLoader::nearest(offered, place)].level : no_level;
+    return offered != 0 ? table_.level_at(model, AssetLoader::nearest(offered, place)) : no_level;
   }
 
   /// From the last update. Apply them in this order.

@@ -64,6 +64,7 @@ struct Model {
   Slot first = 0;
   std::uint8_t count = 0;     ///< 0 once it is removed.
   std::uint8_t smallest = 0;  ///< The place of its *cover*: what it falls back to.
+  bool is_reordered = false;  ///< Whether any level's place is not its number.
   bool dirty = false;
   bool needs_cover = false;      ///< Now, because a larger asset must go or cannot come.
   std::uint32_t cover_rank = 0;  ///< See AssetCache::set_cover.
@@ -187,10 +188,23 @@ class AssetTable {
   [[nodiscard]] LODKIT_INLINE Slot find(Slot slot, Level level) const {
     const Model& model = models[slot];
     if (level >= model.count) return none;
-    Slot index = model.first + level;
-    if (assets[index].level == level) return index;
-    for (index = model.first; assets[index].level != level;) ++index;
+    if (!model.is_reordered) return model.first + level;
+    Slot index = model.first;
+    while (assets[index].level != level) ++index;
     return index;
+  }
+
+  [[nodiscard]] LODKIT_INLINE Level level_at(const Model& model, unsigned place) const {
+    return model.is_reordered ? assets[model.first + place].level : static_cast<Level>(place);
+  }
+
+  /// Turns a set of levels into one of places.
+  [[nodiscard]] LODKIT_INLINE Places places_of(Slot slot, Places levels) const {
+    if (!models[slot].is_reordered) return levels;
+    Places places = 0;
+    for (const unsigned level : SetBits{levels})
+      places |= bit_at(find(slot, static_cast<Level>(level)) - models[slot].first);
+    return places;
   }
 
   /// Past the last asset.
@@ -304,6 +318,9 @@ class AssetTable {
   }
 
   void find_usable(Model& model, const Policy* order) const {
+    model.is_reordered = false;
+    for (unsigned place = 0; place < model.count; ++place)
+      model.is_reordered = model.is_reordered || assets[model.first + place].level != place;
     model.usable = usable_places(order, model.count);
     model.smallest = static_cast<std::uint8_t>(std::countr_zero(model.usable));
     for (const unsigned place : SetBits{model.usable}) {

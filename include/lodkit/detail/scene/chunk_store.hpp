@@ -1,319 +1,325 @@
 #pragma once
 
-#include "../../scene/scene_options.hpp"
+#include "../containers/block_pool.hpp"
+#include "../containers/fifo.hpp"
+#include "../containers/flat_map.hpp"
+#include "culling.hpp"
 #include "model_table.hpp"
-#include "spatial_order.hpp"
 
 namespace lodkit::detail {
 
-/// What few objects have, so it is kept apart.
-struct ObjectSettings {
-  PassMask passes = all_passes;
-  PassMask occluded = 0;
-  float importance = 1;
-  float opacity = 1;  ///< Below 1 while a world hands over to it or from it.
-  Level forced = no_level;
-  bool is_leaving = false;
-
-  bool operator==(const ObjectSettings&) const = default;
+/// Where an object is.
+struct Place {
+  Slot chunk = 0;
+  Slot lane = 0;
 };
 
-/// A scene's objects in spatial order, with a box round each chunk and each group.
-///
-///     | still objects, sorted | movers and newcomers, sorted | not sorted yet |
-///     0                   still_end_                     sorted_end_        end_
-///
-/// A new object goes to the end, and so does a still one that moves. So movers lie together, and spoil no other's box.
-/// Each of the later parts is sorted into the one before when it has grown by a share of that.
+/// Objects that are drawn about equally far, and are measured in the same way, share a tree. So a few that are seen
+/// from afar do not keep many others in range.
+struct ReachClass {
+  Slot root = none;
+  bool is_by_lens = false;
+};
+
+template <class S, class Entity>
+struct EntityObject : SceneObject<S> {
+  Entity entity{};
+};
+
+/// Keeps neighbours together in chunks, which are the leaves of R-trees. An object joins the nearest chunk of its
+/// class, and a full chunk is cut in two. One that is nearly empty is broken up. Boxes grow at once, and shrink in
+/// `tidy`.
 template <class S, class Entity>
 class ChunkStore {
  public:
-  using Object = SceneObject<S, Entity>;
-  using OneChunk = Chunk<S, Entity>;
+  using Object = EntityObject<S, Entity>;
+  using Stored = EntityChunk<S, Entity>;
 
-  struct Place {
-    Slot chunk;
-    unsigned lane;
-  };
+  ChunkStore(const ModelTable& models, const LastUpdate<S>& last, Allocator allocator)
+      : chunks(allocator),
+        trees(allocator),
+        classes(allocator),
+        places(allocator),
+        entered(allocator),
+        models_(models),
+        last_(last),
+        class_by_key_(allocator),
+        dirty_(allocator),
+        loose_(allocator) {}
 
-  explicit ChunkStore(Allocator allocator)
-      : handles(allocator),
-        chunks(allocator),
-        chunk_boxes(allocator),
-        group_boxes(allocator),
-        dirty(allocator),
-        places_(allocator),
-        settings_(allocator) {}
+  BlockPool<Stored> chunks;
+  BoxTrees<S> trees;
+  Array<ReachClass> classes;
+  PagedArray<Place> places;  ///< By the handle's slot. It is set for each object that is put in a chunk.
+  Array<Slot> entered;       ///< The chunks that were given an object which is on show. The engine empties it.
 
-  HandlePool<SceneHandle> handles;
-  PagedArray<OneChunk, 6> chunks;
-  PagedArray<BoxBlock, 4> chunk_boxes;  ///< By group.
-  Array<BoxBlock> group_boxes;
-  DirtyList<> dirty;     ///< Chunks that have been edited or moved in.
-  Point<double> origin;  ///< Of the boxes. For floats it is 0.
-
-  [[nodiscard]] Slot group_count() const { return static_cast<Slot>(chunk_boxes.capacity()); }
-  [[nodiscard]] LODKIT_INLINE Place place_of(Slot slot) const {
-    return {places_[slot] / chunk_size, places_[slot] % chunk_size};
+  void reserve(std::size_t objects) {
+    const std::size_t chunk_count = objects / (chunk_size / 2);
+    chunks.reserve(chunk_count);
+    trees.reserve(chunk_count);
+    places.grow(objects);
   }
 
-  [[nodiscard]] LODKIT_INLINE ObjectSettings settings_of(const OneChunk& chunk, unsigned lane) const {
-    return has_bit(chunk.has_settings, lane) ? settings_[chunk.slot[lane]] : ObjectSettings();
-  }
-
-  LODKIT_INLINE SceneHandle add(const Entity& entity, Slot model, const Instance<Point<S>>& instance) {
-    places_.make_room_for(handles.next());
-    const SceneHandle handle = handles.acquire();
-    append({instance, model, handle.index, entity});
-    ++newcomers_;
-    return handle;
-  }
-
-  void remove(Slot slot) {
-    if (places_[slot] >= still_end_ && newcomers_ > 0) --newcomers_;
-    vacate(place_of(slot));
-    handles.release(slot);
-  }
-
-  LODKIT_INLINE void move(Slot slot, const Point<S>& center) {
-    const Place place = place_of(slot);
-    OneChunk& chunk = chunks[place.chunk];
-    if (places_[slot] < still_end_) [[unlikely]] {
-      if (chunk.instance(place.lane).center != center) start_moving(place, center);
-      return;
-    }
-    const bool was_placed = has_bit(chunk.placed, place.lane);
-    chunk.place(place.lane, center);
-    chunk.has_moved |= lane_bit(place.lane);
-    if (was_placed != has_bit(chunk.placed, place.lane)) chunk.edited |= lane_bit(place.lane);
-    dirty.mark(chunk, place.chunk);
-  }
-
-  /// For a change to anything but an object's centre.
-  OneChunk& edit(Place place) {
-    OneChunk& chunk = chunks[place.chunk];
-    chunk.edited |= lane_bit(place.lane);
-    dirty.mark(chunk, place.chunk);
+  /// A chunk that is about to be read or edited.
+  LODKIT_INLINE Stored& open(Slot index) {
+    Stored& chunk = chunks[index];
+    last_.catch_up(chunk);
     return chunk;
   }
 
-  /// Calls `change(ObjectSettings&)`.
-  void edit_settings(Slot slot, const auto& change) {
-    const Place place = place_of(slot);
-    const ObjectSettings before = settings_of(chunks[place.chunk], place.lane);
-    ObjectSettings after = before;
-    change(after);
-    if (after == before) return;
-    settings_.grow(places_.capacity());
-    settings_[slot] = after;
-    set_bit(edit(place).has_settings, place.lane, after != ObjectSettings());
+  /// The object has a finite centre, and a radius that is a number.
+  [[nodiscard]] LODKIT_INLINE Box<S> box_of(const SceneObject<S>& object) const {
+    const float radius = as_float(magnitude(object.instance.radius));
+    return {object.instance.center, object.instance.center, radius, reach_of(object, radius)};
   }
 
-  /// Calls `visit(Place)` for each object.
-  void for_each(const auto& visit) {
-    for (Slot chunk = 0; chunk * chunk_size < end_; ++chunk) {
-      for (const unsigned lane : SetBits{chunks[chunk].used}) visit(Place{chunk, lane});
+  /// Its index in `classes`. A class spans half a doubling of reach. Where that has no end, it spans four of radius.
+  [[nodiscard]] Slot class_of(const SceneObject<S>& object) {
+    constexpr int half_doubling_bits = 22;
+    constexpr int four_doublings_bits = 25;
+    constexpr std::int32_t first_endless = infinity_bits >> half_doubling_bits;
+    const Box<S> box = box_of(object);
+    const Metric& metric = models_[object.model].metric;
+    const std::int32_t size = is_finite(box.reach) ? bits(greater(box.reach, box.radius)) >> half_doubling_bits
+                                                   : first_endless + 1 + (bits(box.radius) >> four_doublings_bits);
+    const auto kind = 2 * static_cast<std::uint64_t>(metric.measure) + (follows_lens(metric) ? 1 : 0);
+    const std::uint64_t key = kind << 32 | static_cast<std::uint64_t>(size);
+    if (const Slot* const known = class_by_key_.find(key)) return *known;
+    classes.push_back({.is_by_lens = follows_lens(metric)});
+    class_by_key_[key] = static_cast<Slot>(classes.size() - 1);
+    return static_cast<Slot>(classes.size() - 1);
+  }
+
+  /// Adds `objects[item.index]` for each item. They are of one class, and close enough to share a chunk if they are to.
+  void add_group(Slot reach_class, std::span<Located<S>> items, PagedList<Object>& objects) {
+    const Box<S> bounds = bounds_of(items);
+    const Slot root = classes[reach_class].root;
+    Slot neighbour = none;
+    if (root != none && items.size() >= fewest_objects) neighbour = trees.nearest_leaf(root, bounds.middle());
+    if (root == none || (neighbour != none && deserves_chunk(bounds, chunks[neighbour].box))) {
+      const Slot index = new_chunk(reach_class);
+      for (const Located<S>& item : items) put(index, std::move(objects[item.index]));
+      if (root == none) return trees.add_first(classes[reach_class].root, index, chunks[index].box);
+      return trees.add_beside(classes[reach_class].root, neighbour, index, chunks[index].box);
+    }
+
+    // All their chunks are found before any is written to, so that they come from memory together.
+    Slot nearest[chunk_size];
+    for (std::size_t at = 0; at < items.size(); ++at) {
+      nearest[at] = trees.nearest_leaf(root, items[at].at);
+      chunks[nearest[at]].prefetch_header();
+    }
+    for (std::size_t at = 0; at < items.size(); ++at) add_to(nearest[at], std::move(objects[items[at].index]));
+  }
+
+  /// Puts an edited object back in its lane. Returns false if it no longer belongs in that chunk, which is open.
+  bool replace(Place place, const SceneObject<S>& object) {
+    Stored& chunk = chunks[place.chunk];
+    if (!chunk.box.contains(object.instance.center) || class_of(object) != chunk.tree) return false;
+    const Box<S> before = chunk.box;
+    write(chunk, place.lane, object);
+    if (chunk.box != before) trees.grow_box(place.chunk, chunk.box);
+    return true;
+  }
+
+  /// The chunk is open.
+  Object take(Place place) {
+    Stored& chunk = chunks[place.chunk];
+    Object object{chunk.object(place.lane), std::move(chunk.entity[place.lane])};
+    remove(place);
+    return object;
+  }
+
+  LODKIT_INLINE void remove(Place place) {
+    Stored& chunk = chunks[place.chunk];
+    if constexpr (!std::is_trivially_destructible_v<Entity>) chunk.entity[place.lane] = {};
+    chunk.empty(place.lane);
+    dirty_.mark(chunk, place.chunk);
+  }
+
+  /// Looks at the chunks that objects have left. Those with too few hand theirs to `evict(Object&&)`, and the others
+  /// queue to have their boxes shrunk, since a box that is too large costs only a little time.
+  void tidy(const auto& evict) {
+    dirty_.for_each([&](Slot index) {
+      Stored& chunk = chunks[index];
+      if (count_bits(chunk.used) < fewest_objects) {
+        for (const unsigned lane : SetBits{chunk.used}) evict(take_from(index, lane));
+        chunk.is_loose = false;
+        trees.remove(classes[chunk.tree].root, index);
+      } else if (!std::exchange(chunk.is_loose, true)) {
+        loose_.push(index);
+      }
+      chunk.dirty = false;
+      if (chunk.used == 0) chunks.release(index);
+    });
+    dirty_.forget();
+
+    const std::size_t count = lesser(loose_.size(), most_refits);
+    for (const Slot index : loose_.items().first(count)) {
+      if (!chunks.contains(index) || !std::exchange(chunks[index].is_loose, false)) continue;
+      fit_box(open(index));
+      trees.set_box(index, chunks[index].box);
+    }
+    loose_.pop(count);
+  }
+
+  /// Hands every object to `evict(Object&&)`, and gives back the memory of the chunks and trees.
+  void dismantle(const auto& evict) {
+    for_each_chunk([&](Slot index) {
+      for (const unsigned lane : SetBits{chunks[index].used}) evict(take_from(index, lane));
+    });
+    const Allocator allocator = classes.allocator();
+    chunks.clear();
+    trees = BoxTrees<S>(allocator);
+    class_by_key_ = FlatMap<std::uint64_t, Slot>(allocator);
+    dirty_ = DirtyList<>(allocator);
+    loose_ = Fifo<Slot>(allocator);
+    classes.discard();
+    entered.discard();
+  }
+
+  /// Returns false if that has made some centre infinite.
+  bool shift_origin(const Point<S>& origin) {
+    bool are_finite = true;
+    for_each_chunk([&](Slot index) {
+      Stored& chunk = open(index);
+      for (unsigned lane = 0; lane < chunk_size; ++lane) chunk.set_center(lane, chunk.center(lane) - origin);
+      chunk.box.low = chunk.box.low - origin;
+      chunk.box.high = chunk.box.high - origin;
+      are_finite = are_finite && is_finite(chunk.box.low) && is_finite(chunk.box.high);
+    });
+    trees.shift_origin(origin);
+    return are_finite;
+  }
+
+  void for_each_chunk(const auto& visit) const {
+    for (Slot index = 0; index < chunks.end(); ++index) {
+      if (chunks.contains(index)) visit(index);
     }
   }
 
-  void shift_origin(const Point<S>& offset) {
-    for_each(
-        [&](Place place) { edit(place).place(place.lane, chunks[place.chunk].instance(place.lane).center - offset); });
-    if (std::is_same_v<S, double>) origin = origin - Point<double>(offset);
-  }
-
-  /// Sorts what is due. Returns the first chunk whose objects are now others, or `none`.
-  Slot sort_if_due() {
-    const std::size_t later_count = handles.size() - still_count_;
-    const bool is_gappy = 2 * still_count_ + least_unsorted < still_end_;
-    const bool is_outgrown = newcomers_ > least_unsorted + still_count_ / still_share;
-    if (is_gappy || is_outgrown) return sort(/*sorts_still=*/true);
-    const bool has_long_tail = end_ - sorted_end_ > least_unsorted + (sorted_end_ - still_end_) / sorted_share;
-    const bool is_later_gappy = 2 * later_count + least_unsorted < end_ - still_end_;
-    const bool has_spread = later_count > least_unsorted && later_girth_ > 2 * sorted_girth_;
-    return has_long_tail || is_later_gappy || has_spread ? sort(/*sorts_still=*/false) : none;
-  }
-
-  /// Fits the boxes of the dirty chunks, and of their groups.
-  void fit_boxes(const ModelTable& models) {
-    dirty.sort();
-    Slot group = none;
-    dirty.for_each([&](Slot index) {
-      if (index / group_size != group && group != none) fit_group(group);
-      group = index / group_size;
-      fit_chunk(index, models);
-    });
-    if (group != none) fit_group(group);
-    if (!is_just_sorted_) return;
-    is_just_sorted_ = false;
-    later_girth_ = 0;
-    for (Slot index = still_end_ / chunk_size; index * chunk_size < end_; ++index)
-      later_girth_ += chunk_boxes[index / group_size][index % group_size].girth();
-    sorted_girth_ = later_girth_;
-  }
-
-  void end_frame() {
-    dirty.drain([&](Slot index) -> OneChunk& { return chunks[index]; }, [&](Slot index) { chunks[index].edited = 0; });
-  }
-
-  /// After mass removal, and between frames.
-  void trim() {
-    const std::size_t groups = in_whole_words((end_ + chunk_size - 1) / chunk_size) / group_size;
-    if (2 * groups + spare_groups >= group_count()) return;
-    chunks.shrink(groups * group_size);
-    chunk_boxes.shrink(groups);
-  }
-
-  /// The chunks need no call, since `trim` looks after them.
-  void shrink_to_fit() {
-    handles.shrink_to_fit();
-    places_.shrink(handles.end());
-    settings_.shrink(handles.end());
-    dirty.shrink_to_fit();
-  }
-
-  [[nodiscard]] std::size_t bytes() const {
-    return bytes_of(handles, chunks, chunk_boxes, group_boxes, dirty, places_, settings_);
+  /// Whether a chunk's boxes hold its objects, and its lanes agree with their models and their places.
+  [[nodiscard]] bool is_sound(Slot index) const {
+    const Stored& chunk = chunks[index];
+    for (const unsigned lane : SetBits{chunk.used}) {
+      const SceneModel& model = models_[chunk.model[lane]];
+      const Place place = places[chunk.slot[lane]];
+      if (place.chunk != index || place.lane != lane || !chunk.box.contains(box_of(chunk.object(lane)))) return false;
+      if (chunk.last_band[lane] != model.last_band || chunk.last_level[lane] != model.last_level) return false;
+    }
+    return trees.holds(classes[chunk.tree].root, index, chunk.box);
   }
 
  private:
-  static constexpr std::size_t least_unsorted = 256;
-  static constexpr std::size_t still_share = 4;
-  static constexpr std::size_t sorted_share = 8;
-  static constexpr std::size_t spare_groups = 2;
+  /// In a chunk that is made for newcomers, or that objects have left. Each half of a full one has more.
+  static constexpr std::size_t fewest_objects = 14;
+  static constexpr std::size_t most_refits = 64;  ///< In one update.
 
-  LODKIT_INLINE void append(const Object& object) {
-    const Slot index = end_ / chunk_size;
-    if (index == chunks.capacity()) [[unlikely]] {
-      chunks.grow(chunks.capacity() + group_size);
-      chunk_boxes.grow(chunks.capacity() / group_size);
-      group_boxes.resize((group_count() + group_size - 1) / group_size);
+  LODKIT_INLINE static float as_float(float radius) { return radius; }
+  LODKIT_INLINE static float as_float(double radius) { return narrowed(radius); }
+
+  /// It is at least `least_normal_float`, so that no product with it is NaN.
+  [[nodiscard]] LODKIT_INLINE float reach_of(const SceneObject<S>& object, float radius) const {
+    const SceneModel& model = models_[object.model];
+    const float detail = object.instance.detail;
+    const bool is_on_screen = model.metric.measure == Measure::on_screen;
+    const bool is_forced = object.settings != none && is_drawn(last_.settings[object.settings].forced);
+    if (is_forced || !is_finite(model.last_ratio)) return infinity;
+    if (!is_positive(detail) || model.last_ratio == 0) return least_normal_float;
+    if (is_on_screen && radius == 0) return infinity;
+    const float size = is_on_screen ? radius : model.metric.reference;
+    const double reach = double{model.last_ratio} * detail * (follows_lens(model.metric) ? size : 1);
+    return reach < largest_float ? greater(static_cast<float>(reach), least_normal_float) : infinity;
+  }
+
+  /// A group gets a chunk of its own on fresh ground, or where it is far denser than what is there. Any other would
+  /// make the chunks overlap more with each update.
+  static bool deserves_chunk(const Box<S>& group, const Box<S>& nearest) {
+    return !group.overlaps(nearest.low, nearest.high) || 2 * group.longest_half_side() <= nearest.longest_half_side();
+  }
+
+  Object take_from(Slot index, unsigned lane) {
+    open(index);
+    return take({index, lane});
+  }
+
+  Slot new_chunk(Slot reach_class) {
+    const Slot index = chunks.acquire();
+    prefetch_bytes(&chunks[index], sizeof(Stored));
+    chunks[index].tree = reach_class;
+    chunks[index].update = last_.cameras.update;
+    return index;
+  }
+
+  /// It looks for the nearest chunk again if this one is full, or does not hold the object.
+  void add_to(Slot index, Object&& object) {
+    const Point<S> center = object.instance.center;
+    const ReachClass& own = classes[chunks[index].tree];
+    if (!chunks[index].box.contains(center)) index = trees.nearest_leaf(own.root, center);
+    while (open(index).used == ~LaneMask{0}) {
+      split(index);
+      index = trees.nearest_leaf(own.root, center);
     }
-    chunks[index].put(end_ % chunk_size, object);
-    dirty.mark(chunks[index], index);
-    places_[object.slot] = end_;
-    ++end_;
+    const Box<S> before = chunks[index].box;
+    put(index, std::move(object));
+    if (chunks[index].box != before) trees.grow_box(index, chunks[index].box);
   }
 
-  void vacate(Place place) {
-    if (place.chunk * chunk_size < still_end_) --still_count_;
-    edit(place).empty_lanes(lane_bit(place.lane));
-  }
-
-  LODKIT_OUTLINE void start_moving(Place place, const Point<S>& center) {
-    Object object = chunks[place.chunk].get(place.lane);
-    object.instance.center = center;
-    object.has_moved = true;
-    vacate(place);
-    append(object);
-  }
-
-  LODKIT_OUTLINE Slot sort(bool sorts_still) {
-    const Slot first = sorts_still ? 0 : still_end_;
-    const Allocator allocator = group_boxes.allocator();
-    Array<Object> objects(allocator);
-    objects.reserve(handles.size() - (sorts_still ? 0 : still_count_));
-    for (Slot index = first / chunk_size; index * chunk_size < end_; ++index) {
-      for (const unsigned lane : SetBits{chunks[index].used}) objects.push_back(chunks[index].get(lane));
-      chunks[index].empty_lanes(~LaneMask{0});
-      dirty.mark(chunks[index], index);
+  /// The chunk is open, and has room. Its box grows, but its tree is not told.
+  LODKIT_INLINE void put(Slot index, Object&& object) {
+    Stored& chunk = chunks[index];
+    const auto lane = static_cast<unsigned>(std::countr_one(chunk.used));
+    if (chunk.used == 0) {
+      chunk.metric = models_[object.model].metric;
+      chunk.box = box_of(object);
     }
-    Array<SpatialOrder::Entry> order(allocator);
-    order.resize(objects.size());
-    std::size_t still = 0;
-    std::size_t later = order.size();
-    for (std::uint32_t index = 0; index < objects.size(); ++index) {
-      const bool is_still = sorts_still && !objects[index].has_moved;
-      if (!is_still) --later;
-      order[is_still ? still : later].index = index;
-      if (is_still) ++still;
-    }
-
-    SpatialOrder sorter(allocator);
-    const auto append_in_order = [&](std::span<SpatialOrder::Entry> part) {
-      sorter.sort(part, [&](std::uint32_t index) { return Point<double>(objects[index].instance.center); });
-      constexpr std::size_t look_ahead = 16;
-      for (std::size_t at = 0; at < part.size(); ++at) {
-        if (at + look_ahead < part.size()) isa::prefetch(&objects[part[at + look_ahead].index]);
-        append(objects[part[at].index]);
-      }
-    };
-    end_ = first;
-    append_in_order(std::span(order).first(still));
-    if (sorts_still) {
-      still_count_ = still;
-      still_end_ = static_cast<Slot>(in_whole_words(end_));
-      end_ = still_end_;
-      newcomers_ = 0;
-    }
-    append_in_order(std::span(order).subspan(still));
-    if (sorts_still && std::is_same_v<S, double> && !order.empty()) move_origin(objects[order[order.size() / 2].index]);
-    sorted_end_ = end_;
-    is_just_sorted_ = true;
-    return first / chunk_size;
+    write(chunk, lane, object);
+    chunk.entity[lane] = std::move(object.entity);
+    places[object.slot] = {index, lane};
+    if (is_drawn(object.last.wanted) || object.last.fade != none) entered.push_back(index);
   }
 
-  void move_origin(const Object& typical) {
-    if (is_finite(typical.instance.center)) origin = typical.instance.center;
+  LODKIT_INLINE void write(Stored& chunk, unsigned lane, const SceneObject<S>& object) const {
+    const SceneModel& model = models_[object.model];
+    chunk.box.include(box_of(object));
+    chunk.set_object(lane, object);
+    chunk.last_band[lane] = model.last_band;
+    chunk.last_level[lane] = model.last_level;
+    set_bit(chunk.has_other_metric, lane, model.metric != chunk.metric);
   }
 
-  void fit_chunk(Slot index, const ModelTable& models) {
-    OneChunk& chunk = chunks[index];
-    BoxBlock& block = chunk_boxes[index / group_size];
-    const Box& before = block[index % group_size];
-    Box box{.radius = before.radius, .reach = before.reach};
-    if (chunk.edited != 0) summarise(chunk, models, box);
-    const Point<S> from = origin;
-    for (const unsigned lane : SetBits{chunk.placed}) {
-      const auto offset = [](S at, S zero) { return static_cast<float>(clamped<S>(at - zero, -boundless, boundless)); };
-      const Point<float> at{offset(chunk.x[lane], from.x), offset(chunk.y[lane], from.y),
-                            offset(chunk.z[lane], from.z)};
-      box.include({at, at, 0, {}});
+  LODKIT_OUTLINE void split(Slot index) {
+    Stored& full = chunks[index];
+    Located<S> items[chunk_size];
+    for (unsigned lane = 0; lane < chunk_size; ++lane) items[lane] = {full.center(lane), lane};
+    const Slot sibling = new_chunk(full.tree);
+    for (const unsigned lane : SetBits{upper_side<S>(items)}) {
+      put(sibling, {full.object(lane), std::move(full.entity[lane])});
+      full.empty(lane);
     }
-    if (index * chunk_size >= still_end_) later_girth_ += double{box.girth()} - before.girth();
-    block.set(index % group_size, box, LaneFrustum::rounding_at(origin));
+    fit_box(full);
+    trees.set_box(index, full.box);
+    trees.add_beside(classes[full.tree].root, index, sibling, chunks[sibling].box);
   }
 
-  /// What does not change with a move.
-  void summarise(OneChunk& chunk, const ModelTable& models, Box& box) const {
-    box = {};
-    chunk.has_one_policy = true;
-    chunk.has_one_metric = true;
-    chunk.has_one_detail =
-        std::all_of(chunk.detail, chunk.detail + chunk_size, [&](float each) { return each == chunk.detail[0]; });
-    if (chunk.placed == 0) return;
-    chunk.first_model = chunk.model[std::countr_zero(chunk.placed)];
-    const ModelTable::Brief& first = models.briefs[chunk.first_model];
-    for (const unsigned lane : SetBits{chunk.placed}) {
-      const ModelTable::Brief& brief = models.briefs[chunk.model[lane]];
-      chunk.has_one_policy &= brief.policy_class == first.policy_class;
-      chunk.has_one_metric &= brief.metric == first.metric;
-      const auto radius = static_cast<float>(lesser<S>(magnitude(chunk.radius[lane]), boundless));
-      const DrawReach reach = models.reach_of(chunk.model[lane], radius, chunk.detail[lane]);
-      box.radius = greater(box.radius, radius);
-      box.reach = {greater(box.reach.plain, reach.plain), greater(box.reach.by_lens, reach.by_lens)};
+  /// The reach stays, since those of a class differ little.
+  static void fit_box(Chunk<S>& chunk) {
+    const Point<S> any = chunk.center(*SetBits{chunk.used});
+    Box<S> box{any, any, 0, chunk.box.reach};
+    S radius = 0;
+    for (const unsigned lane : SetBits{chunk.used}) {
+      box.include(chunk.center(lane));
+      radius = greater(radius, magnitude(chunk.radius[lane]));
     }
-    for (const unsigned lane : SetBits{chunk.placed & chunk.has_settings}) {
-      if (is_drawn(settings_of(chunk, lane).forced)) box.reach.plain = boundless;
-    }
+    box.radius = as_float(radius);
+    chunk.box = box;
   }
 
-  void fit_group(Slot group) {
-    Box box;
-    for (const unsigned lane : SetBits{chunk_boxes[group].filled}) box.include(chunk_boxes[group][lane]);
-    group_boxes[group / group_size].set(group % group_size, box, LaneFrustum::rounding_at(origin));
-  }
-
-  PagedArray<Slot> places_;  ///< By slot: the chunk times 64, plus the lane.
-  PagedArray<ObjectSettings> settings_;
-  Slot still_end_ = 0;
-  Slot sorted_end_ = 0;
-  Slot end_ = 0;
-  std::size_t still_count_ = 0;
-  std::size_t newcomers_ = 0;  ///< Added since all were sorted, less those removed.
-  double later_girth_ = 0;     ///< Summed over the boxes past the still objects. It grows as movers drift apart.
-  double sorted_girth_ = 0;    ///< That, when they were last sorted.
-  bool is_just_sorted_ = false;
+  const ModelTable& models_;
+  const LastUpdate<S>& last_;
+  FlatMap<std::uint64_t, Slot> class_by_key_;
+  DirtyList<> dirty_;
+  Fifo<Slot> loose_;
 };
 
 }  // namespace lodkit::detail

@@ -1,152 +1,170 @@
 #pragma once
 
-#include <optional>
-
 #include "../budget/cost_totals.hpp"
-#include "../containers/flat_map.hpp"
 #include "../residency/asset_cache.hpp"
-#include "boxes.hpp"
-#include "edge_list.hpp"
+#include "chunk.hpp"
 
 namespace lodkit::detail {
 
-/// A scene's models. Each of their levels is an *asset*, numbered `first + level`.
+/// A model's thresholds, in one cache line.
+struct alignas(cache_line) LevelRow {
+  RunFinder finder;
+  Level levels[RunFinder::edge_count + 1]{};  ///< Of the runs.
+  bool is_short = false;                      ///< Whether those are all its runs.
+  bool is_plain = false;                      ///< That, and it has no hysteresis.
+  std::uint32_t generation = 0;               ///< Of its id.
+
+  /// For a short row, without hysteresis.
+  template <int Width>
+  [[nodiscard]] LODKIT_INLINE Level plain_level(Key key) const {
+    return levels[finder.index_in_short_table<Width>(key)];
+  }
+};
+
+struct SceneModel {
+  Array<Run> runs{Allocator()};  ///< Empty if its row is plain.
+  CostLadder ladder{Allocator()};
+  Metric metric;
+  float hysteresis = 0;
+  float last_ratio = 0;        ///< At which anything is drawn. It may be infinite.
+  std::int32_t last_band = 0;  ///< See LastBand.
+  std::uint32_t object_count = 0;
+  Level last_level = 0;
+  Level level_count = 0;
+  Level undrawn = hidden;  ///< What hysteresis holds for an object that was not drawn.
+  bool is_streamed = false;
+};
+
+/// A scene's models, by the index of their ids. A *mesh* is one level of one model.
 class ModelTable {
  public:
-  /// What every frame reads.
-  struct Brief {
-    Slot first = 0;
-    Slot policy_class = 0;  ///< The same for models whose policies are.
-    Metric metric;
-    float last_ratio = 0;   ///< At which anything is drawn, or `boundless`.
-    Level level_count = 0;  ///< 0 once it is removed.
-    bool is_streamed = false;
-  };
-
-  /// The same, for one level.
-  struct Asset {
-    ModelId model;
-    double cost = 0;
-    Level level = no_level;     ///< `no_level` while the number is not in use.
-    Level cheapest = no_level;  ///< The foot of its ladder.
-    bool is_streamed = false;
-  };
-
-  struct Full {
-    Policy policy;
-    CostLadder ladder;
-    EdgeList edges{};
-    std::size_t object_count = 0;
-
-    [[nodiscard]] std::size_t bytes() const { return ladder.bytes(); }
-  };
-
   ModelTable(const ResidencyOptions& options, Allocator allocator)
-      : cache(options, allocator), briefs(allocator), assets(allocator), fulls(allocator), by_hash_(allocator) {}
+      : cache(options, allocator), rows_(allocator), models_(allocator) {}
 
   AssetCache cache;
-  Array<Brief> briefs;
-  Array<Asset> assets;
-  Array<Full> fulls;
   CostTotals totals;  ///< It has noted every ladder.
+
+  // Whether any model has ever had these. A frame leaves out the work for those that none has.
   bool any_priced = false;
   bool any_streamed = false;
   bool any_hysteresis = false;
-  bool are_assets_in_order = true;  ///< Of their models.
+  bool any_not_plain = false;  ///< See LevelRow.
 
-  [[nodiscard]] Slot asset_end() const { return cache.table().asset_end(); }
-  [[nodiscard]] ModelId id_at(Slot slot) const { return cache.table().ids.handle_at(slot); }
-  [[nodiscard]] LODKIT_INLINE const BandTable& table_of(Slot slot) const {
-    return PolicyAccess::table(fulls[slot].policy);
-  }
+  LODKIT_INLINE SceneModel& operator[](Slot slot) { return models_[slot]; }
+  LODKIT_INLINE const SceneModel& operator[](Slot slot) const { return models_[slot]; }
+  [[nodiscard]] LODKIT_INLINE ModelId id_at(Slot slot) const { return {slot, rows_[slot].generation}; }
+  [[nodiscard]] Slot end() const { return cache.table().ids.end(); }
+  /// Enough to number any model's levels.
+  [[nodiscard]] int level_bits() const { return level_bits_; }
 
-  [[nodiscard]] LODKIT_INLINE const EdgeList& edges_of(Slot slot) const { return fulls[slot].edges; }
-
-  /// The lists have been checked.
-  Result<ModelId> add(const Policy& policy, const auto& costs, const auto& sizes, bool is_streamed) {
-    const Result<ModelId> id = cache.add_model(sizes, &policy);
+  /// The lists have been checked. With no sizes it is always resident, and needs the cache only for its id.
+  Result<ModelId> add(const Policy& policy, const auto& costs, const auto& sizes) {
+    constexpr int one_empty_asset[]{0};
+    const bool is_streamed = std::size(sizes) > 0;
+    const Result<ModelId> id =
+        is_streamed ? cache.add_model(sizes, &policy) : cache.add_model(one_empty_asset, nullptr);
     if (!id) return id;
-    are_assets_in_order = are_assets_in_order && id->index == briefs.size() && asset_end() > assets.size();
-    assets.resize(asset_end());
-    if (id->index == briefs.size()) {
-      briefs.emplace_back();
-      fulls.push_back({policy, CostLadder(fulls.allocator())});
-    }
-    briefs[id->index] = {.first = cache.table().models[id->index].first, .metric = {}, .is_streamed = is_streamed};
+    if (id->index == rows_.size()) grow_to(rows_, next_capacity(id->index));
+    models_.make_room_for(id->index);
+    rows_[id->index].generation = id->generation;
+    models_[id->index] = {Array<Run>(models_.allocator()), CostLadder(models_.allocator()), {}};
+    models_[id->index].is_streamed = is_streamed;
     any_streamed = any_streamed || is_streamed;
+    for (const auto cost : costs) any_priced = any_priced || cost > 0;
+    level_bits_ = greater(level_bits_, static_cast<int>(std::bit_width(policy.level_count() - 1)));
     assign(id->index, policy, costs);
     return id;
   }
 
+  /// The levels keep their costs.
+  void replace_policy(Slot slot, const Policy& policy) {
+    double costs[max_levels];
+    for (Level level = 0; level < policy.level_count(); ++level) costs[level] = models_[slot].ladder.cost(level);
+    assign(slot, policy, std::span(costs, policy.level_count()));
+    if (models_[slot].is_streamed) cache.replace_order(slot, policy);
+  }
+
   Result<> remove(Slot slot) {
     const Result<> removed = cache.remove_model(slot);
-    if (!removed) return removed;
-    std::fill_n(&assets[briefs[slot].first], briefs[slot].level_count, Asset());
-    briefs[slot].level_count = 0;
-    return {};
+    if (removed) models_[slot] = {};
+    return removed;
+  }
+
+  void shrink_to_fit() {
+    cache.shrink_to_fit();
+    rows_.truncate(end());
+    rows_.shrink_to_fit();
+    models_.shrink(end());
+  }
+
+  [[nodiscard]] LODKIT_INLINE const LevelRow* rows() const { return rows_.data(); }
+
+  /// The level that `select` gives for a key.
+  template <int Width = narrow_width>
+  [[nodiscard]] LODKIT_INLINE Level level_at(Slot slot, Key key, Level previous) const {
+    const LevelRow& row = rows_[slot];
+    const Level level = row.plain_level<Width>(key);
+    if (row.is_plain || (row.is_short && level == previous)) [[likely]]
+      return level;
+    return search_runs(slot, key, previous);
+  }
+
+  [[nodiscard]] Policy policy_of(Slot slot) const {
+    const SceneModel& model = models_[slot];
+    const LevelRow& row = rows_[slot];
+    Run plain[RunFinder::edge_count + 1]{};
+    std::size_t count = 0;
+    for (; count < std::size(plain) && row.finder.start_in_short_table(count) != no_key; ++count)
+      plain[count] = {ratio_of(row.finder.start_in_short_table(count)), 0, 0, 0, row.levels[count]};
+    const std::span<const Run> runs = row.is_plain ? std::span<const Run>(plain, count) : model.runs;
+    return PolicyAccess::from_runs(model.metric, runs, model.level_count, model.hysteresis);
+  }
+
+ private:
+  [[nodiscard]] LODKIT_OUTLINE Level search_runs(Slot slot, Key key, Level previous) const {
+    const SceneModel& model = models_[slot];
+    return rows_[slot].finder.find<Run>(model.runs, key, previous == hidden ? model.undrawn : previous).level;
   }
 
   void assign(Slot slot, const Policy& policy, const auto& costs) {
-    const Slot policy_class = class_of(policy, slot);
-    fulls[slot].policy = policy;
-    fulls[slot].ladder.assign(policy, costs);
-    fulls[slot].edges = EdgeList(table_of(slot));
-    totals.note(fulls[slot].ladder);
-    for (const auto cost : costs) any_priced = any_priced || cost > 0;
-    any_hysteresis = any_hysteresis || table_of(slot).hysteresis() > 0;
-    Brief& brief = briefs[slot];
-    brief.policy_class = policy_class;
-    brief.metric = PolicyAccess::metric(policy);
-    brief.level_count = static_cast<Level>(policy.level_count());
-    const CostLadder& ladder = fulls[slot].ladder;
-    for (Level level = 0; level < brief.level_count; ++level)
-      assets[brief.first + level] = {id_at(slot), ladder.cost(level), level, ladder.cheapest(level), brief.is_streamed};
-    brief.last_ratio = 0;
-    for (const Run& run : table_of(slot).runs()) {
-      if (is_drawn(run.level))
-        brief.last_ratio = run.hold_until < first_huge_key ? root(from_bits(run.hold_until)) : boundless;
+    const BandTable& table = PolicyAccess::table(policy);
+    SceneModel& model = models_[slot];
+    const std::span<const Run> runs = table.runs();
+    model.ladder.assign(policy, costs);
+    model.metric = PolicyAccess::metric(policy);
+    model.hysteresis = table.hysteresis();
+    model.level_count = static_cast<Level>(policy.level_count());
+    find_last_level(model, runs);
+    totals.note(model.ladder);
+    any_hysteresis = any_hysteresis || model.hysteresis > 0;
+
+    LevelRow& row = rows_[slot];
+    row.finder = table.finder();
+    row.is_short = runs.size() <= std::size(row.levels);
+    row.is_plain = row.is_short && model.hysteresis == 0;
+    for (std::size_t run = 0; row.is_short && run < runs.size(); ++run) row.levels[run] = runs[run].level;
+    any_not_plain = any_not_plain || !row.is_plain;
+    model.runs.assign(row.is_plain ? runs.first(0) : runs);
+  }
+
+  static void find_last_level(SceneModel& model, std::span<const Run> runs) {
+    model.last_ratio = 0;
+    model.last_band = LastBand::packed(infinitely_far, 0);
+    model.undrawn = unloaded;
+    for (const Run& run : runs) {
+      if (run.level == hidden) model.undrawn = hidden;
+      if (!is_drawn(run.level)) continue;
+      // The budget passes over objects in the band, so it is empty if the level is not the cheapest.
+      const Key from = model.ladder.cheapest(run.level) == run.level ? run.start_key : infinitely_far;
+      model.last_band = LastBand::packed(from, &run == &runs.back() ? infinitely_far : (&run + 1)->start_key);
+      model.last_level = run.level;
+      model.last_ratio = run.hold_until < first_huge_key ? ratio_of(run.hold_until) : infinity;
     }
   }
 
-  /// `radius` is not negative or NaN.
-  [[nodiscard]] LODKIT_INLINE DrawReach reach_of(Slot slot, float radius, float detail) const {
-    const Brief& brief = briefs[slot];
-    const bool on_screen = brief.metric.measure == Measure::on_screen;
-    if (brief.last_ratio == boundless || (on_screen && radius == 0)) return {boundless, 0};
-    const float reach = lesser(brief.last_ratio * (is_positive(detail) ? lesser(detail, boundless) : 0), boundless);
-    if (on_screen) return {0, lesser(reach * radius, boundless)};
-    return {reach, lesser(reach * brief.metric.reference, boundless)};
-  }
-
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(cache, briefs, assets, fulls, by_hash_); }
-
- private:
-  static bool are_same(const Policy& a, const Policy& b) {
-    const auto same_run = [](const Run& one, const Run& other) {
-      return one.start_key == other.start_key && one.level == other.level && one.hold_from == other.hold_from &&
-             one.hold_until == other.hold_until;
-    };
-    const std::span<const Run> first = PolicyAccess::table(a).runs();
-    const std::span<const Run> second = PolicyAccess::table(b).runs();
-    return PolicyAccess::metric(a) == PolicyAccess::metric(b) &&
-           std::equal(first.begin(), first.end(), second.begin(), second.end(), same_run);
-  }
-
-  /// Call it while the slot still has its old policy.
-  Slot class_of(const Policy& policy, Slot slot) {
-    std::uint64_t hash = 0;
-    for (const Run& run : PolicyAccess::table(policy).runs())
-      hash = scattered(hash + static_cast<std::uint64_t>(run.hold_until));
-    const Slot* const other = by_hash_.find(hash);
-    if (other != nullptr && briefs[*other].level_count > 0 && are_same(fulls[*other].policy, policy))
-      return briefs[*other].policy_class;
-    by_hash_[hash] = slot;
-    ++class_count_;
-    return class_count_;
-  }
-
-  FlatMap<std::uint64_t, Slot> by_hash_;  ///< A model that had a policy with this hash.
-  Slot class_count_ = 0;
+  Array<LevelRow> rows_;
+  PagedArray<SceneModel, small_page_bits> models_;
+  int level_bits_ = 0;
 };
 
 }  // namespace lodkit::detail

@@ -1,76 +1,73 @@
 #pragma once
 
+#include <optional>
+
 #include "../../core/counters.hpp"
+#include "../containers/counted_memory.hpp"
+#include "batching.hpp"
+#include "object_store.hpp"
+#include "scene_budget.hpp"
 #include "scene_fades.hpp"
-#include "scene_limits.hpp"
 
 namespace lodkit::detail {
 
-/// A scene's parts, and its frame. The parts refer to one another, so it never moves.
+/// A scene's parts, and its frame, which is worked out afresh:
 ///
-///     store -> visible set -> limits -> fades -> draw lists
-///              wanted         granted, shown
+///     edits -> store -> chunks in view -> objects in view -> wanted -> granted -> shown -> batches
+///                  search           cull               select    budget     cache      fades, sort
+///
+/// Between frames it keeps only what a rule needs: each object's last levels and fade, and what is resident. The parts
+/// refer to one another, so it never moves.
 template <class S, class Entity>
 class SceneEngine {
  public:
   SceneEngine(const SceneOptions& given, Allocator allocator)
-      : options(given),
-        models({given.memory_limit, given.max_in_flight, given.retry_updates}, allocator),
-        store(allocator),
-        viewpoints(allocator),
-        visible(store, models, viewpoints, allocator),
-        holds(models, allocator),
-        limits(store, models, viewpoints, visible, holds, allocator),
-        fades_(store, models, visible, holds, allocator),
-        lists_(allocator),
-        passes_(allocator) {}
+      : memory(allocator),
+        options(given),
+        models({given.memory_limit, given.max_in_flight, given.retry_updates}, memory),
+        cameras(memory),
+        store(models, cameras, memory),
+        streaming(models, memory),
+        incoming_(memory),
+        fades_(models, store.settings, memory),
+        sweep_(memory),
+        passes_(memory) {
+    arrays_.emplace(*this);
+  }
 
-  SceneEngine(const SceneEngine&) = delete;
-  SceneEngine& operator=(const SceneEngine&) = delete;
-
+  CountedMemory memory;
   SceneOptions options;
   ModelTable models;
-  ChunkStore<S, Entity> store;
-  Viewpoints<S> viewpoints;
-  VisibleSet<S, Entity> visible;
-  AssetHolds holds;
-  SceneLimits<S, Entity> limits;
+  Cameras<S> cameras;  ///< Of the last frame.
+  ObjectStore<S, Entity> store;
+  Streaming streaming;
   SceneFrame<Entity> frame;
   Counters counters;
+  double cost_before_fades = 0;  ///< If there is a limit.
   // For feeds, to notice that their objects are gone.
   std::uint64_t mark = 0;  ///< The first feed sets it, so a new scene has none.
   std::uint64_t clear_count = 0;
 
-  /// The viewpoints have been set.
-  void run_frame(float seconds, const RunOptions& run_options) {
-    const bool keeps_accounts = models.any_priced || models.any_streamed;
-    const bool is_still = !viewpoints.has_moved && store.dirty.empty() && !viewpoints.have_passes_changed();
+  /// The views are valid.
+  template <class V>
+  void update(std::span<const View<V>> views, std::span<const Frustum> passes, float seconds, const RunOptions& run) {
+    incoming_.assign(views, passes);
     counters = {};
-    if (is_still && !keeps_accounts && fades_.empty()) return;
+    const bool is_still = is_settled_ && !store.is_edited && incoming_.is_same_as(cameras);
+    // Loads go on in a still scene, and only one that changes what is shown calls for a new frame.
+    if (is_still && !update_cache(run)) return;
 
-    if (keeps_accounts != kept_accounts_ || has_fades() != holds.keeps_stand_ins) visible.close_from(0);
-    // A fade starts from a mesh that has been held since the last update.
-    starts_fades_ = has_fades() && (holds.keeps_stand_ins || !models.any_streamed);
-    holds.keeps_stand_ins = has_fades();
-    kept_accounts_ = keeps_accounts;
-    if (const Slot first_sorted = store.sort_if_due(); first_sorted != none) visible.close_from(first_sorted);
-    store.fit_boxes(models);
-    viewpoints.prepare(store.origin);
-    const bool shows_wanted = !keeps_accounts && !has_fades();
-    visible.update({has_fades(), shows_wanted}, run_options);
-    while (lists_.size() < visible.pass_count())
-      lists_.emplace_back(lists_.size(), store, models, visible, lists_.allocator());
-
-    const double aim = options.cost_limit * (has_fades() ? 1 - fade_share : 1);
-    if (keeps_accounts) limits.update(aim, options.cost_limit, run_options.widest_path);
-    if (!store.dirty.empty()) fades_.drop_orphans();
-    show_changes(shows_wanted);
-    frame.cost = limits.cost + run_fades(seconds);
-    for (std::size_t pass = 0; pass < lists_.size(); ++pass) lists_[pass].update(run_options.executor);
-    publish();
-    visible.end_frame();
-    store.end_frame();
-    store.trim();
+    give_back_memory();
+    store.place_waiting(run.widest_path);
+    find_chunks(run);
+    cull_and_select(run);
+    if (has_budget() || models.any_streamed) tally(run);
+    if (has_budget()) arrays_->budget.solve(aim() - surcharge_, arrays_->tally);
+    if (!is_still) update_cache(run);
+    if (has_budget() || models.any_streamed) pay_for_stand_ins();
+    frame.cost = fade(seconds);
+    batch(run);
+    end_frame();
   }
 
   /// For an update that was refused.
@@ -80,65 +77,250 @@ class SceneEngine {
     frame.loads = {};
   }
 
-  [[nodiscard]] std::size_t bytes() const {
-    return sizeof *this + bytes_of(models, store, viewpoints, visible, limits, holds, fades_, lists_, passes_);
+  void set_options(const SceneOptions& given) {
+    is_settled_ = is_settled_ && given.cost_limit == options.cost_limit && given.fade_seconds == options.fade_seconds;
+    options = given;
+  }
+
+  /// For a model that is new, or has another policy.
+  void note_model(Slot model) {
+    streaming.add_model(model);
+    streaming.reconsider(model);
+    is_settled_ = false;
+  }
+
+  /// What the last frame drew for an object, and why. Each is `hidden` or `no_level` as in LastLevels.
+  [[nodiscard]] LastLevels levels_of(const SceneObject<S>& object) const {
+    LastLevels levels = object.last;
+    if (!kept_granted_) levels.granted = levels.wanted;
+    if (!kept_shown_) levels.shown = levels.granted;
+    return levels;
+  }
+
+  /// The frame's own arrays go at the next update, since it is still being read.
+  void shrink_to_fit() {
+    store.shrink_to_fit();
+    models.shrink_to_fit();
+    streaming.shrink_to_fit();
+    sweep_ = RangeSweep<S>(memory);
+    Batcher<S, Entity> batcher = std::move(arrays_->batcher);
+    arrays_.emplace(*this);
+    arrays_->batcher = std::move(batcher);
+    arrays_->batcher.keep_only_batches();
+    is_oversized_ = true;
   }
 
  private:
+  /// What the stages hand to one another. It can be made anew before any frame.
+  struct Arrays {
+    explicit Arrays(SceneEngine& engine)
+        : search(engine.store.placed.trees, engine.store.placed.classes, engine.memory),
+          in_view(engine.memory),
+          tally(engine.models, engine.memory),
+          budget(engine.models, in_view, engine.memory),
+          batcher(engine.memory) {}
+
+    ChunkSearch<S> search;
+    ChunksInView<S> in_view;
+    MeshTally tally;
+    SceneBudget<S> budget;
+    Batcher<S, Entity> batcher;
+  };
+
   /// Of the cost limit, kept from the budget so that its own changes can fade.
   static constexpr double fade_share = 0.04;
 
   [[nodiscard]] bool has_fades() const { return options.fade_seconds > 0; }
+  [[nodiscard]] bool has_budget() const { return models.any_priced && is_finite(options.cost_limit); }
+  [[nodiscard]] double aim() const { return options.cost_limit * (has_fades() ? 1 - fade_share : 1); }
+  [[nodiscard]] LevelsOf<S> granted() const { return has_budget() ? &Chunk<S>::granted : &Chunk<S>::wanted; }
 
-  void show_changes(bool shows_wanted) {
-    for (const Slot index : visible.work) {
-      OpenChunk& open = visible.opens[index];
-      if (open.is_closing || open.changed == 0) continue;
-      counters.decided += count_bits(open.changed);
-      if (!shows_wanted) show(open, store.chunks[open.chunk]);
+  /// The arrays are made anew once they have long been far larger than frames need.
+  void give_back_memory() {
+    constexpr std::uint64_t updates_a_review = 256;
+    constexpr std::size_t spare_factor = 4;
+    constexpr std::size_t few_chunks = 64;
+    recent_peak_ = greater(recent_peak_, arrays_->in_view.pass_chunks.size());
+    if (cameras.update % updates_a_review == 0) {
+      const std::size_t room = arrays_->in_view.pass_chunks.capacity();
+      is_oversized_ = is_oversized_ || room > spare_factor * greater(recent_peak_, few_chunks);
+      recent_peak_ = 0;
     }
+    if (!std::exchange(is_oversized_, false)) return;
+    note_chunks_on_show();
+    arrays_.emplace(*this);
+    fades_.shrink_to_fit();
   }
 
-  LODKIT_INLINE void show(OpenChunk& open, Chunk<S, Entity>& chunk) {
-    const LaneMask may_fade = starts_fades_ ? open.was_seen & chunk.seen : 0;
-    for (const unsigned lane : SetBits{open.changed & chunk.seen}) {
-      Level level = lesser(kept_accounts_ ? chunk.granted[lane] : chunk.wanted[lane], hidden);
-      if (kept_accounts_ && is_drawn(level)) level = limits.shown_for(chunk, lane);
-      if (store.settings_of(chunk, lane).opacity < 1) fades_.start(open, lane);
-      if (level == chunk.shown[lane]) continue;
-      if (has_bit(may_fade, lane) && level != no_level && chunk.shown[lane] != no_level) fades_.start(open, lane);
-      chunk.shown[lane] = level;
-      open.relisted |= lane_bit(lane);
+  void note_chunks_on_show() {
+    if (!has_fades()) return;
+    for (const Visit<S>& visit : arrays_->in_view.visits) store.placed.entered.push_back(visit.index);
+  }
+
+  void find_chunks(const RunOptions& run) {
+    ChunkStore<S, Entity>& placed = store.placed;
+    ChunkSearch<S>& search = arrays_->search;
+    ChunksInView<S>& in_view = arrays_->in_view;
+    note_chunks_on_show();
+    for (const Slot index : placed.entered) {
+      if (has_fades() && placed.chunks.contains(index) && placed.chunks[index].is_on_show(cameras.update))
+        search.keep_in_range(index);
     }
+    placed.entered.clear();
+
+    incoming_.prepare(cameras.update + 1);
+    in_view.clear(placed.chunks.end());
+    for (const LaneFrustum& frustum : incoming_.planes) {
+      for (const auto& found : search.search(incoming_, frustum, run.widest_path))
+        in_view.add(placed.chunks[found.index], found.index, found.planes, found.margin);
+      in_view.end_pass();
+    }
+    search.forget_kept();
   }
 
-  /// Returns what they add to the cost.
-  double run_fades(float seconds) {
-    for (DrawLists<S, Entity>& pass : lists_) pass.fading.clear();
-    const double room = options.cost_limit - limits.cost;
-    if (!has_fades()) return fades_.advance(largest_float, largest_float, room, lists_);
-    return fades_.advance(lesser(1 / options.fade_seconds, largest_float), lesser(seconds, largest_float), room,
-                          lists_);
+  void cull_and_select(const RunOptions& run) {
+    constexpr std::size_t chunks_a_job = 512;
+    const std::span<Visit<S>> visits = arrays_->in_view.visits;
+    start_keeping_levels(visits);
+    const std::size_t jobs = run.executor ? greater<std::size_t>(visits.size() / chunks_a_job, 1) : 1;
+    run.executor.run(jobs, [&](std::size_t job) {
+      const std::size_t first = visits.size() * job / jobs;
+      const std::span<Visit<S>> own = visits.subspan(first, visits.size() * (job + 1) / jobs - first);
+      detail::cull_and_select(own, arrays_->in_view, incoming_, store.last, models, run.widest_path);
+    });
+    std::swap(cameras, incoming_);
   }
 
-  void publish() {
-    passes_.clear();
-    for (const DrawLists<S, Entity>& pass : std::span(lists_).first(visible.pass_count()))
-      passes_.push_back({pass.batches(), pass.fading});
-    frame.passes_ = passes_;
+  /// A chunk keeps `granted` and `shown` only while an option needs them. When one is turned on, they start from the
+  /// last frame's levels.
+  void start_keeping_levels(std::span<Visit<S>> visits) {
+    const bool starts_granted = has_budget() && !kept_granted_;
+    const bool starts_shown = has_fades() && !kept_shown_;
+    for (const Visit<S>& visit : starts_granted || starts_shown ? visits : visits.first(0)) {
+      Chunk<S>& chunk = *visit.chunk;
+      if (!kept_granted_) std::memcpy(chunk.granted, chunk.wanted, sizeof chunk.granted);
+      if (!kept_shown_) std::memcpy(chunk.shown, chunk.granted, sizeof chunk.shown);
+    }
+    kept_granted_ = has_budget();
+    kept_shown_ = has_fades() || models.any_streamed;
+  }
+
+  void tally(const RunOptions& run) {
+    Arrays& arrays = *arrays_;
+    tally_objects(arrays.in_view, cameras, models, store.settings, has_budget(), run.widest_path, arrays.tally,
+                  arrays.budget.claims);
+    if (has_budget()) {
+      arrays.budget.begin(arrays.tally);
+    } else {
+      arrays.tally.summarise();
+    }
+    if (!models.any_streamed) return;
+    streaming.note_models_in_view(arrays.tally);
+    sweep_.wake();
+  }
+
+  /// Returns whether any stand-in has changed.
+  bool update_cache(const RunOptions& run) {
+    if (!models.any_streamed) return false;
+    sweep_.advance(store.placed.chunks, arrays_->search, cameras, models, store.settings, run.widest_path, streaming);
+    const bool has_changed = streaming.update_cache(arrays_->tally);
     frame.cancels = models.cache.cancels();
     frame.evictions = models.cache.evictions();
     frame.loads = models.cache.loads();
-    frame.excess = greater(frame.cost - options.cost_limit, 0.0);
-    frame.missing = limits.missing();
-    counters.examined = visible.work.size() * chunk_size;
+    return has_changed;
   }
 
+  /// Others step down to pay for stand-ins that are finer than was granted, and may need stand-ins themselves.
+  void pay_for_stand_ins() {
+    constexpr int most_attempts = 4;
+    const double last_surcharge = surcharge_;
+    arrays_->tally.find_ready_levels();
+    add_up_shown();
+    for (int attempt = 1; attempt <= most_attempts && has_budget(); ++attempt) {
+      if (cost_before_fades <= options.cost_limit || surcharge_ == 0) break;
+      arrays_->budget.solve(attempt < most_attempts ? aim() - attempt * surcharge_ : 0, arrays_->tally);
+      add_up_shown();
+    }
+    arrays_->budget.has_regranted = has_budget() && (arrays_->budget.has_regranted || surcharge_ != last_surcharge);
+  }
+
+  void add_up_shown() {
+    const MeshTally& tally = arrays_->tally;
+    cost_before_fades = 0;
+    surcharge_ = 0;
+    frame.missing = 0;
+    tally.for_each_drawn([&](Slot model, Level level, const MeshTally::Entry& entry) {
+      const Level shown = tally.stand_in(model, level);
+      if (shown == no_level) {
+        frame.missing += entry.objects;
+        return;
+      }
+      if (!has_budget()) return;
+      const CostLadder& ladder = models[model].ladder;
+      const double cost = pinned(ladder.cost(shown) * entry.draws);
+      cost_before_fades += cost;
+      surcharge_ += greater(cost - pinned(ladder.cost(level) * entry.draws), 0.0);
+    });
+  }
+
+  /// Returns what the fading objects cost.
+  double fade(float seconds) {
+    const MeshTally& tally = arrays_->tally;
+    if (has_budget()) arrays_->budget.end();
+    fades_.advance(arrays_->in_view, granted(), tally, options.fade_seconds, seconds);
+    if (has_budget()) fades_.fit_in(options.cost_limit - cost_before_fades);
+    const double cost = fades_.list(arrays_->in_view, cameras.passes.size(), streaming);
+    // The next frame may start a fade from any mesh on show.
+    if (has_fades() && models.any_streamed) {
+      tally.for_each_drawn([&](Slot model, Level level, const MeshTally::Entry& /*entry*/) {
+        streaming.hold(model, tally.stand_in(model, level));
+      });
+    }
+    streaming.settle_holds();
+    return cost;
+  }
+
+  void batch(const RunOptions& run) {
+    Batcher<S, Entity>& batcher = arrays_->batcher;
+    const ChunksInView<S>& in_view = arrays_->in_view;
+    const auto drawn_level = [&tally = arrays_->tally, streams = models.any_streamed](Slot model, Level level) {
+      return streams ? tally.stand_in(model, level) : level;
+    };
+    batcher.begin(in_view);
+    passes_.clear();
+    for (std::size_t pass = 0; pass < cameras.passes.size(); ++pass) {
+      const std::size_t first = batcher.batches.size();
+      batcher.add_pass(in_view.in_pass(pass), in_view, granted(), models, drawn_level, run);
+      passes_.push_back({first, batcher.batches.size() - first, fades_.in_pass(pass)});
+    }
+    frame.batches_ = batcher.batches;
+    frame.passes_ = passes_;
+    for (const auto& batch : models.any_priced ? frame.batches_ : frame.batches_.first(0)) {
+      const double cost = models[batch.model.index].ladder.cost(batch.level);
+      frame.cost += pinned(cost * static_cast<double>(batch.entities.size()));
+    }
+  }
+
+  void end_frame() {
+    frame.excess = greater(frame.cost - options.cost_limit, 0.0);
+    store.last.recalls_hidden = has_fades() || models.any_hysteresis;
+    is_settled_ = fades_.empty() && !(has_budget() && arrays_->budget.has_regranted);
+    counters.examined = arrays_->in_view.visits.size() * chunk_size;
+    for (const Visit<S>& visit : arrays_->in_view.visits) counters.decided += count_bits(visit.finer);
+  }
+
+  Cameras<S> incoming_;  ///< Of the frame under way, until its objects have been selected.
   SceneFades<S, Entity> fades_;
-  Array<DrawLists<S, Entity>> lists_;  ///< For as many passes as there have ever been.
-  Array<typename SceneFrame<Entity>::Pass> passes_;
-  bool kept_accounts_ = false;
-  bool starts_fades_ = false;
+  RangeSweep<S> sweep_;
+  std::optional<Arrays> arrays_;
+  Array<typename SceneFrame<Entity>::Lists> passes_;
+
+  double surcharge_ = 0;     ///< What stand-ins cost beyond the levels that were granted.
+  bool is_settled_ = false;  ///< Whether the same inputs would give the last frame again.
+  bool kept_granted_ = false;
+  bool kept_shown_ = false;
+  bool is_oversized_ = false;
+  std::size_t recent_peak_ = 0;
 };
 
 }  // namespace lodkit::detail

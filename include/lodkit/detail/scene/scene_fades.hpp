@@ -1,180 +1,185 @@
 #pragma once
 
 #include "../../effects/cross_fade.hpp"
-#include "asset_holds.hpp"
-#include "draw_lists.hpp"
+#include "../../scene/scene_frame.hpp"
+#include "streaming.hpp"
 
 namespace lodkit::detail {
 
-/// The objects that are between two levels.
+/// The stage that says which level each object shows, and which objects are between two. Each frame makes a new list of
+/// fades from the last one's, so a fade whose object has gone, or left the view, is simply not carried over.
 template <class S, class Entity>
 class SceneFades {
  public:
-  SceneFades(ChunkStore<S, Entity>& store, const ModelTable& models, VisibleSet<S, Entity>& visible, AssetHolds& holds,
-             Allocator allocator)
-      : store_(store), models_(models), visible_(visible), holds_(holds), fades_(allocator) {}
-
-  [[nodiscard]] bool empty() const { return fades_.empty(); }
-
-  /// Forgets those whose objects were removed or given another model. Call it before any is started.
-  void drop_orphans() {
-    fades_.erase_if([&](const Fade& fade) {
-      if (!may_have_changed(fade) || !is_orphan(fade)) return false;
-      holds_.replace(fade.model, fade.held, 0);
-      return true;
-    });
-  }
-
-  /// From the level that the object shows now.
-  void start(const OpenChunk& open, unsigned lane) {
-    Chunk<S, Entity>& chunk = store_.chunks[open.chunk];
-    if (has_bit(chunk.fading, lane)) return;
-    chunk.fading |= lane_bit(lane);
-    const Slot model = chunk.model[lane];
-    fades_.push_back({.blend = CrossFade(chunk.shown[lane]),
-                      .handle = store_.handles.handle_at(chunk.slot[lane]),
-                      .model = models_.id_at(model),
-                      .entity = chunk.entity[lane],
-                      .first_asset = models_.briefs[model].first});
-  }
-
-  /// Lists those that go on, oldest first, while what they add fits in `room`. The others end. Returns what they add.
-  /// With `room` below 0, a world's hand-overs end too: what is leaving is not drawn.
-  double advance(float speed, float seconds, double room, std::span<DrawLists<S, Entity>> passes) {
-    double added = 0;
-    double saved = 0;
-    std::size_t kept = 0;
-    for (Fade& fade : fades_) {
-      if (may_have_changed(fade)) look_up(fade);
-      const Mix mix = step(fade, speed, seconds);
-      const Level from = mix.from;
-      const Level to = mix.to;
-      const bool goes_on = fade.draws > 0 && fade.target != no_level && from != to;
-      const double extra = pinned(fade.draws * (cost(fade, from) + cost(fade, to) - cost(fade, fade.target)));
-      const bool is_dropped = room < 0 && fade.is_leaving;
-      if (!goes_on || (added + extra > room && !is_dropped)) {
-        end(fade);
-        continue;
-      }
-      if (is_dropped) {
-        hold(fade, 0);
-        saved += pinned(fade.draws * cost(fade, fade.target));
-      } else {
-        added += extra;
-        hold(fade, AssetHolds::bit_of(from) | AssetHolds::bit_of(to));
-        for_each_pass(fade, [&](std::size_t pass) LODKIT_INLINE_LAMBDA {
-          const Fading item{fade.entity, fade.model, mix.from, mix.to, mix.weight};
-          passes[pass].fading.push_back(item);
-        });
-      }
-      fades_[kept] = fade;
-      ++kept;
-    }
-    fades_.resize(kept);
-    return added - saved;
-  }
-
-  [[nodiscard]] std::size_t bytes() const { return fades_.bytes(); }
-
- private:
   using Fading = typename SceneFrame<Entity>::Fading;
 
-  static constexpr std::size_t masked_passes = 8 * sizeof(PassMask);
+  SceneFades(const ModelTable& models, const Array<ObjectSettings>& settings, Allocator allocator)
+      : models_(models), settings_(settings), fades_(allocator), last_fades_(allocator), lists_(allocator) {}
+
+  [[nodiscard]] bool empty() const { return fades_.empty(); }
+  [[nodiscard]] std::span<const Fading> in_pass(std::size_t pass) const { return lists_[pass]; }
+
+  /// Sets each chunk's `shown` from its `levels`, starts a fade where that changes, and takes every fade a step on.
+  void advance(const ChunksInView<S>& in_view, LevelsOf<S> levels, const MeshTally& tally, float fade_seconds,
+               float seconds) {
+    fades_.swap(last_fades_);
+    fades_.clear();
+    if (fade_seconds == 0 && last_fades_.empty() && !models_.any_streamed) return;
+    speed_ = fade_seconds > 0 ? lesser(1 / fade_seconds, largest_float) : 0;
+    seconds_ = lesser(seconds, largest_float);
+    for (const Visit<S>& visit : in_view.visits) {
+      if (in_view.visits.end() - &visit > look_ahead) (&visit + look_ahead)->chunk->prefetch_levels();
+      Chunk<S>& chunk = *visit.chunk;
+      Level shown[chunk_size];
+      std::memcpy(shown, chunk.*levels, sizeof shown);
+      for (const unsigned lane : SetBits{models_.any_streamed ? visit.drawn : 0})
+        shown[lane] = tally.stand_in(chunk.model[lane], shown[lane]);
+      for (const unsigned lane : SetBits{speed_ > 0 ? lanes_to_step(visit, shown) : 0})
+        step(in_view, visit, lane, has_bit(visit.drawn, lane) ? shown[lane] : hidden);
+      std::memcpy(chunk.shown, shown, sizeof shown);
+      chunk.fading = 0;
+    }
+  }
+
+  /// Cuts short the fades that do not fit in `room`. Those that were under way come first. With `room` below 0, a
+  /// hierarchy's hand-overs end too: what is leaving is not drawn.
+  void fit_in(double room) {
+    const bool is_over_limit = room < 0;
+    for (const bool is_new : {false, true}) {
+      for (Fade& fade : fades_) {
+        if (fade.is_new != is_new) continue;
+        if (is_over_limit && fade.is_leaving) {
+          fade.outcome = Outcome::dropped;
+        } else if (fade.added_cost > room) {
+          fade.outcome = Outcome::cut_short;
+        } else {
+          room -= fade.added_cost;
+        }
+      }
+    }
+  }
+
+  /// Makes each pass's list, and keeps those objects out of its batches. Returns what the lists cost.
+  double list(ChunksInView<S>& in_view, std::size_t pass_count, Streaming& streaming) {
+    while (lists_.size() < pass_count) lists_.emplace_back(lists_.allocator());
+    for (Array<Fading>& list : lists_) list.clear();
+    double cost = 0;
+    for (Slot index = 0; index < fades_.size(); ++index) {
+      const Fade& fade = fades_[index];
+      if (fade.outcome == Outcome::cut_short) continue;
+      auto& chunk = static_cast<EntityChunk<S, Entity>&>(*fade.visit->chunk);
+      chunk.fading |= lane_bit(fade.lane);
+      chunk.fade[fade.lane] = index;
+      const Slot model = chunk.model[fade.lane];
+      const bool is_listed = fade.outcome == Outcome::goes_on;
+      in_view.for_each_pass(*fade.visit, [&](PassChunk& in_pass) {
+        if (!has_bit(in_pass.lanes, fade.lane)) return;
+        in_pass.fading |= lane_bit(fade.lane);
+        if (is_listed)
+          lists_[in_pass.pass].emplace_back() = {chunk.entity[fade.lane], models_.id_at(model), fade.from, fade.to,
+                                                 fade.weight};
+      });
+      if (!is_listed) continue;
+      cost += fade.cost;
+      streaming.hold(model, fade.from);
+      streaming.hold(model, fade.to);
+    }
+    return cost;
+  }
+
+  /// For when the last frame's lists are no longer read.
+  void shrink_to_fit() {
+    fades_.shrink_to_fit();
+    last_fades_.discard();
+    lists_.discard();
+  }
+
+ private:
+  static constexpr std::ptrdiff_t look_ahead = 4;
+
+  enum class Outcome : std::uint8_t { goes_on, cut_short, dropped };
 
   struct Fade {
-    CrossFade blend;
-    SceneHandle handle;
-    ModelId model;
-    Entity entity{};
-    Slot first_asset = 0;
-    Places held = 0;
-
-    // Copies, so that a frame need not visit the object unless it has changed.
-    PassMask passes = 0;
-    Slot open = none;
-    std::uint32_t draws = 0;
-    float opacity = 1;
-    std::uint8_t lane = 0;
-    Level target = no_level;
-    bool is_leaving = false;
-  };
-
-  struct Mix {
+    CrossFade blend;  ///< All that the next frame reads.
+    const Visit<S>* visit;
+    double cost;        ///< Of both its levels, in all its passes.
+    double added_cost;  ///< That, less what the object would cost with no fade.
+    float weight;
     Level from;
     Level to;
-    float weight;
+    std::uint8_t lane;
+    bool is_new;
+    bool is_leaving;
+    Outcome outcome;
   };
 
-  [[nodiscard]] LODKIT_INLINE bool may_have_changed(const Fade& fade) const {
-    if (fade.open == none) return true;
-    const OpenChunk& open = visible_.opens[fade.open];
-    return open.is_closing || has_bit(open.changed, fade.lane);
+  /// Those that were fading, those whose level has changed while they stayed in view, and those in a hand-over.
+  [[nodiscard]] LODKIT_INLINE LaneMask lanes_to_step(const Visit<S>& visit, const Level (&shown)[chunk_size]) const {
+    const Chunk<S>& chunk = *visit.chunk;
+    const LaneMask at_another_level = visit.drawn & ~equal_lanes<narrow_width>(shown, chunk.shown);
+    LaneMask lanes = chunk.fading | (visit.was_seen & (at_another_level | (visit.drawn ^ visit.was_drawn)));
+    for (const unsigned lane : SetBits{chunk.has_settings & visit.drawn})
+      lanes |= LaneMask{settings_[chunk.settings[lane]].opacity < 1} << lane;
+    return lanes & chunk.seen;
   }
 
-  [[nodiscard]] bool is_orphan(const Fade& fade) const {
-    if (!store_.handles.contains(fade.handle)) return true;
-    const auto [chunk, lane] = store_.place_of(fade.handle.index);
-    return !has_bit(store_.chunks[chunk].fading, lane);
-  }
-
-  LODKIT_INLINE void hold(Fade& fade, Places levels) {
-    if (levels != fade.held) holds_.replace(fade.model, fade.held, levels);
-    fade.held = levels;
-  }
-
-  LODKIT_OUTLINE void look_up(Fade& fade) const {
-    const auto [index, lane] = store_.place_of(fade.handle.index);
-    const Chunk<S, Entity>& chunk = store_.chunks[index];
-    const ObjectSettings settings = store_.settings_of(chunk, lane);
-    fade.open = visible_.find(index);
-    fade.lane = static_cast<std::uint8_t>(lane);
-    fade.target = chunk.shown[lane];
-    fade.opacity = settings.opacity;
-    fade.is_leaving = settings.is_leaving;
-    fade.passes = 0;
-    fade.draws = 0;
-    for (std::size_t pass = 0; fade.open != none && pass < visible_.pass_count(); ++pass) {
-      if (!has_bit(visible_.in_pass(pass, fade.open).in_frustum, lane)) continue;
-      ++fade.draws;
-      if (pass < masked_passes) fade.passes |= PassMask{1} << pass;
+  /// The chunk still has the last update's levels.
+  LODKIT_INLINE void step(const ChunksInView<S>& in_view, const Visit<S>& visit, unsigned lane, Level target) {
+    if (target == no_level) return;
+    const Chunk<S>& chunk = *visit.chunk;
+    const Slot model = chunk.model[lane];
+    const ObjectSettings settings =
+        has_bit(chunk.has_settings, lane) ? settings_[chunk.settings[lane]] : ObjectSettings();
+    const bool is_new = !has_bit(chunk.fading, lane);
+    CrossFade blend(target);
+    Level from = settings.is_leaving ? target : hidden;
+    Level to = settings.is_leaving ? hidden : target;
+    float weight = settings.is_leaving ? 1 - settings.opacity : settings.opacity;
+    // During a hierarchy's hand-over the object has one level, and the other side of its fade is `hidden`.
+    if (settings.opacity == 1) {
+      const Level last = has_bit(visit.was_drawn, lane) ? chunk.shown[lane] : hidden;
+      if (is_new && !can_draw(model, last)) return;
+      blend = is_new ? CrossFade(last) : last_fades_[chunk.fade[lane]].blend;
+      blend.advance(target, speed_, seconds_);
+      from = blend.from();
+      to = blend.is_fading() ? blend.to() : target;
+      weight = blend.weight(to);
     }
+    if (from == to) return;
+
+    int draws = 0;
+    in_view.for_each_pass(visit, [&](const PassChunk& in_pass) { draws += has_bit(in_pass.lanes, lane) ? 1 : 0; });
+    const double cost = pinned(draws * (cost_of(model, from) + cost_of(model, to)));
+    fades_.emplace_back() = {blend,
+                             &visit,
+                             cost,
+                             cost - pinned(draws * cost_of(model, target)),
+                             weight,
+                             from,
+                             to,
+                             static_cast<std::uint8_t>(lane),
+                             is_new,
+                             settings.is_leaving,
+                             Outcome::goes_on};
   }
 
-  LODKIT_INLINE void for_each_pass(const Fade& fade, const auto& visit) const {
-    for (const unsigned pass : SetBits{fade.passes}) visit(pass);
-    for (std::size_t pass = masked_passes; pass < visible_.pass_count(); ++pass) {
-      if (has_bit(visible_.in_pass(pass, fade.open).in_frustum, fade.lane)) visit(pass);
-    }
+  [[nodiscard]] bool can_draw(Slot model, Level level) const {
+    if (level == no_level) return false;
+    if (level == hidden || !models_[model].is_streamed) return true;
+    return models_.cache.is_resident(models_.cache.table().find(model, level));
   }
 
-  void end(Fade& fade) {
-    hold(fade, 0);
-    const Slot chunk = fade.open != none ? visible_.opens[fade.open].chunk : store_.place_of(fade.handle.index).chunk;
-    store_.chunks[chunk].fading &= ~lane_bit(fade.lane);
-    if (fade.open != none) visible_.add_work(fade.open).relisted |= lane_bit(fade.lane);
+  [[nodiscard]] LODKIT_INLINE double cost_of(Slot model, Level level) const {
+    return models_.any_priced && is_drawn(level) ? models_[model].ladder.cost(level) : 0;
   }
 
-  /// During a world's hand-over, the object has one level, and the other side of its fade is `hidden`.
-  LODKIT_INLINE static Mix step(Fade& fade, float speed, float seconds) {
-    CrossFade& blend = fade.blend;
-    if (fade.opacity < 1) {
-      blend = CrossFade(fade.target);
-      return fade.is_leaving ? Mix{fade.target, hidden, 1 - fade.opacity} : Mix{hidden, fade.target, fade.opacity};
-    }
-    blend.advance(fade.target, speed, seconds);
-    const Level to = blend.is_fading() ? blend.to() : fade.target;
-    return {blend.from(), to, blend.weight(to)};
-  }
-
-  [[nodiscard]] LODKIT_INLINE double cost(const Fade& fade, Level level) const {
-    return is_drawn(level) ? models_.assets[fade.first_asset + level].cost : 0;
-  }
-
-  ChunkStore<S, Entity>& store_;
   const ModelTable& models_;
-  VisibleSet<S, Entity>& visible_;
-  AssetHolds& holds_;
+  const Array<ObjectSettings>& settings_;
   Array<Fade> fades_;
+  Array<Fade> last_fades_;
+  Array<Array<Fading>> lists_;  ///< By pass.
+  float speed_ = 0;
+  float seconds_ = 0;
 };
 
 }  // namespace lodkit::detail

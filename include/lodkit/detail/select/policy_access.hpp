@@ -22,6 +22,13 @@ struct PolicyAccess {
     return policy;
   }
 
+  /// One that selects as the policy did whose table had these runs.
+  static Policy from_runs(Metric metric, std::span<const Run> runs, std::size_t level_count, float hysteresis) {
+    Policy policy(metric, level_count, hysteresis);
+    for (const Run& run : runs) policy.start_level(run.level, run.start);
+    return policy;
+  }
+
   /// Each level starts `factor_of(level)` times as far away.
   static void scale(Policy& policy, const auto& factor_of) { policy.repaint(factor_of); }
 

@@ -19,6 +19,8 @@ struct Run {
 /// Finds one key's run with no branch on the key, by comparing it with eight edges at once.
 class RunFinder {
  public:
+  static constexpr std::size_t edge_count = 8;
+
   RunFinder() = default;
   RunFinder(std::span<const Run> runs, bool has_hysteresis)
       : stride_(static_cast<std::uint8_t>((runs.size() + edge_count) / (edge_count + 1))), holds_(has_hysteresis) {
@@ -36,8 +38,19 @@ class RunFinder {
 
   [[nodiscard]] bool has_hysteresis() const { return holds_; }
 
+  /// The index of a key's plain run, in a table of at most `edge_count + 1`. `Width` is that of the calling kernel.
+  template <int Width>
+  [[nodiscard]] LODKIT_INLINE std::size_t index_in_short_table(Key key) const {
+    return edges_passed<edge_count, lesser<int>(Width, edge_count)>(key);
+  }
+
+  /// Where a run of such a table starts, or `no_key` if it has no such run.
+  [[nodiscard]] Key start_in_short_table(std::size_t run) const {
+    if (run == 0) return 0;
+    return last_keys_[run - 1] == infinitely_far ? no_key : last_keys_[run - 1] + 1;
+  }
+
  private:
-  static constexpr std::size_t edge_count = 8;
   static constexpr std::size_t few_edges = 4;  ///< Enough for most tables, and one vector.
 
   template <class R>
@@ -48,13 +61,12 @@ class RunFinder {
   }
 
   /// Among the first `Count`.
-  template <std::size_t Count>
+  template <std::size_t Count, int Width = narrow_width>
   [[nodiscard]] LODKIT_INLINE std::size_t edges_passed(Key key) const {
-    using Keys = Ints<narrow_width>;
+    using Keys = Ints<Width>;
     unsigned passed = 0;
     LODKIT_UNROLL
-    for (std::size_t at = 0; at < Count; at += narrow_width)
-      passed |= lane_bits(load<Keys>(last_keys_ + at) < key) << at;
+    for (std::size_t at = 0; at < Count; at += Width) passed |= lane_bits(load<Keys>(last_keys_ + at) < key) << at;
     return static_cast<std::size_t>(std::countr_zero(passed + 1));
   }
 

@@ -7,7 +7,7 @@
 // The AVX-512 instructions behind vector.hpp: sixteen lanes. x86.hpp says what the shared functions do.
 // Every comparison is here, because GCC takes one apart lane by lane if it was written outside an AVX-512 function.
 
-#define LODKIT_AVX512 [[gnu::target("avx2,avx512f,avx512vl,avx512dq,avx512bw")]]
+#define LODKIT_AVX512 [[gnu::target("avx2,bmi,popcnt,avx512f,avx512vl,avx512dq,avx512bw")]]
 
 namespace lodkit::detail::isa {
 
@@ -20,9 +20,9 @@ using Bits16 = std::uint16_t;
 
 LODKIT_AVX512 inline void pin(Float16& x) { __asm__("" : "+v"(x)); }
 
-template <class Vector, class T>
-LODKIT_AVX512 inline void broadcast(Vector& lanes, T x) {
-  lanes = Vector{x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x};
+template <class T>
+LODKIT_AVX512 inline void broadcast(Native<T, 16>& lanes, T x) {
+  lanes = Native<T, 16>{x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x};
 }
 
 LODKIT_AVX512 inline void join(Float16& both, const Float8& low, const Float8& high) {
@@ -104,6 +104,10 @@ LODKIT_AVX512 inline void load_bytes(Int16& lanes, const std::uint8_t* bytes) {
   Byte16 packed;
   std::memcpy(&packed, bytes, sizeof packed);
   __asm__("vpmovzxbd {%1,%0|%0,%1}" : "=v"(lanes) : "v"(packed));
+}
+
+LODKIT_AVX512 inline void compress(Int16& lanes, unsigned kept) {
+  __asm__("vpcompressd {%0,%0%{%1%}|%0%{%1%},%0}" : "+v"(lanes) : "Yk"(static_cast<Bits16>(kept)));
 }
 
 LODKIT_AVX512 inline void store_bytes(std::uint8_t* bytes, const Int16& a, const Int16& b, const Int16& c,

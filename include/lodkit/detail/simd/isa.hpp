@@ -72,6 +72,11 @@ LODKIT_INLINE void take_root(float& x) {
 }
 LODKIT_INLINE void take_root(double& x) { x = std::sqrt(x); }
 
+// Never called: where there are no lanes, every kernel runs at width 1.
+#ifndef LODKIT_LANES
+void load_bytes(auto& lanes, const std::uint8_t* bytes);
+#endif
+
 /// Asks for the cache line that lies `offset` bytes past `base`. The address need not be valid.
 LODKIT_INLINE void prefetch([[maybe_unused]] const void* base, [[maybe_unused]] std::size_t offset = 0) {
 #if defined(LODKIT_GNU_DIALECT) && LODKIT_HAS_BUILTIN(__builtin_prefetch)

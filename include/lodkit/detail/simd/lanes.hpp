@@ -127,6 +127,26 @@ void run_on_lanes([[maybe_unused]] VectorPath limit, Kernel&& kernel) {
   run_at_width<1>(kernel);
 }
 
+template <int Width>
+using LaneCount = std::integral_constant<int, Width>;
+
+template <int MaxWidth, class Body>
+struct LambdaKernel {
+  static constexpr int max_width = MaxWidth;
+  const Body& body;
+
+  template <int Width>
+  LODKIT_INLINE void run() const {
+    body(LaneCount<Width>());
+  }
+};
+
+/// `run_on_lanes` for a lambda, which is marked LODKIT_INLINE_LAMBDA and takes a LaneCount.
+template <int MaxWidth = 16, class Body>
+void with_lanes(VectorPath limit, const Body& body) {
+  run_on_lanes(limit, LambdaKernel<MaxWidth, Body>{body});
+}
+
 /// About 10 microseconds of selection. Less would not repay a job system's overhead.
 inline constexpr std::size_t items_per_job = 32768;
 

@@ -60,6 +60,7 @@ struct Lanes {
   LODKIT_INLINE friend Lanes operator>>(const Lanes& a, int shift) {
     return std::is_signed_v<T> ? _mm_srai_epi32(a.v, shift) : _mm_srli_epi32(a.v, shift);
   }
+  LODKIT_INLINE friend Lanes operator<<(const Lanes& a, int shift) { return _mm_slli_epi32(a.v, shift); }
   LODKIT_INLINE friend Lanes either(const Lanes& a, const Lanes& b) { return a | b; }
   LODKIT_INLINE friend Lanes operator!(const Lanes& mask) { return _mm_xor_si128(mask.v, _mm_set1_epi32(-1)); }
   LODKIT_INLINE friend Mask operator<(const Lanes& a, const Lanes& b) {

@@ -38,11 +38,9 @@ struct Lanes {
   // NOLINTEND(modernize-use-equals-default,cert-oop54-cpp)
   LODKIT_INLINE Lanes(const Native& native) : v(native) {}
   LODKIT_INLINE Lanes(T each) {
-    const isa::Native<T, 4> first{each};
     if constexpr (Width == 4) {
+      const Native first{each};
       v = __builtin_shufflevector(first, first, 0, 0, 0, 0);
-    } else if constexpr (Width == 8) {
-      v = __builtin_shufflevector(first, first, 0, 0, 0, 0, 0, 0, 0, 0);
     } else {
       isa::broadcast(v, each);
     }
@@ -55,6 +53,7 @@ struct Lanes {
   LODKIT_INLINE friend Lanes operator|(const Lanes& a, const Lanes& b) { return a.v | b.v; }
   LODKIT_INLINE friend Lanes operator^(const Lanes& a, const Lanes& b) { return a.v ^ b.v; }
   LODKIT_INLINE friend Lanes operator>>(const Lanes& a, int shift) { return a.v >> shift; }
+  LODKIT_INLINE friend Lanes operator<<(const Lanes& a, int shift) { return a.v << shift; }
   LODKIT_INLINE friend Lanes either(const Lanes& a, const Lanes& b) { return a.v | b.v; }
   LODKIT_INLINE friend Lanes operator!(const Lanes& mask) { return ~mask.v; }
   LODKIT_INLINE friend Mask operator<(const Lanes& a, const Lanes& b) {
@@ -192,6 +191,12 @@ LODKIT_INLINE Lanes<float, 4> rounded_difference(const S (&a)[4], const double (
 template <int Width>
 LODKIT_INLINE void look_up(Lanes<std::int32_t, Width>& index, const std::int32_t (&table)[8]) {
   isa::look_up(index.v, table);
+}
+
+/// Moves the lanes whose bits are set to the front, in order. For eight or sixteen lanes.
+template <int Width>
+LODKIT_INLINE void compress(Lanes<std::int32_t, Width>& lanes, unsigned kept) {
+  isa::compress(lanes.v, kept);
 }
 
 /// The lanes of `low`, and then those of `high`.

@@ -50,12 +50,17 @@ LODKIT_INLINE void store_bytes(std::uint8_t* bytes, const Int4& a, const Int4& b
 // AVX2: eight lanes. These are in assembly because `__has_builtin` denies an AVX2 builtin unless the whole file is
 // built for AVX2, and a portable form would be far slower.
 
-#define LODKIT_AVX2 [[gnu::target("avx2")]]
+#define LODKIT_AVX2 [[gnu::target("avx2,bmi,popcnt")]]
 
 using Float8 = Native<float, 8>;
 using Int8 = Native<std::int32_t, 8>;
 
 LODKIT_AVX2 inline void pin(Float8& x) { LODKIT_PIN(x); }
+
+template <class T>
+LODKIT_AVX2 inline void broadcast(Native<T, 8>& lanes, T x) {
+  lanes = Native<T, 8>{x, x, x, x, x, x, x, x};
+}
 
 LODKIT_AVX2 inline void join(Float8& both, const Float4& low, const Float4& high) {
 #ifdef __clang__
@@ -88,6 +93,28 @@ LODKIT_AVX2 inline void look_up(Int8& index, const std::int32_t (&table)[8]) {
 
 LODKIT_AVX2 inline void load_bytes(Int8& lanes, const std::uint8_t* bytes) {
   __asm__("vpmovzxbd {%1,%0|%0,%1}" : "=x"(lanes) : "m"(*reinterpret_cast<const std::uint8_t(*)[8]>(bytes)));
+}
+
+/// For each set of eight lanes, their numbers in order.
+struct LaneOrders {
+  std::uint8_t of_set[256][8]{};
+
+  constexpr LaneOrders() {
+    for (unsigned set = 0; set < 256; ++set) {
+      std::uint8_t* next = of_set[set];
+      for (std::uint8_t lane = 0; lane < 8; ++lane) {
+        if ((set >> lane & 1) != 0) *next++ = lane;
+      }
+    }
+  }
+};
+inline constexpr LaneOrders lane_orders;
+
+/// Moves the lanes whose bits are set to the front, in order.
+LODKIT_AVX2 inline void compress(Int8& lanes, unsigned kept) {
+  Int8 order;
+  load_bytes(order, lane_orders.of_set[kept]);
+  __asm__("vpermd {%2,%1,%0|%0,%1,%2}" : "=x"(lanes) : "x"(order), "x"(lanes));
 }
 
 LODKIT_AVX2 inline void store_bytes(std::uint8_t* bytes, const Int8& a, const Int8& b, const Int8& c, const Int8& d) {

@@ -37,11 +37,11 @@ class CoverTable {
     Cover& cover = covers_[model];
     --cover.uses;
     if (cover.uses > 0) return;
-    set_pinned(cache, cover, none);
+    set_pinned(cache, model, none);
     cache.set_cover(model, 0);
   }
 
-  [[nodiscard]] bool has_mesh(Slot model) const { return covers_[model].pinned != none; }
+  [[nodiscard]] bool has_mesh(Slot model) const { return covers_[model].pinned != no_level; }
   /// Whether any cover is in use and has not come.
   [[nodiscard]] bool is_awaiting() const { return !awaited_.empty(); }
 
@@ -93,7 +93,7 @@ class CoverTable {
     std::uint32_t needs = 0;
     std::uint32_t uses = 0;
     std::uint32_t rank = 0;
-    Slot pinned = none;  ///< An asset.
+    Level pinned = no_level;  ///< A level, since a new policy can change an asset's index.
     bool dirty = false;
   };
 
@@ -105,7 +105,7 @@ class CoverTable {
   bool try_to_pin(AssetCache& cache, Slot slot, std::uint64_t& spare) {
     const Model& model = cache.table().models[slot];
     if (has_bit(model.resident & ~model.leaving, model.smallest)) {
-      set_pinned(cache, covers_[slot], cover_of(cache, slot));
+      set_pinned(cache, slot, cover_of(cache, slot));
       cache.set_cover(slot, 0);
       return true;
     }
@@ -115,18 +115,20 @@ class CoverTable {
     const std::uint64_t extra = cache.table().bytes_at(model, coarsest) + covers_[slot].bytes - price(cache, slot);
     if (extra > spare) return false;
     spare -= extra;
-    set_pinned(cache, covers_[slot], model.first + coarsest);
+    set_pinned(cache, slot, model.first + coarsest);
     return false;
   }
 
-  void set_pinned(AssetCache& cache, Cover& cover, Slot index) {
-    if (cover.pinned != none) {
-      cache.unpin(cover.pinned);
-      *pinned_bytes_ -= cache.table().assets[cover.pinned].bytes;
+  void set_pinned(AssetCache& cache, Slot model, Slot index) {
+    Cover& cover = covers_[model];
+    if (cover.pinned != no_level) {
+      const Slot before = cache.table().find(model, cover.pinned);
+      cache.unpin(before);
+      *pinned_bytes_ -= cache.table().assets[before].bytes;
       *fallback_bytes_ -= cover.fallback_bytes;
       cover.fallback_bytes = 0;
     }
-    cover.pinned = index;
+    cover.pinned = index != none ? cache.table().assets[index].level : no_level;
     if (index == none) return;
     const Asset& asset = cache.table().assets[index];
     cache.pin(index);
