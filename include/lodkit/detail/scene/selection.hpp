@@ -31,9 +31,10 @@ struct alignas(cache_line) ChunkKeys {
     const ViewScale scale(metric, view);
     LaneMask odd = 0;
     for (unsigned first = 0; first < chunk_size; first += Width) {
-      const auto [ratio, check] = measure_ratio(metric.measure, scale, chunk.template sight<Width>(first, view.eye));
+      const auto [ratio, range_check] =
+          measure_ratio(metric.measure, scale, chunk.template sight<Width>(first, view.eye));
       store(of + first, is_first ? bits(ratio) : lesser(bits(ratio), load<Keys>(of + first)));
-      odd |= LaneMask{check.lanes()} << first;
+      odd |= LaneMask{range_check.lanes()} << first;
     }
     return odd;
   }
