@@ -30,9 +30,16 @@ template <class V, class Entity>
   return detail::WorldExplainer<V, Entity>(world).explain(id);
 }
 
+/// As the pass that has it at its finest draws it.
 template <class V, class Entity>
 [[nodiscard]] Explanation explain(const Scene<V, Entity>& scene, SceneHandle handle) {
-  return detail::explain_in_scene(scene, handle);
+  return detail::explain_in_scene(scene, handle, 0, ~std::size_t{0});
+}
+
+/// As one pass draws it.
+template <class V, class Entity>
+[[nodiscard]] Explanation explain(const Scene<V, Entity>& scene, SceneHandle handle, std::size_t pass) {
+  return detail::explain_in_scene(scene, handle, pass, pass);
 }
 
 template <class V, class Entity>

@@ -182,6 +182,8 @@ class SceneFeed;
 template <class V>
 struct SceneItem;
 struct SceneOptions;
+struct Pass;
+class OcclusionTest;
 
 // Serving.
 struct CubeJob;

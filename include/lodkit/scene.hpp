@@ -82,7 +82,7 @@ class Scene {
   // Objects.
 
   /// An unknown model trips the assert hook, and gives a stale handle.
-  template <class Given>
+  template <class Given = V>
   LODKIT_INLINE SceneHandle add(const Entity& entity, ModelId model, const Instance<Given>& instance) {
     if (!LODKIT_EXPECT(knows(model), "unknown model id")) return {};
     if (!LODKIT_EXPECT(size() < max_objects, "a scene holds at most 2^30 objects")) return {};
@@ -137,7 +137,7 @@ class Scene {
     return moved;
   }
 
-  template <class Given>
+  template <class Given = V>
   bool set_instance(SceneHandle handle, const Instance<Given>& instance) {
     if (!contains(handle)) return false;
     store().edit(handle.index, [&](Object& object) { object.instance = own(instance); });
@@ -198,13 +198,13 @@ class Scene {
 
   // Frames.
 
-  /// `passes` is one Frustum or a list of them. Without `seconds`, fades end at once. An invalid view trips the assert
-  /// hook, and gives the last frame's draws.
+  /// `passes` is a Pass or a Frustum, or a list of either. Without `seconds`, fades end at once. An invalid view trips
+  /// the assert hook, and gives the last frame's draws.
   template <Views T, class Passes>
   const Frame& update(const T& views, const Passes& passes, float seconds = endless, const RunOptions& options = {}) & {
     const auto list = detail::span_for<Scalar>(views);
     if (detail::expect_valid(list)) {
-      engine().update(list, frusta_of(passes), seconds, options);
+      engine().update(list, passes, seconds, options);
     } else {
       engine().drop_requests();
     }
@@ -251,6 +251,12 @@ class Scene {
     return engine_->models.id_at(engine_->store.object(handle.index).model);
   }
 
+  /// The level that the last update drew it at, before any pass's `coarser`. If it was not drawn, the one that it wants
+  /// under the last views. It is `no_level` for a stale handle.
+  [[nodiscard]] Level level(SceneHandle handle) const {
+    return contains(handle) ? engine_->level_of(handle.index) : no_level;
+  }
+
   [[nodiscard]] std::optional<Entity> entity(SceneHandle handle) const {
     if (!contains(handle)) return std::nullopt;
     return engine_->store.entity(handle.index);
@@ -295,9 +301,6 @@ class Scene {
     if (id) engine_->note_model(id->index);
     return id;
   }
-
-  static std::span<const Frustum> frusta_of(const Frustum& pass) { return {&pass, 1}; }
-  static std::span<const Frustum> frusta_of(std::span<const Frustum> passes) { return passes; }
 
   template <class Given>
   LODKIT_INLINE static Instance<Point<Scalar>> own(const Instance<Given>& instance) {

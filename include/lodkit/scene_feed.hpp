@@ -26,7 +26,12 @@ class SceneFeed {
  public:
   SceneFeed() : SceneFeed(Allocator()) {}
   explicit SceneFeed(Allocator allocator)
-      : allocator_(allocator), fader_(new_fader()), admission_(allocator), objects_(allocator), uses_(allocator) {}
+      : allocator_(allocator),
+        fader_(new_fader()),
+        admission_(allocator),
+        objects_(allocator),
+        uses_(allocator),
+        frusta_(allocator) {}
 
   /// Call it in place of both updates. `item_of(const Entity&)` gives a SceneItem.
   template <class Hierarchy, class Drawn, Views T, class Passes>
@@ -85,7 +90,7 @@ class SceneFeed {
 
   [[nodiscard]] Counters counters() const {
     return {.decided = admission_.decided(),
-            .bytes = fader_.counters().bytes + detail::bytes_of(admission_, objects_, uses_)};
+            .bytes = fader_.counters().bytes + detail::bytes_of(admission_, objects_, uses_, frusta_)};
   }
 
  private:
@@ -162,10 +167,11 @@ class SceneFeed {
   }
 
   /// One that culls does so for all passes.
-  static WorldDelta<Entity> update_hierarchy(auto& world, const auto& views, const auto& passes,
-                                             const RunOptions& options) {
-    if constexpr (requires { world.update(views, passes); }) {
-      return world.update(views, passes);
+  WorldDelta<Entity> update_hierarchy(auto& world, const auto& views, const auto& passes, const RunOptions& options) {
+    if constexpr (requires { world.update(views, std::span<const Frustum>()); }) {
+      frusta_.clear();
+      detail::for_each_pass_of(passes, [&](const Pass& pass) { frusta_.push_back(pass.frustum); });
+      return world.update(views, std::span<const Frustum>(frusta_));
     } else if constexpr (requires { world.update(views, options); }) {
       return world.update(views, options);
     } else {
@@ -194,6 +200,7 @@ class SceneFeed {
   detail::WorldAdmission admission_;
   detail::FlatMap<PlacementId, Object, std::hash<PlacementId>> objects_;
   detail::ModelUses uses_;
+  detail::Array<Frustum> frusta_;
   std::uint64_t scene_mark_ = 0;
   std::uint64_t seen_updates_ = 0;  ///< Of the world.
   std::uint64_t seen_clears_ = 0;   ///< Of the scene.

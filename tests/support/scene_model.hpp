@@ -34,7 +34,7 @@ inline constexpr std::size_t most_passes = 80;
 /// Whether the passes that `set_passes` and `set_occluded` leave an object include this one.
 inline bool mask_allows(lodkit::PassMask mask, std::size_t pass) {
   constexpr std::size_t masked_passes = 64;
-  return pass >= masked_passes || (mask >> pass & 1) != 0;
+  return (mask >> std::min(pass, masked_passes - 1) & 1) != 0;
 }
 
 /// What one pass draws of one object. A batch has `from == to`.

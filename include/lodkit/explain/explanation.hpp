@@ -29,6 +29,8 @@ enum class Reason : std::uint8_t {
   finest_level,
   empty,
   culled,
+  occluded,
+  coarser_pass,
 };
 
 [[nodiscard]] constexpr const char* describe(Reason reason) {
@@ -53,6 +55,8 @@ enum class Reason : std::uint8_t {
     case Reason::finest_level: return "of the limit on the finest level";
     case Reason::empty: return "it has no mesh";
     case Reason::culled: return "it is culled: no pass has it in view";
+    case Reason::occluded: return "it is occluded, or is left out of the pass";
+    case Reason::coarser_pass: return "the pass draws coarser levels";
   }
   return "it is unknown, or has not been updated yet";
 }

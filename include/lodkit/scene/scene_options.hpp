@@ -15,7 +15,7 @@ struct SceneOptions {
   std::uint32_t retry_updates = 30;  ///< As for a Residency.
 };
 
-/// A bit for each of the first 64 passes. Every object is in all later ones.
+/// A bit for each of the first 64 passes. The last bit stands for all later ones too.
 using PassMask = std::uint64_t;
 inline constexpr PassMask all_passes = ~PassMask{0};
 

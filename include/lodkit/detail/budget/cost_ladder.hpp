@@ -67,10 +67,12 @@ class CostLadder {
     for (const auto cost : costs) rungs_.push_back({static_cast<double>(cost)});
     const std::span<const Run> runs = PolicyAccess::table(policy).runs();
     for (Level level = 0; level < rungs_.size(); ++level) find_cheaper(level, runs);
+    find_coarser(policy, runs);
     is_in_order_ = true;
     last_ = static_cast<Level>(rungs_.size() - 1);
     for (Level level = 0; level < rungs_.size(); ++level) {
-      is_in_order_ = is_in_order_ && rungs_[level].cheaper == (level + 1U < rungs_.size() ? level + 1 : no_level);
+      is_in_order_ = is_in_order_ && rungs_[level].cheaper == (level < last_ ? level + 1 : no_level) &&
+                     rungs_[level].coarser == lesser<int>(level + 1, last_);
       Level& cheapest = rungs_[level].cheapest;
       for (cheapest = level; rungs_[cheapest].cheaper != no_level;) cheapest = rungs_[cheapest].cheaper;
     }
@@ -80,6 +82,26 @@ class CostLadder {
   /// The foot of the ladder for an object that wants this level.
   [[nodiscard]] LODKIT_INLINE Level cheapest(Level wanted) const {
     return is_in_order_ ? last_ : rungs_[wanted].cheapest;
+  }
+
+  /// The next rung down, or `no_level`.
+  [[nodiscard]] Level cheaper(Level level) const { return rungs_[level].cheaper; }
+
+  /// The level that is `count` further down the order of coarseness, passing over those that are off, or the last.
+  [[nodiscard]] LODKIT_INLINE Level coarser(Level level, int count) const {
+    if (is_in_order_) return static_cast<Level>(lesser<int>(level + count, last_));
+    for (; count > 0; --count) level = rungs_[level].coarser;
+    return level;
+  }
+
+  /// The cost of `coarser(level, count)`. Where a lower rung would draw something dearer, it is that, so that no step
+  /// up saves anything.
+  [[nodiscard]] LODKIT_INLINE double cost(Level level, int count) const {
+    double most = cost(coarser(level, count));
+    if (is_in_order_) return most;
+    for (level = cheaper(level); level != no_level; level = cheaper(level))
+      most = greater(most, cost(coarser(level, count)));
+    return most;
   }
 
   [[nodiscard]] double least_step() const {
@@ -160,6 +182,11 @@ class CostLadder {
     return bits(static_cast<float>(lesser<double>(object.squared_ratio * factor, largest_float)));
   }
 
+  /// Of the step up to a level.
+  [[nodiscard]] Key key_of_step(const Claimant& object, Level to, bool held) const {
+    return key_of_step(object, factor_of_step(object, to, held));
+  }
+
   [[nodiscard]] std::size_t bytes() const { return rungs_.bytes(); }
 
  private:
@@ -168,10 +195,22 @@ class CostLadder {
     double factor = 0;  ///< 1 over the squared ratio at which `cheaper` starts.
     Level cheaper = no_level;
     Level cheapest = no_level;
+    Level coarser = no_level;  ///< Itself, for the last.
   };
 
   [[nodiscard]] LODKIT_INLINE double factor_of_step(const Claimant& object, Level to, bool held) const {
     return pinned(rungs_[to].factor * object.order_factor) * (held ? held_step_favour : 1);
+  }
+
+  void find_coarser(const Policy& policy, std::span<const Run> runs) {
+    for (Level level = 0; level < rungs_.size(); ++level) {
+      Level next = hidden;
+      for (const Run& run : runs) {
+        const std::size_t place = policy.coarseness(run.level);
+        if (place > policy.coarseness(level) && place < policy.coarseness(next)) next = run.level;
+      }
+      rungs_[level].coarser = next != hidden ? next : level;
+    }
   }
 
   void find_cheaper(Level level, std::span<const Run> runs) {

@@ -36,6 +36,9 @@ class AssetCache {
     return knows(model) ? table_.find(model.index, level) : none;
   }
 
+  /// See AssetLoader::yields_to_seen.
+  void yield_to_seen() { loader_.yields_to_seen = true; }
+
   void set_memory_limit(std::uint64_t limit) {
     options_.memory_limit = limit;
     plan_.note_new_limit();

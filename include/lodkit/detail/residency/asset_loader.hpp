@@ -31,6 +31,8 @@ class AssetLoader {
   LoadQueue queue;
   AlarmQueue alarms;
   std::uint64_t frame = 0;
+  /// Whether loads for what is unseen take at most half the slots, and a prefetch evicts nothing of a model in demand.
+  bool yields_to_seen = false;
 
   /// Calls `on_shown(index)` whenever a wanted asset's `shown` changes.
   void run(AssetTable& table, const ResidencyOptions& options, const auto& on_shown) {
@@ -138,6 +140,8 @@ class AssetLoader {
     const Asset& asset = table.assets[index];
     queue.set(table, index, asset.state == AssetState::absent ? priority : 0);
     if (!asset.takes_memory()) return;
+    table.set_loads_unseen(index,
+                           asset.state == AssetState::loading && priority > 0 && need_of(priority) <= Need::unseen);
     std::uint64_t wait = 0;
     if (has_bit(model.planned, place) || (model.needs_cover && place == model.smallest)) {
       table.set_spare(index, Spare::kept);
@@ -147,7 +151,7 @@ class AssetLoader {
     } else if (priority > 0) {
       table.set_spare(index, Spare::prefetched);
     } else if (asset.state == AssetState::resident) {
-      table.set_spare(index, Spare::unused);
+      table.set_spare(index, yields_to_seen && model.is_in_demand() ? Spare::idle : Spare::unused);
     } else if (is_own_or_stand_in(model, place)) {
       table.set_spare(index, Spare::load);
       wait = load_grace;
@@ -170,7 +174,7 @@ class AssetLoader {
 
   /// Gives up the oldest spare asset, of the first kind that has any up to `last`.
   bool give_up_one(AssetTable& table, Spare last) {
-    for (const Spare spare : {Spare::unused, Spare::prefetched, Spare::load}) {
+    for (const Spare spare : {Spare::unused, Spare::idle, Spare::prefetched, Spare::load}) {
       if (spare > last || table.oldest(spare) == none) continue;
       give_up(table, table.oldest(spare));
       return true;
@@ -187,6 +191,8 @@ class AssetLoader {
       const std::uint64_t priority = table.assets[index].priority;
       const bool is_prefetch = need_of(priority) == Need::prefetch;
       if (is_prefetch && awaited > 0) break;
+      const bool has_half = table.unseen_in_flight() >= greater<std::size_t>(options.max_in_flight / 2, 1);
+      if (yields_to_seen && need_of(priority) <= Need::unseen && has_half) break;
       const std::uint64_t price = table.price_of_loading(index);
       const bool could_fit = price <= options.memory_limit;
       const bool has_room_kept = price == 0 && !is_prefetch && may_take(table, table.assets[index].bytes);

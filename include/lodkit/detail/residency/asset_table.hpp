@@ -34,6 +34,7 @@ enum class AssetState : std::uint8_t { absent, loading, resident, failed };
 /// Why an asset that takes memory could be given up, in the order in which they are.
 enum class Spare : std::uint8_t {
   unused,
+  idle,  ///< Unused, but its model is in demand. See AssetLoader::yields_to_seen.
   prefetched,
   load,      ///< A load that the plan has no room for.
   stand_in,  ///< Shown or held, although the plan has no room for it.
@@ -55,6 +56,7 @@ struct Asset {
   Level shown = no_level;  ///< What the objects that want it show.
   AssetState state = AssetState::absent;
   Spare spare = Spare::kept;
+  bool loads_unseen = false;  ///< It is loading, and nothing that is seen wants it.
   std::uint8_t failures = 0;  ///< In a row.
 
   [[nodiscard]] bool takes_memory() const { return state == AssetState::loading || state == AssetState::resident; }
@@ -236,6 +238,7 @@ class AssetTable {
     *reserved_ -= reserve_for(model, model.in_memory);
     *used_ -= asset.takes_memory() ? asset.bytes : 0;
     *in_flight_ -= asset.state == AssetState::loading ? 1 : 0;
+    set_loads_unseen(index, false);
     asset.state = state;
     asset.alarm = 0;
     model.in_memory = asset.takes_memory() ? model.in_memory | bit : model.in_memory & ~bit;
@@ -246,6 +249,12 @@ class AssetTable {
     *in_flight_ += asset.state == AssetState::loading ? 1 : 0;
     set_spare(index, Spare::kept);
     touch(asset.model);
+  }
+
+  LODKIT_INLINE void set_loads_unseen(Slot index, bool is_so) {
+    *unseen_in_flight_ -= assets[index].loads_unseen ? 1U : 0U;
+    assets[index].loads_unseen = is_so;
+    *unseen_in_flight_ += is_so ? 1U : 0U;
   }
 
   /// An asset that stays spare for the same reason keeps its age.
@@ -272,6 +281,7 @@ class AssetTable {
   /// That, and the room kept free for the cover of each model that has only larger assets, so that it can step down.
   [[nodiscard]] std::uint64_t committed() const { return *used_ + *reserved_; }
   [[nodiscard]] std::size_t in_flight() const { return *in_flight_; }
+  [[nodiscard]] std::size_t unseen_in_flight() const { return *unseen_in_flight_; }
 
   /// How much more would be committed if this asset were loaded too.
   [[nodiscard]] std::uint64_t price_of_loading(Slot index) const {
@@ -343,6 +353,7 @@ class AssetTable {
   ResetOnMove<std::uint64_t> used_;
   ResetOnMove<std::uint64_t> reserved_;
   ResetOnMove<> in_flight_;
+  ResetOnMove<> unseen_in_flight_;
 };
 
 }  // namespace lodkit::detail

@@ -32,6 +32,7 @@ struct LastLevels {
   Level wanted = no_level;
   Level granted = no_level;
   Level shown = no_level;
+  Level shown_for = no_level;
   Slot fade = none;  ///< Or its index among that update's fades.
 };
 
@@ -100,9 +101,10 @@ struct alignas(cache_line) Chunk {
   Levels last_level{};
   Slot model[chunk_size]{};
 
-  Levels wanted{};   ///< By its policy.
-  Levels granted{};  ///< By the budget, while there is one.
-  Levels shown{};    ///< The nearest that is resident or `no_level`, while models stream or fade.
+  Levels wanted{};     ///< By its policy.
+  Levels granted{};    ///< By the budget, while there is one.
+  Levels shown{};      ///< The nearest that is resident or `no_level`, while models stream or fade.
+  Levels shown_for{};  ///< What was granted when `shown` was set.
 
   float detail[chunk_size]{};
   Slot slot[chunk_size]{};
@@ -138,7 +140,7 @@ struct alignas(cache_line) Chunk {
 
   LODKIT_INLINE void prefetch_levels() const {
     prefetch_header();
-    prefetch_bytes(model, sizeof model + sizeof wanted + sizeof granted + sizeof shown);
+    prefetch_bytes(model, sizeof model + sizeof wanted + sizeof granted + sizeof shown + sizeof shown_for);
   }
 
   LODKIT_INLINE void set_center(unsigned lane, const Point<S>& point) {
@@ -163,7 +165,7 @@ struct alignas(cache_line) Chunk {
             model[lane],
             slot[lane],
             has_bit(has_settings, lane) ? settings[lane] : none,
-            {level(wanted), level(granted), level(shown), has_bit(fading, lane) ? fade[lane] : none}};
+            {level(wanted), level(granted), level(shown), level(shown_for), has_bit(fading, lane) ? fade[lane] : none}};
   }
 
   /// Leaves what comes from the model to the caller.
@@ -178,6 +180,7 @@ struct alignas(cache_line) Chunk {
     wanted[lane] = object.last.wanted;
     granted[lane] = object.last.granted;
     shown[lane] = object.last.shown;
+    shown_for[lane] = object.last.shown_for;
     used |= lane_bit(lane);
     set_bit(has_settings, lane, object.settings != none);
     set_bit(has_detail, lane, bits(object.instance.detail) != bits(1.0f));

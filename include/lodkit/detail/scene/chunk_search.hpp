@@ -48,7 +48,7 @@ class ChunksInView {
 
   /// Null for a chunk that is not in view.
   [[nodiscard]] LODKIT_INLINE const Visit<S>* find(Slot chunk) const {
-    const Slot visit = visit_of_[chunk];
+    const Slot visit = chunk < visit_of_.size() ? visit_of_[chunk] : none;
     return visit < visits.size() && visits[visit].index == chunk ? &visits[visit] : nullptr;
   }
 
@@ -115,8 +115,9 @@ class ChunkSearch {
     marked_.clear();
   }
 
-  /// The chunks that are in range and not outside the frustum. They last until the next search.
-  std::span<const Found> search(const Cameras<S>& cameras, const LaneFrustum& frustum, VectorPath path) {
+  /// The chunks that are in range and neither outside the frustum nor occluded. They last until the next search.
+  std::span<const Found> search(const Cameras<S>& cameras, const LaneFrustum& frustum, const OcclusionTest& occludes,
+                                VectorPath path) {
     found_.clear();
     kept_.resize(trees_.node_end());
     with_lanes(path, [&](auto width) LODKIT_INLINE_LAMBDA {
@@ -126,7 +127,7 @@ class ChunkSearch {
         for (std::size_t next = 0; next < queue_.size(); ++next) {
           if (next + look_ahead < queue_.size())
             prefetch_bytes(&trees_.node(queue_[next + look_ahead].index), sizeof(Node));
-          test_children<width>(queue_[next], reach_class.is_by_lens, cameras, frustum);
+          test_children<width>(queue_[next], reach_class.is_by_lens, cameras, frustum, occludes);
         }
       }
     });
@@ -139,8 +140,8 @@ class ChunkSearch {
   static constexpr std::size_t look_ahead = 3;
 
   template <int Width>
-  LODKIT_INLINE void test_children(Found parent, bool is_by_lens, const Cameras<S>& cameras,
-                                   const LaneFrustum& frustum) {
+  LODKIT_INLINE void test_children(Found parent, bool is_by_lens, const Cameras<S>& cameras, const LaneFrustum& frustum,
+                                   const OcclusionTest& occludes) {
     constexpr unsigned all_lanes = (1U << Width) - 1;
     const Node& node = trees_.node(parent.index);
     std::int32_t crossed[Node::width];
@@ -154,9 +155,22 @@ class ChunkSearch {
       store(crossed + first, verdict.crossed);
       store(margins + first, verdict.margin);
     }
+    kept &= (1U << node.count) - 1;
+    if (occludes) kept = unoccluded(node, kept, occludes);
     Array<Found>& list = node.has_leaves ? found_ : queue_;
-    for (const unsigned place : SetBits{kept & ((1U << node.count) - 1)})
+    for (const unsigned place : SetBits{kept})
       list.emplace_back() = {node.children[place], static_cast<PlaneSet>(crossed[place]), margins[place]};
+  }
+
+  LODKIT_OUTLINE static unsigned unoccluded(const Node& node, unsigned places, const OcclusionTest& occludes) {
+    constexpr double rounded_up = 1 + 0x1p-20;  // A radius may have been rounded to float.
+    for (const unsigned place : SetBits{places}) {
+      const Box<S> box = node.box(place);
+      const double radius = box.radius < largest_float ? pinned(box.radius * rounded_up) : double{infinity};
+      const Point<double> padding{radius, radius, radius};
+      if (occludes.hides(Point<double>(box.low) - padding, Point<double>(box.high) + padding)) places &= ~(1U << place);
+    }
+    return places;
   }
 
   const BoxTrees<S>& trees_;

@@ -82,11 +82,11 @@ LODKIT_OUTLINE LaneMask cull_exactly(const Chunk<S>& chunk, const Frustum& frust
 /// The objects that their settings keep out of a pass.
 template <class S>
 LODKIT_OUTLINE LaneMask left_out_of(std::size_t pass, const Chunk<S>& chunk, std::span<const ObjectSettings> settings) {
-  constexpr std::size_t masked_passes = 8 * sizeof(PassMask);
+  const std::size_t bit = lesser(pass, 8 * sizeof(PassMask) - 1);
   LaneMask lanes = 0;
-  for (const unsigned lane : SetBits{pass < masked_passes ? chunk.has_settings : 0}) {
+  for (const unsigned lane : SetBits{chunk.has_settings}) {
     const ObjectSettings& own = settings[chunk.settings[lane]];
-    lanes |= (~(own.passes & ~own.occluded) >> pass & 1) << lane;
+    lanes |= (~(own.passes & ~own.occluded) >> bit & 1) << lane;
   }
   return lanes;
 }
@@ -99,7 +99,7 @@ LODKIT_INLINE LaneMask cull_chunk(const Chunk<S>& chunk, const Cameras<S>& camer
   LaneMask kept = chunk.used;
   if (chunk.has_settings != 0) kept &= ~left_out_of(pass, chunk, settings);
   if (planes == 0) return kept;
-  if (!is_finite(margin)) return cull_exactly(chunk, cameras.passes[pass], kept);
+  if (!is_finite(margin)) return cull_exactly(chunk, cameras.passes[pass].frustum, kept);
 
   const LaneFrustum& frustum = cameras.planes[pass];
   const Point<S> origin = cameras.origin;
@@ -120,7 +120,7 @@ LODKIT_INLINE LaneMask cull_chunk(const Chunk<S>& chunk, const Cameras<S>& camer
   };
   kept &= clear_by(-margin);
   const LaneMask unsure = kept & ~clear_by(margin);
-  return unsure == 0 ? kept : (kept & ~unsure) | cull_exactly(chunk, cameras.passes[pass], unsure);
+  return unsure == 0 ? kept : (kept & ~unsure) | cull_exactly(chunk, cameras.passes[pass].frustum, unsure);
 }
 
 /// Brings up to date what a chunk remembers. An update writes only to the chunks that it visits, so this is called
@@ -141,7 +141,8 @@ struct LastUpdate {
 
   /// The same for one object, leaving its chunk as it is.
   [[nodiscard]] LastLevels passed_over(const Chunk<S>& chunk, unsigned lane) const {
-    return recalls_hidden && has_bit(hidden_in_passes(chunk), lane) ? LastLevels{hidden, hidden, hidden} : LastLevels();
+    return recalls_hidden && has_bit(hidden_in_passes(chunk), lane) ? LastLevels{hidden, hidden, hidden, hidden}
+                                                                    : LastLevels();
   }
 
  private:

@@ -10,7 +10,7 @@ class MeshTally {
   struct Entry {
     std::uint64_t size = 0;  ///< On screen, in `size_unit`s.
     std::uint32_t draws = 0;
-    std::uint32_t objects = 0;
+    std::uint32_t objects = 0;  ///< One that is drawn at several levels counts at only one.
   };
 
   static constexpr float size_unit = 0x1p-20f;
@@ -27,11 +27,17 @@ class MeshTally {
     if (table_.end() > summaries_.size()) grow_to(summaries_, next_capacity(table_.end()));
   }
 
-  LODKIT_INLINE Entry& at(Slot model, Level level) {
+  LODKIT_INLINE void add(Slot model, Level level, const Entry& more) {
     if (summaries_[model].first == none) [[unlikely]] {
       add_model(model);
     }
-    return entries_[summaries_[model].first + level];
+    Entry& entry = entries_[summaries_[model].first + level];
+    entry = {entry.size + more.size, entry.draws + more.draws, entry.objects + more.objects};
+  }
+
+  void subtract(Slot model, Level level, const Entry& less) {
+    Entry& entry = entries_[summaries_[model].first + level];
+    entry = {entry.size - less.size, entry.draws - less.draws, entry.objects - less.objects};
   }
 
   /// Call it once entries have changed, before any of the queries below.

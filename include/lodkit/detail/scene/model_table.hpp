@@ -39,7 +39,9 @@ struct SceneModel {
 class ModelTable {
  public:
   ModelTable(const ResidencyOptions& options, Allocator allocator)
-      : cache(options, allocator), rows_(allocator), models_(allocator) {}
+      : cache(options, allocator), rows_(allocator), models_(allocator) {
+    cache.yield_to_seen();
+  }
 
   AssetCache cache;
   CostTotals totals;  ///< It has noted every ladder.
@@ -107,6 +109,20 @@ class ModelTable {
     if (row.is_plain || (row.is_short && level == previous)) [[likely]]
       return level;
     return search_runs(slot, key, previous);
+  }
+
+  /// What a pass with this `coarser` wants of an object at a level.
+  [[nodiscard]] LODKIT_INLINE Level coarser(Slot slot, Level level, int count) const {
+    return count == 0 ? level : models_[slot].ladder.coarser(level, count);
+  }
+
+  /// What such a pass draws of an object that shows `shown` in place of `granted`. It is never finer than `shown`.
+  [[nodiscard]] Level drawn_in_pass(Slot slot, Level shown, Level granted, int count) const {
+    if (count == 0 || !is_drawn(shown)) return shown;
+    const Level wanted = coarser(slot, granted, count);
+    if (!models_[slot].is_streamed) return wanted;
+    const Level level = cache.stand_in(slot, wanted);
+    return level != no_level && cache.table().find(slot, level) > cache.table().find(slot, shown) ? level : shown;
   }
 
   [[nodiscard]] Policy policy_of(Slot slot) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../budget/budget_solver.hpp"
+#include "slider_hold.hpp"
 #include "tally.hpp"
 
 namespace lodkit::detail {
@@ -9,21 +10,23 @@ namespace lodkit::detail {
 template <class S>
 class SceneBudget {
  public:
-  SceneBudget(ModelTable& models, const ChunksInView<S>& in_view, Allocator allocator)
+  SceneBudget(ModelTable& models, const ChunksInView<S>& in_view, const Cameras<S>& cameras, Allocator allocator)
       : claims(allocator),
         models_(models),
         in_view_(in_view),
+        cameras_(cameras),
         solver_(allocator),
         held_keys_(allocator),
         next_keys_(allocator),
         listed_(allocator) {}
 
-  Array<Claim> claims;
+  Claims claims;
   bool has_regranted = false;  ///< On this frame. The next may then differ, even if nothing else does.
 
   /// Grants each claim what it can keep of its last level. `tally` has every other object, and gains these.
   void begin(MeshTally& tally) {
     has_regranted = false;
+    has_coarser_ = cameras_.coarsers.size() != 1 || cameras_.coarsers[0] != 0;
     double fixed = 0;
     tally.summarise();
     tally.for_each_drawn([&](Slot model, Level level, const MeshTally::Entry& entry) {
@@ -32,40 +35,42 @@ class SceneBudget {
     double cheapest = fixed;
     double held = fixed;
     double wanted = fixed;
-    held_keys_.resize(in_whole_words(claims.size()));
+    held_keys_.resize(in_whole_words(claims.list.size()));
     next_keys_.resize(held_keys_.size());
-    for (std::size_t index = 0, count = claims.size(); index < count; ++index) {
-      Claim claim = claims[index];
+    for (std::size_t index = 0, count = claims.list.size(); index < count; ++index) {
+      Claim claim = claims.list[index];
       const CostLadder& ladder = models_[claim.model].ladder;
       claim.granted = ladder.kept(claim.wanted, claim.granted);
-      cheapest += price(claim, ladder, ladder.cheapest(claim.wanted));
-      held += price(claim, ladder, claim.granted);
-      wanted += price(claim, ladder, claim.wanted);
+      cheapest += price(index, ladder, ladder.cheapest(claim.wanted));
+      held += price(index, ladder, claim.granted);
+      wanted += price(index, ladder, claim.wanted);
       find_neighbours(index, claim, ladder);
-      post(claim, 1, tally);
-      claims[index].granted = claim.granted;
+      post(index, claim, tally);
+      claims.list[index].granted = claim.granted;
     }
     charge_ = {cheapest, held, wanted};
   }
 
   /// It may be called again, with a lower limit.
-  void solve(double limit, MeshTally& tally) {
+  void solve(double limit, MeshTally& tally, SliderHold& slider) {
     models_.totals.assign(charge_);
-    const BudgetTotals totals = models_.totals.within(greater(limit, 0.0));
-    if (claims.empty()) return;
-    solver_.reserve(claims.size());
+    BudgetTotals totals = models_.totals.within(greater(limit, 0.0));
+    if (has_coarser_) totals.least_step = 0;
+    if (totals.wanted <= totals.limit) slider.note_room();
+    if (claims.list.empty()) return;
+    solver_.reserve(claims.list.size());
     solver_.solve(totals, [&](const BudgetWindow& window, Array<BudgetStep>& steps) { list_steps(window, steps); });
     const Slot* listed = listed_.data();
     solver_.for_each_change([&](Slot slot, Level level) {
-      while (slot_of(claims[*listed]) != slot) ++listed;
-      regrant(*listed, level, tally);
+      while (slot_of(claims.list[*listed]) != slot) ++listed;
+      regrant(*listed, within_ceiling(claims.list[*listed], level, slider), tally);
     });
     tally.summarise();
   }
 
   /// Writes the levels to the chunks.
   void end() {
-    for (const Claim& claim : claims) in_view_.visits[claim.visit].chunk->granted[claim.lane] = claim.granted;
+    for (const Claim& claim : claims.list) in_view_.visits[claim.visit].chunk->granted[claim.lane] = claim.granted;
   }
 
  private:
@@ -94,51 +99,92 @@ class SceneBudget {
             .order_factor = order_factor_of(claim.importance)};
   }
 
-  LODKIT_INLINE static double price(const Claim& claim, const CostLadder& ladder, Level level) {
-    return pinned(ladder.cost(level) * claim.draws);
+  /// In all its passes.
+  [[nodiscard]] LODKIT_INLINE double price(std::size_t index, const CostLadder& ladder, Level level) const {
+    const std::span<const int> coarsers = cameras_.coarsers;
+    const std::uint32_t* draws = &claims.draws[index * coarsers.size()];
+    if (!has_coarser_) return pinned(ladder.cost(level) * *draws);
+    double total = 0;
+    for (const int coarser : coarsers) total += pinned(ladder.cost(level, coarser) * *draws++);
+    return total;
   }
 
-  /// `sign` is 1 or -1. Unsigned numbers wrap round, so -1 takes the claim away.
-  LODKIT_INLINE static void post(const Claim& claim, int sign, MeshTally& tally) {
-    MeshTally::Entry& entry = tally.at(claim.model, claim.granted);
-    entry.size += static_cast<std::uint64_t>(sign) * claim.size;
-    entry.draws += static_cast<std::uint32_t>(sign) * claim.draws;
-    entry.objects += static_cast<std::uint32_t>(sign);
+  /// Calls `visit(Level, const MeshTally::Entry&)` for each mesh that a claim is drawn with.
+  LODKIT_INLINE void for_each_mesh(std::size_t index, const Claim& claim, const auto& visit) const {
+    const std::uint32_t* draws = &claims.draws[index * cameras_.coarsers.size()];
+    if (!has_coarser_) return visit(claim.granted, {claim.size, *draws, 1});
+    std::uint32_t objects = 1;
+    for (const int coarser : cameras_.coarsers) {
+      const std::uint32_t count = *draws++;
+      if (count > 0)
+        visit(models_.coarser(claim.model, claim.granted, coarser), {claim.size, count, std::exchange(objects, 0)});
+    }
+  }
+
+  LODKIT_INLINE void post(std::size_t index, const Claim& claim, MeshTally& tally) const {
+    for_each_mesh(index, claim, [&](Level level, const MeshTally::Entry& entry) LODKIT_INLINE_LAMBDA {
+      tally.add(claim.model, level, entry);
+    });
+  }
+
+  /// The level that a claim gets when the solver gives it `level`. It tells the slider what that gives or takes back.
+  Level within_ceiling(const Claim& claim, Level level, SliderHold& slider) const {
+    const CostLadder& ladder = models_[claim.model].ladder;
+    const Claimant object = claimant_of(claim, none);
+    if (ladder.cost(level) < ladder.cost(claim.granted)) {
+      Level lost = claim.granted;
+      while (ladder.cheaper(lost) != level) lost = ladder.cheaper(lost);
+      slider.note_taken_back(ladder.key_of_step(object, lost, /*held=*/true));
+      return level;
+    }
+    for (; level != claim.granted; level = ladder.cheaper(level)) {
+      const Key key = ladder.key_of_step(object, level, /*held=*/false);
+      if (key < slider.ceiling()) {
+        slider.note_given(key);
+        break;
+      }
+      slider.note_room();
+    }
+    return level;
   }
 
   void list_steps(const BudgetWindow& window, Array<BudgetStep>& steps) {
     listed_.clear();
     using Keys = Ints<narrow_width>;
-    for (Slot base = 0; base < claims.size(); base += mask_lanes) {
+    for (Slot base = 0; base < claims.list.size(); base += mask_lanes) {
       const LaneMask passed_over = lanes_where<narrow_width>([&](unsigned first) LODKIT_INLINE_LAMBDA {
         return (load<Keys>(&held_keys_[base + first]) < Keys(window.low)) &
                (Keys(window.high - 1) < load<Keys>(&next_keys_[base + first]));
       });
       for (const unsigned lane : SetBits{~passed_over}) {
-        if (base + lane >= claims.size()) return;
-        const Claim& claim = claims[base + lane];
+        const Slot index = base + lane;
+        if (index >= claims.list.size()) return;
+        const Claim& claim = claims.list[index];
         const CostLadder& ladder = models_[claim.model].ladder;
-        listed_.push_back(base + lane);
+        listed_.push_back(index);
         ladder.list_steps(claimant_of(claim, slot_of(claim)), window, steps,
-                          [&](Level level) { return price(claim, ladder, level); });
+                          [&](Level level) { return price(index, ladder, level); });
       }
     }
   }
 
   void regrant(Slot index, Level level, MeshTally& tally) {
-    Claim& claim = claims[index];
+    Claim& claim = claims.list[index];
     const CostLadder& ladder = models_[claim.model].ladder;
-    has_regranted = true;
-    charge_.held += price(claim, ladder, level) - price(claim, ladder, claim.granted);
-    post(claim, -1, tally);
+    has_regranted = has_regranted || level != claim.granted;
+    charge_.held += price(index, ladder, level) - price(index, ladder, claim.granted);
+    for_each_mesh(index, claim,
+                  [&](Level old, const MeshTally::Entry& entry) { tally.subtract(claim.model, old, entry); });
     claim.granted = level;
-    post(claim, 1, tally);
+    post(index, claim, tally);
     find_neighbours(index, claim, ladder);
   }
 
   ModelTable& models_;
   const ChunksInView<S>& in_view_;
+  const Cameras<S>& cameras_;
   BudgetSolver solver_;
+  bool has_coarser_ = false;
   Charge charge_;         ///< Of every object in view.
   Array<Key> held_keys_;  ///< Beside the claims, as is `next_keys_`.
   Array<Key> next_keys_;

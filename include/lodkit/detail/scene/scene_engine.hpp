@@ -6,6 +6,7 @@
 #include "../containers/counted_memory.hpp"
 #include "batching.hpp"
 #include "object_store.hpp"
+#include "range_sweep.hpp"
 #include "scene_budget.hpp"
 #include "scene_fades.hpp"
 
@@ -29,7 +30,7 @@ class SceneEngine {
         store(models, cameras, memory),
         streaming(models, memory),
         incoming_(memory),
-        fades_(models, store.settings, memory),
+        fades_(models, cameras, store.settings, memory),
         sweep_(memory),
         passes_(memory) {
     arrays_.emplace(*this);
@@ -50,19 +51,19 @@ class SceneEngine {
 
   /// The views are valid.
   template <class V>
-  void update(std::span<const View<V>> views, std::span<const Frustum> passes, float seconds, const RunOptions& run) {
+  void update(std::span<const View<V>> views, const auto& passes, float seconds, const RunOptions& run) {
     incoming_.assign(views, passes);
     counters = {};
     const bool is_still = is_settled_ && !store.is_edited && incoming_.is_same_as(cameras);
     // Loads go on in a still scene, and only one that changes what is shown calls for a new frame.
-    if (is_still && !update_cache(run)) return;
+    if (is_still && !update_cache(run)) return slider_.end_update();
 
     give_back_memory();
     store.place_waiting(run.widest_path);
     find_chunks(run);
     cull_and_select(run);
     if (has_budget() || models.any_streamed) tally(run);
-    if (has_budget()) arrays_->budget.solve(aim() - surcharge_, arrays_->tally);
+    if (has_budget()) arrays_->budget.solve(aim() - surcharge_, arrays_->tally, slider_);
     if (!is_still) update_cache(run);
     if (has_budget() || models.any_streamed) pay_for_stand_ins();
     frame.cost = fade(seconds);
@@ -79,6 +80,7 @@ class SceneEngine {
 
   void set_options(const SceneOptions& given) {
     is_settled_ = is_settled_ && given.cost_limit == options.cost_limit && given.fade_seconds == options.fade_seconds;
+    if (given.cost_limit != options.cost_limit) slider_ = SliderHold();
     options = given;
   }
 
@@ -95,6 +97,29 @@ class SceneEngine {
     if (!kept_granted_) levels.granted = levels.wanted;
     if (!kept_shown_) levels.shown = levels.granted;
     return levels;
+  }
+
+  /// The level that an object is drawn at, or else the one that it wants.
+  [[nodiscard]] Level level_of(Slot slot) const {
+    const SceneObject<S> object = store.object(slot);
+    const LastLevels last = levels_of(object);
+    if (is_drawn(last.shown)) return last.shown;
+    const Level forced = store.settings_of(slot).forced;
+    if (forced != no_level) return forced;
+    const Key key = key_of(models[object.model].metric, cameras.views(), object.instance);
+    return models.level_at(object.model, key, last.wanted);
+  }
+
+  /// Whether the last frame had an object in a pass. It has not been edited since.
+  [[nodiscard]] bool is_in_pass(Slot slot, std::size_t pass) const {
+    const Place place = store.placed.places[slot];
+    const Visit<S>* const visit = store.is_in_chunk(place) ? arrays_->in_view.find(place.chunk) : nullptr;
+    if (visit == nullptr) return false;
+    bool is_in = false;
+    arrays_->in_view.for_each_pass(*visit, [&](const PassChunk& in_pass) {
+      is_in = is_in || (in_pass.pass == pass && has_bit(in_pass.lanes, place.lane));
+    });
+    return is_in;
   }
 
   /// The frame's own arrays go at the next update, since it is still being read.
@@ -117,7 +142,7 @@ class SceneEngine {
         : search(engine.store.placed.trees, engine.store.placed.classes, engine.memory),
           in_view(engine.memory),
           tally(engine.models, engine.memory),
-          budget(engine.models, in_view, engine.memory),
+          budget(engine.models, in_view, engine.cameras, engine.memory),
           batcher(engine.memory) {}
 
     ChunkSearch<S> search;
@@ -170,8 +195,9 @@ class SceneEngine {
 
     incoming_.prepare(cameras.update + 1);
     in_view.clear(placed.chunks.end());
-    for (const LaneFrustum& frustum : incoming_.planes) {
-      for (const auto& found : search.search(incoming_, frustum, run.widest_path))
+    for (std::size_t pass = 0; pass < incoming_.passes.size(); ++pass) {
+      for (const auto& found :
+           search.search(incoming_, incoming_.planes[pass], incoming_.passes[pass].occludes, run.widest_path))
         in_view.add(placed.chunks[found.index], found.index, found.planes, found.margin);
       in_view.end_pass();
     }
@@ -199,7 +225,9 @@ class SceneEngine {
     for (const Visit<S>& visit : starts_granted || starts_shown ? visits : visits.first(0)) {
       Chunk<S>& chunk = *visit.chunk;
       if (!kept_granted_) std::memcpy(chunk.granted, chunk.wanted, sizeof chunk.granted);
-      if (!kept_shown_) std::memcpy(chunk.shown, chunk.granted, sizeof chunk.shown);
+      if (kept_shown_) continue;
+      std::memcpy(chunk.shown, chunk.granted, sizeof chunk.shown);
+      std::memcpy(chunk.shown_for, chunk.granted, sizeof chunk.shown_for);
     }
     kept_granted_ = has_budget();
     kept_shown_ = has_fades() || models.any_streamed;
@@ -238,7 +266,7 @@ class SceneEngine {
     add_up_shown();
     for (int attempt = 1; attempt <= most_attempts && has_budget(); ++attempt) {
       if (cost_before_fades <= options.cost_limit || surcharge_ == 0) break;
-      arrays_->budget.solve(attempt < most_attempts ? aim() - attempt * surcharge_ : 0, arrays_->tally);
+      arrays_->budget.solve(attempt < most_attempts ? aim() - attempt * surcharge_ : 0, arrays_->tally, slider_);
       add_up_shown();
     }
     arrays_->budget.has_regranted = has_budget() && (arrays_->budget.has_regranted || surcharge_ != last_surcharge);
@@ -269,7 +297,7 @@ class SceneEngine {
     if (has_budget()) arrays_->budget.end();
     fades_.advance(arrays_->in_view, granted(), tally, options.fade_seconds, seconds);
     if (has_budget()) fades_.fit_in(options.cost_limit - cost_before_fades);
-    const double cost = fades_.list(arrays_->in_view, cameras.passes.size(), streaming);
+    const double cost = fades_.list(arrays_->in_view, streaming);
     // The next frame may start a fade from any mesh on show.
     if (has_fades() && models.any_streamed) {
       tally.for_each_drawn([&](Slot model, Level level, const MeshTally::Entry& /*entry*/) {
@@ -283,12 +311,13 @@ class SceneEngine {
   void batch(const RunOptions& run) {
     Batcher<S, Entity>& batcher = arrays_->batcher;
     const ChunksInView<S>& in_view = arrays_->in_view;
-    const auto drawn_level = [&tally = arrays_->tally, streams = models.any_streamed](Slot model, Level level) {
-      return streams ? tally.stand_in(model, level) : level;
-    };
     batcher.begin(in_view);
     passes_.clear();
     for (std::size_t pass = 0; pass < cameras.passes.size(); ++pass) {
+      const auto drawn_level = [&, coarser = cameras.passes[pass].coarser](Slot model, Level granted) {
+        const Level level = models.coarser(model, granted, coarser);
+        return models.any_streamed ? arrays_->tally.stand_in(model, level) : level;
+      };
       const std::size_t first = batcher.batches.size();
       batcher.add_pass(in_view.in_pass(pass), in_view, granted(), models, drawn_level, run);
       passes_.push_back({first, batcher.batches.size() - first, fades_.in_pass(pass)});
@@ -304,7 +333,10 @@ class SceneEngine {
   void end_frame() {
     frame.excess = greater(frame.cost - options.cost_limit, 0.0);
     store.last.recalls_hidden = has_fades() || models.any_hysteresis;
-    is_settled_ = fades_.empty() && !(has_budget() && arrays_->budget.has_regranted);
+    const Key ceiling = slider_.ceiling();
+    slider_.end_update();
+    const bool may_regrant = arrays_->budget.has_regranted || slider_.is_counting() || slider_.ceiling() != ceiling;
+    is_settled_ = fades_.empty() && !(has_budget() && may_regrant);
     counters.examined = arrays_->in_view.visits.size() * chunk_size;
     for (const Visit<S>& visit : arrays_->in_view.visits) counters.decided += count_bits(visit.finer);
   }
@@ -312,6 +344,7 @@ class SceneEngine {
   Cameras<S> incoming_;  ///< Of the frame under way, until its objects have been selected.
   SceneFades<S, Entity> fades_;
   RangeSweep<S> sweep_;
+  SliderHold slider_;
   std::optional<Arrays> arrays_;
   Array<typename SceneFrame<Entity>::Lists> passes_;
 

@@ -2,6 +2,7 @@
 
 #include "../../effects/cross_fade.hpp"
 #include "../../scene/scene_frame.hpp"
+#include "chunk_search.hpp"
 #include "streaming.hpp"
 
 namespace lodkit::detail {
@@ -13,8 +14,14 @@ class SceneFades {
  public:
   using Fading = typename SceneFrame<Entity>::Fading;
 
-  SceneFades(const ModelTable& models, const Array<ObjectSettings>& settings, Allocator allocator)
-      : models_(models), settings_(settings), fades_(allocator), last_fades_(allocator), lists_(allocator) {}
+  SceneFades(const ModelTable& models, const Cameras<S>& cameras, const Array<ObjectSettings>& settings,
+             Allocator allocator)
+      : models_(models),
+        cameras_(cameras),
+        settings_(settings),
+        fades_(allocator),
+        last_fades_(allocator),
+        lists_(allocator) {}
 
   [[nodiscard]] bool empty() const { return fades_.empty(); }
   [[nodiscard]] std::span<const Fading> in_pass(std::size_t pass) const { return lists_[pass]; }
@@ -35,8 +42,9 @@ class SceneFades {
       for (const unsigned lane : SetBits{models_.any_streamed ? visit.drawn : 0})
         shown[lane] = tally.stand_in(chunk.model[lane], shown[lane]);
       for (const unsigned lane : SetBits{speed_ > 0 ? lanes_to_step(visit, shown) : 0})
-        step(in_view, visit, lane, has_bit(visit.drawn, lane) ? shown[lane] : hidden);
+        step(in_view, visit, lane, has_bit(visit.drawn, lane) ? Side{shown[lane], (chunk.*levels)[lane]} : Side());
       std::memcpy(chunk.shown, shown, sizeof shown);
+      std::memcpy(chunk.shown_for, chunk.*levels, sizeof shown);
       chunk.fading = 0;
     }
   }
@@ -60,8 +68,8 @@ class SceneFades {
   }
 
   /// Makes each pass's list, and keeps those objects out of its batches. Returns what the lists cost.
-  double list(ChunksInView<S>& in_view, std::size_t pass_count, Streaming& streaming) {
-    while (lists_.size() < pass_count) lists_.emplace_back(lists_.allocator());
+  double list(ChunksInView<S>& in_view, Streaming& streaming) {
+    while (lists_.size() < cameras_.passes.size()) lists_.emplace_back(lists_.allocator());
     for (Array<Fading>& list : lists_) list.clear();
     double cost = 0;
     for (Slot index = 0; index < fades_.size(); ++index) {
@@ -74,15 +82,20 @@ class SceneFades {
       const bool is_listed = fade.outcome == Outcome::goes_on;
       in_view.for_each_pass(*fade.visit, [&](PassChunk& in_pass) {
         if (!has_bit(in_pass.lanes, fade.lane)) return;
+        const Level from = in_pass_of(in_pass, model, fade.from);
+        const Level to = in_pass_of(in_pass, model, fade.to);
+        if (from == to) return;
         in_pass.fading |= lane_bit(fade.lane);
-        if (is_listed)
-          lists_[in_pass.pass].emplace_back() = {chunk.entity[fade.lane], models_.id_at(model), fade.from, fade.to,
-                                                 fade.weight};
+        if (!is_listed) return;
+        lists_[in_pass.pass].emplace_back() = {chunk.entity[fade.lane], models_.id_at(model), from, to, fade.weight};
+        streaming.hold(model, from);
+        streaming.hold(model, to);
       });
       if (!is_listed) continue;
       cost += fade.cost;
-      streaming.hold(model, fade.from);
-      streaming.hold(model, fade.to);
+      // A pass that draws these may take it up on a later frame.
+      streaming.hold(model, fade.from.shown);
+      streaming.hold(model, fade.to.shown);
     }
     return cost;
   }
@@ -99,14 +112,20 @@ class SceneFades {
 
   enum class Outcome : std::uint8_t { goes_on, cut_short, dropped };
 
+  /// One end of a fade. A coarser pass goes down from the level that was granted.
+  struct Side {
+    Level shown = hidden;
+    Level granted = hidden;
+  };
+
   struct Fade {
-    CrossFade blend;  ///< All that the next frame reads.
-    const Visit<S>* visit;
-    double cost;        ///< Of both its levels, in all its passes.
-    double added_cost;  ///< That, less what the object would cost with no fade.
+    CrossFade blend;
+    const Visit<S>* visit;  ///< Of the frame that made it.
+    double cost;            ///< Of both its levels, in the passes in which they differ.
+    double added_cost;      ///< That, less what the object would cost there with no fade.
     float weight;
-    Level from;
-    Level to;
+    Side from;
+    Side to;
     std::uint8_t lane;
     bool is_new;
     bool is_leaving;
@@ -124,43 +143,63 @@ class SceneFades {
   }
 
   /// The chunk still has the last update's levels.
-  LODKIT_INLINE void step(const ChunksInView<S>& in_view, const Visit<S>& visit, unsigned lane, Level target) {
-    if (target == no_level) return;
+  LODKIT_INLINE void step(const ChunksInView<S>& in_view, const Visit<S>& visit, unsigned lane, Side target) {
+    if (target.shown == no_level) return;
     const Chunk<S>& chunk = *visit.chunk;
-    const Slot model = chunk.model[lane];
     const ObjectSettings settings =
         has_bit(chunk.has_settings, lane) ? settings_[chunk.settings[lane]] : ObjectSettings();
-    const bool is_new = !has_bit(chunk.fading, lane);
-    CrossFade blend(target);
-    Level from = settings.is_leaving ? target : hidden;
-    Level to = settings.is_leaving ? hidden : target;
-    float weight = settings.is_leaving ? 1 - settings.opacity : settings.opacity;
-    // During a hierarchy's hand-over the object has one level, and the other side of its fade is `hidden`.
-    if (settings.opacity == 1) {
-      const Level last = has_bit(visit.was_drawn, lane) ? chunk.shown[lane] : hidden;
-      if (is_new && !can_draw(model, last)) return;
-      blend = is_new ? CrossFade(last) : last_fades_[chunk.fade[lane]].blend;
-      blend.advance(target, speed_, seconds_);
-      from = blend.from();
-      to = blend.is_fading() ? blend.to() : target;
-      weight = blend.weight(to);
+    Fade fade{CrossFade(target.shown),
+              &visit,
+              0,
+              0,
+              0,
+              target,
+              target,
+              static_cast<std::uint8_t>(lane),
+              !has_bit(chunk.fading, lane),
+              settings.is_leaving,
+              Outcome::goes_on};
+    if (settings.opacity < 1) {
+      // During a hierarchy's hand-over the object has one level, and the other side of its fade is `hidden`.
+      (settings.is_leaving ? fade.to : fade.from) = Side();
+      fade.weight = settings.is_leaving ? 1 - settings.opacity : settings.opacity;
+    } else if (!fade.is_new) {
+      const Fade& last = last_fades_[chunk.fade[lane]];
+      go_on(fade, last.blend, last.from, last.to, target);
+    } else {
+      const Side last = has_bit(visit.was_drawn, lane) ? Side{chunk.shown[lane], chunk.shown_for[lane]} : Side();
+      if (can_draw(chunk.model[lane], last.shown)) go_on(fade, CrossFade(last.shown), last, last, target);
     }
-    if (from == to) return;
+    if (fade.from.shown == fade.to.shown) return;
 
-    int draws = 0;
-    in_view.for_each_pass(visit, [&](const PassChunk& in_pass) { draws += has_bit(in_pass.lanes, lane) ? 1 : 0; });
-    const double cost = pinned(draws * (cost_of(model, from) + cost_of(model, to)));
-    fades_.emplace_back() = {blend,
-                             &visit,
-                             cost,
-                             cost - pinned(draws * cost_of(model, target)),
-                             weight,
-                             from,
-                             to,
-                             static_cast<std::uint8_t>(lane),
-                             is_new,
-                             settings.is_leaving,
-                             Outcome::goes_on};
+    const Slot model = chunk.model[lane];
+    in_view.for_each_pass(visit, [&](const PassChunk& in_pass) {
+      const Level from = in_pass_of(in_pass, model, fade.from);
+      const Level to = in_pass_of(in_pass, model, fade.to);
+      const double both = cost_of(model, from) + cost_of(model, to);
+      const bool fades_here = has_bit(in_pass.lanes, lane) && from != to;
+      fade.cost += fades_here ? both : 0;
+      fade.added_cost += fades_here ? both - cost_of(model, in_pass_of(in_pass, model, target)) : 0;
+    });
+    fades_.push_back(fade);
+  }
+
+  /// Takes a blend between two sides a step towards a target.
+  LODKIT_INLINE void go_on(Fade& fade, const CrossFade& blend, Side from, Side to, Side target) const {
+    const auto side_of = [&](Level shown) {
+      if (shown == target.shown) return target;
+      return shown == from.shown ? from : to;
+    };
+    fade.blend = blend;
+    fade.blend.advance(target.shown, speed_, seconds_);
+    fade.from = side_of(fade.blend.from());
+    fade.to = fade.blend.is_fading() ? side_of(fade.blend.to()) : target;
+    fade.weight = fade.blend.weight(fade.to.shown);
+  }
+
+  [[nodiscard]] LODKIT_INLINE Level in_pass_of(const PassChunk& in_pass, Slot model, Side side) const {
+    const int coarser = cameras_.passes[in_pass.pass].coarser;
+    return coarser == 0 ? side.shown : models_.drawn_in_pass(model, side.shown, side.granted, coarser);
   }
 
   [[nodiscard]] bool can_draw(Slot model, Level level) const {
@@ -174,6 +213,7 @@ class SceneFades {
   }
 
   const ModelTable& models_;
+  const Cameras<S>& cameras_;
   const Array<ObjectSettings>& settings_;
   Array<Fade> fades_;
   Array<Fade> last_fades_;

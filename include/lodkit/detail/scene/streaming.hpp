@@ -1,11 +1,14 @@
 #pragma once
 
-#include "tally.hpp"
+#include <algorithm>
+
+#include "mesh_tally.hpp"
 
 namespace lodkit::detail {
 
-/// Tells the asset cache what a scene wants: the meshes that are drawn, and something to show for each model that is in
-/// range, so that turning round leaves no hole. It also holds the meshes that a fade may need.
+/// Tells the asset cache what a scene wants: the meshes that are drawn, something to show for each model that is in
+/// range, so that turning round leaves no hole, and in spare room the levels of what is out of view. It also holds the
+/// meshes that a fade may need.
 class Streaming {
  public:
   Streaming(ModelTable& models, Allocator allocator)
@@ -20,7 +23,7 @@ class Streaming {
 
   /// Before the model is removed. It stays in the lists until they next pass over it.
   void remove_model(Slot model) {
-    states_[model].sightings = 0;
+    states_[model].forget_sweeps();
     states_[model].to_hold = 0;
     settle_holds(model);
   }
@@ -28,25 +31,30 @@ class Streaming {
   /// For a model whose last object has gone, or whose policy has changed.
   void reconsider(Slot model) {
     if (!models_[model].is_streamed) return;
-    if (models_[model].object_count == 0) states_[model].sightings = 0;
+    std::fill_n(states_[model].unseen, remembered_sweeps, 0);
+    if (models_[model].object_count == 0) states_[model].forget_sweeps();
     stale_.mark(states_[model], model);
   }
 
-  /// The sweep has found an object of this model in range.
-  LODKIT_INLINE void note_nearby(Slot model) {
+  /// The sweep has found an object of this model in range. `unseen` has the bit of its level if it is in no pass.
+  LODKIT_INLINE void note_nearby(Slot model, Places unseen) {
     State& state = states_[model];
-    if ((state.sightings & this_sweep) != 0) return;
-    if (state.sightings == 0) stale_.mark(state, model);
+    if ((state.sightings & this_sweep) != 0 && (unseen & ~state.unseen[0]) == 0) return;
+    if (state.sightings == 0 || (unseen & ~state.unseen_lately()) != 0) stale_.mark(state, model);
     state.sightings |= this_sweep;
+    state.unseen[0] |= unseen;
     if (!std::exchange(state.is_nearby, true)) nearby_.push_back(model);
   }
 
   void end_sweep() {
     nearby_.erase_if([&](Slot model) {
       State& state = states_[model];
-      state.sightings = static_cast<std::uint8_t>(state.sightings << 1 & recent_sweeps);
+      const Places before = state.unseen_lately();
+      std::copy_backward(state.unseen, state.unseen + remembered_sweeps - 1, state.unseen + remembered_sweeps);
+      state.unseen[0] = 0;
+      state.sightings = static_cast<std::uint8_t>(state.sightings << 1 & ((1 << remembered_sweeps) - 1));
       state.is_nearby = state.sightings != 0;
-      if (!state.is_nearby) stale_.mark(state, model);
+      if (!state.is_nearby || state.unseen_lately() != before) stale_.mark(state, model);
       return !state.is_nearby;
     });
   }
@@ -96,19 +104,28 @@ class Streaming {
   }
 
  private:
+  /// A sweep can miss an object that changes chunks meanwhile, so what it found is wanted until two have missed it.
+  static constexpr int remembered_sweeps = 3;
+  static constexpr std::uint8_t this_sweep = 1;
+
+  /// Each set has a bit for each level.
   struct State {
-    Places held = 0;  ///< By level, as is `to_hold`.
+    Places held = 0;
     Places to_hold = 0;
-    std::uint8_t sightings = 0;  ///< A bit for each recent sweep that found it.
+    Places unseen[remembered_sweeps]{};  ///< What objects in no pass would draw, by each recent sweep.
+    std::uint8_t sightings = 0;          ///< A bit for each recent sweep that found it.
     // Whether it is in each list.
     bool is_nearby = false;
     bool is_holder = false;
     bool dirty = false;
-  };
 
-  /// A sweep can miss an object that changes chunks meanwhile, so a model is wanted until two have missed it.
-  static constexpr std::uint8_t this_sweep = 0b001;
-  static constexpr std::uint8_t recent_sweeps = 0b111;
+    [[nodiscard]] Places unseen_lately() const { return unseen[0] | unseen[1] | unseen[2]; }
+
+    void forget_sweeps() {
+      std::fill_n(unseen, remembered_sweeps, 0);
+      sightings = 0;
+    }
+  };
 
   /// A smaller change in an urgency is not worth a new plan. With the plan's own margin it stays below a factor of 2.
   static constexpr float urgency_tolerance = 0.02f;
@@ -124,15 +141,17 @@ class Streaming {
     const Model& cached = table.models[model];
     const Places cover = states_[model].sightings != 0 ? bit_at(cached.smallest) : 0;
     const Places wanted = table.places_of(model, tally.drawn_levels(model)) | cover;
-    const bool can_wait = wanted == cached.wanted && (wanted & ~cached.in_memory) == 0;
+    const Places prefetched = table.places_of(model, states_[model].unseen_lately());
+    const Places changed = (wanted ^ cached.wanted) | (prefetched ^ cached.prefetched);
+    const bool can_wait = changed == 0 && (wanted & ~cached.in_memory) == 0;
     if (can_wait && (model + turn_) % updates_a_turn != 0) return false;
 
-    for (const unsigned place : SetBits{wanted | cached.wanted}) {
+    for (const unsigned place : SetBits{wanted | changed}) {
       const Asset& asset = table.assets[cached.first + place];
       const auto size = static_cast<std::int64_t>(tally.size_of(model, asset.level));
       const float urgency = static_cast<float>(size) * MeshTally::size_unit;
-      if (has_bit(wanted ^ cached.wanted, place) || magnitude(urgency - asset.urgency) > urgency_tolerance * urgency)
-        cache.set_demand(cached.first + place, {.wanted = has_bit(wanted, place), .urgency = urgency});
+      if (has_bit(changed, place) || magnitude(urgency - asset.urgency) > urgency_tolerance * urgency)
+        cache.set_demand(cached.first + place, {has_bit(wanted, place), has_bit(prefetched, place), urgency});
     }
     return true;
   }
@@ -154,52 +173,6 @@ class Streaming {
   DirtyList<> stale_;  ///< The models whose demand may have changed.
   Array<Slot> holders_;
   Slot turn_ = 0;
-};
-
-/// Looks at the chunks that are in range, a share of them on each update, to find the models that they would draw.
-template <class S>
-class RangeSweep {
- public:
-  explicit RangeSweep(Allocator allocator) : chunks_(allocator) {}
-
-  /// For an update in which something changed.
-  void wake() { sweeps_to_rest_ = sweeps_after_change; }
-
-  void advance(const auto& chunks, ChunkSearch<S>& search, const Cameras<S>& cameras, const ModelTable& models,
-               std::span<const ObjectSettings> settings, VectorPath path, Streaming& streaming) {
-    if (sweeps_to_rest_ == 0) return;
-    if (chunks_.empty()) {
-      for (const auto& found : search.search(cameras, LaneFrustum(Frustum(), {}), path)) chunks_.push_back(found.index);
-      share_ = greater(chunks_.size() / longest_sweep + 1, least_share);
-    }
-    for (std::size_t count = lesser(share_, chunks_.size()); count > 0; --count) {
-      const Slot index = chunks_.back();
-      chunks_.pop_back();
-      if (!chunks_.empty() && chunks.contains(chunks_.back())) chunks[chunks_.back()].prefetch_for_selection();
-      if (chunks.contains(index)) look_at(chunks[index], cameras, models, settings, streaming);
-    }
-    if (!chunks_.empty()) return;
-    streaming.end_sweep();
-    --sweeps_to_rest_;
-  }
-
- private:
-  /// In updates. An object that one sweep just misses is found by the next, within 60.
-  static constexpr std::size_t longest_sweep = 28;
-  static constexpr std::size_t least_share = 8;
-  static constexpr int sweeps_after_change = 4;  ///< The one under way, and as many as are remembered.
-
-  static void look_at(const Chunk<S>& chunk, const Cameras<S>& cameras, const ModelTable& models,
-                      std::span<const ObjectSettings> settings, Streaming& streaming) {
-    Level levels[chunk_size];
-    const Selected selected =
-        select_levels<narrow_width>(chunk, chunk.used, /*remembered=*/0, models, cameras.views(), settings, levels);
-    for (const unsigned lane : SetBits{selected.drawn}) streaming.note_nearby(chunk.model[lane]);
-  }
-
-  Array<Slot> chunks_;  ///< That this sweep has yet to look at.
-  std::size_t share_ = 0;
-  int sweeps_to_rest_ = 0;
 };
 
 }  // namespace lodkit::detail

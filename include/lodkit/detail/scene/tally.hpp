@@ -14,10 +14,17 @@ struct Claim {
   Key key;
   float importance;
   std::uint32_t size;
-  std::uint32_t draws;
   std::uint8_t lane;
   Level wanted;
   Level granted;  ///< It starts as what the last update granted, or `no_level`.
+};
+
+/// The claims, and how often each is drawn.
+struct Claims {
+  explicit Claims(Allocator allocator) : list(allocator), draws(allocator) {}
+
+  Array<Claim> list;
+  Array<std::uint32_t> draws;  ///< For each claim, a number for each of the cameras' `coarsers`.
 };
 
 /// Each object's proportion of the screen, from one `size_unit` to the whole. One with no bound has a radius of 1.
@@ -38,53 +45,79 @@ LODKIT_INLINE void measure_sizes(const Chunk<S>& chunk, std::span<const View<Poi
   }
 }
 
-/// With a budget, lists the objects that it could lower as claims, and grants the others what they want. Tallies all
-/// that are not claims.
+/// Counts how many of the passes with one `coarser` each of a chunk's objects is in. Returns those that are in any.
+template <int Width, class S>
+LODKIT_INLINE LaneMask count_draws(const Visit<S>& visit, const ChunksInView<S>& in_view, const Cameras<S>& cameras,
+                                   int coarser, std::uint32_t (&draws)[chunk_size]) {
+  LaneMask lanes = 0;
+  std::memset(draws, 0, sizeof draws);
+  in_view.for_each_pass(visit, [&](const PassChunk& in_pass) LODKIT_INLINE_LAMBDA {
+    const LaneMask own = cameras.passes[in_pass.pass].coarser == coarser ? in_pass.lanes : 0;
+    lanes |= own;
+    LODKIT_UNROLL
+    for (unsigned first = 0; first < chunk_size; first += Width)
+      store(draws + first, load<Ints<Width>>(draws + first) + ones_in<Width>(own, first));
+  });
+  return lanes;
+}
+
+/// Lists the objects of a chunk that a budget could lower, and grants the others what they want.
+template <int Width, class S>
+LODKIT_INLINE void list_claims(const Visit<S>& visit, Slot index, const Cameras<S>& cameras, const ModelTable& models,
+                               std::span<const ObjectSettings> settings, const float (&sizes)[chunk_size],
+                               Array<Claim>& claims) {
+  Chunk<S>& chunk = *visit.chunk;
+  ChunkKeys keys;
+  if (visit.finer != 0) keys.measure<Width>(chunk, visit.finer, models, cameras.views());
+  for (const unsigned lane : SetBits{visit.finer}) {
+    Claim& claim = claims.emplace_back();
+    claim.visit = index;
+    claim.model = chunk.model[lane];
+    claim.key = keys.of[lane];
+    claim.importance = has_bit(chunk.has_settings, lane) ? settings[chunk.settings[lane]].importance : 1;
+    claim.size = static_cast<std::uint32_t>(sizes[lane]);
+    claim.lane = static_cast<std::uint8_t>(lane);
+    claim.wanted = chunk.wanted[lane];
+    claim.granted = has_bit(visit.was_drawn, lane) ? chunk.granted[lane] : no_level;
+  }
+  std::memcpy(chunk.granted, chunk.wanted, sizeof chunk.granted);
+}
+
+/// Tallies the objects in view. With a budget, those that it could lower are listed as claims instead.
 template <class S>
 void tally_objects(const ChunksInView<S>& in_view, const Cameras<S>& cameras, const ModelTable& models,
                    std::span<const ObjectSettings> settings, bool has_budget, VectorPath path, MeshTally& tally,
-                   Array<Claim>& claims) {
+                   Claims& claims) {
   tally.clear();
-  claims.clear();
+  claims.list.clear();
+  const std::size_t stride = cameras.coarsers.size();
   with_lanes(path, [&](auto width) LODKIT_INLINE_LAMBDA {
-    for (const Visit<S>& visit : in_view.visits) {
-      if (&visit + 1 != in_view.visits.end()) (&visit + 1)->chunk->prefetch_for_tally();
+    for (Slot index = 0; index < in_view.visits.size(); ++index) {
+      if (index + 1 < in_view.visits.size()) in_view.visits[index + 1].chunk->prefetch_for_tally();
+      const Visit<S>& visit = in_view.visits[index];
       if (visit.drawn == 0) continue;
-      Chunk<S>& chunk = *visit.chunk;
+      const Chunk<S>& chunk = *visit.chunk;
       alignas(cache_line) float sizes[chunk_size]{};
       if (models.any_streamed) measure_sizes<width>(chunk, cameras.views(), sizes);
-      alignas(cache_line) std::uint32_t draws[chunk_size]{};
-      in_view.for_each_pass(visit, [&](const PassChunk& in_pass) LODKIT_INLINE_LAMBDA {
-        LODKIT_UNROLL
-        for (unsigned first = 0; first < chunk_size; first += width)
-          store(draws + first, load<Ints<width>>(draws + first) + ones_in<width>(in_pass.lanes, first));
-      });
+      const std::size_t first_claim = claims.list.size();
+      if (has_budget) list_claims<width>(visit, index, cameras, models, settings, sizes, claims.list);
+      if (claims.list.size() * stride > claims.draws.size()) claims.draws.resize(claims.list.size() * stride);
 
-      const LaneMask claimed = has_budget ? visit.finer : 0;
-      for (const unsigned lane : SetBits{visit.drawn & ~claimed}) {
-        MeshTally::Entry& entry = tally.at(chunk.model[lane], chunk.wanted[lane]);
-        entry.size += static_cast<std::uint32_t>(sizes[lane]);
-        entry.draws += draws[lane];
-        ++entry.objects;
+      const LaneMask unclaimed = visit.drawn & ~(has_budget ? visit.finer : 0);
+      LaneMask uncounted = unclaimed;
+      for (std::size_t group = 0; group < stride; ++group) {
+        const int coarser = cameras.coarsers[group];
+        alignas(cache_line) std::uint32_t draws[chunk_size];
+        const LaneMask lanes = count_draws<width>(visit, in_view, cameras, coarser, draws);
+        for (const unsigned lane : SetBits{lanes & unclaimed}) {
+          const Slot model = chunk.model[lane];
+          tally.add(model, models.coarser(model, chunk.wanted[lane], coarser),
+                    {static_cast<std::uint32_t>(sizes[lane]), draws[lane], has_bit(uncounted, lane) ? 1U : 0U});
+        }
+        uncounted &= ~lanes;
+        for (std::size_t claim = first_claim, end = claims.list.size(); claim < end; ++claim)
+          claims.draws[claim * stride + group] = draws[claims.list[claim].lane];
       }
-      if (!has_budget) continue;
-
-      ChunkKeys keys;
-      if (claimed != 0) keys.measure<width>(chunk, claimed, models, cameras.views());
-      for (const unsigned lane : SetBits{claimed}) {
-        const float importance = has_bit(chunk.has_settings, lane) ? settings[chunk.settings[lane]].importance : 1;
-        const Level previous = has_bit(visit.was_drawn, lane) ? chunk.granted[lane] : no_level;
-        claims.emplace_back() = {static_cast<Slot>(&visit - in_view.visits.data()),
-                                 chunk.model[lane],
-                                 keys.of[lane],
-                                 importance,
-                                 static_cast<std::uint32_t>(sizes[lane]),
-                                 draws[lane],
-                                 static_cast<std::uint8_t>(lane),
-                                 chunk.wanted[lane],
-                                 previous};
-      }
-      std::memcpy(chunk.granted, chunk.wanted, sizeof chunk.granted);
     }
   });
 }
