@@ -107,3 +107,14 @@ TEST_CASE("each of a world's rules can be the reason") {
   CHECK(why(1, 10).reason == Reason::finest_level);
   CHECK(why(9, 10).reason == Reason::unknown);
 }
+
+TEST_CASE("a scene's object that was unloaded is held there by hysteresis, and explain says so") {
+  Scene<glm::vec3, int> scene;
+  const ModelId model = *scene.add_model(*RangeLod::from_switches({50}, {.hysteresis = 0.1f, .unload = 100}));
+  const SceneHandle handle = scene.add(1, model, Instance{at(200), 1});
+  scene.update(view_from(), Frustum());
+  scene.move(handle, at(95));
+  CHECK(scene.update(view_from(), Frustum()).batches(0).empty());
+  CHECK(explain(scene, handle).level == unloaded);
+  CHECK(explain(scene, handle).reason == Reason::hysteresis);
+}

@@ -17,7 +17,8 @@ Explanation explain_in_scene(const Scene<V, Entity>& scene, SceneHandle handle, 
 
   TrackedPolicy policy(engine.memory.source());
   policy.assign(engine.models.policy_of(object.model));
-  Explanation why = TrackerExplainer::explain(policy, engine.cameras.views(), object.instance, last.wanted,
+  Explanation why = TrackerExplainer::explain(policy, engine.cameras.views(), object.instance,
+                                              engine.models[object.model].remembered(last.wanted),
                                               engine.store.settings_of(handle.index).forced);
   if (!is_drawn(why.level)) return why;
 

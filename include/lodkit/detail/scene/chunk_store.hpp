@@ -95,7 +95,7 @@ class ChunkStore {
     const Box<S> bounds = bounds_of(items);
     const Slot root = classes[reach_class].root;
     Slot neighbour = none;
-    if (root != none && items.size() >= fewest_objects) neighbour = trees.nearest_leaf(root, bounds.middle());
+    if (root != none && items.size() >= chunk_size / 2) neighbour = trees.nearest_leaf(root, bounds.middle());
     if (root == none || (neighbour != none && deserves_chunk(bounds, chunks[neighbour].box))) {
       const Slot index = new_chunk(reach_class);
       for (const Located<S>& item : items) put(index, std::move(objects[item.index]));
@@ -211,7 +211,7 @@ class ChunkStore {
   }
 
  private:
-  /// In a chunk that is made for newcomers, or that objects have left. Each half of a full one has more.
+  /// In a chunk that objects have left. Each part of one that was cut in two has more.
   static constexpr std::size_t fewest_objects = 14;
   static constexpr std::size_t most_refits = 64;  ///< In one update.
 

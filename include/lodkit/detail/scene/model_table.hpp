@@ -31,8 +31,13 @@ struct SceneModel {
   std::uint32_t object_count = 0;
   Level last_level = 0;
   Level level_count = 0;
-  Level undrawn = hidden;  ///< What hysteresis holds for an object that was not drawn.
+  bool ever_hides = false;
   bool is_streamed = false;
+
+  /// What hysteresis holds. A scene keeps only that an object was not drawn, as `hidden`.
+  [[nodiscard]] Level remembered(Level previous) const {
+    return previous == hidden && !ever_hides ? unloaded : previous;
+  }
 };
 
 /// A scene's models, by the index of their ids. A *mesh* is one level of one model.
@@ -139,7 +144,7 @@ class ModelTable {
  private:
   [[nodiscard]] LODKIT_OUTLINE Level search_runs(Slot slot, Key key, Level previous) const {
     const SceneModel& model = models_[slot];
-    return rows_[slot].finder.find<Run>(model.runs, key, previous == hidden ? model.undrawn : previous).level;
+    return rows_[slot].finder.find<Run>(model.runs, key, model.remembered(previous)).level;
   }
 
   void assign(Slot slot, const Policy& policy, const auto& costs) {
@@ -166,9 +171,9 @@ class ModelTable {
   static void find_last_level(SceneModel& model, std::span<const Run> runs) {
     model.last_ratio = 0;
     model.last_band = LastBand::packed(infinitely_far, 0);
-    model.undrawn = unloaded;
+    model.ever_hides = false;
     for (const Run& run : runs) {
-      if (run.level == hidden) model.undrawn = hidden;
+      if (run.level == hidden) model.ever_hides = true;
       if (!is_drawn(run.level)) continue;
       // The budget passes over objects in the band, so it is empty if the level is not the cheapest.
       const Key from = model.ladder.cheapest(run.level) == run.level ? run.start_key : infinitely_far;

@@ -167,6 +167,8 @@ class ObjectStore {
     // Loading a level takes far more room than the updates after it need.
     if (waiting_.capacity() > greater(usual_newcomers, 4 * last_count_)) discard_lists();
     last_count_ = count;
+    if (nowhere_.capacity() > greater<std::size_t>(usual_newcomers, 4 * std::size_t{nowhere_.size()}))
+      nowhere_.shrink_to_fit();
   }
 
   /// Builds the chunks afresh.
