@@ -1,5 +1,7 @@
 #include "replay.hpp"
 
+#include <lodkit/core/level.hpp>
+
 #include <chrono>
 #include <iterator>
 #include <numeric>
@@ -9,6 +11,8 @@ namespace bench {
 bool draw_alike(std::vector<Drawn> ours, std::vector<Drawn> theirs, Tolerance tolerance) {
   for (std::vector<Drawn>* side : {&ours, &theirs}) {
     if (!tolerance.compares_levels) {
+      // What is fading out has left the baseline's lists already.
+      std::erase_if(*side, [](const Drawn& drawn) { return drawn.level == lodkit::hidden; });
       for (Drawn& drawn : *side) drawn.level = 0;
     }
     std::sort(side->begin(), side->end());

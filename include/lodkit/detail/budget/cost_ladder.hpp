@@ -97,6 +97,7 @@ class CostLadder {
   /// The cost of `coarser(level, count)`. Where a lower rung would draw something dearer, it is that, so that no step
   /// up saves anything.
   [[nodiscard]] LODKIT_INLINE double cost(Level level, int count) const {
+    if (count == 0) return cost(level);
     double most = cost(coarser(level, count));
     if (is_in_order_) return most;
     for (level = cheaper(level); level != no_level; level = cheaper(level))

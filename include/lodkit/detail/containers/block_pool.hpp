@@ -15,6 +15,7 @@ class BlockPool {
 
   LODKIT_INLINE T& operator[](Slot number) const { return *blocks_[number]; }
   [[nodiscard]] bool contains(Slot number) const { return number < end() && blocks_[number] != nullptr; }
+  [[nodiscard]] std::size_t size() const { return numbers_.in_use(); }
   [[nodiscard]] Slot end() const { return numbers_.end(); }
 
   void reserve(std::size_t count) {

@@ -182,6 +182,13 @@ class AssetLoader {
     return false;
   }
 
+  /// It also stops trying prefetches once a few have not fitted, since thousands may be waiting for room.
+  [[nodiscard]] bool must_yield(const AssetTable& table, Need need, std::size_t max_in_flight) const {
+    constexpr std::size_t most_tries = 32;
+    if (need == Need::prefetch && blocked_.size() >= most_tries) return true;
+    return need <= Need::unseen && table.unseen_in_flight() >= greater<std::size_t>(max_in_flight / 2, 1);
+  }
+
   /// Starts the most urgent loads that fit. Returns what the first few that do not would take.
   std::uint64_t start_loads(AssetTable& table, const ResidencyOptions& options, const auto& refresh_all) {
     std::uint64_t awaited = 0;
@@ -191,8 +198,7 @@ class AssetLoader {
       const std::uint64_t priority = table.assets[index].priority;
       const bool is_prefetch = need_of(priority) == Need::prefetch;
       if (is_prefetch && awaited > 0) break;
-      const bool has_half = table.unseen_in_flight() >= greater<std::size_t>(options.max_in_flight / 2, 1);
-      if (yields_to_seen && need_of(priority) <= Need::unseen && has_half) break;
+      if (yields_to_seen && must_yield(table, need_of(priority), options.max_in_flight)) break;
       const std::uint64_t price = table.price_of_loading(index);
       const bool could_fit = price <= options.memory_limit;
       const bool has_room_kept = price == 0 && !is_prefetch && may_take(table, table.assets[index].bytes);

@@ -159,8 +159,9 @@ class Batcher {
     std::uint8_t* const used_blocks = table.used_blocks.data();
     LODKIT_UNROLL
     for (const std::uint32_t mesh : meshes) ++counts[mesh];
-    // With more draws than meshes, looking through every block is less work than flagging each draw's.
-    if (meshes.size() > table.counts.size()) {
+    // With many draws to a block, looking through every block is less work than flagging each draw's.
+    constexpr std::size_t many = 8;
+    if (meshes.size() > many * table.used_blocks.size()) {
       std::fill_n(used_blocks, table.used_blocks.size(), 1);
       return;
     }

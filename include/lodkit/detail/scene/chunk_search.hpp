@@ -11,6 +11,7 @@ struct PassChunk {
   Slot visit;
   Slot next;  ///< The same chunk in an earlier pass, or `none`.
   Slot pass;
+  int coarser;      ///< Of the pass.
   PlaneSet planes;  ///< With `margin`, the verdict on its box.
   float margin;
   LaneMask lanes = 0;   ///< From `cull`: the objects in the pass.
@@ -66,14 +67,14 @@ class ChunksInView {
     visit_of_.resize(chunk_end);
   }
 
-  LODKIT_INLINE void add(Chunk<S>& chunk, Slot index, PlaneSet planes, float margin) {
+  LODKIT_INLINE void add(Chunk<S>& chunk, Slot index, int coarser, PlaneSet planes, float margin) {
     if (find(index) == nullptr) {
       visit_of_[index] = static_cast<Slot>(visits.size());
       visits.emplace_back() = {&chunk, index};
     }
     Visit<S>& visit = visits[visit_of_[index]];
-    pass_chunks.emplace_back() = {visit_of_[index], visit.last_pass, static_cast<Slot>(pass_ends_.size()), planes,
-                                  margin};
+    pass_chunks.emplace_back() = {visit_of_[index], visit.last_pass, static_cast<Slot>(pass_ends_.size()),
+                                  coarser,          planes,          margin};
     visit.last_pass = static_cast<Slot>(pass_chunks.size() - 1);
   }
 

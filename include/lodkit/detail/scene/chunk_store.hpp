@@ -109,7 +109,12 @@ class ChunkStore {
       nearest[at] = trees.nearest_leaf(root, items[at].at);
       chunks[nearest[at]].prefetch_header();
     }
-    for (std::size_t at = 0; at < items.size(); ++at) add_to(nearest[at], std::move(objects[items[at].index]));
+    const std::size_t chunk_count = chunks.size();
+    for (std::size_t at = 0; at < items.size(); ++at) {
+      const bool may_be_stale = chunks.size() != chunk_count && !chunks[nearest[at]].box.contains(items[at].at);
+      add_to(may_be_stale ? trees.nearest_leaf(classes[reach_class].root, items[at].at) : nearest[at],
+             std::move(objects[items[at].index]));
+    }
   }
 
   /// Puts an edited object back in its lane. Returns false if it no longer belongs in that chunk, which is open.
@@ -251,11 +256,9 @@ class ChunkStore {
     return index;
   }
 
-  /// It looks for the nearest chunk again if this one is full, or does not hold the object.
   void add_to(Slot index, Object&& object) {
     const Point<S> center = object.instance.center;
     const ReachClass& own = classes[chunks[index].tree];
-    if (!chunks[index].box.contains(center)) index = trees.nearest_leaf(own.root, center);
     while (open(index).used == ~LaneMask{0}) {
       split(index);
       index = trees.nearest_leaf(own.root, center);

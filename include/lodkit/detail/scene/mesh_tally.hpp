@@ -85,6 +85,16 @@ class MeshTally {
     return has_bit(summaries_[model].ready, level) ? level : table_.cache.stand_in(model, level);
   }
 
+  /// The same for some lanes of a chunk, in place.
+  LODKIT_INLINE void find_stand_ins(const Slot* chunk_models, LaneMask lanes, Level* levels) const {
+    const Summary* const summaries = summaries_.data();
+    for (const unsigned lane : SetBits{lanes}) {
+      if (!has_bit(summaries[chunk_models[lane]].ready, levels[lane])) [[unlikely]] {
+        levels[lane] = table_.cache.stand_in(chunk_models[lane], levels[lane]);
+      }
+    }
+  }
+
  private:
   /// Each set has a bit for each level.
   struct Summary {

@@ -32,23 +32,9 @@ class SceneBudget {
     tally.for_each_drawn([&](Slot model, Level level, const MeshTally::Entry& entry) {
       fixed += pinned(models_[model].ladder.cost(level) * entry.draws);
     });
-    double cheapest = fixed;
-    double held = fixed;
-    double wanted = fixed;
     held_keys_.resize(in_whole_words(claims.list.size()));
     next_keys_.resize(held_keys_.size());
-    for (std::size_t index = 0, count = claims.list.size(); index < count; ++index) {
-      Claim claim = claims.list[index];
-      const CostLadder& ladder = models_[claim.model].ladder;
-      claim.granted = ladder.kept(claim.wanted, claim.granted);
-      cheapest += price(index, ladder, ladder.cheapest(claim.wanted));
-      held += price(index, ladder, claim.granted);
-      wanted += price(index, ladder, claim.wanted);
-      find_neighbours(index, claim, ladder);
-      post(index, claim, tally);
-      claims.list[index].granted = claim.granted;
-    }
-    charge_ = {cheapest, held, wanted};
+    charge_ = has_coarser_ ? keep_levels<true>(fixed, tally) : keep_levels<false>(fixed, tally);
   }
 
   /// It may be called again, with a lower limit.
@@ -74,6 +60,37 @@ class SceneBudget {
   }
 
  private:
+  /// How many passes with each `coarser` a claim is in.
+  struct Draws {
+    std::span<const int> coarsers;
+    const std::uint32_t* counts;
+  };
+
+  static constexpr int no_coarser[]{0};
+
+  /// It is compiled twice, since most frames have no coarser pass, and this is where a budget spends its time.
+  template <bool HasCoarser>
+  Charge keep_levels(double fixed, MeshTally& tally) {
+    Charge total{fixed, fixed, fixed};
+    for (std::size_t index = 0, count = claims.list.size(); index < count; ++index) {
+      Claim claim = claims.list[index];
+      const CostLadder& ladder = models_[claim.model].ladder;
+      const Draws draws = HasCoarser ? draws_of(index) : Draws{no_coarser, &claims.draws[index]};
+      claim.granted = ladder.kept(claim.wanted, claim.granted);
+      total.cheapest += price(draws, ladder, ladder.cheapest(claim.wanted));
+      total.held += price(draws, ladder, claim.granted);
+      total.wanted += price(draws, ladder, claim.wanted);
+      find_neighbours(index, claim, ladder);
+      post(draws, claim, tally);
+      claims.list[index].granted = claim.granted;
+    }
+    return total;
+  }
+
+  [[nodiscard]] LODKIT_INLINE Draws draws_of(std::size_t index) const {
+    return {cameras_.coarsers, &claims.draws[index * cameras_.coarsers.size()]};
+  }
+
   [[nodiscard]] LODKIT_INLINE Slot slot_of(const Claim& claim) const {
     return in_view_.visits[claim.visit].chunk->slot[claim.lane];
   }
@@ -100,29 +117,26 @@ class SceneBudget {
   }
 
   /// In all its passes.
-  [[nodiscard]] LODKIT_INLINE double price(std::size_t index, const CostLadder& ladder, Level level) const {
-    const std::span<const int> coarsers = cameras_.coarsers;
-    const std::uint32_t* draws = &claims.draws[index * coarsers.size()];
-    if (!has_coarser_) return pinned(ladder.cost(level) * *draws);
-    double total = 0;
-    for (const int coarser : coarsers) total += pinned(ladder.cost(level, coarser) * *draws++);
+  LODKIT_INLINE static double price(Draws draws, const CostLadder& ladder, Level level) {
+    double total = pinned(ladder.cost(level, draws.coarsers[0]) * draws.counts[0]);
+    for (std::size_t group = 1; group < draws.coarsers.size(); ++group)
+      total += pinned(ladder.cost(level, draws.coarsers[group]) * draws.counts[group]);
     return total;
   }
 
   /// Calls `visit(Level, const MeshTally::Entry&)` for each mesh that a claim is drawn with.
-  LODKIT_INLINE void for_each_mesh(std::size_t index, const Claim& claim, const auto& visit) const {
-    const std::uint32_t* draws = &claims.draws[index * cameras_.coarsers.size()];
-    if (!has_coarser_) return visit(claim.granted, {claim.size, *draws, 1});
+  LODKIT_INLINE void for_each_mesh(Draws draws, const Claim& claim, const auto& visit) const {
     std::uint32_t objects = 1;
-    for (const int coarser : cameras_.coarsers) {
-      const std::uint32_t count = *draws++;
-      if (count > 0)
-        visit(models_.coarser(claim.model, claim.granted, coarser), {claim.size, count, std::exchange(objects, 0)});
+    for (std::size_t group = 0; group < draws.coarsers.size(); ++group) {
+      if (draws.counts[group] == 0) continue;
+      visit(models_.coarser(claim.model, claim.granted, draws.coarsers[group]),
+            {claim.size, draws.counts[group], objects});
+      objects = 0;
     }
   }
 
-  LODKIT_INLINE void post(std::size_t index, const Claim& claim, MeshTally& tally) const {
-    for_each_mesh(index, claim, [&](Level level, const MeshTally::Entry& entry) LODKIT_INLINE_LAMBDA {
+  LODKIT_INLINE void post(Draws draws, const Claim& claim, MeshTally& tally) const {
+    for_each_mesh(draws, claim, [&](Level level, const MeshTally::Entry& entry) LODKIT_INLINE_LAMBDA {
       tally.add(claim.model, level, entry);
     });
   }
@@ -163,7 +177,7 @@ class SceneBudget {
         const CostLadder& ladder = models_[claim.model].ladder;
         listed_.push_back(index);
         ladder.list_steps(claimant_of(claim, slot_of(claim)), window, steps,
-                          [&](Level level) { return price(index, ladder, level); });
+                          [&](Level level) { return price(draws_of(index), ladder, level); });
       }
     }
   }
@@ -172,11 +186,11 @@ class SceneBudget {
     Claim& claim = claims.list[index];
     const CostLadder& ladder = models_[claim.model].ladder;
     has_regranted = has_regranted || level != claim.granted;
-    charge_.held += price(index, ladder, level) - price(index, ladder, claim.granted);
-    for_each_mesh(index, claim,
+    charge_.held += price(draws_of(index), ladder, level) - price(draws_of(index), ladder, claim.granted);
+    for_each_mesh(draws_of(index), claim,
                   [&](Level old, const MeshTally::Entry& entry) { tally.subtract(claim.model, old, entry); });
     claim.granted = level;
-    post(index, claim, tally);
+    post(draws_of(index), claim, tally);
     find_neighbours(index, claim, ladder);
   }
 

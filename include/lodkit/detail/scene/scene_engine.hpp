@@ -198,7 +198,8 @@ class SceneEngine {
     for (std::size_t pass = 0; pass < incoming_.passes.size(); ++pass) {
       for (const auto& found :
            search.search(incoming_, incoming_.planes[pass], incoming_.passes[pass].occludes, run.widest_path))
-        in_view.add(placed.chunks[found.index], found.index, found.planes, found.margin);
+        in_view.add(placed.chunks[found.index], found.index, incoming_.passes[pass].coarser, found.planes,
+                    found.margin);
       in_view.end_pass();
     }
     search.forget_kept();

@@ -39,8 +39,7 @@ class SceneFades {
       Chunk<S>& chunk = *visit.chunk;
       Level shown[chunk_size];
       std::memcpy(shown, chunk.*levels, sizeof shown);
-      for (const unsigned lane : SetBits{models_.any_streamed ? visit.drawn : 0})
-        shown[lane] = tally.stand_in(chunk.model[lane], shown[lane]);
+      if (models_.any_streamed) tally.find_stand_ins(chunk.model, visit.drawn, shown);
       for (const unsigned lane : SetBits{speed_ > 0 ? lanes_to_step(visit, shown) : 0})
         step(in_view, visit, lane, has_bit(visit.drawn, lane) ? Side{shown[lane], (chunk.*levels)[lane]} : Side());
       std::memcpy(chunk.shown, shown, sizeof shown);
@@ -80,22 +79,19 @@ class SceneFades {
       chunk.fade[fade.lane] = index;
       const Slot model = chunk.model[fade.lane];
       const bool is_listed = fade.outcome == Outcome::goes_on;
-      in_view.for_each_pass(*fade.visit, [&](PassChunk& in_pass) {
+      in_view.for_each_pass(*fade.visit, [&](PassChunk& in_pass) LODKIT_INLINE_LAMBDA {
         if (!has_bit(in_pass.lanes, fade.lane)) return;
-        const Level from = in_pass_of(in_pass, model, fade.from);
-        const Level to = in_pass_of(in_pass, model, fade.to);
+        const Level from = in_pass_of(in_pass.coarser, model, fade.from);
+        const Level to = in_pass_of(in_pass.coarser, model, fade.to);
         if (from == to) return;
         in_pass.fading |= lane_bit(fade.lane);
         if (!is_listed) return;
         lists_[in_pass.pass].emplace_back() = {chunk.entity[fade.lane], models_.id_at(model), from, to, fade.weight};
-        streaming.hold(model, from);
-        streaming.hold(model, to);
+        if (in_pass.coarser != 0) streaming.hold(model, from, to);
       });
       if (!is_listed) continue;
       cost += fade.cost;
-      // A pass that draws these may take it up on a later frame.
-      streaming.hold(model, fade.from.shown);
-      streaming.hold(model, fade.to.shown);
+      streaming.hold(model, fade.from.shown, fade.to.shown);
     }
     return cost;
   }
@@ -148,20 +144,16 @@ class SceneFades {
     const Chunk<S>& chunk = *visit.chunk;
     const ObjectSettings settings =
         has_bit(chunk.has_settings, lane) ? settings_[chunk.settings[lane]] : ObjectSettings();
-    Fade fade{CrossFade(target.shown),
-              &visit,
-              0,
-              0,
-              0,
-              target,
-              target,
-              static_cast<std::uint8_t>(lane),
-              !has_bit(chunk.fading, lane),
-              settings.is_leaving,
-              Outcome::goes_on};
+    // It is made in place, since a copy would wait for each of its narrow stores.
+    Fade& fade = fades_.emplace_back();
+    fade.visit = &visit;
+    fade.lane = static_cast<std::uint8_t>(lane);
+    fade.is_new = !has_bit(chunk.fading, lane);
+    fade.is_leaving = settings.is_leaving;
     if (settings.opacity < 1) {
       // During a hierarchy's hand-over the object has one level, and the other side of its fade is `hidden`.
-      (settings.is_leaving ? fade.to : fade.from) = Side();
+      fade.blend = CrossFade(target.shown);
+      (settings.is_leaving ? fade.from : fade.to) = target;
       fade.weight = settings.is_leaving ? 1 - settings.opacity : settings.opacity;
     } else if (!fade.is_new) {
       const Fade& last = last_fades_[chunk.fade[lane]];
@@ -170,18 +162,24 @@ class SceneFades {
       const Side last = has_bit(visit.was_drawn, lane) ? Side{chunk.shown[lane], chunk.shown_for[lane]} : Side();
       if (can_draw(chunk.model[lane], last.shown)) go_on(fade, CrossFade(last.shown), last, last, target);
     }
-    if (fade.from.shown == fade.to.shown) return;
+    if (fade.from.shown == fade.to.shown) return fades_.pop_back();
 
     const Slot model = chunk.model[lane];
-    in_view.for_each_pass(visit, [&](const PassChunk& in_pass) {
-      const Level from = in_pass_of(in_pass, model, fade.from);
-      const Level to = in_pass_of(in_pass, model, fade.to);
-      const double both = cost_of(model, from) + cost_of(model, to);
-      const bool fades_here = has_bit(in_pass.lanes, lane) && from != to;
-      fade.cost += fades_here ? both : 0;
-      fade.added_cost += fades_here ? both - cost_of(model, in_pass_of(in_pass, model, target)) : 0;
-    });
-    fades_.push_back(fade);
+    const auto add_draws = [&](int coarser, int draws) LODKIT_INLINE_LAMBDA {
+      const Level from = in_pass_of(coarser, model, fade.from);
+      const Level to = in_pass_of(coarser, model, fade.to);
+      if (from == to) return;
+      const double both = pinned(draws * (cost_of(model, from) + cost_of(model, to)));
+      fade.cost += both;
+      fade.added_cost += both - pinned(draws * cost_of(model, in_pass_of(coarser, model, target)));
+    };
+    for (const int coarser : models_.any_priced ? std::span(cameras_.coarsers) : std::span<const int>()) {
+      int draws = 0;
+      in_view.for_each_pass(visit, [&](const PassChunk& in_pass) LODKIT_INLINE_LAMBDA {
+        draws += in_pass.coarser == coarser ? has_bit(in_pass.lanes, lane) : 0;
+      });
+      if (draws > 0) add_draws(coarser, draws);
+    }
   }
 
   /// Takes a blend between two sides a step towards a target.
@@ -197,8 +195,7 @@ class SceneFades {
     fade.weight = fade.blend.weight(fade.to.shown);
   }
 
-  [[nodiscard]] LODKIT_INLINE Level in_pass_of(const PassChunk& in_pass, Slot model, Side side) const {
-    const int coarser = cameras_.passes[in_pass.pass].coarser;
+  [[nodiscard]] LODKIT_INLINE Level in_pass_of(int coarser, Slot model, Side side) const {
     return coarser == 0 ? side.shown : models_.drawn_in_pass(model, side.shown, side.granted, coarser);
   }
 

@@ -76,11 +76,11 @@ class Streaming {
     return has_changed;
   }
 
-  /// Keeps a resident mesh from the next `settle_holds` until the one after.
-  LODKIT_INLINE void hold(Slot model, Level level) {
-    if (!is_drawn(level) || !models_[model].is_streamed) return;
+  /// Keeps one or two resident meshes from the next `settle_holds` until the one after. Other levels are passed over.
+  LODKIT_INLINE void hold(Slot model, Level level, Level other = hidden) {
+    if (!models_[model].is_streamed) return;
     State& state = states_[model];
-    state.to_hold |= bit_at(level);
+    state.to_hold |= Places{is_drawn(level)} << level % max_levels | Places{is_drawn(other)} << other % max_levels;
     if (!std::exchange(state.is_holder, true)) holders_.push_back(model);
   }
 

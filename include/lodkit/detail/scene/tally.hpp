@@ -47,12 +47,12 @@ LODKIT_INLINE void measure_sizes(const Chunk<S>& chunk, std::span<const View<Poi
 
 /// Counts how many of the passes with one `coarser` each of a chunk's objects is in. Returns those that are in any.
 template <int Width, class S>
-LODKIT_INLINE LaneMask count_draws(const Visit<S>& visit, const ChunksInView<S>& in_view, const Cameras<S>& cameras,
-                                   int coarser, std::uint32_t (&draws)[chunk_size]) {
+LODKIT_INLINE LaneMask count_draws(const Visit<S>& visit, const ChunksInView<S>& in_view, int coarser,
+                                   std::uint32_t (&draws)[chunk_size]) {
   LaneMask lanes = 0;
   std::memset(draws, 0, sizeof draws);
   in_view.for_each_pass(visit, [&](const PassChunk& in_pass) LODKIT_INLINE_LAMBDA {
-    const LaneMask own = cameras.passes[in_pass.pass].coarser == coarser ? in_pass.lanes : 0;
+    const LaneMask own = in_pass.coarser == coarser ? in_pass.lanes : 0;
     lanes |= own;
     LODKIT_UNROLL
     for (unsigned first = 0; first < chunk_size; first += Width)
@@ -108,7 +108,7 @@ void tally_objects(const ChunksInView<S>& in_view, const Cameras<S>& cameras, co
       for (std::size_t group = 0; group < stride; ++group) {
         const int coarser = cameras.coarsers[group];
         alignas(cache_line) std::uint32_t draws[chunk_size];
-        const LaneMask lanes = count_draws<width>(visit, in_view, cameras, coarser, draws);
+        const LaneMask lanes = count_draws<width>(visit, in_view, coarser, draws);
         for (const unsigned lane : SetBits{lanes & unclaimed}) {
           const Slot model = chunk.model[lane];
           tally.add(model, models.coarser(model, chunk.wanted[lane], coarser),
