@@ -33,6 +33,11 @@ integration(open_scene_graph NEEDS OPENSCENEGRAPH_FOUND XVFB_RUN LINK ${OPENSCEN
             RUN ${XVFB_RUN} --auto-servernum $<TARGET_FILE:open_scene_graph> open_scene_graph.png)
 integration(entt_system NEEDS EnTT_FOUND LINK EnTT::EnTT)
 integration(tbb_arena_eigen NEEDS TBB_FOUND Eigen3_FOUND LINK TBB::tbb Eigen3::Eigen)
+integration(frustum_lines NEEDS OPENSCENEGRAPH_FOUND Eigen3_FOUND
+            LINK test_main Eigen3::Eigen ${OPENSCENEGRAPH_LIBRARIES})
+if(TARGET frustum_lines)
+  target_compile_definitions(frustum_lines PRIVATE FRUSTUM_PAGE="${PROJECT_SOURCE_DIR}/docs/frustum.md")
+endif()
 
 integration(settings_test LINK test_main RUN settings_test "trees*,[mistakes]"
             PRINTS "\"hidden\" == \"level 1\".*\\(1, 2, 3\\) == \\(1, 2, -3\\).*refused: switches.1. is out.*3 passed")

@@ -5,6 +5,7 @@
 
 #include "core/result.hpp"
 #include "core/view.hpp"
+#include "detail/frustum/matrix_entry.hpp"
 #include "detail/select/measure.hpp"
 
 namespace lodkit {
@@ -19,29 +20,32 @@ struct Plane {
 /// The range of clip-space depth: Direct3D's, Vulkan's and Metal's, or OpenGL's. Either may be reversed.
 enum class Depth : std::uint8_t { zero_to_one, minus_one_to_one };
 
-/// Up to 8 planes. It culls a sphere only if that lies wholly outside one of them. The default one has none.
+/// Up to 16 planes. It culls a sphere only if that lies wholly outside one of them. The default one has none.
 class Frustum {
  public:
-  static constexpr std::size_t max_planes = 8;
+  static constexpr std::size_t max_planes = 16;
 
-  /// `matrix` is projection times view, as `matrix[column][row]`. Its far plane may be infinite.
-  template <class Matrix>
+  /// `matrix` takes the world to clip space. It is read as `matrix[column][row]`, or else as `matrix(row, column)`.
+  /// OpenSceneGraph's and DirectXMath's are taken as they are. Its far plane may be infinite.
+  template <detail::ReadableMatrix Matrix>
   static Result<Frustum> from_matrix(const Matrix& matrix, Depth depth) {
     Plane rows[4];
-    for (int row = 0; row < 4; ++row) {
-      const auto entry = [&](int column) { return static_cast<double>(entry_of(matrix, column, row)); };
-      rows[row] = {entry(0), entry(1), entry(2), entry(3)};
-      if (!is_finite(rows[row])) return Error{ErrorCode::not_finite, "matrix"};
+    if (const Result<> read = read_rows(matrix, "matrix", rows); !read) return read.error();
+    return from_rows(rows, "matrix", depth);
+  }
+
+  /// Multiplies them in double, since a product in float loses the far plane when the eye is far from the origin.
+  template <detail::ReadableMatrix ProjectionMatrix, detail::ReadableMatrix ViewMatrix>
+  static Result<Frustum> from_matrices(const ProjectionMatrix& projection, const ViewMatrix& view, Depth depth) {
+    Plane rows[4];
+    Plane view_rows[4];
+    if (const Result<> read = read_rows(projection, "projection", rows); !read) return read.error();
+    if (const Result<> read = read_rows(view, "view", view_rows); !read) return read.error();
+    for (Plane& row : rows) {
+      row = sum(mix(row.x, view_rows[0], row.y, view_rows[1]), 1, mix(row.z, view_rows[2], row.w, view_rows[3]));
+      if (!is_finite(row)) return Error{ErrorCode::not_finite, "projection times view"};
     }
-    const auto [x, y, z, w] = rows;
-    if (is_singular(x, y, z, w)) return Error{ErrorCode::degenerate, "matrix"};
-    Frustum frustum;
-    const Plane least_depth = depth == Depth::zero_to_one ? z : sum(w, 1, z);
-    for (const Plane& plane : {sum(w, 1, x), sum(w, -1, x), sum(w, 1, y), sum(w, -1, y), least_depth, sum(w, -1, z)}) {
-      const bool is_at_infinity = !frustum.add(plane);
-      if (is_at_infinity && !(plane.w > 0)) return Error{ErrorCode::degenerate, "matrix"};
-    }
-    return frustum;
+    return from_rows(rows, "projection times view", depth);
   }
 
   /// `planes` is any list of Plane.
@@ -57,6 +61,34 @@ class Frustum {
     return frustum;
   }
 
+  /// This volume and all that can cast a shadow into it. `to_light` points at the sun, and may have any length.
+  /// A cascade loses its near plane, whichever way its depth runs. More than 7 planes may give too many, and are
+  /// refused.
+  [[nodiscard]] Result<Frustum> swept_toward(const Point<double>& to_light) const {
+    // Above the rounding in a float matrix, so that a cascade's sides stay as they are.
+    constexpr double parallel = 1e-6;
+    if (!detail::is_finite(to_light)) return Error{ErrorCode::not_finite, "to_light"};
+    Plane light{to_light.x, to_light.y, to_light.z, 0};
+    if (!normalise(light)) return Error{ErrorCode::degenerate, "to_light"};
+    const auto facing = [&](const Plane& plane) { return along(plane, {light.x, light.y, light.z}); };
+
+    Frustum swept;
+    for (const Plane& plane : planes()) {
+      if (facing(plane) >= -parallel) swept.append(plane);
+    }
+    // Each plane that goes meets each that faces the light in a line. The plane along the light through it is a side.
+    for (const Plane& gone : planes()) {
+      for (const Plane& kept : planes()) {
+        if (facing(gone) >= -parallel || facing(kept) <= parallel) continue;
+        Plane side = mix(facing(kept), gone, -facing(gone), kept);
+        if (!normalise(side)) continue;
+        if (swept.count_ == max_planes) return Error{ErrorCode::too_many_planes, "swept planes", max_planes};
+        swept.append(side);
+      }
+    }
+    return swept;
+  }
+
   /// With normals of length 1.
   [[nodiscard]] std::span<const Plane> planes() const& { return {planes_, count_}; }
   void planes() const&& = delete;
@@ -70,8 +102,7 @@ class Frustum {
     if (!detail::is_finite(at) || detail::is_nan(sphere.radius)) return true;
     if (!detail::is_finite(sphere.radius)) return false;
     for (const Plane& plane : planes()) {
-      const double along = pinned(pinned(pinned(plane.x * at.x) + pinned(plane.y * at.y)) + pinned(plane.z * at.z));
-      if (pinned(along + plane.w) < -detail::magnitude(double{sphere.radius})) return true;
+      if (pinned(along(plane, at) + plane.w) < -detail::magnitude(double{sphere.radius})) return true;
     }
     return false;
   }
@@ -83,13 +114,49 @@ class Frustum {
     return detail::is_finite(Point<double>{plane.x, plane.y, plane.z}) && detail::is_finite(plane.w);
   }
 
-  /// Standard arrays want an unsigned index, and most maths libraries a signed one.
-  static auto entry_of(const auto& matrix, int column, int row) {
-    if constexpr (requires { matrix.size(); }) {
-      return matrix[static_cast<std::size_t>(column)][static_cast<std::size_t>(row)];
-    } else {
-      return matrix[column][row];
+  template <int Row>
+  static Plane row_of(const auto& matrix) {
+    using detail::matrix_entry;
+    return {matrix_entry<Row, 0>(matrix), matrix_entry<Row, 1>(matrix), matrix_entry<Row, 2>(matrix),
+            matrix_entry<Row, 3>(matrix)};
+  }
+
+  static Result<> read_rows(const auto& matrix, const char* name, Plane (&rows)[4]) {
+    if (!detail::is_four_by_four(matrix)) return Error{ErrorCode::degenerate, name};
+    rows[0] = row_of<0>(matrix);
+    rows[1] = row_of<1>(matrix);
+    rows[2] = row_of<2>(matrix);
+    rows[3] = row_of<3>(matrix);
+    for (const Plane& row : rows) {
+      if (!is_finite(row)) return Error{ErrorCode::not_finite, name};
     }
+    if (is_singular(rows[0], rows[1], rows[2], rows[3])) return Error{ErrorCode::degenerate, name};
+    return {};
+  }
+
+  static Result<Frustum> from_rows(const Plane (&rows)[4], const char* name, Depth depth) {
+    const auto& [x, y, z, w] = rows;
+    Frustum frustum;
+    const Plane least_depth = depth == Depth::zero_to_one ? z : sum(w, 1, z);
+    for (const Plane& plane : {sum(w, 1, x), sum(w, -1, x), sum(w, 1, y), sum(w, -1, y), least_depth, sum(w, -1, z)}) {
+      const bool is_at_infinity = !frustum.add(plane);
+      if (is_at_infinity && !(plane.w > 0)) return Error{ErrorCode::degenerate, name};
+    }
+    return frustum;
+  }
+
+  /// The dot product with the plane's normal.
+  static double along(const Plane& plane, const Point<double>& at) {
+    using detail::pinned;
+    return pinned(pinned(pinned(plane.x * at.x) + pinned(plane.y * at.y)) + pinned(plane.z * at.z));
+  }
+
+  static Plane mix(double share_of_a, const Plane& a, double share_of_b, const Plane& b) {
+    using detail::pinned;
+    const auto part = [&](double of_a, double of_b) {
+      return pinned(pinned(share_of_a * of_a) + pinned(share_of_b * of_b));
+    };
+    return {part(a.x, b.x), part(a.y, b.y), part(a.z, b.z), part(a.w, b.w)};
   }
 
   /// `sign` is 1 or -1, so its products are exact.
@@ -111,7 +178,7 @@ class Frustum {
   }
 
   /// False if it has no direction.
-  bool add(const Plane& plane) {
+  static bool normalise(Plane& plane) {
     using detail::greater, detail::magnitude, detail::isa::quotient;
     const double longest = greater(greater(magnitude(plane.x), magnitude(plane.y)), magnitude(plane.z));
     if (longest == 0) return false;
@@ -121,9 +188,20 @@ class Frustum {
     };
     const Plane scaled = divided(plane, longest);
     if (!detail::is_finite(scaled.w)) return false;
-    planes_[count_] = divided(scaled, detail::length(Point<double>{scaled.x, scaled.y, scaled.z}));
-    ++count_;
+    plane = divided(scaled, detail::length(Point<double>{scaled.x, scaled.y, scaled.z}));
     return true;
+  }
+
+  /// False if it has no direction.
+  bool add(Plane plane) {
+    if (!normalise(plane)) return false;
+    append(plane);
+    return true;
+  }
+
+  void append(const Plane& unit) {
+    planes_[count_] = unit;
+    ++count_;
   }
 
   Plane planes_[max_planes];

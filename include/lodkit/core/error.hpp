@@ -110,7 +110,7 @@ enum class ErrorCode : std::uint8_t {
     case ErrorCode::in_use: return "is in use: remove its objects first";
     case ErrorCode::held: return "has a level that is held: release it first";
     case ErrorCode::degenerate: return "is degenerate: it gives a plane no direction";
-    case ErrorCode::too_many_planes: return "is past the limit of 8 planes";
+    case ErrorCode::too_many_planes: return "is past the limit of 16 planes";
     case ErrorCode::too_many_cells: return "would make more than the limit of 4 million cells";
     case ErrorCode::broken_invariant: return "does not hold, which is a fault in lodkit or damage to its memory";
   }

@@ -12,7 +12,7 @@ template <class S>
 class TileSight {
  public:
   using Quad = TileQuad<S>;
-  /// The planes that may still cull. With several frusta it is all of them or none.
+  /// The planes that may still cull. With several frusta, or more planes than bits, it is all of them or none.
   using Planes = std::uint8_t;
   static constexpr Planes every_plane = 0xff;
 
@@ -55,13 +55,13 @@ class TileSight {
   }
 
   [[nodiscard]] Planes root_planes() const {
-    if (lanes_.size() == 1) return static_cast<Planes>(lanes_[0].all);
+    if (has_bit_for_each_plane()) return static_cast<Planes>(lanes_[0].all);
     return lanes_.empty() ? 0 : every_plane;
   }
 
   /// `axes` is null unless the quad is rotated.
   [[nodiscard]] LODKIT_INLINE Culled cull(const Quad& quad, const TileAxes* axes, Planes planes) const {
-    if (lanes_.size() == 1) return cull(lanes_[0], quad, axes, planes);
+    if (has_bit_for_each_plane()) return cull(lanes_[0], quad, axes, planes);
     return cull_by_all(quad, axes);
   }
 
@@ -164,6 +164,11 @@ class TileSight {
   };
 
   static constexpr float rounded_up = 1 + 1e-6f;
+  static constexpr unsigned plane_bits = 8;
+
+  [[nodiscard]] LODKIT_INLINE bool has_bit_for_each_plane() const {
+    return lanes_.size() == 1 && lanes_[0].all <= every_plane;
+  }
 
   /// Doubles lose `from` before they are rounded.
   template <class T>
@@ -225,7 +230,8 @@ class TileSight {
                                          : dot(wide.size, half, radius);
         const F distance = dot(wide.normal, center, wide.w);
         outside |= lane_bits(distance + spread < F(0)) << lane;
-        crossed |= ((lane_bits(distance < spread) << lane) * to_each_byte & low_bits) << plane;
+        // Later planes share the bits of earlier ones, where all that counts is whether any is set.
+        crossed |= ((lane_bits(distance < spread) << lane) * to_each_byte & low_bits) << plane % plane_bits;
       }
     }
     return {quad.alive & ~outside, crossed};
