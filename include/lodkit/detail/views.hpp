@@ -43,19 +43,6 @@ class StoredViews {
     for (View<Point<S>>& view : views_) view.eye = view.eye - origin;
   }
 
-  /// The furthest that an eye would go if these were assigned. It is above 0 if any would move at all.
-  template <class V>
-  [[nodiscard]] double travel_to(std::span<const View<V>> views) const {
-    constexpr double least_travel = 1e-300;
-    double travel = 0;
-    for (std::size_t i = 0; i < lesser(views.size(), views_.size()); ++i) {
-      const Point<double> from = views_[i].eye;
-      const Point<double> to = point_of(views[i].eye);
-      if (from != to) travel = greater(travel, greater(length(to - from), least_travel));
-    }
-    return travel;
-  }
-
   [[nodiscard]] LODKIT_INLINE std::span<const View<Point<S>>> all() const { return views_; }
   [[nodiscard]] std::size_t bytes() const { return views_.bytes(); }
 

@@ -8,8 +8,9 @@ namespace lodkit {
 /// An endless quadtree or octree of cells that double in size, for terrain. What is shown covers the ready roots
 /// exactly once, and cells that share a face differ by at most one level, while cells load too.
 ///
-/// The tree holds only the cells that the eyes reach: the roots, and the children of each cell that splits. All of
-/// those are wanted, so that a parent can take over at once. A call with any other cell returns false or nothing.
+/// It wants the cells that the eyes reach: the roots, and the children of each cell that splits. So a parent can take
+/// over at once. It holds those, and the unwanted that it has not yet released. A call with any other cell returns false
+/// or nothing.
 template <class V>
 class CellTree {
  public:
@@ -18,6 +19,7 @@ class CellTree {
   struct Request {
     Cell id;
     float distance;  ///< From the nearest eye to its box.
+    std::uint64_t ticket;  ///< Tells this request from one for the same cell before it was released.
   };
 
   CellTree() : CellTree(Allocator()) {}
@@ -36,6 +38,14 @@ class CellTree {
     return true;
   }
 
+  /// The same for the job of a request. It is also false if the cell has been released and requested again since, as
+  /// after `clear`.
+  template <class Given, class = std::enable_if_t<std::is_same_v<Given, Request>>>
+  bool set_mesh(const Given& request, Mesh mesh) {
+    const detail::Slot node = engine_.find(request.id);
+    return node != detail::none && engine_.pool.serial(node) == request.ticket && set_mesh(request.id, mesh);
+  }
+
   /// Cells and their meshes stay, unless `cell_size`, `levels`, `flat` or `bounds` differs, which also does `clear`.
   Result<> set_options(const CellOptions& options) {
     if (const auto valid = detail::CellGrid::check_options(options); !valid) return valid;
@@ -51,22 +61,24 @@ class CellTree {
   template <Views T>
   Delta update(const T& views) & {
     const auto list = detail::span_for<real_of<V>>(views);
-    return detail::expect_valid(list) ? engine_.run_frame(list) : Delta();
+    if (!detail::expect_valid(list)) return {};
+    engine_.decide(list);
+    return engine_.commit();
   }
 
   /// Everything shown as of the last update.
   [[nodiscard]] EntityRange<Cell> visible() const& { return engine_.pool.deltas.visible().range(); }
   void visible() const&& = delete;
 
-  /// Up to `limit` of the cells that are wanted and still `missing`, nearest first, and so parents before their
-  /// children. The list lasts until the next call of this.
+  /// Up to `limit` of the cells that are wanted and still `missing`, coarsest first and then nearest.
+  /// The list lasts until the next call of this.
   std::span<const Request> requests(std::size_t limit = ~std::size_t{0}) & {
     const auto& pool = engine_.pool;
     requests_.offer_waiting(
-        pool.deltas, [&](detail::NodeRef ref) { return pool.mesh(ref.node) == Mesh::missing; },
-        [&](detail::NodeRef ref) { return engine_.distance(ref.node); });
+        pool.deltas, [&](detail::NodeRef ref) { return pool.is_alive(ref.node) && pool.mesh(ref.node) == Mesh::missing; },
+        [&](detail::NodeRef ref) { return detail::LoadOrder{pool.quad_of(ref.node).depth, engine_.distance(ref.node)}; });
     return requests_.take(limit, [&](detail::NodeRef ref, float distance) {
-      return Request{pool.entity(ref.node), distance};
+      return Request{pool.entity(ref.node), distance, pool.serial(ref.node)};
     });
   }
 
@@ -74,7 +86,7 @@ class CellTree {
   [[nodiscard]] Seams seams(const Cell& cell) const {
     if (!is_shown(cell)) return {};
     const detail::Slot node = engine_.find(cell);
-    return engine_.pool.quad_of(node).seams[detail::lane_of(node)];
+    return engine_.pool.quad_of(node).reported_seams[detail::lane_of(node)];
   }
 
   [[nodiscard]] double side(LevelArgument level) const {

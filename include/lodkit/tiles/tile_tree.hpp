@@ -7,7 +7,7 @@
 namespace lodkit {
 
 /// A hierarchy that refines by error on screen, as 3D Tiles and baked HLOD do. It culls, and its tiles may come and go
-/// at any time. An update costs in proportion to the tiles that cross the frustum's sides or are near a switch.
+/// at any time. An update costs in proportion to the tiles that it wants.
 ///
 /// A tile with children refines while `error * screen_height * detail / (2 * distance * tan(fov / 2))` is above
 /// `max_error` in any view, where the distance is to the nearest point of its bound.
@@ -72,7 +72,7 @@ class TileTree {
     return edit(id, [&](Slot node) { engine_.set_children(node, state); });
   }
 
-  /// As for a World. A parent waits only for children that are in view.
+  /// As for a World. A parent that replaces waits for all its children, in view or not.
   bool set_mesh(TileId id, Mesh mesh) {
     if (!LODKIT_EXPECT(mesh <= Mesh::empty, "no such mesh state")) return false;
     return edit(id, [&](Slot node) { engine_.set_mesh(node, mesh); });
@@ -82,7 +82,7 @@ class TileTree {
   Result<> set_options(const TileOptions& options) {
     if (const auto valid = check_options(options); !valid) return valid;
     engine_.options = options;
-    engine_.starts_afresh = true;
+    engine_.is_edited = true;
     return {};
   }
 
@@ -92,7 +92,6 @@ class TileTree {
     const Point<Scalar> offset = origin;
     if (!LODKIT_EXPECT(detail::is_finite(offset), "the new origin is not finite")) return;
     engine_.shift_origin(offset);
-    engine_.starts_afresh = true;
   }
 
   /// A tile is in view if any frustum keeps it. With none, all are. Any other call is allowed while reading the delta.
@@ -100,7 +99,9 @@ class TileTree {
   template <Views T>
   Delta update(const T& views, std::span<const Frustum> frusta = {}) & {
     const auto list = detail::span_for<Scalar>(views);
-    return detail::expect_valid(list) ? engine_.run_frame(list, frusta) : Delta();
+    if (!detail::expect_valid(list)) return {};
+    engine_.decide(list, frusta, /*lists_unseen=*/false);
+    return engine_.commit();
   }
 
   template <Views T>
@@ -112,12 +113,12 @@ class TileTree {
   [[nodiscard]] EntityRange<Entity> visible() const& { return pool().deltas.visible().range(); }
   void visible() const&& = delete;
 
-  /// Up to `limit` of the meshes that the last update wanted and that are still `missing`, nearest first. The list
+  /// Up to `limit` of the meshes that the last update wanted and that are still `missing`, coarsest first and then nearest. The list
   /// lasts until the next call of this.
   std::span<const Request> requests(std::size_t limit = ~std::size_t{0}) & {
     requests_.offer_waiting(
         pool().deltas, [&](NodeRef ref) { return pool().is_alive(ref.node) && pool().mesh(ref.node) == Mesh::missing; },
-        [&](NodeRef ref) { return engine_.distance(ref.node); });
+        [&](NodeRef ref) { return order_of(ref.node); });
     return take(requests_, limit);
   }
 
@@ -125,7 +126,7 @@ class TileTree {
   std::span<const Request> child_requests(std::size_t limit = ~std::size_t{0}) & {
     for (const Slot node : engine_.walk.asking) {
       const bool asks = (engine_.extras[node / detail::quad_size].asks >> detail::lane_of(node) & 1) != 0;
-      if (asks && pool().is_alive(node)) child_requests_.offer(engine_.distance(node), pool().serial(node), {0, node});
+      if (asks && pool().is_alive(node)) child_requests_.offer(order_of(node), pool().serial(node), {0, node});
     }
     return take(child_requests_, limit);
   }
@@ -139,7 +140,7 @@ class TileTree {
   [[nodiscard]] const TileOptions& options() const& { return engine_.options; }
 
   [[nodiscard]] bool is_shown(TileId id) const { return contains(id) && pool().is_shown(engine_.find(id)); }
-  /// Shown, or due to be once it and its siblings are ready. The engine should not evict it.
+  /// Shown, due to be, or kept as cover. The engine should not evict it.
   [[nodiscard]] bool is_wanted(TileId id) const { return contains(id) && pool().is_wanted(engine_.find(id)); }
 
   [[nodiscard]] std::optional<Entity> entity(TileId id) const {
@@ -194,6 +195,8 @@ class TileTree {
     if (node != detail::none) change(node);
     return node != detail::none;
   }
+
+  [[nodiscard]] detail::LoadOrder order_of(Slot node) const { return {pool().quad_of(node).depth, engine_.distance(node)}; }
 
   std::span<const Request> take(detail::RequestList<Request>& list, std::size_t limit) {
     return list.take(limit, [&](NodeRef ref, float distance) {

@@ -8,6 +8,10 @@
 #include "world_options.hpp"
 
 namespace lodkit {
+namespace detail {
+template <class V, class Entity>
+class WorldNodes;
+}
 
 /// Links placed entities across maps that come and go, and keeps the cut through their hierarchy, as CodeWalker does
 /// for GTA V. An update costs in proportion to what changes, and only an update changes what is shown.
@@ -111,7 +115,9 @@ class World {
   /// A ready parent stays until its children can cover it, and ready descendants stand in for one that is not ready.
   bool set_mesh(PlacementId id, Mesh mesh) {
     if (!LODKIT_EXPECT(mesh <= Mesh::empty, "no such mesh state")) return false;
-    return edit_node(id, [&](detail::Node& node) { node.mesh = mesh; });
+    const detail::NodeRef ref = hierarchy_.maps.find(id);
+    if (ref.map != detail::none) hierarchy_.set_mesh(ref, mesh);
+    return ref.map != detail::none;
   }
 
   /// Subtracts `origin` from every position, in one pass over the world. Do the same to the views.
@@ -128,21 +134,8 @@ class World {
     const auto list = detail::span_for<Scalar>(views);
     counters_ = {};
     if (!detail::expect_valid(list)) return {};
-    hierarchy_.begin_update();
-
-    const auto change = rules_.set_views(list);
-    if (change.outdates_outside) {
-      hierarchy_.parent_triggers.disturb_if(
-          [&](detail::NodeRef ref) { return hierarchy_.maps.family(ref).side != detail::Side::inside; });
-    }
-    if (change.any || hierarchy_.has_changes()) {
-      ++frame_;
-      detail::CutUpdate<Scalar, Entity>{hierarchy_, rules_, options, frame_, counters_}.run();
-    }
-    hierarchy_.deltas.commit();
-    const Delta delta = hierarchy_.deltas.delta();
-    counters_.changes = delta.hidden.size() + delta.shown.size();
-    return delta;
+    decide(list, options);
+    return commit(options);
   }
 
   /// Everything shown as of the last update.
@@ -159,7 +152,7 @@ class World {
              hierarchy_.filter().presence_of(node) == detail::Presence::waiting;
     };
     requests_.offer_waiting(hierarchy_.deltas, is_missing,
-                            [&](detail::NodeRef ref) { return rules_.reading(maps.sphere(ref).center); });
+                            [&](detail::NodeRef ref) { return detail::LoadOrder{0, rules_.reading(maps.sphere(ref).center)}; });
     return requests_.take(limit, [&](detail::NodeRef ref, float distance) {
       return Request{maps[ref.map].entities[ref.node], maps.block(ref).id_at(ref.node % detail::nodes_a_block),
                      distance};
@@ -200,9 +193,37 @@ class World {
 
  private:
   friend detail::WorldAccess;
+  friend detail::WorldNodes<V, Entity>;
 
   World(const WorldOptions& options, Allocator allocator)
       : options_(options), hierarchy_(allocator), rules_(allocator, options.hysteresis), requests_(allocator) {}
+
+  /// An update's first step. The views are valid.
+  template <class Given>
+  void decide(std::span<const View<Given>> views, const RunOptions& options) {
+    counters_ = {};
+    hierarchy_.begin_update();
+    const auto change = rules_.set_views(views);
+    if (change.outdates_outside) {
+      hierarchy_.parent_triggers.disturb_if(
+          [&](detail::NodeRef ref) { return hierarchy_.maps.family(ref).side != detail::Side::inside; });
+    }
+    if (change.any || hierarchy_.has_changes()) update_cut(options);
+  }
+
+  /// Its last step. Meshes may have become ready or not since `decide`.
+  Delta commit(const RunOptions& options) {
+    if (!hierarchy_.dirty_nodes.empty()) update_cut(options);
+    hierarchy_.deltas.commit();
+    const Delta delta = hierarchy_.deltas.delta();
+    counters_.changes = delta.hidden.size() + delta.shown.size();
+    return delta;
+  }
+
+  void update_cut(const RunOptions& options) {
+    ++frame_;
+    detail::CutUpdate<Scalar, Entity>{hierarchy_, rules_, options, frame_, counters_}.run();
+  }
 
   [[nodiscard]] const detail::MapTree& tree() const { return hierarchy_.maps.tree(); }
 

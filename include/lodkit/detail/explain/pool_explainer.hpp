@@ -41,6 +41,7 @@ Explanation explain_in_pool(const auto& pool, Slot self, const auto& facts_of) {
   why.reason = [&] {
     if (is_culled) return Reason::culled;
     if (pool.is_shown(self) && is_wanted) return is_within && !gives_way(self) ? own.obstacle : Reason::thresholds;
+    if (pool.is_shown(self) && is_reached && pool.has(self, &QuadLinks::stays)) return Reason::budget;
     if (pool.is_shown(self)) return is_reached ? Reason::waiting_for_children : Reason::standing_in;
     if (!is_reached) return Reason::ancestor_shown;
     if (!is_wanted) return Reason::gave_way;
@@ -73,12 +74,13 @@ inline Explanation explain_cell(const CellEngine& engine, const Cell& cell) {
   const auto& pool = engine.pool;
   const auto facts_of = [&](Slot node) {
     const auto [distance, reach] =
-        engine.reading(pool.entity(node), engine.stretch_of(pool.has(node, &QuadLinks::has_children)));
+        engine.reading(pool.entity(node), engine.stretch_of(pool.has(node, &QuadLinks::gives_way)));
     return NodeFacts{narrowed(distance), narrowed(reach), pool.entity(node).level > 0};
   };
+  const auto is_reached = [&](Slot node) { return node != none && pool.has(node, &CellQuad::reached); };
   if (!engine.grid.exists(cell) || engine.revision() == 0) return {};
-  if (const Slot self = engine.find(cell); self != none) return explain_in_pool(pool, self, facts_of);
-  const bool has_root = engine.find(engine.grid.root_of(cell)) != none;
+  if (const Slot self = engine.find(cell); is_reached(self)) return explain_in_pool(pool, self, facts_of);
+  const bool has_root = is_reached(engine.find(engine.grid.root_of(cell)));
   return {.reason = has_root ? Reason::ancestor_shown : Reason::out_of_range,
           .level = hidden,
           .wanted = hidden,

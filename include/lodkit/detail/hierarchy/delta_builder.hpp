@@ -66,8 +66,10 @@ class DeltaBuilder {
         waiting_(allocator),
         touched_(allocator) {}
 
-  /// Left by whatever drives the hierarchy's readiness, so that it can tell a new hierarchy from this one.
-  ResetOnMove<std::uint64_t> driver_mark;
+  /// Left by the first feed or link, so that each can tell a new hierarchy from this one.
+  ResetOnMove<std::uint64_t> mark;
+  /// Of the feed or link that has last lent it a mesh or had a parent stay.
+  ResetOnMove<std::uint64_t> driver;
 
   LODKIT_INLINE void touch(Block& block, std::uint64_t nodes) {
     block.touched |= nodes;
@@ -133,7 +135,9 @@ class DeltaBuilder {
     if (flips != 0) isa::prefetch(block->entities + std::countr_zero(flips));  // The caller is about to read it.
     hidden_.append(block, block->shown & ~block->to_show);
     shown_.append(block, block->to_show & ~block->shown);
-    released_.append(block, block->wanted & ~wanted);
+    const std::uint64_t unreleased = wanted | (block->lingering & block->loadable);
+    released_.append(block, block->unreleased & ~unreleased);
+    block->unreleased = unreleased;
     touched_.push_back({block, block->touched});
     block->touched = 0;
     block->shown = block->to_show;

@@ -31,6 +31,8 @@ struct alignas(cache_line) NodeBlock {
 
   std::uint64_t sudden = 0;  ///< Those that last came or went by culling, and so do not fade.
 
+  std::uint64_t lingering = 0;  ///< Unwanted, but not for long enough to be released. A world has none.
+
   // The DeltaBuilder's records.
   std::uint64_t touched = 0;  ///< Edited, or given another part in the cut, since the last update.
   std::uint32_t place_in_visible = none;
@@ -40,6 +42,7 @@ struct alignas(cache_line) NodeBlock {
   // As of the last update.
   std::uint64_t shown = 0;
   std::uint64_t wanted = 0;
+  std::uint64_t unreleased = 0;
 
   // Copies of what the nodes say.
   std::uint64_t showable = 0;
@@ -47,6 +50,8 @@ struct alignas(cache_line) NodeBlock {
   std::uint64_t parents = 0;
   std::uint64_t blank = 0;     ///< This and the next are for a world only.
   std::uint64_t too_fine = 0;  ///< Finer than its finest level.
+
+  std::uint64_t lent = 0;  ///< Those whose mesh state was set by the hierarchy's driver, and not by the caller.
 
   // Its first node, so that a range can be read without the world.
   NodeRef first{};

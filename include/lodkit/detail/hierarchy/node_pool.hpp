@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../containers/fifo.hpp"
 #include "../containers/free_list.hpp"
 #include "../containers/paged_array.hpp"
 #include "delta_builder.hpp"
@@ -26,13 +27,14 @@ struct QuadLinks {
   QuadMask has_children = 0;
   QuadMask showable = 0;
   QuadMask blank = 0;
-  QuadMask has_waiting_child = 0;
   QuadMask has_showable_below = 0;
+  QuadMask stays = 0;  ///< A scene cannot afford to draw its children.
 
   // As the last update, or this one, has decided.
   QuadMask to_show = 0;
-  QuadMask in_cut = 0;
+  QuadMask in_cut = 0;  ///< Or above it, or kept as cover: all that is wanted but for being shown.
   QuadMask gives_way = 0;
+  std::uint16_t depth = 0;  ///< See LoadOrder.
 };
 
 /// `Quad` derives from QuadLinks, and adds what its hierarchy needs.
@@ -48,7 +50,7 @@ class NodePool {
         free_(allocator),
         removed_(allocator),
         reported_(allocator),
-        stack_(allocator) {}
+        stack_(allocator), lingering_(allocator) {}
 
   DeltaBuilder<Entity> deltas;
   PagedArray<Quad, 8> quads;
@@ -73,6 +75,7 @@ class NodePool {
   [[nodiscard]] bool is_alive(Slot node) const { return has(node, &QuadLinks::alive); }
   [[nodiscard]] bool is_shown(Slot node) const { return (block_of(node).masks.shown & node_bit(node)) != 0; }
   [[nodiscard]] bool is_wanted(Slot node) const { return (block_of(node).masks.wanted & node_bit(node)) != 0; }
+  [[nodiscard]] NodeBlock<Entity>& masks_of(Slot node) { return block_of(node).masks; }
   [[nodiscard]] LODKIT_INLINE Slot parent(Slot node) const { return quad_of(node).parent; }
   [[nodiscard]] PlacementId id(Slot node) const { return block_of(node).masks.id_at(node % nodes_a_block); }
   [[nodiscard]] std::uint64_t serial(Slot node) const { return block_of(node).masks.serial_at(node % nodes_a_block); }
@@ -106,6 +109,8 @@ class NodePool {
   }
 
   void set_mesh(Slot node, Mesh mesh) {
+    block_of(node).masks.lent &= ~node_bit(node);
+    if (mesh == this->mesh(node)) return;
     store_mesh(node, mesh);
     deltas.touch(block_of(node).masks, node_bit(node));
   }
@@ -113,7 +118,7 @@ class NodePool {
   /// With all its descendants. It calls `on_removed(Slot)` for each. They can be read until the update after next.
   void remove(Slot top, const auto& on_removed) {
     const Slot above = parent(top);
-    count_in_parent(top, -1);
+    carry_up(top, /*is_showable=*/false);
     stack_.push_back(top);
     while (!stack_.empty()) {
       const Slot node = stack_.back();
@@ -123,9 +128,7 @@ class NodePool {
       retire(node);
     }
     if (quad_of(top).alive == 0) unlink(top / quad_size);
-    if (above == none) return;
-    set_bit(quad_of(above).has_children, lane_of(above), children(above) != none);
-    carry_up(above);
+    if (above != none) set_bit(quad_of(above).has_children, lane_of(above), children(above) != none);
   }
 
   /// Each is a mask of the quad's lanes. Those of `sudden` that come or go do not fade.
@@ -136,6 +139,9 @@ class NodePool {
     const unsigned shift = index * quad_size % nodes_a_block;
     const auto placed = [shift](unsigned mask) { return std::uint64_t{mask} << shift; };
     const unsigned show_flips = quad.to_show ^ to_show;
+    const unsigned unwanted = (quad.to_show | quad.in_cut) & ~(to_show | in_cut);
+    block.lingering = (block.lingering | placed(unwanted)) & ~placed(to_show | in_cut);
+    if (unwanted != 0) start_lingering(index, unwanted);
     block.sudden = (block.sudden & ~placed(show_flips)) | placed(sudden & show_flips);
     block.to_show ^= placed(show_flips);
     block.in_cut ^= placed(quad.in_cut ^ in_cut);
@@ -156,7 +162,21 @@ class NodePool {
     deltas.begin(blocks_.capacity());
   }
 
-  WorldDelta<Entity> end_update() {
+  /// Releases the nodes that have been unwanted for `release_updates`, and calls `on_released(Slot)` for each. That may
+  /// remove it.
+  WorldDelta<Entity> end_update(std::uint32_t release_updates, const auto& on_released) {
+    std::size_t count = 0;
+    for (; count < lingering_.size() && now() - lingering_.items()[count].since >= release_updates; ++count) {
+      const Lingering entry = lingering_.items()[count];
+      for (Slot node = entry.quad * quad_size; node < (entry.quad + 1) * quad_size && node < end(); ++node) {
+        NodeBlock<Entity>& block = block_of(node).masks;
+        if ((block.lingering & node_bit(node)) == 0 || record_of(node).unwanted_since[lane_of(node)] != entry.since) continue;
+        block.lingering &= ~node_bit(node);
+        deltas.touch(block, node_bit(node));
+        on_released(node);
+      }
+    }
+    lingering_.pop(count);
     deltas.commit();
     reported_.swap(removed_);
     return deltas.delta();
@@ -168,11 +188,12 @@ class NodePool {
     blocks_.shrink_by_pages((free_.end() + quads_a_block - 1) / quads_a_block);
     quads.shrink(blocks_.capacity() * quads_a_block);
     for (Array<Slot>* list : {&removed_, &reported_, &stack_}) list->shrink_to_fit();
+    lingering_.shrink_to_fit();
     deltas.shrink_to_fit();
   }
 
   [[nodiscard]] std::size_t bytes() const {
-    return bytes_of(deltas, quads, blocks_, free_, removed_, reported_, stack_);
+    return bytes_of(deltas, quads, blocks_, free_, removed_, reported_, stack_, lingering_);
   }
 
  private:
@@ -181,12 +202,11 @@ class NodePool {
 
   /// What only edits need of a quad. A lane is not used twice, so a serial names one node for good.
   struct Record {
-    std::uint32_t waiting_children[quad_size]{};
+    std::uint32_t unwanted_since[quad_size]{};  ///< An update, while it lingers.
     std::uint32_t showable_children[quad_size]{};  ///< Or that have a descendant that is.
     Slot previous = none;
     Mesh mesh[quad_size]{};
-    QuadMask counted_as_waiting = 0;  ///< By its parent.
-    QuadMask counted_as_showable = 0;
+    QuadMask counted_as_showable = 0;  ///< By its parent.
     std::uint8_t used = 0;
     std::uint8_t unreported = 0;  ///< Alive, or still to be read in a delta.
   };
@@ -197,6 +217,12 @@ class NodePool {
     PlacementId ids[Quad::has_own_ids ? nodes_a_block : 1];
     Lineage lineages[quads_a_block];
     Record records[quads_a_block];
+  };
+
+  /// A quad some of whose nodes stopped being wanted on an update.
+  struct Lingering {
+    Slot quad;
+    std::uint32_t since;
   };
 
   struct State {
@@ -214,6 +240,15 @@ class NodePool {
   Lineage& lineage_of(Slot node) { return block_of(node).lineages[node / quad_size % quads_a_block]; }
   Slot& first_quad(Slot parent) {
     return parent == none ? (*state_).first_root : quad_of(parent).first_child[lane_of(parent)];
+  }
+
+  /// The number of the update under way. It may wrap.
+  [[nodiscard]] std::uint32_t now() const { return static_cast<std::uint32_t>(deltas.commit_count()); }
+
+  LODKIT_INLINE void start_lingering(Slot quad, unsigned lanes) {
+    Record& record = record_of(quad * quad_size);
+    for (const unsigned lane : SetBits{lanes}) record.unwanted_since[lane] = now();
+    lingering_.push({quad, now()});
   }
 
   /// By whole pages, so that nothing moves.
@@ -264,6 +299,10 @@ class NodePool {
     Quad& quad = quad_of(node);
     const unsigned others = whole_quad & ~(1U << lane_of(node));
     set_targets(node / quad_size, quad, quad.to_show & others, quad.in_cut & others, quad.gives_way & others, 0);
+    NodeBlock<Entity>& block = block_of(node).masks;
+    block.lingering &= ~node_bit(node);
+    block.lent &= ~node_bit(node);
+    deltas.touch(block, node_bit(node));
     set_bit(quad.alive, lane_of(node), false);
     set_bit(quad.has_children, lane_of(node), false);
     removed_.push_back(node);
@@ -279,36 +318,19 @@ class NodePool {
     const std::uint64_t bit = node_bit(node);
     block.showable = (block.showable & ~bit) | (presence == Presence::showable ? bit : 0);
     block.loadable = (block.loadable & ~bit) | (is_loadable(presence) ? bit : 0);
-    carry_up(node);
+    carry_up(node, presence == Presence::showable || has(node, &QuadLinks::has_showable_below));
   }
 
-  /// Adds a node to its parent's counts as it was last counted, or with -1 takes it out.
-  void count_in_parent(Slot node, int sign) {
-    const Slot above = parent(node);
-    if (above == none) return;
-    const Record& own = record_of(node);
-    const auto share = [&](unsigned mask) { return (mask >> lane_of(node) & 1) * static_cast<std::uint32_t>(sign); };
-    Record& record = record_of(above);
-    const unsigned lane = lane_of(above);
-    record.waiting_children[lane] += share(own.counted_as_waiting);
-    record.showable_children[lane] += share(own.counted_as_showable);
-    set_bit(quad_of(above).has_waiting_child, lane, record.waiting_children[lane] > 0);
-    set_bit(quad_of(above).has_showable_below, lane, record.showable_children[lane] > 0);
-  }
-
-  /// Carries a change up the ancestors for as long as it has any effect.
-  void carry_up(Slot node) {
-    for (; node != none; node = parent(node)) {
-      Record& record = record_of(node);
-      QuadMask waiting = record.counted_as_waiting;
-      QuadMask showable = record.counted_as_showable;
-      set_bit(waiting, lane_of(node), presence_of(mesh(node)) == Presence::waiting);
-      set_bit(showable, lane_of(node), has(node, &QuadLinks::showable) || has(node, &QuadLinks::has_showable_below));
-      if (waiting == record.counted_as_waiting && showable == record.counted_as_showable) return;
-      count_in_parent(node, -1);
-      record.counted_as_waiting = waiting;
-      record.counted_as_showable = showable;
-      count_in_parent(node, 1);
+  /// Tells a node's ancestors whether it, or a descendant, is showable, for as far up as that has any effect.
+  void carry_up(Slot node, bool is_showable) {
+    for (Slot above = parent(node); above != none; node = above, above = parent(node)) {
+      Record& own = record_of(node);
+      if (has_bit(own.counted_as_showable, lane_of(node)) == is_showable) return;
+      set_bit(own.counted_as_showable, lane_of(node), is_showable);
+      std::uint32_t& count = record_of(above).showable_children[lane_of(above)];
+      count = is_showable ? count + 1 : count - 1;
+      set_bit(quad_of(above).has_showable_below, lane_of(above), count > 0);
+      is_showable = count > 0 || has(above, &QuadLinks::showable);
     }
   }
 
@@ -317,6 +339,7 @@ class NodePool {
   Array<Slot> removed_;   ///< Since the last update.
   Array<Slot> reported_;  ///< In the last delta.
   Array<Slot> stack_;
+  Fifo<Lingering> lingering_;
   ResetOnMove<State> state_;
 };
 

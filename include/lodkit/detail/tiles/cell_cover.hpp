@@ -9,6 +9,8 @@ namespace lodkit::detail {
 struct CellQuad : QuadLinks {
   static constexpr bool has_own_ids = true;
 
+  QuadMask reached = 0;  ///< By the eyes. The others linger until they are released.
+  QuadMask splits = 0;
   QuadMask is_open = 0;        ///< Its children are present.
   QuadMask is_stale = 0;       ///< A root beside it has come or gone, so its `closed_faces` may be wrong.
   QuadMask present_roots = 0;  ///< As last decided.
@@ -18,6 +20,7 @@ struct CellQuad : QuadLinks {
   /// While it is open, the faces whose neighbour is present and not open. Its children have their seams there.
   std::uint8_t closed_faces[quad_size]{};
   Seams seams[quad_size];
+  Seams reported_seams[quad_size];  ///< As of the last update.
 };
 
 /// Decides which of the cells that the eyes reach are shown. A cell is *present* if it is a ready root, or if its
@@ -30,6 +33,7 @@ class CellCover {
       : grid(options),
         pool(allocator),
         restitched(allocator),
+        reseamed_(allocator),
         by_id_(allocator),
         queues_(allocator),
         stack_(allocator) {}
@@ -38,7 +42,7 @@ class CellCover {
   NodePool<Cell, CellQuad> pool;
   Array<Cell> restitched;
 
-  /// These give `none` unless the eyes reach it.
+  /// These give `none` unless the eyes reach it, or it lingers.
   [[nodiscard]] LODKIT_INLINE Slot find(PlacementId id) const {
     const Slot* const node = by_id_.find(id);
     return node != nullptr ? *node : none;
@@ -51,22 +55,25 @@ class CellCover {
     by_id_[id] = node;
     CellQuad& quad = pool.quad_of(node);
     quad.level = cell.level;
+    quad.depth = static_cast<std::uint16_t>(grid.top() - cell.level);
     quad.outer_faces[lane_of(node)] = static_cast<std::uint8_t>(grid.outer_faces(cell));
-    queue(node);
-    if (parent != none) queue(parent);
     return node;
   }
 
-  /// With all its descendants. A cell's siblings must go with it.
+  /// For `reached`, `splits` or `stays`.
+  template <class Part>
+  LODKIT_INLINE void set_flag(Slot node, QuadMask Part::*mask, bool value) {
+    if (pool.has(node, mask) == value) return;
+    set_bit(pool.quad_of(node).*mask, lane_of(node), value);
+    queue(node);
+  }
+
+  /// With all its descendants. No cell that stays is decided again, so it has been unreached, or all go.
   void remove(Slot top) {
-    const Slot parent = pool.parent(top);
-    if (parent != none) queue(parent);
-    if (pool.has(top, &CellQuad::present_roots)) queue_beside_root(top);
     pool.remove(top, [&](Slot node) { by_id_.erase(pool.id(node)); });
   }
 
   void set_mesh(Slot node, Mesh mesh) {
-    if (pool.mesh(node) == mesh) return;
     pool.set_mesh(node, mesh);
     queue(node);
     if (pool.parent(node) != none) queue(pool.parent(node));
@@ -75,16 +82,27 @@ class CellCover {
   /// Returns how many cells it looked at.
   std::size_t decide_queued() {
     std::size_t count = 0;
-    restitched.clear();
     for (std::size_t level = queues_.size(); level-- > 0;) {
       // NOLINTNEXTLINE(modernize-loop-convert): the queue of roots may grow meanwhile.
-      for (std::size_t next = 0; next < queues_[level].size(); ++next) count += decide(queues_[level][next]);
+      for (std::size_t next = 0; next < queues_[level].size(); ++next) count += decide_quad(queues_[level][next]);
       queues_[level].clear();
     }
     return count;
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(pool, restitched, by_id_, queues_, stack_); }
+  /// Call it after the last `decide_queued` of an update, and before the pool's `end_update`.
+  void list_restitched() {
+    restitched.clear();
+    for (const Slot node : reseamed_) {
+      CellQuad& quad = pool.quad_of(node);
+      const Seams now = quad.seams[lane_of(node)];
+      const bool differs = std::exchange(quad.reported_seams[lane_of(node)], now) != now;
+      if (differs && pool.is_shown(node) && pool.has(node, &QuadLinks::to_show)) restitched.push_back(pool.entity(node));
+    }
+    reseamed_.clear();
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(pool, restitched, reseamed_, by_id_, queues_, stack_); }
 
  private:
   /// With the rest of its quad.
@@ -100,7 +118,7 @@ class CellCover {
     for (Slot quad = pool.children(node); quad != none; quad = pool.quads[quad].next) queue(quad * quad_size);
   }
 
-  /// Calls `visit(unsigned face, Slot)` for each neighbour of the same level that the eyes reach.
+  /// Calls `visit(unsigned face, Slot)` for each neighbour of the same level that the tree holds.
   LODKIT_INLINE void for_each_neighbour(Slot node, const auto& visit) const {
     const Cell cell = pool.entity(node);
     for (const unsigned face : SetBits{grid.faces()}) {
@@ -131,7 +149,7 @@ class CellCover {
   [[nodiscard]] LODKIT_INLINE static unsigned ready_lanes(const CellQuad& quad) { return quad.showable | quad.blank; }
 
   [[nodiscard]] LODKIT_INLINE unsigned present_lanes(const CellQuad& quad) const {
-    if (quad.parent == none) return quad.alive & ready_lanes(quad);
+    if (quad.parent == none) return quad.alive & quad.reached & ready_lanes(quad);
     return pool.has(quad.parent, &CellQuad::is_open) ? quad.alive : 0U;
   }
 
@@ -163,7 +181,7 @@ class CellCover {
   }
 
   /// Returns how many cells the quad has.
-  std::size_t decide(Slot index) {
+  std::size_t decide_quad(Slot index) {
     CellQuad& quad = pool.quads[index];
     quad.is_queued = false;
     if (quad.alive == 0) return 0;
@@ -188,7 +206,7 @@ class CellCover {
     }
 
     QuadMask opens = 0;
-    for (const unsigned lane : SetBits{present & quad.has_children & ~has_seams})
+    for (const unsigned lane : SetBits{present & quad.splits & ~(quad.stays | has_seams)})
       set_bit(opens, lane, has_ready_children(first + lane));
     const unsigned to_meet = ((opens ^ quad.is_open) | quad.is_stale) & quad.alive;
     quad.is_open = opens;
@@ -196,13 +214,13 @@ class CellCover {
     for (const unsigned lane : SetBits{to_meet}) meet_neighbours(first + lane);
 
     const unsigned to_show = present & quad.showable & ~unsigned{opens};
-    for (const unsigned lane : SetBits{to_show & quad.to_show & has_other_seams})
-      restitched.push_back(pool.entity(first + lane));
+    for (const unsigned lane : SetBits{quad.alive & has_other_seams}) reseamed_.push_back(first + lane);
     // Every cell that is reached is wanted, so that a parent can take over at once.
-    pool.set_targets(index, quad, to_show, quad.alive, quad.has_children, 0);
+    pool.set_targets(index, quad, to_show, quad.alive & quad.reached, quad.alive & quad.splits, 0);
     return static_cast<std::size_t>(std::popcount(quad.alive));
   }
 
+  Array<Slot> reseamed_;  ///< Cells whose seams have changed in this update.
   FlatMap<PlacementId, Slot, std::hash<PlacementId>> by_id_;
   Array<Array<Slot>> queues_;  ///< Quads, by level.
   Array<Slot> stack_;

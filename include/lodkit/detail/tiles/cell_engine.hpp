@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../../core/counters.hpp"
+#include "../../frustum.hpp"
 #include "../../tiles/cell_delta.hpp"
 #include "cell_cover.hpp"
 
@@ -11,7 +12,7 @@ namespace lodkit::detail {
 class CellEngine : public CellCover {
  public:
   CellEngine(const CellOptions& options, Allocator allocator)
-      : CellCover(options, allocator), eyes_(allocator), due_(allocator), work_(allocator), doomed_(allocator) {}
+      : CellCover(options, allocator), eyes_(allocator), due_(allocator), work_(allocator), stack_(allocator) {}
 
   Counters counters;
 
@@ -24,6 +25,19 @@ class CellEngine : public CellCover {
 
   /// From the nearest eye.
   [[nodiscard]] float distance(Slot node) const { return narrowed(distance(pool.entity(node))); }
+
+  /// As for a tile, but halving the detail gives up one level, since neighbours must stay within one of each other.
+  [[nodiscard]] float detail_to_refine(Slot node) const {
+    const auto [distance, reach] = reading(pool.entity(node), 1);
+    return narrowed((1 + (distance < reach ? distance / reach : 1)) / (1 << pool.entity(node).level));
+  }
+
+  void set_stays(Slot node, bool stays) { set_flag(node, &QuadLinks::stays, stays); }
+
+  // A cell that is not ready keeps its parent, and has nothing shown below it, which keeps seams closed.
+  static void set_keeps_failing(Slot /*node*/, bool /*fails*/) {}
+  static constexpr bool descendants_stand_in = false;
+  static bool awaits_children() { return false; }
 
   /// For the eye that is furthest within its reach, or least beyond it.
   [[nodiscard]] LODKIT_INLINE Reading reading(const Cell& cell, double stretch) const {
@@ -41,8 +55,8 @@ class CellEngine : public CellCover {
 
   /// The next frame adds the roots again.
   void clear() {
-    pool.for_each_child(none, [&](Slot node) { doomed_.push_back(node); });
-    remove_doomed();
+    for (Slot quad = pool.children(none); quad != none; quad = pool.children(none))
+      remove(quad * quad_size + static_cast<Slot>(std::countr_zero(pool.quads[quad].alive)));
     eyes_.clear();
   }
 
@@ -56,9 +70,9 @@ class CellEngine : public CellCover {
     eyes_.clear();
   }
 
-  /// The views are valid.
+  /// An update's first step. The views are valid. Frusta play no part.
   template <class V>
-  CellDelta run_frame(std::span<const View<V>> views) {
+  void decide(std::span<const View<V>> views, std::span<const Frustum> /*frusta*/ = {}, bool /*lists_unseen*/ = false) {
     counters = {};
     pool.begin_update();
     if (set_eyes(views)) {
@@ -73,12 +87,18 @@ class CellEngine : public CellCover {
     }
     counters.decided = decide_queued();
     revision_ += counters.decided > 0 ? 1 : 0;
-    const CellDelta delta{pool.end_update(), restitched};
+  }
+
+  /// Its last step. Meshes may have become ready or not since `decide`.
+  CellDelta commit() {
+    counters.decided += decide_queued();
+    list_restitched();
+    const CellDelta delta{pool.end_update(grid.options.release_updates, [&](Slot node) { remove(node); }), restitched};
     counters.changes = delta.hidden.size() + delta.shown.size();
     return delta;
   }
 
-  [[nodiscard]] std::size_t bytes() const { return CellCover::bytes() + bytes_of(eyes_, due_, work_, doomed_); }
+  [[nodiscard]] std::size_t bytes() const { return CellCover::bytes() + bytes_of(eyes_, due_, work_, stack_); }
 
  private:
   static constexpr double far_away = 1e300;
@@ -104,7 +124,7 @@ class CellEngine : public CellCover {
     eyes_.resize(views.size());
     for (std::size_t index = 0; index < views.size(); ++index) {
       Eye eye{point_of(views[index].eye), grid.reach_at(views[index].detail)};
-      eye.at = {clamped(eye.at.x, -1e100, 1e100), grid.options.flat ? 0 : clamped(eye.at.y, -1e100, 1e100),
+      eye.at = {clamped(eye.at.x, -1e100, 1e100), grid.height_of(clamped(eye.at.y, -1e100, 1e100)),
                 clamped(eye.at.z, -1e100, 1e100)};
       starts_afresh = starts_afresh || eye.reach != eyes_[index].reach;
       has_moved = has_moved || eye.at != eyes_[index].at;
@@ -142,12 +162,28 @@ class CellEngine : public CellCover {
     work_.resize(static_cast<std::size_t>(next - work_.data()));
   }
 
-  void add_reached(const Cell& cell, Slot parent) {
-    const Slot node = add(cell, parent);
+  /// For a cell that is new, or lingers.
+  void reach(Slot node) {
+    set_flag(node, &CellQuad::reached, true);
     const Slot quad = node / quad_size;
     if (quad >= due_.size()) due_.resize(quad + 1, far_away);
     const bool is_listed = !work_.empty() && work_.back() == quad;
-    if (cell.level > 0 && !is_listed) work_.push_back(quad);
+    if (pool.quads[quad].level > 0 && !is_listed) work_.push_back(quad);
+  }
+
+  /// Leaves a cell's descendants to linger.
+  void merge(Slot top) {
+    stack_.assign(1, top);
+    while (!stack_.empty()) {
+      const Slot node = stack_.back();
+      stack_.pop_back();
+      if (!pool.has(node, &CellQuad::splits)) continue;
+      set_flag(node, &CellQuad::splits, false);
+      pool.for_each_child(node, [&](Slot child) {
+        set_flag(child, &CellQuad::reached, false);
+        stack_.push_back(child);
+      });
+    }
   }
 
   void find_roots() {
@@ -155,16 +191,19 @@ class CellEngine : public CellCover {
     const double margin = grid.side(grid.top()) / 4;  // Roots beyond this cannot come in before the next look.
     double slack = margin;
     pool.for_each_child(none, [&](Slot node) {
+      if (!pool.has(node, &CellQuad::reached)) return;
       const double gap = pinned(limit * stretch_of(true)) - distance(pool.entity(node));
-      if (gap <= 0) doomed_.push_back(node);
       slack = lesser(slack, magnitude(gap));
+      if (gap > 0) return;
+      merge(node);
+      set_flag(node, &CellQuad::reached, false);
     });
-    remove_doomed();
     for (const Eye& eye : eyes_) {
       grid.for_each_root_near(eye.at, limit + margin, [&](const Cell& cell) {
-        if (find(CellGrid::id_of(cell)) != none) return;
+        const Slot known = find(CellGrid::id_of(cell));
+        if (known != none && pool.has(known, &CellQuad::reached)) return;
         const double gap = limit - distance(cell);
-        if (gap > 0) add_reached(cell, none);
+        if (gap > 0) reach(known != none ? known : add(cell, none));
         slack = lesser(slack, magnitude(gap));
       });
     }
@@ -179,10 +218,11 @@ class CellEngine : public CellCover {
     const double stretches[]{1, stretch_of(false), stretch_of(true)};  // For a cell that is new, whole or split.
     unsigned splits = 0;
     double slack = far_away;
-    for (const unsigned lane : SetBits{quad.alive}) {
+    const unsigned reached = quad.alive & quad.reached;
+    for (const unsigned lane : SetBits{reached}) {
       const Cell& cell = pool.entity(index * quad_size + lane);
       const unsigned is_old = quad.in_cut >> lane & 1;
-      const double stretch = stretches[is_old + (is_old & quad.has_children >> lane)];
+      const double stretch = stretches[is_old + (is_old & quad.splits >> lane)];
       double excess = far_away;
       for (const Eye& eye : eyes_) {
         const Reading now = reading(cell, stretch, eye);
@@ -193,27 +233,20 @@ class CellEngine : public CellCover {
       ++counters.examined;
     }
     due_[index] = due_after(slack);
-    for (const unsigned lane : SetBits{splits ^ quad.has_children}) split_or_merge(index * quad_size + lane);
+    for (const unsigned lane : SetBits{(splits ^ quad.splits) & reached}) split_or_merge(index * quad_size + lane);
   }
 
   LODKIT_OUTLINE void split_or_merge(Slot node) {
-    if (pool.has(node, &QuadLinks::has_children)) {
-      pool.for_each_child(node, [&](Slot child) { doomed_.push_back(child); });
-      remove_doomed();
-    } else {
-      grid.for_each_child(pool.entity(node), [&](const Cell& child) { add_reached(child, node); });
-    }
-  }
-
-  void remove_doomed() {
-    for (const Slot node : doomed_) remove(node);
-    doomed_.clear();
+    if (pool.has(node, &CellQuad::splits)) return merge(node);
+    set_flag(node, &CellQuad::splits, true);
+    if (pool.children(node) == none) grid.for_each_child(pool.entity(node), [&](const Cell& child) { add(child, node); });
+    pool.for_each_child(node, [&](Slot child) { reach(child); });
   }
 
   Array<Eye> eyes_;
   Array<double> due_;  ///< By quad.
   Array<Slot> work_;   ///< Quads.
-  Array<Slot> doomed_;
+  Array<Slot> stack_;
   double odometer_ = 0;
   double roots_due_ = 0;
   std::uint64_t revision_ = 0;

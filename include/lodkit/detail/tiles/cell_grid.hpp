@@ -25,6 +25,9 @@ class CellGrid {
     if (options.levels < 1 || options.levels > most_levels) return Error{ErrorCode::out_of_range, "levels"};
     if (options.cell_size < 1e-30 || options.cell_size > 1e30) return Error{ErrorCode::out_of_range, "cell_size"};
     if (options.initial_mesh > Mesh::empty) return Error{ErrorCode::out_of_range, "initial_mesh"};
+    if (is_nan(options.lowest_ground)) return Error{ErrorCode::not_a_number, "lowest_ground"};
+    if (is_nan(options.highest_ground)) return Error{ErrorCode::not_a_number, "highest_ground"};
+    if (options.highest_ground < options.lowest_ground) return Error{ErrorCode::out_of_range, "highest_ground"};
     const CellGrid grid(options);
     if (grid.bounds_.empty()) return Error{ErrorCode::empty, "bounds"};
     if (grid.cell_count(least_reach) > most_cells) return Error{ErrorCode::too_many_cells, "view_distance"};
@@ -54,6 +57,14 @@ class CellGrid {
     return clamped(options.reach * detail, least_reach, most_reach_);
   }
 
+  /// An eye's y as `distance` takes it. For a flat tree that is how far it is from the ground's slab.
+  [[nodiscard]] double height_of(double y) const {
+    if (!options.flat) return y;
+    const double below = is_finite(options.lowest_ground) ? options.lowest_ground - y : 0;
+    const double above = is_finite(options.highest_ground) ? y - options.highest_ground : 0;
+    return clamped(greater(below, above), 0.0, 1e100);
+  }
+
   [[nodiscard]] LODKIT_INLINE double distance(const Cell& cell, const Point<double>& eye) const {
     const double size = side(cell.level);
     const auto gap = [size](std::int32_t index, double at) {
@@ -63,7 +74,7 @@ class CellGrid {
       return (outside + magnitude(outside)) / 2;  // Or 0 if it is negative, with no branch to mispredict.
     };
     return length(
-        Point<double>(gap(cell.cube.x, eye.x), options.flat ? 0 : gap(cell.cube.y, eye.y), gap(cell.cube.z, eye.z)));
+        Point<double>(gap(cell.cube.x, eye.x), options.flat ? eye.y : gap(cell.cube.y, eye.y), gap(cell.cube.z, eye.z)));
   }
 
   /// The cubes of a level that exist.

@@ -116,11 +116,11 @@ class TileBudget {
       const unsigned in_view = planes != 0 ? sight.cull(quad, axes, planes).in_view : quad.alive;
       for (const unsigned lane : SetBits{in_view}) cost += store.extras[index].cost[lane];
       store.extras[index].denied = 0;
-      const unsigned able = in_view & quad.has_children & (quad.adds | ~unsigned{quad.lacks_children});
+      const unsigned able = in_view & quad.has_children & (quad.adds | quad.blank | ~unsigned{quad.lacks_children});
       if (able == 0) continue;
       float stretch[quad_size];
       TileSight<S>::find_stretch(quad, hysteresis, stretch);
-      for (const unsigned lane : SetBits{able & sight.measure(quad, axes, able, stretch, hysteresis).refines}) {
+      for (const unsigned lane : SetBits{able & sight.refining(quad, axes, stretch)}) {
         const auto reading = sight.nearest_reading(quad, axes, lane);
         const bool is_held = has_bit(quad.gives_way, lane);
         const double ratio = double{reading.distance} / reading.reach / (is_held ? held_step_margin : 1);

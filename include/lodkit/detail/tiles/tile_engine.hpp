@@ -23,7 +23,6 @@ class TileEngine : public TileStore<S, Entity> {
   TileSight<S> sight;
   TileWalk<S, Entity> walk;
   Counters counters;
-  bool starts_afresh = true;  ///< Set it when the options or the origin change.
 
   [[nodiscard]] std::uint64_t revision() const { return revision_; }
 
@@ -32,23 +31,42 @@ class TileEngine : public TileStore<S, Entity> {
     return sight.distance(quad, this->axes_of(node / quad_size, quad), lane_of(node));
   }
 
-  /// The views are valid.
+  /// The detail at which it would refine.
+  [[nodiscard]] float detail_to_refine(Slot node) const {
+    const TileQuad<S>& quad = this->pool.quad_of(node);
+    const auto [distance, reach] = sight.nearest_reading(quad, this->axes_of(node / quad_size, quad), lane_of(node));
+    return distance < reach ? distance / reach : 1;
+  }
+
+  void set_stays(Slot node, bool stays) { this->set_flag(node, &QuadLinks::stays, stays); }
+  void set_keeps_failing(Slot node, bool fails) { this->set_flag(node, &TileQuad<S>::keeps_failing, fails); }
+
+  /// Ready descendants stand in for a tile that is not ready.
+  static constexpr bool descendants_stand_in = true;
+
+  /// Whether a tile that would refine still lacks its children.
+  [[nodiscard]] bool awaits_children() const { return !walk.asking.empty(); }
+
+  /// An update's first step. The views are valid. See TileWalk::show.
   template <class V>
-  WorldDelta<Entity> run_frame(std::span<const View<V>> views, std::span<const Frustum> frusta) {
+  void decide(std::span<const View<V>> views, std::span<const Frustum> frusta, bool lists_unseen) {
     counters = {};
     this->pool.begin_update();
-    sight.set(views, frusta, options);
-    if (starts_afresh || this->is_edited || sight.has_turned || sight.has_rescaled || sight.travel > 0) {
-      const bool has_limit = is_finite(options.cost_limit);
-      if (has_limit) budget_.run(*this, sight, options);
-      counters.examined =
-          quad_size * walk.run({*this, sight, options.hysteresis, starts_afresh || has_limit, has_limit});
-      ++revision_;
-    }
-    starts_afresh = false;
-    this->is_edited = false;
+    const bool has_moved = sight.set(views, frusta, options);
+    if (!has_moved && !this->is_edited && lists_unseen == lists_unseen_ && revision_ > 0) return;
+    lists_unseen_ = lists_unseen;
+    const bool has_limit = is_finite(options.cost_limit);
+    if (has_limit) budget_.run(*this, sight, options);
+    counters.examined = quad_size * walk.want(*this, sight, options.hysteresis, has_limit);
+    show();
+    ++revision_;
+  }
+
+  /// Its last step. Meshes may have become ready or not since `decide`, but no tile has come or gone.
+  WorldDelta<Entity> commit() {
+    if (this->is_edited) show();
     ++this->update;
-    const WorldDelta<Entity> delta = this->pool.end_update();
+    const WorldDelta<Entity> delta = this->pool.end_update(options.release_updates, [](Slot /*node*/) {});
     counters.changes = delta.hidden.size() + delta.shown.size();
     return delta;
   }
@@ -78,6 +96,7 @@ class TileEngine : public TileStore<S, Entity> {
   void shrink_to_fit() {
     TileStore<S, Entity>::shrink_to_fit();
     walk.shrink_to_fit();
+    this->is_edited = true;
     budget_ = TileBudget<S, Entity>(stack_.allocator());
     unused_.discard();
     stack_.discard();
@@ -88,10 +107,16 @@ class TileEngine : public TileStore<S, Entity> {
   }
 
  private:
+  void show() {
+    walk.show(*this, sight, lists_unseen_);
+    this->is_edited = false;
+  }
+
   TileBudget<S, Entity> budget_;
   Array<PlacementId> unused_;
   Array<Slot> stack_;
   std::uint64_t revision_ = 0;
+  bool lists_unseen_ = false;
 };
 
 }  // namespace lodkit::detail

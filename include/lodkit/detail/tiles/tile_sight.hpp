@@ -21,24 +21,13 @@ class TileSight {
     std::uint32_t planes;  ///< A byte for each lane: the Planes for its children.
   };
 
-  struct Measured {
-    unsigned refines;
-    float slack;  ///< How far the eyes can go before that changes for any lane.
-  };
-
   explicit TileSight(Allocator allocator)
       : views_(allocator), eyes_(allocator), frusta_(allocator), lanes_(allocator) {}
 
-  bool has_turned = false;
-  bool has_rescaled = false;
-  double travel = 0;  ///< The furthest that an eye has gone since the last update.
-
-  /// With no frusta, nothing is culled.
+  /// With no frusta, nothing is culled. Returns whether any view or frustum has changed.
   template <class V>
-  void set(std::span<const View<V>> views, std::span<const Frustum> frusta, const TileOptions& options) {
-    travel = views_.travel_to(views);
+  bool set(std::span<const View<V>> views, std::span<const Frustum> frusta, const TileOptions& options) {
     const ViewChanges changes = views_.assign(views);
-    has_rescaled = changes.lenses || changes.details;
     eyes_.resize(views.size());
     for (std::size_t index = 0; index < views.size(); ++index) {
       const View<Point<S>>& view = views_.all()[index];
@@ -46,12 +35,12 @@ class TileSight {
       eyes_[index] = {view.eye, narrowed(lesser<double>(pixels / options.max_error, largest_tile_size)),
                       view.lens.is_orthographic()};
     }
-    has_turned = !std::equal(frusta.begin(), frusta.end(), frusta_.begin(), frusta_.end());
-    if (!has_turned) return;
+    if (std::equal(frusta.begin(), frusta.end(), frusta_.begin(), frusta_.end())) return changes.any();
     frusta_.assign(frusta);
     if (std::is_same_v<S, double> && !eyes_.empty()) origin_ = eyes_[0].at;
     lanes_.clear();
     for (const Frustum& frustum : frusta) lanes_.emplace_back(LaneFrustum(frustum, origin_));
+    return true;
   }
 
   [[nodiscard]] Planes root_planes() const {
@@ -65,32 +54,16 @@ class TileSight {
     return cull_by_all(quad, axes);
   }
 
-  /// `stretch` multiplies each lane's reach for the test. `hysteresis` widens it for the slack.
-  [[nodiscard]] LODKIT_INLINE Measured measure(const Quad& quad, const TileAxes* axes, unsigned lanes,
-                                               const float* stretch, float hysteresis) const {
-    constexpr float tolerance = 2e-6f;
+  /// The lanes whose error is too large in some view. `stretch`, unless it is null, multiplies each lane's reach.
+  [[nodiscard]] LODKIT_INLINE unsigned refining(const Quad& quad, const TileAxes* axes, const float* stretch) const {
     unsigned refines = 0;
-    float slacks[quad_size];
     for (unsigned lane = 0; lane < quad_size; lane += narrow_width) {
-      F slack = not_soon;
       for (const Eye& eye : eyes_) {
-        const auto [distance, reach, size] = reading(quad, axes, lane, eye);
-        const auto is_within = distance < (stretch != nullptr ? reach * load<F>(stretch + lane) : reach);
-        refines |= lane_bits(is_within) << lane;
-        if (eye.is_flat) continue;
-        // Another eye may be what refines it, so both ends of the band count.
-        const F outer = magnitude(pinned(reach * F(1 + hysteresis)) - distance);
-        const F inner = magnitude(pinned(reach * F(1 - hysteresis)) - distance);
-        const F gap = eyes_.size() == 1 ? pick(is_within, outer, inner) : lesser(outer, inner);
-        slack = lesser(slack, gap - pinned((size + reach) * F(tolerance)));
+        const auto [distance, reach] = reading(quad, axes, lane, eye);
+        refines |= lane_bits(distance < (stretch != nullptr ? reach * load<F>(stretch + lane) : reach)) << lane;
       }
-      store(slacks + lane, slack);
     }
-    float least = not_soon;
-    LODKIT_UNROLL
-    for (unsigned lane = 0; lane < quad_size; ++lane)
-      least = lesser(least, has_bit(lanes, lane) ? slacks[lane] : not_soon);
-    return {refines, least};
+    return refines;
   }
 
   /// What multiplies each lane's reach: the last update's decision holds a little past it.
@@ -106,12 +79,11 @@ class TileSight {
   struct Reading {
     T distance;
     T reach;
-    T size;  ///< Of the numbers that went into the distance.
   };
 
   /// In the view where its error looks largest.
   [[nodiscard]] Reading<float> nearest_reading(const Quad& quad, const TileAxes* axes, unsigned lane) const {
-    Reading<float> nearest{not_soon, 0, 0};
+    Reading<float> nearest{far_off, 0};
     for (const Eye& eye : eyes_) {
       const Reading<float> each = reading<float>(quad, axes, lane, eye);
       if (double{each.distance} * nearest.reach <= double{nearest.distance} * each.reach) nearest = each;
@@ -178,7 +150,7 @@ class TileSight {
     } else {
       float rounded[Number<T> ? 1 : narrow_width];
       for (std::size_t lane = 0; lane < std::size(rounded); ++lane)
-        rounded[lane] = static_cast<float>(clamped<S>(centers[lane] - from, -not_soon, not_soon));
+        rounded[lane] = static_cast<float>(clamped<S>(centers[lane] - from, -far_off, far_off));
       return load<T>(rounded);
     }
   }
@@ -193,7 +165,7 @@ class TileSight {
   template <class T = F>
   LODKIT_INLINE static Reading<T> reading(const Quad& quad, const TileAxes* axes, unsigned lane, const Eye& eye) {
     const T reach = pinned(load<T>(quad.error + lane) * T(eye.reach_an_error));
-    if (eye.is_flat) return {T(1), reach, T(0)};
+    if (eye.is_flat) return {T(1), reach};
     const T x = offset<T>(quad.center[0] + lane, eye.at.x);
     const T y = offset<T>(quad.center[1] + lane, eye.at.y);
     const T z = offset<T>(quad.center[2] + lane, eye.at.z);
@@ -202,7 +174,7 @@ class TileSight {
       return greater(magnitude(position) - load<T>(quad.half[axis] + lane), T(0));
     };
     const T to_box = root(lesser(squared_length(gap(0, x), gap(1, y), gap(2, z)), T(largest_float)));
-    return {greater(to_box - load<T>(quad.radius + lane), T(0)), reach, magnitude(x) + magnitude(y) + magnitude(z)};
+    return {greater(to_box - load<T>(quad.radius + lane), T(0)), reach};
   }
 
   [[nodiscard]] LODKIT_INLINE Culled cull(const WideFrustum& frustum, const Quad& quad, const TileAxes* axes,

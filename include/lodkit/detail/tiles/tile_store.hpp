@@ -7,27 +7,31 @@
 
 namespace lodkit::detail {
 
-/// A reading of the eyes' odometer that has always passed, and one that never will.
-inline constexpr float at_once = -1;
-inline constexpr float not_soon = 1e30f;
+/// Further than any tile.
+inline constexpr float far_off = 1e30f;
 
 template <class S>
 struct alignas(cache_line) TileQuad : QuadLinks {
   static constexpr bool has_own_ids = false;
 
-  // What the last walk found.
-  QuadMask in_view = 0;
-  QuadMask refines = 0;          ///< By its error alone.
-  QuadMask shows_children = 0;   ///< By the walk that also heeds which meshes are ready.
-  QuadMask watches_frustum = 0;  ///< Something below it was tested against a plane.
-  QuadMask known = 0;            ///< Alive then, or none if the quad was not walked.
-
   QuadMask lacks_children = 0;
-  QuadMask is_decided : quad_size = 0;  ///< It was reached and could have refined, so hysteresis applies.
-  bool is_rotated : 1 = false;
-  bool sticks_out : 1 = false;  ///< Of its parent, so the planes that the parent is inside still count.
-  float own_until = at_once;    ///< `refines` holds until the odometer reads this.
-  float below_until[quad_size]{not_soon, not_soon, not_soon, not_soon};  ///< The same for all that lies below each.
+  QuadMask keeps_failing = 0;  ///< Its mesh is still being retried, but is not waited for.
+  bool is_rotated = false;
+  bool sticks_out = false;  ///< Of its parent, so the planes that the parent is inside still count.
+
+  // What the last walk found.
+  QuadMask known = 0;  ///< Alive then, or none if the quad was not walked.
+  QuadMask in_view = 0;
+  QuadMask sudden = 0;   ///< It, or an ancestor, came into view or left it.
+  QuadMask counted = 0;  ///< In view, or in a family that is wanted whole.
+  QuadMask reached = 0;
+  QuadMask is_decided = 0;      ///< It was reached and could have refined, so hysteresis applies.
+  QuadMask refines = 0;         ///< By its error alone.
+  QuadMask wants_children = 0;  ///< That, and the cost limit allows it.
+  QuadMask has_gap_below = 0;   ///< Its children do not cover it. It is 0 between walks.
+  QuadMask shows_children = 0;
+  QuadMask shows_nothing = 0;  ///< It is empty and on show, with no children that cover it.
+  std::uint32_t shown_on = 0;  ///< The walk that last came to it.
 
   alignas(cache_line) S center[3][quad_size]{};
   float half[3][quad_size]{};
@@ -38,7 +42,6 @@ struct alignas(cache_line) TileQuad : QuadLinks {
 /// What few frames read.
 struct TileExtras {
   float cost[quad_size]{};
-  std::uint32_t marked_on = 0;  ///< The update before which it was last edited, or an edit passed through it.
   std::uint32_t left_on = 0;    ///< The last update on which it was added or stopped being walked.
   QuadMask asks = 0;            ///< Its children are `missing`.
   QuadMask loads_late = 0;      ///< Its children have been other than `complete`, so the engine can give them again.
@@ -49,7 +52,7 @@ struct TileAxes {
   float unit[3][3][quad_size]{};  ///< By axis, and then component.
 };
 
-/// A tree of tiles. An edit makes the next walk come to it.
+/// A tree of tiles.
 template <class S, class Entity>
 class TileStore {
  public:
@@ -96,16 +99,8 @@ class TileStore {
   }
 
   void remove(Slot node) {
-    const Slot parent = pool.parent(node);
-    mark(node);
-    pool.remove(node, [&](Slot each) {
-      Quad& quad = pool.quad_of(each);
-      set_bit(quad.shows_children, lane_of(each), false);
-      set_bit(quad.watches_frustum, lane_of(each), false);
-      quad.below_until[lane_of(each)] = not_soon;
-    });
-    if (parent == none || pool.children(parent) != none) return;
-    pool.quad_of(parent).below_until[lane_of(parent)] = not_soon;
+    is_edited = true;
+    pool.remove(node, [](Slot /*each*/) {});
   }
 
   /// With `none`, the roots.
@@ -115,17 +110,22 @@ class TileStore {
   }
 
   void set_mesh(Slot node, Mesh mesh) {
-    if (pool.mesh(node) == mesh) return;
-    const bool matters = presence_of(pool.mesh(node)) != presence_of(mesh);
+    is_edited = is_edited || presence_of(pool.mesh(node)) != presence_of(mesh);
     pool.set_mesh(node, mesh);
-    if (matters) mark(node);
+  }
+
+  /// For `stays` or `keeps_failing`.
+  template <class Part>
+  void set_flag(Slot node, QuadMask Part::*mask, bool value) {
+    is_edited = is_edited || pool.has(node, mask) != value;
+    set_bit(pool.quad_of(node).*mask, lane_of(node), value);
   }
 
   void set_children(Slot node, Children state) {
     set_bit(pool.quad_of(node).lacks_children, lane_of(node), state != Children::complete);
     set_bit(extras[node / quad_size].asks, lane_of(node), state == Children::missing);
     if (state != Children::complete) set_bit(extras[node / quad_size].loads_late, lane_of(node), true);
-    mark(node);
+    is_edited = true;
   }
 
   void shift_origin(const Point<S>& origin) {
@@ -183,19 +183,6 @@ class TileStore {
       shape.axes[axis] = {unit[0][lane], unit[1][lane], unit[2][lane]};
     }
     return shape;
-  }
-
-  /// It stops where an earlier edit has passed since the last update, so a deep chain is built in linear time.
-  void mark(Slot node) {
-    is_edited = true;
-    for (; node != none; node = pool.parent(node)) {
-      Quad& quad = pool.quad_of(node);
-      quad.own_until = at_once;
-      if (((quad.gives_way | quad.shows_children) >> lane_of(node) & 1) != 0) quad.below_until[lane_of(node)] = at_once;
-      std::uint32_t& marked_on = extras[node / quad_size].marked_on;
-      if (marked_on == update) return;
-      marked_on = update;
-    }
   }
 };
 

@@ -4,306 +4,236 @@
 
 namespace lodkit::detail {
 
-/// Brings a tree's cut up to date, breadth first from its roots. It passes over each subtree in which nothing can have
-/// changed: one that has not been edited, whose tests no eye has outrun, and which crosses no plane that has moved.
+/// Finds a tree's cut afresh, breadth first from its roots, in two steps. `want` follows the errors and the frusta, and
+/// says what is *reached*. `show` also heeds which meshes are ready, and says what is *visited*, and so drawn.
 ///
-/// As in a world, there are two walks in one. What is *reached* follows the errors alone, and decides what is wanted.
-/// What is *visited* also heeds which meshes are ready, and decides what is shown.
+/// The frusta decide where to refine and what to list, but never what counts as cover. So a family is reached *whole*
+/// if it replaces a tile with content: were only its part in view loaded, turning would open a hole or bring the parent
+/// back.
 template <class S, class Entity>
 class TileWalk {
  public:
   using Store = TileStore<S, Entity>;
   using Sight = TileSight<S>;
 
-  explicit TileWalk(Allocator allocator) : asking(allocator), steps_(allocator), left_(allocator), stack_(allocator) {}
+  explicit TileWalk(Allocator allocator)
+      : asking(allocator), steps_(allocator), walked_(allocator), last_walked_(allocator), stack_(allocator) {}
 
-  Array<Slot> asking;  ///< Tiles that would refine, and whose children were missing.
-
-  struct Inputs {
-    Store& store;
-    const Sight& sight;
-    float hysteresis;
-    bool starts_afresh;  ///< No earlier test holds.
-    bool has_denials;
-  };
+  Array<Slot> asking;  ///< Tiles that would refine, and whose children are not complete.
 
   /// Returns how many quads it looked at.
-  std::size_t run(Inputs inputs) {
-    wind_odometer(inputs);
+  std::size_t want(Store& store, const Sight& sight, float hysteresis, bool has_denials) {
     asking.clear();
-    const Slot first = inputs.store.pool.children(none);
-    if (first == none) return 0;
-    step_count_ = 0;
-    make_room_for(1);
-    steps_[0] = {&inputs.store.pool.quads[first], nullptr, first, 0, inputs.sight.root_planes(), reached | visited};
-    step_count_ = 1;
-    // Wave by wave, and each wave in two passes, so that the processor can overlap the quads.
-    for (std::size_t start = 0; start < step_count_;) {
-      const std::size_t wave_end = step_count_;
-      make_room_for((quad_size + 1) * (wave_end - start));
-      const std::span<Step> wave(&steps_[start], wave_end - start);
-      for (const Step& step : wave) prefetch_bytes(step.quad, sizeof(Quad));
-      for (Step& step : wave) cull(inputs, step);
-      Step* end = &steps_[wave_end];
-      for (Step& step : wave) end = take(inputs, step, end);
-      step_count_ = static_cast<std::size_t>(end - steps_.data());
-      start = wave_end;
+    steps_.clear();
+    if (const Slot first = store.pool.children(none); first != none)
+      steps_.push_back({&store.pool.quads[first], nullptr, first, 0, sight.root_planes(), /*is_below_view=*/true, false});
+    for (std::size_t next = 0; next < steps_.size(); ++next) {
+      const Step step = steps_[next];
+      Quad& quad = *step.quad;
+      const std::uint32_t planes = enter(store, sight, step);
+      quad.reached = quad.counted;
+      quad.wants_children = find_wanting(store, sight, step, hysteresis, has_denials);
+      for (const unsigned lane : SetBits{quad.wants_children & unsigned{quad.lacks_children}})
+        asking.push_back(step.index * quad_size + lane);
+      for (const unsigned lane : SetBits{giving_way(quad)}) descend(store, step, lane, planes);
     }
-    for (std::size_t index = step_count_; index-- > 0;) report_to_parent(steps_[index]);
-    close_left(inputs.store);
-    return step_count_;
+    reached_steps_ = steps_.size();
+    return reached_steps_;
+  }
+
+  /// It may be called again once meshes have changed. With `lists_unseen`, cover that is out of view is shown too.
+  void show(Store& store, const Sight& sight, bool lists_unseen) {
+    steps_.truncate(reached_steps_);
+    for (std::size_t index = steps_.size(); index-- > 0;) report_cover(store, steps_[index]);
+    ++show_count_;
+    walked_.swap(last_walked_);
+    walked_.clear();
+    for (std::size_t next = 0; next < steps_.size(); ++next) {
+      const Step step = steps_[next];
+      Quad& quad = *step.quad;
+      if (next >= reached_steps_) enter_unreached(store, sight, step);
+      const bool is_visited = step.above == nullptr || has_bit(step.above->shows_children, step.lane_above);
+      const unsigned visited = is_visited ? quad.counted : 0;
+      const unsigned gives_way = giving_way(quad);
+      quad.shows_children = static_cast<QuadMask>(visited & showing_children(quad, gives_way));
+      for (const unsigned lane : SetBits{quad.shows_children & ~gives_way}) descend(store, step, lane, every_plane(sight));
+
+      const unsigned covering = visited & quad.showable & (quad.adds | ~unsigned{quad.shows_children});
+      const unsigned to_show = covering & (lists_unseen ? whole_quad : quad.in_view);
+      store.pool.set_targets(step.index, quad, to_show, quad.reached | (covering & ~to_show), gives_way, quad.sudden);
+      quad.shows_nothing = static_cast<QuadMask>(visited & quad.blank & (~unsigned{quad.wants_children} | quad.has_gap_below));
+      quad.has_gap_below = 0;
+      quad.shown_on = show_count_;
+      walked_.push_back(step.index);
+    }
+    for (const Slot index : last_walked_) {
+      if (store.pool.quads[index].shown_on != show_count_) leave(store, index);
+    }
   }
 
   void shrink_to_fit() {
     steps_.discard();
-    left_.discard();
+    reached_steps_ = 0;
+    walked_.shrink_to_fit();
+    last_walked_.discard();
     stack_.discard();
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(asking, steps_, left_, stack_); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(asking, steps_, walked_, last_walked_, stack_); }
 
  private:
   using Quad = TileQuad<S>;
 
-  // What a parent hands down.
-  static constexpr std::uint8_t reached = 1;
-  static constexpr std::uint8_t visited = 2;
-  static constexpr std::uint8_t sudden = 4;  ///< It has come into view, or left.
-  // What a step finds.
-  static constexpr std::uint8_t watches_frustum = 8;
-
-  /// Readings are kept in float, so the odometer starts again this often, and after a leap of this many times its
-  /// reading.
-  static constexpr std::uint32_t longest_run = 4096;
-  static constexpr double longest_leap = 1000;
-
+  /// One quad, and what its parent hands down.
   struct Step {
     Quad* quad;
     Quad* above;
     Slot index;
     std::uint8_t lane_above;
     typename Sight::Planes planes;
-    std::uint8_t flags;
-    QuadMask in_view = 0;
-    std::uint32_t planes_below = 0;  ///< A byte for each lane.
+    bool is_below_view;  ///< Its parent is in view.
+    bool is_whole;
   };
 
-  /// A family that is no longer walked.
-  struct Left {
-    Slot quad;
-    unsigned sudden;
-  };
+  /// A byte of planes for each lane, for when a quad's own have not been kept.
+  static std::uint32_t every_plane(const Sight& sight) { return sight.root_planes() * 0x01010101U; }
 
-  /// With room to spare, so that a steady frame allocates nothing.
-  void make_room_for(std::size_t more) {
-    if (steps_.size() < step_count_ + more) steps_.resize(2 * (step_count_ + more));
+  /// An empty tile never holds back its children, and nor does one that adds.
+  LODKIT_INLINE static unsigned giving_way(const Quad& quad) {
+    return quad.wants_children & quad.has_children & (quad.adds | quad.blank | ~unsigned{quad.lacks_children});
   }
 
-  LODKIT_INLINE static void cull(const Inputs& inputs, Step& step) {
-    const Quad& quad = *step.quad;
-    const auto planes = quad.sticks_out ? inputs.sight.root_planes() : step.planes;
-    typename Sight::Culled culled{quad.alive, 0};
-    if (planes != 0) culled = inputs.sight.cull(quad, inputs.store.axes_of(step.index, quad), planes);
-    if (planes != 0 || quad.sticks_out) step.flags |= watches_frustum;
-    step.in_view = static_cast<QuadMask>(culled.in_view);
-    step.planes_below = culled.planes;
+  LODKIT_INLINE static unsigned showing_children(const Quad& quad, unsigned gives_way) {
+    const unsigned stands_in_below = quad.blank & ~unsigned{quad.reached};
+    return quad.has_children & Parents{quad.showable & ~unsigned{quad.adds}, unsigned{quad.blank} | quad.adds,
+                                       (gives_way & ~unsigned{quad.stays}) | stands_in_below,
+                                       ~unsigned{quad.has_gap_below}, quad.has_showable_below}
+                                   .show_children();
   }
 
-  void close_left(Store& store) {
-    for (std::size_t index = 0; index < left_.size(); ++index) {
-      const Left left = left_[index];
-      Quad& quad = store.pool.quads[left.quad];
-      if (quad.next != none) leave(store, quad.next, left.sudden);
-      for (const unsigned lane : SetBits{(unsigned{quad.gives_way} | quad.shows_children) & quad.has_children})
-        leave(store, quad.first_child[lane], left.sudden);
-      store.pool.set_targets(left.quad, quad, 0, 0, 0, left.sudden);
-      store.extras[left.quad].left_on = store.update;
-      quad.shows_children = 0;
-      quad.watches_frustum = 0;
-      quad.is_decided = 0;
-      quad.in_view = 0;
-      quad.known = 0;
-      std::fill_n(quad.below_until, quad_size, not_soon);
-    }
-    left_.clear();
-  }
-
-  LODKIT_INLINE void leave(const Store& store, Slot quad, unsigned is_sudden) {
-    isa::prefetch(&store.pool.quads[quad]);
-    const Left left{quad, is_sudden};
-    left_.push_back(left);
-  }
-
-  void wind_odometer(Inputs& inputs) {
-    constexpr double rounded_up = 1 + 1e-6;
-    const double travel = inputs.sight.travel;
-    moves_ += travel > 0 ? 1 : 0;
-    inputs.starts_afresh = inputs.starts_afresh || inputs.sight.has_rescaled || moves_ > longest_run ||
-                           (odometer_ > 0 && travel > longest_leap * odometer_) || odometer_ > largest_tile_size;
-    odometer_ = inputs.starts_afresh ? 0 : odometer_ + travel;
-    if (inputs.starts_afresh) moves_ = 0;
-    low_reading_ = narrowed(odometer_ / rounded_up);
-    high_reading_ = inputs.starts_afresh ? largest_float : narrowed(odometer_ * rounded_up);
-  }
-
-  /// Decides one quad, and appends the steps that follow from it.
-  LODKIT_INLINE Step* take(const Inputs& inputs, Step& step, Step* end) {
+  /// Culls a quad, and queues the next of its family. Returns the planes for each lane's children.
+  LODKIT_INLINE std::uint32_t enter(Store& store, const Sight& sight, const Step& step) {
     Quad& quad = *step.quad;
-    auto& pool = inputs.store.pool;
     if (quad.next != none) {
-      *end = step;
-      end->quad = &pool.quads[quad.next];
-      end->index = quad.next;
-      ++end;
+      Step& sibling = steps_.emplace_back() = step;
+      sibling.quad = &store.pool.quads[quad.next];
+      sibling.index = quad.next;
     }
-    const unsigned in_view = step.in_view;
-    const unsigned came_or_went = (in_view ^ quad.in_view) & quad.known;
-    const unsigned is_sudden = (step.flags & sudden) != 0 ? whole_quad : came_or_went;
-    const unsigned is_reached = (step.flags & reached) != 0 ? in_view : 0;
-    const unsigned is_visited = (step.flags & visited) != 0 ? in_view : 0;
+    const auto planes = quad.sticks_out ? sight.root_planes() : step.planes;
+    typename Sight::Culled culled{step.is_below_view ? quad.alive : 0U, 0};
+    if (planes != 0 && step.is_below_view) culled = sight.cull(quad, store.axes_of(step.index, quad), planes);
 
-    unsigned gives_way = 0;
-    unsigned shows_children = 0;
-    if ((quad.has_children | quad.lacks_children) != 0) {
-      gives_way = find_giving_way(inputs, step.index, quad, is_reached);
-      shows_children = is_visited & find_showing_children(inputs, step, is_visited, gives_way);
-      const unsigned turned = (gives_way ^ quad.gives_way) | (shows_children ^ quad.shows_children);
-      const unsigned is_open = gives_way | shows_children;
-      const unsigned stale = is_open & (expired(quad) | stirred(inputs, quad, step.planes_below));
-      for (const unsigned lane : SetBits{turned & ~is_open & quad.has_children}) {
-        leave(inputs.store, quad.first_child[lane], (is_sudden >> lane & 1) * whole_quad);
-        quad.below_until[lane] = not_soon;
-      }
-      for (const unsigned lane : SetBits{(turned | stale) & is_open & quad.has_children}) {
-        const Slot child = quad.first_child[lane];
-        const unsigned flags = (gives_way >> lane & 1) * reached | (shows_children >> lane & 1) * visited |
-                               (is_sudden >> lane & 1) * sudden;
-        *end = {&pool.quads[child],
-                &quad,
-                child,
-                static_cast<std::uint8_t>(lane),
-                static_cast<std::uint8_t>(step.planes_below >> 8 * lane),
-                static_cast<std::uint8_t>(flags)};
-        ++end;
-        quad.below_until[lane] = not_soon;
-      }
-      quad.watches_frustum &= static_cast<QuadMask>(~(turned | stale));
-    } else {
-      quad.is_decided = 0;
-      quad.own_until = not_soon;
-    }
-    pool.set_targets(step.index, quad, is_visited & quad.showable & (quad.adds | ~shows_children),
-                     is_reached & (quad.adds | ~gives_way), gives_way, is_sudden);
-    quad.shows_children = static_cast<QuadMask>(shows_children);
-    quad.in_view = static_cast<QuadMask>(in_view);
+    const bool is_sudden_above = step.above != nullptr && has_bit(step.above->sudden, step.lane_above);
+    quad.sudden = static_cast<QuadMask>(is_sudden_above ? whole_quad : (culled.in_view ^ quad.in_view) & quad.known);
+    quad.in_view = static_cast<QuadMask>(culled.in_view);
     quad.known = quad.alive;
-    return end;
+    quad.counted = step.is_whole ? quad.alive : quad.in_view;
+    quad.depth = step.above == nullptr ? 0 : depth_below(*step.above, step.lane_above);
+    return culled.planes;
   }
 
-  [[nodiscard]] LODKIT_INLINE unsigned expired(const Quad& quad) const {
-    using F = Floats<narrow_width>;
-    unsigned lanes = 0;
-    for (unsigned lane = 0; lane < quad_size; lane += narrow_width)
-      lanes |= lane_bits(load<F>(quad.below_until + lane) < F(high_reading_)) << lane;
-    return lanes;
+  /// For ready descendants that stand in for a mesh that is not there.
+  LODKIT_OUTLINE void enter_unreached(Store& store, const Sight& sight, const Step& step) {
+    enter(store, sight, step);
+    step.quad->reached = 0;
+    step.quad->wants_children = 0;
+    step.quad->is_decided = 0;
   }
 
-  /// The lanes whose descendants the frustum may have changed.
-  LODKIT_INLINE static unsigned stirred(const Inputs& inputs, const Quad& quad, std::uint32_t planes) {
-    constexpr std::uint32_t low_bits = 0x7f7f7f7f;
-    constexpr std::uint32_t gather_in_top_bits = 0x00204081;
-    const std::uint32_t any_in_byte = (((planes & low_bits) + low_bits) | planes) & ~low_bits;
-    return inputs.sight.has_turned ? quad.watches_frustum | any_in_byte * gather_in_top_bits >> 28 : 0;
+  LODKIT_INLINE static std::uint16_t depth_below(const Quad& quad, unsigned lane) {
+    return static_cast<std::uint16_t>(lesser(quad.depth + (has_bit(quad.blank, lane) ? 0 : 1), int{UINT16_MAX}));
   }
 
-  LODKIT_INLINE unsigned find_giving_way(const Inputs& inputs, Slot index, Quad& quad, unsigned is_reached) {
-    const unsigned to_decide = is_reached & (quad.has_children | quad.lacks_children);
-    if (to_decide == 0) {
-      quad.is_decided = 0;
-      quad.own_until = not_soon;
-      return 0;
-    }
-    if (quad.own_until < high_reading_ || (to_decide & ~unsigned{quad.is_decided}) != 0) {
+  LODKIT_INLINE void descend(Store& store, const Step& step, unsigned lane, std::uint32_t planes) {
+    Quad& quad = *step.quad;
+    Step& below = steps_.emplace_back();
+    below.index = quad.first_child[lane];
+    below.quad = &store.pool.quads[below.index];
+    below.above = &quad;
+    below.lane_above = static_cast<std::uint8_t>(lane);
+    below.planes = static_cast<std::uint8_t>(planes >> 8 * lane);
+    below.is_below_view = has_bit(quad.in_view, lane);
+    below.is_whole = has_bit(quad.blank, lane) ? step.is_whole : !has_bit(quad.adds, lane);
+    prefetch_bytes(below.quad, sizeof(Quad));
+  }
+
+  /// The reached tiles that would refine. Out of view, only an empty one does, since it has no mesh to cover with.
+  LODKIT_INLINE static QuadMask find_wanting(const Store& store, const Sight& sight, const Step& step, float hysteresis,
+                                             bool has_denials) {
+    Quad& quad = *step.quad;
+    const unsigned to_decide = quad.reached & (quad.has_children | quad.lacks_children) & (quad.in_view | quad.blank);
+    if (to_decide != 0) {
       float stretch[quad_size];
-      const bool remembers = inputs.hysteresis > 0;
-      if (remembers) Sight::find_stretch(quad, inputs.hysteresis, stretch);
-      const auto [refines, slack] = inputs.sight.measure(quad, inputs.store.axes_of(index, quad), to_decide,
-                                                         remembers ? stretch : nullptr, inputs.hysteresis);
-      quad.refines = static_cast<QuadMask>(refines);
-      quad.own_until = low_reading_ + slack;
+      if (hysteresis > 0) Sight::find_stretch(quad, hysteresis, stretch);
+      quad.refines = static_cast<QuadMask>(sight.refining(quad, store.axes_of(step.index, quad), hysteresis > 0 ? stretch : nullptr));
     }
-    quad.is_decided = to_decide & whole_quad;
-    unsigned wants = to_decide & quad.refines;
-    if (inputs.has_denials) wants &= ~unsigned{inputs.store.extras[index].denied};
-    if ((wants & quad.lacks_children) != 0) ask_for_children(inputs, index, quad, wants);
-    return wants & quad.has_children & (quad.adds | ~unsigned{quad.lacks_children});
+    quad.is_decided = static_cast<QuadMask>(to_decide);
+    const unsigned denied = has_denials ? store.extras[step.index].denied & quad.in_view : 0;
+    return static_cast<QuadMask>(to_decide & quad.refines & ~denied);
   }
 
-  /// The list is made afresh on each walk, so each walk must come here.
-  LODKIT_OUTLINE void ask_for_children(const Inputs& inputs, Slot index, Quad& quad, unsigned wants) {
-    for (const unsigned lane : SetBits{wants & inputs.store.extras[index].asks}) {
-      asking.push_back(index * quad_size + lane);
-      quad.own_until = at_once;
+  /// Tells a quad's parent if it would leave a hole. Its own children have done so already.
+  LODKIT_INLINE void report_cover(const Store& store, const Step& step) {
+    Quad& quad = *step.quad;
+    const unsigned unsure = quad.alive & ~unsigned{quad.showable};
+    if (unsure == 0) return;
+    quad.has_gap_below |= static_cast<QuadMask>(quad.blank & quad.wants_children & quad.lacks_children);
+    bool has_gap = (quad.blank & quad.has_gap_below & ~unsigned{quad.shows_nothing}) != 0;
+    for (const unsigned lane : SetBits{unsure & ~unsigned{quad.blank}}) {
+      const Slot node = step.index * quad_size + lane;
+      if (has_gap || !is_awaited(store, node)) continue;
+      const bool is_walked_below = has_bit(giving_way(quad), lane);
+      has_gap = !has_bit(replaced_by_children(quad), lane) ||
+                (is_walked_below ? has_bit(quad.has_gap_below, lane) : has_gap_in_unreached(store, node));
     }
+    if (step.above != nullptr && has_gap) set_bit(step.above->has_gap_below, step.lane_above, true);
   }
 
-  LODKIT_INLINE unsigned find_showing_children(const Inputs& inputs, Step& step, unsigned is_visited,
-                                               unsigned gives_way) {
-    const Quad& quad = *step.quad;
-    const unsigned replaces = ~unsigned{quad.adds};
-    unsigned covered = whole_quad;
-    for (const unsigned lane : SetBits{is_visited & gives_way & quad.showable & replaces & quad.has_waiting_child}) {
-      if (!children_cover(inputs, step.index * quad_size + lane)) covered &= ~(1U << lane);
-      step.flags |= watches_frustum;
-    }
-    return Parents{quad.showable & replaces, unsigned{quad.blank} | quad.adds, gives_way, covered,
-                   quad.has_showable_below}
-        .show_children();
+  /// A mesh that has failed, or keeps failing, counts as ready. So one bad file does not hold a city at its root.
+  static bool is_awaited(const Store& store, Slot node) {
+    return presence_of(store.pool.mesh(node)) == Presence::waiting && !store.pool.has(node, &Quad::keeps_failing);
   }
 
-  /// Only children that are in view count. It goes no deeper than the first tiles that are not waiting.
-  LODKIT_OUTLINE bool children_cover(const Inputs& inputs, Slot parent) {
-    const auto& pool = inputs.store.pool;
-    const auto planes = inputs.sight.root_planes();
-    stack_.assign(1, parent);
-    while (!stack_.empty()) {
+  static unsigned replaced_by_children(const Quad& quad) {
+    return quad.has_children & ~unsigned{quad.lacks_children} & ~unsigned{quad.adds};
+  }
+
+  /// Whether a tile's descendants fail to cover it. It goes no deeper than the first that are ready.
+  LODKIT_OUTLINE bool has_gap_in_unreached(const Store& store, Slot top) {
+    bool has_gap = false;
+    stack_.assign(1, top);
+    while (!stack_.empty() && !has_gap) {
       const Slot node = stack_.back();
       stack_.pop_back();
-      for (Slot index = pool.children(node); index != none; index = pool.quads[index].next) {
-        const Quad& quad = pool.quads[index];
-        const unsigned in_view =
-            planes != 0 ? inputs.sight.cull(quad, inputs.store.axes_of(index, quad), planes).in_view : quad.alive;
-        const unsigned may_cover = quad.has_children & ~unsigned{quad.lacks_children} & ~unsigned{quad.adds};
-        for (const unsigned lane : SetBits{in_view & ~unsigned{quad.showable}}) {
-          const Slot child = index * quad_size + lane;
-          const Presence presence = presence_of(pool.mesh(child));
-          if (!is_covered(presence, has_bit(may_cover, lane))) return false;
-          if (presence == Presence::waiting && pool.has(child, &QuadLinks::has_waiting_child)) stack_.push_back(child);
-        }
-      }
+      store.pool.for_each_child(node, [&](Slot child) {
+        const Quad& quad = store.pool.quad_of(child);
+        const bool is_blank = has_bit(quad.blank, lane_of(child));
+        if (!is_blank && !is_awaited(store, child)) return;
+        const unsigned may_cover = is_blank ? ~unsigned{quad.lacks_children} : replaced_by_children(quad);
+        has_gap = has_gap || !has_bit(may_cover, lane_of(child));
+        stack_.push_back(child);
+      });
     }
-    return true;
+    return has_gap;
   }
 
-  LODKIT_INLINE static void report_to_parent(const Step& step) {
-    if (step.above == nullptr) return;
-    const Quad& quad = *step.quad;
-    const float* const below = quad.below_until;
-    const float soonest = lesser(lesser(lesser(below[0], below[1]), lesser(below[2], below[3])), quad.own_until);
-    float& until = step.above->below_until[step.lane_above];
-    until = lesser(until, soonest);
-    const bool watches = ((step.flags & watches_frustum) | quad.watches_frustum) != 0;
-    step.above->watches_frustum |= static_cast<QuadMask>(unsigned{watches} << step.lane_above);
+  /// For a quad that the walk no longer comes to. Its parent's has been walked or left already.
+  static void leave(Store& store, Slot index) {
+    Quad& quad = store.pool.quads[index];
+    quad.sudden = quad.parent != none && store.pool.has(quad.parent, &Quad::sudden) ? whole_quad : 0;
+    store.pool.set_targets(index, quad, 0, 0, 0, quad.sudden);
+    store.extras[index].left_on = store.update;
+    for (QuadMask* mask : {&quad.in_view, &quad.known, &quad.reached, &quad.is_decided, &quad.wants_children,
+                           &quad.shows_children, &quad.shows_nothing})
+      *mask = 0;
   }
 
-  Array<Step> steps_;
-  std::size_t step_count_ = 0;
-  Array<Left> left_;
+  Array<Step> steps_;  ///< Those of `want`, and then those that `show` added.
+  std::size_t reached_steps_ = 0;
+  Array<Slot> walked_;  ///< The quads of the last `show`, parents first.
+  Array<Slot> last_walked_;
   Array<Slot> stack_;
-  double odometer_ = 0;  ///< No eye has travelled further, in all.
-  std::uint32_t moves_ = 0;
-  float low_reading_ = 0;  ///< The odometer, rounded each way.
-  float high_reading_ = 0;
+  std::uint32_t show_count_ = 0;
 };
 
 }  // namespace lodkit::detail

@@ -115,6 +115,16 @@ class Hierarchy {
     filter_queued();
   }
 
+  void set_mesh(NodeRef ref, Mesh mesh) {
+    maps.block(ref).lent &= ~node_bit(ref.node);
+    edit_node(ref, [&](Node& node) { node.mesh = mesh; });
+  }
+
+  /// For a parent. See Family::stays.
+  void set_stays(NodeRef ref, bool stays) {
+    if (std::exchange(maps.family(ref).stays, stays) != stays) mark_dirty(ref);
+  }
+
   void set_filter(const NodeFilter& next) {
     if (next == filter_) return;
     filter_ = next;
