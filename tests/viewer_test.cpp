@@ -14,6 +14,7 @@ using namespace viewer;
 namespace {
 
 constexpr glm::ivec2 size{640, 360};
+constexpr float low_height = 6;  // In metres above the ground.
 
 const Landscape& landscape() {
   static const Landscape small = generate_landscape(8000);
@@ -27,9 +28,37 @@ double difference(const Picture& a, const Picture& b) {
   return sum / static_cast<double>(a.bytes.size());
 }
 
+/// It looks at the middle of the landscape, from a height above the ground.
+Camera standing_at(glm::vec2 at, float height) {
+  const float ground = std::max(ground_height(at), water_level);
+  return {.eye = {at.x, ground + height, at.y}, .yaw = std::atan2(at.x, at.y), .size = size};
+}
+
 struct Shot {
   Picture picture;
   double triangles;
+};
+
+/// Two viewers that differ only in occlusion.
+struct Twins {
+  Viewer with;
+  Viewer without;
+
+  Twins(const Settings& settings, std::uint32_t stride)
+      : with(landscape(), settings, {.hysteresis = 0, .least_ground_stride = stride}),
+        without(landscape(), settings, {.hysteresis = 0, .least_ground_stride = stride}) {
+    without.settings.occludes = false;
+  }
+
+  void settle(const Camera& camera) {
+    with.settle(camera);
+    without.settle(camera);
+  }
+
+  /// Of the objects in view.
+  [[nodiscard]] double hidden_share() const {
+    return 1 - static_cast<double>(with.decision.camera.objects) / static_cast<double>(without.decision.camera.objects);
+  }
 };
 
 struct Studio {
@@ -42,10 +71,14 @@ struct Studio {
     return {target.read(), static_cast<double>(triangles)};
   }
 
-  /// Where two objects meet at exactly one depth, the order of drawing decides, so this fixes it.
   [[nodiscard]] Shot settled(const Settings& settings, const LevelOptions& options = {.hysteresis = 0}) const {
     Viewer viewer(landscape(), settings, options);
     viewer.settle(camera);
+    return shoot_in_order(viewer);
+  }
+
+  /// Where two objects meet at exactly one depth, the order of drawing decides, so this fixes it.
+  Shot shoot_in_order(Viewer& viewer) const {
     std::vector<std::vector<std::uint32_t>> lists;
     for (DrawList::Batch& batch : viewer.decision.camera.batches) {
       auto& list = lists.emplace_back(batch.objects.begin(), batch.objects.end());
@@ -55,8 +88,8 @@ struct Studio {
     return shoot(viewer);
   }
 
-  [[nodiscard]] float highest_detail_within(double triangles, const LevelOptions& options) const {
-    Viewer viewer(landscape(), {.detail = 0.5f, .fades = false}, options);
+  [[nodiscard]] float highest_detail_within(double triangles, int coarser_shadows, const LevelOptions& options) const {
+    Viewer viewer(landscape(), {.detail = 0.5f, .coarser_shadows = coarser_shadows, .fades = false}, options);
     float best = 0;
     for (int halvings = 2; halvings < 14; ++halvings) {
       const float step = std::ldexp(1.0f, -halvings);
@@ -68,12 +101,32 @@ struct Studio {
     return best;
   }
 
-  /// The pixels that look well below the horizon and in which nothing but sky was drawn.
-  [[nodiscard]] int holes(Viewer& viewer) const {
-    constexpr float least_dip = 0.2f;  // From 2 km up, such a ray meets the ground within the view distance.
+  [[nodiscard]] std::vector<float> drawn_depths(Viewer& viewer) const {
     viewer.draw(camera, target.framebuffer());
     std::vector<float> depths(static_cast<std::size_t>(size.x * size.y));
     glReadPixels(0, 0, size.x, size.y, GL_DEPTH_COMPONENT, GL_FLOAT, depths.data());
+    return depths;
+  }
+
+  /// The farthest point that each pixel sees, in every fifth column. For the sky it is on the far plane.
+  [[nodiscard]] std::vector<glm::vec3> seen_points(Viewer& viewer) const {
+    constexpr int column_step = 5;
+    const std::vector<float> depths = drawn_depths(viewer);
+    const glm::dmat4 unprojection = glm::inverse(glm::dmat4(camera.matrix()));
+    std::vector<glm::vec3> points;
+    for (int index = 0; index < size.x * size.y; index += column_step) {
+      const glm::dvec2 pixel = glm::dvec2(index % size.x, index / size.x) + 0.5;
+      const glm::dvec3 on_screen(pixel / glm::dvec2(size), depths[static_cast<std::size_t>(index)]);
+      const glm::dvec4 point = unprojection * glm::dvec4(2.0 * on_screen - 1.0, 1);
+      points.emplace_back(point / point.w);
+    }
+    return points;
+  }
+
+  /// The pixels that look well below the horizon and in which nothing but sky was drawn.
+  [[nodiscard]] int holes(Viewer& viewer) const {
+    constexpr float least_dip = 0.2f;  // From 2 km up, such a ray meets the ground within the view distance.
+    const std::vector<float> depths = drawn_depths(viewer);
     int count = 0;
     for (int index = 0; index < size.x * size.y; ++index) {
       const glm::vec2 pixel(index % size.x, size.y - index / size.x);
@@ -82,7 +135,11 @@ struct Studio {
     return count;
   }
 
-  [[nodiscard]] Shot finest() const { return settled({}, {.is_finest = true}); }
+  [[nodiscard]] Shot finest() const { return settled({.coarser_shadows = 0}, {.is_finest = true}); }
+
+  void check_same_picture(Twins& twins) const {
+    CHECK(difference(shoot_in_order(twins.with).picture, shoot_in_order(twins.without).picture) == 0);
+  }
 };
 
 }  // namespace
@@ -98,15 +155,23 @@ TEST_CASE_METHOD(Studio, "levels take at most a tenth of the triangles, and chan
 TEST_CASE_METHOD(Studio, "a budget's picture is no worse than that of a lower detail with as many triangles") {
   // The same ground in all, since the detail does not change it.
   constexpr LevelOptions options{.hysteresis = 0, .least_ground_stride = 4};
-  const Shot truth = settled({}, {.is_finest = true, .least_ground_stride = options.least_ground_stride});
-  for (const double limit : {550'000, 300'000, 160'000}) {
-    const Shot budgeted = settled({.triangle_limit = limit, .fades = false}, options);
-    const Shot by_hand =
-        settled({.detail = highest_detail_within(budgeted.triangles, options), .fades = false}, options);
-    CAPTURE(limit, by_hand.triangles, budgeted.triangles);
+  const Shot truth =
+      settled({.coarser_shadows = 0}, {.is_finest = true, .least_ground_stride = options.least_ground_stride});
+  struct Case {
+    double limit;
+    int coarser;
+    double allowance = 1;  ///< Multiplies the difference that the lower detail makes.
+  };
+  // A lower detail also hides specks, which a budget never does. In the last case that leaves it a little ahead.
+  constexpr Case cases[]{{550'000, 0}, {300'000, 0}, {160'000, 0}, {300'000, 1}, {160'000, 1, 1.03}};
+  for (const auto& [limit, coarser, allowance] : cases) {
+    const Shot budgeted = settled({.triangle_limit = limit, .coarser_shadows = coarser, .fades = false}, options);
+    const float detail = highest_detail_within(budgeted.triangles, coarser, options);
+    const Shot by_hand = settled({.detail = detail, .coarser_shadows = coarser, .fades = false}, options);
+    CAPTURE(limit, coarser, by_hand.triangles, budgeted.triangles);
     CHECK(budgeted.triangles <= limit);
     CHECK(by_hand.triangles > 0.99 * budgeted.triangles);
-    CHECK(difference(budgeted.picture, truth.picture) <= difference(by_hand.picture, truth.picture));
+    CHECK(difference(budgeted.picture, truth.picture) <= allowance * difference(by_hand.picture, truth.picture));
   }
 }
 
@@ -139,6 +204,77 @@ TEST_CASE_METHOD(Studio, "turning culling off changes no pixel") {
     CHECK(culled.triangles < whole.triangles);
     CHECK(difference(culled.picture, whole.picture) == 0);
   }
+}
+
+TEST_CASE_METHOD(Studio, "at one budget, the picture is nearer to the finest with coarser shadows") {
+  // The same ground in all, so that only the objects differ.
+  constexpr LevelOptions options{.hysteresis = 0, .least_ground_stride = 4};
+  const Shot truth =
+      settled({.coarser_shadows = 0}, {.is_finest = true, .least_ground_stride = options.least_ground_stride});
+  for (const double limit : {400'000, 300'000, 160'000}) {
+    const Shot alike = settled({.triangle_limit = limit, .coarser_shadows = 0, .fades = false}, options);
+    const Shot coarser = settled({.triangle_limit = limit, .coarser_shadows = 1, .fades = false}, options);
+    CAPTURE(limit);
+    CHECK(coarser.triangles <= limit);
+    CHECK(difference(coarser.picture, truth.picture) < difference(alike.picture, truth.picture));
+  }
+}
+
+TEST_CASE_METHOD(Studio, "occlusion hides objects and changes no pixel") {
+  constexpr double least_share = 0.25;
+  constexpr glm::vec2 valleys[]{{-600, -600}, {-600, 0}, {0, 600}, {300, 300}, {600, 600}};
+  for (const std::uint32_t stride : {1U, widest_stride}) {
+    Twins twins({.fades = false}, stride);
+    double largest_share = 0;
+    for (const glm::vec2 place : valleys) {
+      CAPTURE(stride, place.x, place.y);
+      camera = standing_at(place, low_height);
+      twins.settle(camera);
+      check_same_picture(twins);
+      // The widest stride flattens some of the hills.
+      if (stride == 1) CHECK(twins.hidden_share() > least_share);
+      largest_share = std::max(largest_share, twins.hidden_share());
+    }
+    CHECK(largest_share > least_share);
+  }
+}
+
+TEST_CASE_METHOD(Studio, "occlusion stays with a frozen camera") {
+  Twins twins({.fades = false}, 1);
+  camera = standing_at({600, 600}, low_height);
+  twins.settle(camera);
+  const double share = twins.hidden_share();
+  twins.with.settings.is_frozen = true;
+  twins.without.settings.is_frozen = true;
+  twins.settle(standing_at({-600, -600}, low_height));
+  check_same_picture(twins);
+  CHECK(twins.hidden_share() == share);
+}
+
+TEST_CASE_METHOD(Studio, "the horizon hides no point that can be seen, at any stride and while cells load") {
+  constexpr float step_seconds = 0.1f;
+  constexpr glm::vec2 step{55, -30};
+  // Some put the near plane or the eye under the ground.
+  constexpr float heights[]{low_height, 2, 40, 0.3f, -5};
+  const Landscape bare;
+  Viewer viewer(bare, {.load_delay = 0.3f});
+  int hiding_frames = 0;
+  for (int frame = 0; frame < 80; ++frame) {
+    CAPTURE(frame);
+    const auto steps = static_cast<float>(frame);
+    camera = standing_at(steps * step, heights[frame % std::ssize(heights)]);
+    camera.yaw = 0.4f * steps;
+    viewer.settings.triangle_limit = std::ldexp(16'000, 2 * (frame % 4));
+    viewer.update(camera, step_seconds);
+    const Horizon horizon(camera, viewer.ground.patches, viewer.ground.whole_distance);
+    const std::vector<glm::vec3> points = seen_points(viewer);
+    CHECK(std::none_of(points.begin(), points.end(), [&](glm::vec3 point) { return horizon.hides(point, point); }));
+    const glm::vec3 buried = camera.eye + 500.0f * camera.forward() - glm::vec3(0, 100, 0);
+    if (horizon.hides(buried, buried)) ++hiding_frames;
+    CHECK_FALSE(horizon.hides(buried - std::numeric_limits<float>::infinity(), buried));
+  }
+  CHECK(viewer.ground.loading > 0);
+  CHECK(hiding_frames > 10);
 }
 
 TEST_CASE_METHOD(Studio, "short of memory, no draw names a deleted mesh and no object goes missing") {

@@ -8,6 +8,7 @@ namespace viewer {
 namespace {
 
 constexpr glm::vec3 up{0, 1, 0};
+constexpr float near_plane = 1;  // In metres.
 
 }  // namespace
 
@@ -16,11 +17,10 @@ glm::vec3 Camera::forward() const {
 }
 
 glm::mat4 Camera::matrix() const {
-  constexpr float nearest = 1;
   constexpr float farthest = 40'000;
   const float aspect = static_cast<float>(size.x) / static_cast<float>(size.y);
   const glm::mat4 view = glm::translate(glm::lookAt(glm::vec3(0), forward(), up), -eye);
-  return glm::perspective(field_of_view, aspect, nearest, farthest) * view;
+  return glm::perspective(field_of_view, aspect, near_plane, farthest) * view;
 }
 
 glm::mat4 Camera::shadow_matrix() const {
@@ -39,6 +39,11 @@ glm::vec3 Camera::ray_through(glm::vec2 pixel) const {
   const glm::vec2 offset = (2.0f * pixel - glm::vec2(size)) / static_cast<float>(size.y) * std::tan(field_of_view / 2);
   const glm::vec3 right = glm::normalize(glm::cross(forward(), up));
   return glm::normalize(forward() + offset.x * right - offset.y * glm::cross(right, forward()));
+}
+
+glm::vec3 Camera::on_near_plane(glm::vec2 pixel) const {
+  const glm::vec3 ray = ray_through(pixel);
+  return eye + ray * (near_plane / glm::dot(ray, forward()));
 }
 
 Camera flight_at(float seconds, glm::ivec2 size) {

@@ -22,6 +22,8 @@ struct Camera {
   [[nodiscard]] glm::mat4 shadow_matrix() const;
   /// A unit vector, for a pixel counted from the top left.
   [[nodiscard]] glm::vec3 ray_through(glm::vec2 pixel) const;
+  /// Where that ray meets the near plane.
+  [[nodiscard]] glm::vec3 on_near_plane(glm::vec2 pixel) const;
 };
 
 /// A fixed flight round the middle of the landscape.

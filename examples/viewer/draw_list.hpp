@@ -24,6 +24,7 @@ struct DrawList {
 
   std::vector<Batch> batches;
   std::vector<Dithered> dithered;
+  std::size_t objects = 0;  ///< One that fades counts once.
 };
 
 /// Where meshes go when they are loaded.

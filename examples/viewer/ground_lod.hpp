@@ -4,6 +4,7 @@
 
 #include "camera.hpp"
 #include "draw_list.hpp"
+#include "horizon.hpp"
 #include "settings.hpp"
 
 namespace viewer {
@@ -11,6 +12,8 @@ namespace viewer {
 /// What to draw of the ground on one frame.
 struct GroundDecision {
   std::vector<CellDraw> cells;
+  std::vector<GroundPatch> patches;  ///< Of the cells out of view too. They last until the next update.
+  float whole_distance = 0;          ///< The ground has no gap this near to the eye.
   std::size_t triangles = 0;
   std::size_t loading = 0;
 };

@@ -37,8 +37,11 @@ MeshId mesh_of(lodkit::ModelId model, lodkit::Level level) { return {model.index
 void list_draws(const Scene::Frame& frame, std::size_t pass, DrawList& list) {
   list.batches.clear();
   list.dithered.clear();
-  for (const auto& batch : frame.batches(pass))
+  list.objects = frame.fading(pass).size();
+  for (const auto& batch : frame.batches(pass)) {
     list.batches.push_back({mesh_of(batch.model, batch.level), batch.entities});
+    list.objects += batch.entities.size();
+  }
   for (const auto& [object, model, from, to, weight] : frame.fading(pass)) {
     if (lodkit::is_drawn(to)) list.dithered.push_back({mesh_of(model, to), object, 0, weight});
     if (lodkit::is_drawn(from)) list.dithered.push_back({mesh_of(model, from), object, weight, 1});
@@ -112,7 +115,8 @@ Lod::Lod(const Landscape& landscape, const LevelOptions& options, MeshStore& mes
 
 Lod::~Lod() = default;
 
-const Decision& Lod::update(const Camera& camera, const Settings& settings, double other_triangles, float seconds) {
+const Decision& Lod::update(const Camera& camera, const Settings& settings, const Horizon& horizon,
+                            double other_triangles, float seconds) {
   Scene& scene = state_->scene;
   state_->finish_loads(settings.load_delay, seconds);
 
@@ -127,10 +131,21 @@ const Decision& Lod::update(const Camera& camera, const Settings& settings, doub
     return settings.culls ? lodkit::Frustum::from_matrix(matrix, lodkit::Depth::minus_one_to_one).value()
                           : lodkit::Frustum();
   };
-  const lodkit::Frustum passes[]{frustum_of(camera.matrix()), frustum_of(camera.shadow_matrix())};
+  Decision& decision = state_->decision;
+  decision.tested_boxes = 0;
+  decision.hidden_boxes = 0;
+  const auto is_hidden = [&](lodkit::Point<double> low, lodkit::Point<double> high) {
+    const bool hides = horizon.hides({low.x, low.y, low.z}, {high.x, high.y, high.z});
+    ++decision.tested_boxes;
+    if (hides) ++decision.hidden_boxes;
+    return hides;
+  };
+  // What a hill hides from the camera may still cast a shadow into view, so the sun's pass has no test.
+  lodkit::Pass passes[]{{.frustum = frustum_of(camera.matrix())},
+                        {.frustum = frustum_of(camera.shadow_matrix()), .coarser = settings.coarser_shadows}};
+  if (settings.uses_horizon()) passes[0].occludes = is_hidden;
   const Scene::Frame& frame = scene.update(view, passes, seconds);
 
-  Decision& decision = state_->decision;
   decision.milliseconds = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
   state_->follow_requests(frame);
   state_->thin_out(frame, limit);

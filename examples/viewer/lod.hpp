@@ -4,6 +4,7 @@
 
 #include "camera.hpp"
 #include "draw_list.hpp"
+#include "horizon.hpp"
 #include "landscape.hpp"
 #include "settings.hpp"
 
@@ -15,7 +16,9 @@ struct Decision {
   DrawList shadow;
   std::size_t missing = 0;  ///< Objects in view that have no mesh.
   std::size_t loading = 0;
-  bool is_steady = false;  ///< Nothing is loading, and the detail is not being steered.
+  std::size_t tested_boxes = 0;  ///< Groups of objects that the horizon was asked about.
+  std::size_t hidden_boxes = 0;  ///< Those of them that it hid.
+  bool is_steady = false;        ///< Nothing is loading, and the detail is not being steered.
   double megabytes = 0;
   double milliseconds = 0;  ///< In lodkit.
 };
@@ -27,7 +30,8 @@ class Lod {
   ~Lod();
 
   /// `other_triangles` are drawn besides, within the same limit.
-  const Decision& update(const Camera& camera, const Settings& settings, double other_triangles, float seconds);
+  const Decision& update(const Camera& camera, const Settings& settings, const Horizon& horizon, double other_triangles,
+                         float seconds);
 
   [[nodiscard]] std::string explain(std::uint32_t object) const;
 

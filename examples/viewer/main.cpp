@@ -42,6 +42,10 @@ void declare(CLI::App& app, Options& options) {
   app.add_option("--load-delay", settings.load_delay, "Seconds that a load takes")
       ->capture_default_str()
       ->check(between(0, 60));
+  app.add_option("--coarser-shadows", settings.coarser_shadows, "How many levels coarser the shadows are")
+      ->capture_default_str()
+      ->check(between(0, most_coarser_shadows));
+  app.add_flag("!--no-occlusion", settings.occludes, "Draw what is behind the hills too");
   app.add_option("--colour-by-level", settings.coloured_share, "The share of the picture, from 0 to 1")
       ->check(between(0, 1));
   app.add_option("--size", options.size, "The width and height, in pixels")->check(between(16, 8192));
@@ -73,7 +77,10 @@ void play_flight(const Options& options, glm::ivec2 size, Viewer& viewer) {
   if (options.json) {
     std::cout << nlohmann::json{{"triangles", triangles},
                                 {"missing", decision.missing},
-                                {"megabytes", decision.megabytes}}
+                                {"megabytes", decision.megabytes},
+                                {"objects", decision.camera.objects},
+                                {"tested_boxes", decision.tested_boxes},
+                                {"hidden_boxes", decision.hidden_boxes}}
               << '\n';
   } else {
     std::cout << triangles << " triangles, and " << decision.missing << " objects with no mesh\n";

@@ -30,6 +30,9 @@ void edit(Settings& settings) {
   limit_slider("memory limit", settings.megabyte_limit, 0.02, 64, "%.2f MB");
   ImGui::SliderFloat("load delay", &settings.load_delay, 0, 5, "%.2f s", ImGuiSliderFlags_AlwaysClamp);
   ImGui::SliderFloat("colour by level", &settings.coloured_share, 0, 1, "%.2f", ImGuiSliderFlags_AlwaysClamp);
+  ImGui::SliderInt("coarser shadows", &settings.coarser_shadows, 0, most_coarser_shadows, "%d",
+                   ImGuiSliderFlags_AlwaysClamp);
+  ImGui::Checkbox("hills hide what is behind them", &settings.occludes);
   ImGui::Checkbox("fades", &settings.fades);
   ImGui::SameLine();
   ImGui::Checkbox("freeze the camera's culling", &settings.is_frozen);
@@ -83,6 +86,8 @@ void Panel::draw(Viewer& viewer, std::size_t triangles, const std::string& picke
     time_.draw("%.3f ms in lodkit", decision.milliseconds);
     ImGui::Text("%.0f frames/s, %zu loading, %zu missing", 1.0 / ImGui::GetIO().DeltaTime,
                 decision.loading + viewer.ground.loading, decision.missing);
+    ImGui::Text("%zu objects, %zu of %zu boxes hidden", decision.camera.objects, decision.hidden_boxes,
+                decision.tested_boxes);
     ImGui::Separator();
     ImGui::TextWrapped("%s", picked.empty() ? controls_help : picked.c_str());
   }

@@ -12,12 +12,15 @@ Viewer::Viewer(const Landscape& landscape, const Settings& given, const LevelOpt
 void Viewer::update(const Camera& camera, float seconds) {
   if (!settings.is_frozen) deciding_ = camera;
   ground = ground_lod_.update(deciding_, settings, seconds);
-  decision = lod_.update(deciding_, settings, static_cast<double>(backdrop_triangles()), seconds);
+  const Horizon horizon =
+      settings.uses_horizon() ? Horizon(deciding_, ground.patches, ground.whole_distance) : Horizon();
+  decision = lod_.update(deciding_, settings, horizon, static_cast<double>(backdrop_triangles()), seconds);
 }
 
 void Viewer::settle(const Camera& camera) {
   constexpr float long_step = 1e6f;
-  constexpr int calm_updates = 15;
+  // A scene may wait 30 updates to give detail back, and 60 to load what is out of view.
+  constexpr int calm_updates = 65;
   constexpr int most_updates = 5000;
   for (int count = 0, calm = 0; count < most_updates && calm < calm_updates; ++count) {
     update(camera, long_step);
