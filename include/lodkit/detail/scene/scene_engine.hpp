@@ -316,8 +316,8 @@ class SceneEngine {
     passes_.clear();
     for (std::size_t pass = 0; pass < cameras.passes.size(); ++pass) {
       const auto drawn_level = [&, coarser = cameras.passes[pass].coarser](Slot model, Level granted) {
-        const Level level = models.coarser(model, granted, coarser);
-        return models.any_streamed ? arrays_->tally.stand_in(model, level) : level;
+        const Level shown = models.any_streamed ? arrays_->tally.stand_in(model, granted) : granted;
+        return models.drawn_in_pass(model, shown, granted, coarser);
       };
       const std::size_t first = batcher.batches.size();
       batcher.add_pass(in_view.in_pass(pass), in_view, granted(), models, drawn_level, run);
