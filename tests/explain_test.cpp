@@ -118,3 +118,29 @@ TEST_CASE("a scene's object that was unloaded is held there by hysteresis, and e
   CHECK(explain(scene, handle).level == unloaded);
   CHECK(explain(scene, handle).reason == Reason::hysteresis);
 }
+
+TEST_CASE("a coarser pass and an occlusion test are each a reason") {
+  Scene<glm::vec3, int> scene;
+  const ModelId model = *scene.add_model(*RangeLod::from_switches({50, 100}));
+  const SceneHandle handle = scene.add(1, model, {at(10), 1});
+  const auto hides_all = [](Point<double> /*low*/, Point<double> /*high*/) { return true; };
+  const Frustum elsewhere = *Frustum::from_planes(std::array{Plane{-1, 0, 0, 0}});
+  std::vector<Pass> passes{{.occludes = hides_all}, {.frustum = elsewhere}, {.coarser = 2}, {.coarser = 1}, {}};
+  scene.update(view_from(), passes);
+  CHECK(explain(scene, handle, 0).reason == Reason::occluded);
+  CHECK(explain(scene, handle, 0).level == hidden);
+  CHECK(explain(scene, handle, 1).reason == Reason::culled);
+  CHECK(explain(scene, handle, 2).reason == Reason::coarser_pass);
+  CHECK(explain(scene, handle, 2).level == 2);
+  CHECK(explain(scene, handle, 2).wanted == 0);
+  CHECK(explain(scene, handle).level == 0);
+
+  passes.pop_back();
+  scene.update(view_from(), passes);
+  CHECK(explain(scene, handle).reason == Reason::coarser_pass);
+  CHECK(explain(scene, handle).level == 1);
+
+  passes.resize(2);
+  scene.update(view_from(), passes);
+  CHECK(explain(scene, handle).reason == Reason::occluded);
+}

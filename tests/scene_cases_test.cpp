@@ -18,7 +18,7 @@ std::string levels_after(Checked& checked, int updates, const auto& outcome) {
   std::string levels;
   for (; updates > 0; --updates) {
     levels.clear();
-    for (const auto& batch : checked.update({view_from()}, {Frustum()}, frame_seconds).batches(0))
+    for (const auto& batch : checked.update({view_from()}, {Pass()}, frame_seconds).batches(0))
       levels += std::to_string(batch.level);
     checked.meshes.run_loads(checked.scene, outcome);
   }

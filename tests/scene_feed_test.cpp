@@ -195,3 +195,19 @@ TEST_CASE("a feed lets go of a model whose levels have changed places") {
   game.feed.clear(game.world, game.scene);
   CHECK(refusal(game.scene.remove_model(game.model)) == "accepted");
 }
+
+TEST_CASE("a feed takes a list of passes") {
+  OneHouse house{Mesh::ready};
+  const auto item_of = [&](int /*entity*/) { return SceneItem<glm::vec3>{house.model, {at(0), 5}}; };
+  const auto hides_all = [](Point<double> /*low*/, Point<double> /*high*/) { return true; };
+  const Pass passes[]{{.occludes = hides_all}, {.coarser = 1}};
+  REQUIRE(house.drawn_after_a_while().size() == 1);
+  const auto update = [&]() -> const auto& {
+    return house.feed.update(house.world, house.scene, view_from(), passes, 0.016f, item_of);
+  };
+  for (const AssetRequest& load : update().loads) house.scene.complete(load);
+  const auto& frame = update();
+  CHECK(frame.batches(0).empty());
+  REQUIRE(frame.batches(1).size() == 1);
+  CHECK(frame.batches(1)[0].level == 1);
+}

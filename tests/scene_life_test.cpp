@@ -18,8 +18,25 @@ struct Features {
   bool has_fades = false;
   bool has_hysteresis = false;
   bool has_many_passes = false;
-  std::size_t population = 0;  ///< 0 leaves it to the seed.
+  bool has_pass_options = false;
+  double limit_changes = 0.15;  ///< The chance on each frame. A change ends a budget's wait.
+  std::size_t population = 0;   ///< 0 leaves it to the seed.
   int frames = 80;
+};
+
+enum class Cover { untested, nothing, wall, patchy, everything };
+
+/// What a pass keeps for some frames. It is that pass's occlusion test too.
+struct PassOptions {
+  Random* random = nullptr;
+  std::optional<int> coarser{};
+  Cover cover = Cover::untested;
+  double wall = 0;  ///< It hides what has a greater x.
+
+  bool operator()(Point<double> low, Point<double> /*high*/) const {
+    if (cover == Cover::patchy) return random->chance(0.2);
+    return cover == Cover::wall ? low.x > wall : cover == Cover::everything;
+  }
 };
 
 template <class V>
@@ -41,7 +58,7 @@ class SceneLife {
       edit_objects();
       edit_scene();
       move_camera();
-      if (features_.has_cost_limit && (frame == 1 || random_.chance(0.15))) change_cost_limit();
+      if (features_.has_cost_limit && (frame == 1 || random_.chance(features_.limit_changes))) change_cost_limit();
       update(random_.one_of({0.016f, 0.016f, 0.016f, 0.016f, 0.016f, 0.016f, 0.05f, inf}));
       checked_.meshes.run_loads(checked_.scene, [&](const AssetRequest& /*request*/, int /*age*/) {
         return random_.chance(0.3) ? std::optional(!random_.chance(0.05)) : std::nullopt;
@@ -220,7 +237,24 @@ class SceneLife {
     // With a pass that sees everything no object may forget, so even a budget with hysteresis has one right answer.
     if (sees_all_) passes_.emplace_back();
     while (passes_.size() < pass_count_ + (features_.has_many_passes ? fewest_of_many + pass_count_ : 0))
-      passes_.push_back(looking(camera_.middle, yaw_ + 0.7 * static_cast<double>(passes_.size()), world_reach));
+      passes_.push_back({looking(camera_.middle, yaw_ + 0.7 * static_cast<double>(passes_.size()), world_reach)});
+    if (features_.has_pass_options) give_pass_options();
+  }
+
+  void give_pass_options() {
+    constexpr int most = std::numeric_limits<int>::max(), least = std::numeric_limits<int>::min();
+    for (std::size_t pass = 0; pass < passes_.size(); ++pass) {
+      if (pass == pass_options_.size()) pass_options_.push_back({&random_});
+      PassOptions& own = pass_options_[pass];
+      if (!own.coarser || random_.chance(0.05)) {
+        own.coarser = random_.one_of({0, 0, 1, 1, 1, 2, 3, -1, most, least});
+        own.cover = random_.one_of({Cover::untested, Cover::untested, Cover::untested, Cover::wall, Cover::wall,
+                                    Cover::patchy, Cover::nothing, Cover::everything});
+      }
+      if (random_.chance(0.3)) own.wall = camera_.middle.x + offset(world_reach / 2).x;
+      passes_[pass].coarser = *own.coarser;
+      if (own.cover != Cover::untested) passes_[pass].occludes = own;
+    }
   }
 
   void change_cost_limit() {
@@ -241,6 +275,7 @@ class SceneLife {
     constexpr int most_updates = 500;
     checked_.set_cost_limit(inf);
     checked_.scene.retry_failed();
+    for (Pass& pass : passes_) pass = {pass.frustum};
     for (int updates = 0; updates == 0 || !checked_.meshes.loading.empty(); ++updates) {
       REQUIRE(updates < most_updates);
       checked_.meshes.run_loads(checked_.scene, taking(1));
@@ -264,23 +299,26 @@ class SceneLife {
   double yaw_ = 0;
   std::size_t pass_count_ = 2;
   bool sees_all_ = random_.chance(0.4);
-  std::vector<Frustum> passes_;
+  std::vector<Pass> passes_;
+  std::deque<PassOptions> pass_options_;
   std::vector<VectorPath> paths_ = vector_paths();
   Threads threads_;
 };
 
 /// Runs a life for each seed, one in four with doubles far from the origin, and checks that each feature had a part.
 void live(std::size_t seed_count, const Features& features) {
-  std::size_t draws = 0, fades = 0, stand_ins = 0, lowered = 0;
+  std::size_t draws = 0, fades = 0, stand_ins = 0, lowered = 0, refused = 0, occluded = 0;
   const auto count = [&](const auto& coverage) {
     draws += coverage.draws;
     fades += coverage.fades;
     stand_ins += coverage.stand_ins;
     lowered += coverage.lowered;
+    refused += coverage.refused;
+    occluded += coverage.occluded;
   };
-  const auto mix =
-      static_cast<std::uint64_t>(features.has_cost_limit + 2 * features.is_streamed + 4 * features.has_memory_limit +
-                                 8 * features.has_fades + 16 * features.has_hysteresis);
+  const auto mix = static_cast<std::uint64_t>(features.has_cost_limit + 2 * features.is_streamed +
+                                              4 * features.has_memory_limit + 8 * features.has_fades +
+                                              16 * features.has_hysteresis + 32 * features.has_pass_options);
   for (const std::uint64_t seed : seeds(seed_count)) {
     INFO("seed " << seed);
     if (seed % 4 == 1) {
@@ -292,6 +330,8 @@ void live(std::size_t seed_count, const Features& features) {
   if (!fuzz_input.empty()) return;
   CHECK(draws > 0);
   CHECK((fades > 0) == features.has_fades);
+  CHECK((occluded > 0) == features.has_pass_options);
+  if (features.limit_changes == 0) CHECK(refused > 0);
   if (features.is_streamed && !features.has_cost_limit) CHECK(stand_ins > 0);
   if (features.has_cost_limit && !features.is_streamed && !features.has_hysteresis) CHECK(lowered > 0);
 }
@@ -319,6 +359,28 @@ TEST_CASE("a scene draws what its rules give, with fades", "[model]") { live_und
 
 TEST_CASE("a scene draws what its rules give, with fades and hysteresis", "[model]") {
   live_under_each_limit({.has_fades = true, .has_hysteresis = true});
+}
+
+TEST_CASE("a scene draws what its rules give, with coarser and occluded passes", "[model]") {
+  const bool has_fades = GENERATE(false, true);
+  const bool has_hysteresis = GENERATE(false, true);
+  CAPTURE(has_fades, has_hysteresis);
+  live_under_each_limit({.has_fades = has_fades,
+                         .has_hysteresis = has_hysteresis,
+                         .has_pass_options = true,
+                         .population = 200,
+                         .frames = 50});
+}
+
+TEST_CASE("a scene draws what its rules give, under a limit that stays the same", "[model]") {
+  const bool has_options = GENERATE(false, true);
+  CAPTURE(has_options);
+  live(6, {.has_cost_limit = true,
+           .has_fades = has_options,
+           .has_pass_options = has_options,
+           .limit_changes = 0,
+           .population = 60,
+           .frames = 200});
 }
 
 TEST_CASE("a scene draws what its rules give, in more than 64 passes", "[model]") {

@@ -1,5 +1,6 @@
 #include "support/testing.hpp"
 
+#include <map>
 #include <set>
 
 #include <lodkit/scene.hpp>
@@ -15,7 +16,12 @@ namespace {
 constexpr int longest_to_load = 60;
 constexpr int longest_to_cancel = 120;
 
-/// No load ever ends and nothing is in view, so what is loading is exactly what is wanted for turning round.
+using Asset = std::pair<ModelId, Level>;
+
+constexpr Level smallest = 1;
+
+/// No load ever ends and nothing is in view, so what is loading is exactly what is wanted for turning round: the level
+/// of each object in range, and its model's smallest.
 class LoadingScene {
  public:
   explicit LoadingScene(Random& random) : random_(random) {
@@ -40,39 +46,40 @@ class LoadingScene {
 
   void update(const std::vector<View<glm::vec3>>& views) {
     const auto& frame = scene_.update(views, std::span<const Frustum>());
-    for (const AssetRequest& request : frame.cancels) loading_.erase(request.model);
-    for (const AssetRequest& request : frame.loads) loading_.insert(request.model);
+    for (const AssetRequest& request : frame.cancels) loading_.erase({request.model, request.level});
+    for (const AssetRequest& request : frame.loads) loading_.emplace(request.model, request.level);
     REQUIRE(refusal(scene_.validate()) == "accepted");
-    for (Model& model : models_) ++model.updates_out_of_range;
+    ++update_;
     for (Object& object : objects_) {
-      Model& model = models_[object.model];
-      const bool is_in_range = scene_.contains(object.handle) && is_drawn(model.policy.select(views, object.instance));
-      object.updates_in_range = is_in_range ? object.updates_in_range + 1 : 0;
-      if (is_in_range) model.updates_out_of_range = 0;
-      if (object.updates_in_range >= longest_to_load && !loading_.contains(model.id))
-        FAIL("model " << model.id.index << " is in range, and is not loading");
+      const Model& model = models_[object.model];
+      const Level level = scene_.contains(object.handle) ? model.policy.select(views, object.instance) : hidden;
+      object.updates_in_range = is_drawn(level) ? object.updates_in_range + 1 : 0;
+      object.updates_at_level = level == object.level ? object.updates_at_level + 1 : 1;
+      object.level = level;
+      if (!is_drawn(level)) continue;
+      want({model.id, smallest}, object.updates_in_range);
+      want({model.id, level}, object.updates_at_level);
     }
-    for (const Model& model : models_) {
-      if (model.updates_out_of_range >= longest_to_cancel && loading_.contains(model.id))
-        FAIL("model " << model.id.index << " is out of range, and is still loading");
+    for (const Asset& asset : loading_) {
+      if (!last_wanted_.contains(asset) || update_ - last_wanted_[asset] >= longest_to_cancel)
+        FAIL("level " << +asset.second << " of model " << asset.first.index << " is not wanted, and is loading");
     }
   }
 
-  [[nodiscard]] const std::set<ModelId>& loading() const { return loading_; }
+  [[nodiscard]] const std::set<Asset>& loading() const { return loading_; }
 
-  [[nodiscard]] std::set<ModelId> in_range() const {
-    std::set<ModelId> ids;
-    for (const Model& model : models_) {
-      if (model.updates_out_of_range == 0) ids.insert(model.id);
+  [[nodiscard]] std::set<Asset> wanted() const {
+    std::set<Asset> assets;
+    for (const auto& [asset, update] : last_wanted_) {
+      if (update == update_) assets.insert(asset);
     }
-    return ids;
+    return assets;
   }
 
  private:
   struct Model {
     ModelId id;
     Policy policy;
-    int updates_out_of_range = longest_to_cancel;  ///< Since it last had an object in range.
   };
 
   struct Object {
@@ -80,7 +87,15 @@ class LoadingScene {
     std::size_t model;
     Instance<glm::vec3> instance;
     int updates_in_range = 0;
+    Level level = hidden;
+    int updates_at_level = 0;
   };
+
+  void want(const Asset& asset, int updates_so_far) {
+    last_wanted_[asset] = update_;
+    if (updates_so_far >= longest_to_load && !loading_.contains(asset))
+      FAIL("level " << +asset.second << " of model " << asset.first.index << " is wanted, and is not loading");
+  }
 
   /// The first models are common, and the last are rare.
   void add() {
@@ -93,12 +108,14 @@ class LoadingScene {
   Scene<glm::vec3, int> scene_ = *Scene<glm::vec3, int>::make({.max_in_flight = 1000});
   std::vector<Model> models_;
   std::vector<Object> objects_;
-  std::set<ModelId> loading_;
+  std::set<Asset> loading_;
+  std::map<Asset, int> last_wanted_;  ///< On which update.
+  int update_ = 0;
 };
 
 }  // namespace
 
-TEST_CASE("a scene soon wants the models that have an object in range, and no others", "[model]") {
+TEST_CASE("a scene soon wants the levels of the objects in range, and no others", "[model]") {
   for (const std::uint64_t seed : seeds(12)) {
     INFO("seed " << seed);
     Random random(seed);
@@ -111,6 +128,6 @@ TEST_CASE("a scene soon wants the models that have an object in range, and no ot
       scene.update(camera.views);
     }
     for (int frame = 0; frame < longest_to_cancel; ++frame) scene.update(camera.views);
-    REQUIRE(scene.loading() == scene.in_range());
+    REQUIRE(scene.loading() == scene.wanted());
   }
 }

@@ -24,7 +24,7 @@ struct Field : CheckedScene<glm::vec3> {
   }
 
   const auto& look(double yaw, float x = 0, float seconds = 0.016f) {
-    const auto& frame = update({view_from(at(x))}, {looking({x, 0, 0}, yaw)}, seconds);
+    const auto& frame = update({view_from(at(x))}, {Pass{looking({x, 0, 0}, yaw)}}, seconds);
     meshes.run_loads(scene, taking(2));
     return frame;
   }
@@ -187,6 +187,8 @@ TEST_CASE("importance decides who gets the detail, and one that is not above 0 c
   REQUIRE(trio.scene.set_importance(trio.handles[2], 4));
   CHECK(trio.levels() == "110");
   REQUIRE(trio.scene.set_importance(trio.handles[2], 1));
+  // Detail that was just given has been taken back, so the budget waits.
+  for (std::size_t update = 0; update < SliderModel::wait_updates; ++update) trio.update();
   CHECK(trio.levels() == "011");
   REQUIRE(trio.scene.set_importance(trio.handles[0], GENERATE(0.0f, -1.0f, not_a_number)));
   CHECK(trio.levels() == "101");

@@ -45,5 +45,7 @@ void misuse(const lodkit::RangeLod& range, const lodkit::ScreenLod& screen, std:
   lodkit::MapStreamer<lodkit::Point<float> >::make({})->update(view);
 #elif defined(SLICE_OF_TEMPORARY)
   levels[0] = lodkit::Tick::Slice().of(std::vector<lodkit::Level>(1))[0];
+#elif defined(TEMPORARY_OCCLUSION_TEST)
+  const lodkit::Pass pass{.occludes = [](lodkit::Point<double>, lodkit::Point<double>) { return true; }};
 #endif
 }

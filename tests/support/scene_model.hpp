@@ -7,18 +7,11 @@
 // In a few places the rules leave a scene free. So the model keeps every state that an object could be in, and drops
 // those that a frame contradicts. An object that has none left is a fault. Most have exactly one.
 
-#include "support/engine.hpp"
+#include "support/mirrored_scene.hpp"
 
-#include <bitset>
-#include <deque>
 #include <sstream>
 
 #include <glm/gtc/matrix_transform.hpp>
-
-#include <lodkit/effects/cross_fade.hpp>
-#include <lodkit/scene.hpp>
-
-#include "support/budget_model.hpp"
 
 namespace testing {
 
@@ -29,118 +22,45 @@ inline lodkit::Frustum looking(glm::dvec3 eye, double yaw, double far_distance =
 }
 
 inline constexpr std::uint64_t no_memory_limit = lodkit::SceneOptions().memory_limit;
-inline constexpr std::size_t most_passes = 80;
 
-/// Whether the passes that `set_passes` and `set_occluded` leave an object include this one.
-inline bool mask_allows(lodkit::PassMask mask, std::size_t pass) {
-  constexpr std::size_t masked_passes = 64;
-  return (mask >> std::min(pass, masked_passes - 1) & 1) != 0;
-}
+/// Stands between a scene and a pass's occlusion test, and keeps the boxes that were hidden.
+struct HiddenBoxes {
+  using Corner = lodkit::Point<double>;
 
-/// What one pass draws of one object. A batch has `from == to`.
-struct Draw {
-  lodkit::Level from = lodkit::hidden;
-  lodkit::Level to = lodkit::hidden;
-  float weight = 1;
+  lodkit::OcclusionTest test;
+  std::vector<std::pair<Corner, Corner>> boxes{};
 
-  [[nodiscard]] bool matches(const Draw& other) const {
-    constexpr float weight_tolerance = 1e-4f;
-    return from == other.from && to == other.to && std::abs(weight - other.weight) < weight_tolerance;
+  bool operator()(Corner low, Corner high) {
+    const bool is_hidden = test.hides(low, high);
+    if (is_hidden) boxes.emplace_back(low, high);
+    return is_hidden;
+  }
+
+  [[nodiscard]] bool hold(const auto& instance) const {
+    const Corner center{instance.center.x, instance.center.y, instance.center.z};
+    const double radius = instance.radius > 0 ? instance.radius : 0;
+    const auto spans = [&](double low, double at, double high) { return low <= at - radius && at + radius <= high; };
+    return std::ranges::any_of(boxes, [&](const auto& box) {
+      const auto& [low, high] = box;
+      return spans(low.x, center.x, high.x) && spans(low.y, center.y, high.y) && spans(low.z, center.z, high.z);
+    });
   }
 };
 
-struct SceneModel {
-  /// A bit for each level.
-  using Levels = std::bitset<lodkit::max_levels>;
-
-  lodkit::ModelId id;
-  PriceList prices;
-  bool is_streamed = false;
-  std::size_t object_count = 0;
-  Levels resident{};
-  Levels offered{};  ///< Resident, and known not to be on the way out.
-
-  [[nodiscard]] const lodkit::Policy& policy() const { return prices.policy; }
-  [[nodiscard]] double cost(lodkit::Level level) const { return lodkit::is_drawn(level) ? prices.costs[level] : 0; }
-  [[nodiscard]] double cost(const Draw& draw) const {
-    return cost(draw.to) + (draw.from != draw.to ? cost(draw.from) : 0);
-  }
-
-  [[nodiscard]] bool ever_hides() const {
-    return std::ranges::any_of(prices.table.edges(),
-                               [&](double edge) { return prices.table.plain_level(edge) == lodkit::hidden; });
-  }
-
-  /// The levels that are not off. A policy that draws nothing turns none off.
-  [[nodiscard]] Levels usable() const {
-    Levels levels;
-    for (const auto& [level, ratio] : prices.starts) levels.set(level);
-    return levels.any() ? levels : ~levels;
-  }
-
-  /// Of two as near, the coarser. It is `no_level` if there is none.
-  [[nodiscard]] lodkit::Level nearest(Levels levels, lodkit::Level to) const {
-    const std::size_t place = policy().coarseness(to);
-    for (std::size_t gap = 0; gap < policy().level_count(); ++gap) {
-      for (const std::size_t other : {place + gap, place - gap}) {
-        const lodkit::Level level = policy().level_with_coarseness(other);
-        if (level != lodkit::no_level && levels[level]) return level;
-      }
-    }
-    return lodkit::no_level;
-  }
-
-  /// Calls `visit(Level)` for each level that could show in place of a granted one, or with `no_level`.
-  void for_each_stand_in(lodkit::Level granted, const auto& visit) const {
-    if (!is_streamed || !lodkit::is_drawn(granted) || offered[granted]) return visit(granted);
-    const Levels allowed = usable().set(granted);
-    visit(nearest(offered & allowed, granted));
-    const Levels doubtful = resident & allowed & ~offered;
-    for (lodkit::Level level = 0; level < policy().level_count(); ++level) {
-      if (doubtful[level] && nearest((offered & allowed).set(level), granted) == level) visit(level);
-    }
-  }
-};
-
-/// What an object carries from one update to the next while it stays in some pass.
-struct LevelState {
-  lodkit::Level wanted = lodkit::no_level;
-  lodkit::Level granted = lodkit::no_level;
-  lodkit::Level shown = lodkit::no_level;
-  lodkit::CrossFade fade{};
-
-  /// Of those that drew the same, these have the same future.
-  [[nodiscard]] auto key() const { return std::tuple(wanted, granted, shown, fade.from(), fade.to()); }
-
-  [[nodiscard]] Draw draw() const {
-    if (shown == lodkit::no_level) return {};
-    const lodkit::Level to = fade.is_fading() ? fade.to() : std::min(shown, lodkit::hidden);
-    return {fade.from(), to, fade.weight(to)};
-  }
-
-  void end_fade() { fade = lodkit::CrossFade(shown == lodkit::unloaded ? lodkit::hidden : shown); }
-};
-
-/// A Scene beside plain lists of its models and objects. Edit it through these calls, and each update is checked.
+/// Edit it through MirroredScene's calls, and each update is checked.
 template <class V>
-class CheckedScene {
+class CheckedScene : public MirroredScene<V> {
   using Level = lodkit::Level;
+  using Views = std::vector<lodkit::View<V>>;
+  using MirroredScene<V>::by_id_;
 
  public:
-  struct Object {
-    lodkit::SceneHandle handle;
-    SceneModel* model = nullptr;  ///< Null once it is removed.
-    lodkit::Instance<V> instance;
-    lodkit::PassMask allowed = lodkit::all_passes;
-    lodkit::PassMask occluded = 0;
-    float importance = 1;
-    Level forced = lodkit::no_level;
-
-    bool is_new = true;                     ///< Added or given its model since the last update.
-    std::bitset<most_passes> passes{};      ///< Those that it is in.
-    std::vector<LevelState> states{};       ///< Empty while it is in no pass.
-    Level last_granted = lodkit::no_level;  ///< When it was last in a pass.
-  };
+  using Object = ModelObject<V>;
+  using MirroredScene<V>::options;
+  using MirroredScene<V>::scene;
+  using MirroredScene<V>::models;
+  using MirroredScene<V>::objects;
+  using MirroredScene<V>::meshes;
 
   /// What the updates have put to the test so far.
   struct Coverage {
@@ -148,116 +68,38 @@ class CheckedScene {
     std::size_t fades = 0;
     std::size_t stand_ins = 0;
     std::size_t lowered = 0;  ///< By the budget, in updates whose every level followed from its rule.
+    std::size_t refused = 0;  ///< Steps, by a budget that was holding still.
+    std::size_t occluded = 0;
   };
 
-  explicit CheckedScene(const lodkit::SceneOptions& given) : options(given) {}
+  explicit CheckedScene(const lodkit::SceneOptions& given) : MirroredScene<V>(given) {}
 
-  lodkit::SceneOptions options;
-  lodkit::Scene<V, std::size_t> scene = *lodkit::Scene<V, std::size_t>::make(options);
-  std::deque<SceneModel> models;  ///< With those that were removed.
-  std::vector<Object> objects;    ///< By entity.
-  MeshStore meshes;
   Coverage coverage;
 
-  /// With no sizes it is always resident.
-  SceneModel& add_model(const PriceList& prices, const std::vector<std::uint64_t>& sizes = {}) {
-    const lodkit::ModelId id = *(sizes.empty() ? scene.add_model(prices.policy, prices.costs)
-                                               : scene.add_model(prices.policy, prices.costs, sizes));
-    if (!sizes.empty()) meshes.sizes[id] = sizes;
-    models.push_back({id, prices, !sizes.empty()});
-    by_id_[id] = &models.back();
-    return models.back();
-  }
-
-  void replace_policy(SceneModel& model, const PolicyModel& table) {
-    model.prices = {table, model.prices.costs};
-    REQUIRE(scene.replace_policy(model.id, model.policy()));
-  }
-
-  /// False for one that has objects.
-  bool remove_model(const SceneModel& model) {
-    const bool is_unused = model.object_count == 0;
-    REQUIRE(refusal(scene.remove_model(model.id)) ==
-            (is_unused ? "accepted" : "model is in use: remove its objects first"));
-    if (is_unused) by_id_.erase(model.id);
-    return is_unused;
-  }
-
-  /// Returns its entity.
-  std::size_t add(SceneModel& model, const lodkit::Instance<V>& instance) {
-    objects.push_back({scene.add(objects.size(), model.id, instance), &model, instance});
-    ++model.object_count;
-    return objects.size() - 1;
-  }
-
-  void remove(Object& object) {
-    scene.remove(object.handle);
-    forget(object);
-  }
-
-  void clear() {
-    scene.clear();
-    for (Object& object : objects) forget(object);
-  }
-
-  void move(Object& object, const V& center) {
-    object.instance.center = center;
-    scene.move(object.handle, center);
-  }
-
-  void set_instance(Object& object, const lodkit::Instance<V>& instance) {
-    object.instance = instance;
-    scene.set_instance(object.handle, instance);
-  }
-
-  void set_model(Object& object, SceneModel& model) {
-    forget(object);
-    object.model = &model;
-    ++model.object_count;
-    scene.set_model(object.handle, model.id);
-  }
-
-  /// `no_level` releases it.
-  void force(Object& object, Level level) {
-    object.forced = level;
-    if (level == lodkit::no_level) scene.release(object.handle);
-    if (level != lodkit::no_level) scene.force(object.handle, level);
-  }
-
-  void set_importance(Object& object, float factor) {
-    object.importance = factor;
-    scene.set_importance(object.handle, factor);
-  }
-
-  void set_passes(Object& object, lodkit::PassMask passes) {
-    object.allowed = passes;
-    scene.set_passes(object.handle, passes);
-  }
-
-  void set_occluded(Object& object, bool occluded, lodkit::PassMask passes) {
-    object.occluded = occluded ? passes : 0;
-    scene.set_occluded(object.handle, occluded, passes);
-  }
-
-  void shift_origin(const V& origin) {
-    for (Object& object : objects) object.instance.center -= origin;
-    scene.shift_origin(origin);
-  }
-
   void set_cost_limit(double limit) {
+    if (limit != options.cost_limit) {
+      slider_ = SliderModel();
+      has_been_short_ = false;
+    }
     options.cost_limit = limit;
     REQUIRE(scene.set_cost_limit(limit));
   }
 
-  const auto& update(const std::vector<lodkit::View<V>>& views, const std::vector<lodkit::Frustum>& passes,
-                     float seconds, const lodkit::RunOptions& run = {}) {
+  const auto& update(const Views& views, std::vector<lodkit::Pass> passes, float seconds,
+                     const lodkit::RunOptions& run = {}) {
+    std::vector<HiddenBoxes> hidden(passes.size());
+    for (std::size_t pass = 0; pass < passes.size(); ++pass) {
+      hidden[pass].test = passes[pass].occludes;
+      if (passes[pass].occludes) passes[pass].occludes = hidden[pass];
+    }
     const auto& frame = scene.update(views, passes, seconds, run);
     REQUIRE(refusal(scene.validate()) == "accepted");
     follow_loads(frame);
     read_draws(frame, passes.size());
-    cull(passes);
-    for (Object* const object : in_view_) select(*object, views);
+    cull(passes, hidden);
+    for (Object* const object : in_view_) object->select(views);
     follow_levels(views, seconds);
+    check_undrawn_levels(views);
     check_totals(frame);
     return frame;
   }
@@ -268,8 +110,8 @@ class CheckedScene {
     double most = 0;
     for (const Object& object : objects) {
       if (object.states.empty()) continue;
-      least += cost_of(object, grants_for(object, object.states[0].wanted).back());
-      most += cost_of(object, object.states[0].wanted);
+      least += object.price(object.grants_for(object.states[0].wanted).back());
+      most += object.price(object.states[0].wanted);
     }
     return {least, most};
   }
@@ -287,30 +129,6 @@ class CheckedScene {
     return static_cast<std::size_t>(&object - objects.data());
   }
 
-  static void forget(Object& object) {
-    if (object.model != nullptr) --object.model->object_count;
-    object.model = nullptr;
-    object.forced = lodkit::no_level;
-    object.is_new = true;
-    object.states.clear();
-    object.last_granted = lodkit::no_level;
-  }
-
-  // What a pass makes of an object. A pass's own options belong in these three.
-
-  static bool is_in_pass(const Object& object, const lodkit::Frustum& frustum, std::size_t pass) {
-    return mask_allows(object.allowed & ~object.occluded, pass) && !frustum.culls(object.instance);
-  }
-
-  static Draw draw_in_pass(const Object& object, const Draw& draw, std::size_t pass) {
-    return object.passes[pass] ? draw : Draw();
-  }
-
-  /// Of a level or a Draw, over all passes.
-  static double cost_of(const Object& object, const auto& drawn) {
-    return static_cast<double>(object.passes.count()) * object.model->cost(drawn);
-  }
-
   // Reading a frame.
 
   void follow_loads(const auto& frame) {
@@ -320,10 +138,7 @@ class CheckedScene {
     REQUIRE(meshes.loading.size() <= options.max_in_flight);
     for (const lodkit::AssetRequest& load : frame.loads) {
       const SceneModel* const model = by_id_.at(load.model);
-      const auto is_forced_to_it = [&](const Object& object) {
-        return object.model == model && object.forced == load.level;
-      };
-      if (!model->usable()[load.level] && std::ranges::none_of(objects, is_forced_to_it))
+      if (!model->usable()[load.level] && !model->forced[load.level])
         FAIL("level " << +load.level << " is loaded although it is off");
     }
     for (const auto& [id, model] : by_id_) model->resident.reset();
@@ -366,138 +181,100 @@ class CheckedScene {
     cost_ += model->cost(draw);
   }
 
-  [[nodiscard]] bool is_drawn_as(const Object& object, const Draw& draw) const {
+  [[nodiscard]] bool is_drawn_as(const Object& object, const LevelState& state) const {
+    auto coarser = object.coarsers.begin();
     for (std::size_t pass = 0; pass < drawn_.size(); ++pass) {
-      if (!drawn_[pass][entity_of(object)].matches(draw_in_pass(object, draw, pass))) return false;
+      if (!object.passes[pass]) continue;
+      const auto is_it = [&](const Draw& draw) { return drawn_[pass][entity_of(object)].matches(draw); };
+      if (std::ranges::none_of(draws_in_pass(*object.model, state, *coarser++), is_it)) return false;
     }
     return true;
   }
 
   // The rules.
 
-  void cull(const std::vector<lodkit::Frustum>& passes) {
+  /// An object in a hidden box may be in another that is not, so the frame says whether it was left out.
+  void find_passes(Object& object, const std::vector<lodkit::Pass>& passes, const std::vector<HiddenBoxes>& hidden) {
+    bool is_in_hidden_box = false;
+    object.passes.reset();
+    object.coarsers.clear();
+    for (std::size_t pass = 0; pass < passes.size(); ++pass) {
+      const bool is_drawn = !drawn_[pass][entity_of(object)].matches({});
+      if (!mask_allows(object.allowed & ~object.occluded, pass) || passes[pass].frustum.culls(object.instance)) {
+        if (is_drawn) FAIL(describe(object));
+      } else if (!is_drawn && hidden[pass].hold(object.instance)) {
+        is_in_hidden_box = true;
+        ++coverage.occluded;
+      } else {
+        object.passes.set(pass);
+        object.coarsers.push_back(passes[pass].coarser);
+      }
+    }
+    object.was_in_doubt = object.is_in_doubt;
+    object.is_in_doubt = is_in_hidden_box && object.passes.none();
+  }
+
+  void cull(const std::vector<lodkit::Pass>& passes, const std::vector<HiddenBoxes>& hidden) {
     in_view_.clear();
     for (Object& object : objects) {
       if (object.model == nullptr) continue;
-      object.passes.reset();
-      for (std::size_t pass = 0; pass < passes.size(); ++pass)
-        object.passes[pass] = is_in_pass(object, passes[pass], pass);
-      if (object.passes.any()) {
+      find_passes(object, passes, hidden);
+      if (object.passes.any() || object.is_in_doubt) {
         in_view_.push_back(&object);
         continue;
       }
-      if (!is_drawn_as(object, {})) FAIL(describe(object));
       object.states.clear();
       object.is_new = false;
     }
   }
 
-  /// The states that it may bring to this update.
-  static void recall(Object& object) {
-    std::vector<LevelState>& states = object.states;
-    if (states.empty()) {
-      states.emplace_back();
-      // It was in no pass, and may remember any level or none.
-      if (object.is_new || object.model->prices.table.options.hysteresis == 0) return;
-      for (Level level = 0; level < object.model->policy().level_count(); ++level) states.push_back({level});
-      for (const Level level : {lodkit::hidden, lodkit::unloaded}) states.push_back({level});
-      return;
-    }
-    // A scene need not tell the two ways of being out of range apart.
-    const auto unloaded = std::ranges::find(states, lodkit::unloaded, &LevelState::wanted);
-    if (unloaded != states.end()) states.push_back({lodkit::hidden, lodkit::hidden, lodkit::hidden, unloaded->fade});
-    const auto hidden = std::ranges::find(states, lodkit::hidden, &LevelState::wanted);
-    if (hidden != states.end() && !object.model->ever_hides())
-      states.push_back({lodkit::unloaded, lodkit::hidden, lodkit::hidden, hidden->fade});
-  }
-
-  static void drop_repeats(std::vector<LevelState>& states) {
-    if (states.size() < 2) return;
-    std::ranges::sort(states, {}, &LevelState::key);
-    const auto are_same = [](const LevelState& a, const LevelState& b) { return a.key() == b.key(); };
-    states.erase(std::unique(states.begin(), states.end(), are_same), states.end());
-  }
-
-  static void select(Object& object, const std::vector<lodkit::View<V>>& views) {
-    recall(object);
-    for (LevelState& state : object.states) {
-      const bool is_forced = object.forced != lodkit::no_level;
-      state.wanted = is_forced ? object.forced : object.model->policy().select(views, object.instance, state.wanted);
-    }
-    drop_repeats(object.states);
-    object.is_new = false;
-  }
-
-  /// The levels that a budget could give it, from the one that it wants to the cheapest.
-  static std::vector<Level> grants_for(const Object& object, Level wanted) {
-    if (!lodkit::is_drawn(wanted) || object.forced != lodkit::no_level) return {wanted};
-    std::vector<Level> levels;
-    for (const PriceList::Rung& rung : object.model->prices.ladder(wanted)) levels.push_back(rung.level);
-    return levels;
-  }
-
   /// The manual does not say by how much others step down to pay for stand-ins.
   [[nodiscard]] bool may_pay_for_stand_ins() const { return std::ranges::any_of(models, &SceneModel::is_streamed); }
 
-  [[nodiscard]] bool may_lower() const {
-    if (!std::isfinite(options.cost_limit)) return false;
+  [[nodiscard]] bool may_be_short() const {
     double most = 0;
     for (const Object* const object : in_view_) {
       double dearest = 0;
-      for (const LevelState& state : object->states) dearest = std::max(dearest, cost_of(*object, state.wanted));
+      for (const LevelState& state : object->states) dearest = std::max(dearest, object->price(state.wanted));
       most += dearest;
     }
     return most > budget_limit() || may_pay_for_stand_ins();
   }
 
-  /// Whether all of its states are the same to the budget.
-  static bool has_one_bid(const Object* object) {
-    const auto bid = [](const LevelState& state) {
-      return std::pair(std::min(state.wanted, lodkit::hidden), std::min(state.granted, lodkit::hidden));
-    };
-    return std::ranges::all_of(object->states,
-                               [&](const LevelState& state) { return bid(state) == bid(object->states[0]); });
-  }
-
-  /// `remembers` is whether an object that comes back into view holds the steps that it last had.
-  [[nodiscard]] Grants share_budget(const std::vector<lodkit::View<V>>& views, bool remembers) const {
-    if (may_pay_for_stand_ins() || !std::ranges::all_of(in_view_, has_one_bid)) return {};
+  [[nodiscard]] Grants share_budget(const Views& views) {
+    if (may_pay_for_stand_ins() || !std::ranges::all_of(in_view_, &Object::has_one_bid)) slider_.reset();
+    if (!slider_) return {};
     std::vector<Bidder> bidders;
     for (const Object* const object : in_view_) {
-      const LevelState& state = object->states[0];
-      bidders.push_back({.prices = &object->model->prices,
-                         .index = object->handle.index,
-                         .wanted = state.wanted,
-                         .level = remembers && state.granted == lodkit::no_level ? object->last_granted : state.granted,
-                         .squared_ratio = squared_ratio_of(object->model->policy(), views, object->instance),
-                         .importance = object->importance,
-                         .weight = static_cast<double>(object->passes.count()),
-                         .forced = object->forced != lodkit::no_level});
+      bidders.push_back(object->bid(object->states[0]));
+      bidders.back().squared_ratio = squared_ratio_of(object->model->policy(), views, object->instance);
     }
-    std::vector<Bidder*> pointers(bidders.size());
-    std::iota(pointers.begin(), pointers.end(), bidders.data());
-    share_out(pointers, budget_limit());
+    coverage.refused += slider_->update(bidders, budget_limit());
     Grants grants;
     for (const Bidder& bidder : bidders) grants.push_back(bidder.level);
     return grants;
+  }
+
+  /// The level that showed need not have been kept for a fade if only coarser passes drew the object.
+  static bool has_lost_mesh(const Object& object, const LevelState& before) {
+    return object.model->is_streamed && lodkit::is_drawn(before.shown) && !object.model->resident[before.shown];
   }
 
   /// Adds the states that follow from a grant and that the frame agrees with.
   void show(const Object& object, const LevelState& before, Level granted, float seconds,
             std::vector<LevelState>& after) {
     object.model->for_each_stand_in(granted, [&](Level shown) {
-      LevelState state{before.wanted, granted, shown, before.fade};
-      if (has_fades() && shown != lodkit::no_level) {
-        state.fade.advance(std::min(shown, lodkit::hidden), 1 / options.fade_seconds, seconds);
-      } else {
-        state.end_fade();
-      }
-      const Draw uncut = state.draw();
-      if (is_drawn_as(object, uncut)) return after.push_back(state);
-      state.end_fade();
-      if (!std::isfinite(options.cost_limit) || !is_drawn_as(object, state.draw())) return;
-      after.push_back(state);
-      cut_costs_.push_back(cost_of(object, uncut) - cost_of(object, shown));
+      if (lodkit::is_drawn(shown) && (object.is_in_doubt || scene.level(object.handle) != shown)) return;
+      LevelState ended{before.wanted, granted, shown};
+      ended.end_fade();
+      LevelState uncut = ended;
+      const bool can_fade = before.fade.is_fading() || !has_lost_mesh(object, before);
+      if (has_fades() && shown != lodkit::no_level && can_fade)
+        uncut.fade_on(before, 1 / options.fade_seconds, seconds);
+      if (is_drawn_as(object, uncut)) after.push_back(uncut);
+      if (!std::isfinite(options.cost_limit) || uncut.key() == ended.key() || !is_drawn_as(object, ended)) return;
+      after.push_back(ended);
+      cut_costs_.push_back(object.cost_range(uncut).second - object.cost_range(ended).first);
     });
   }
 
@@ -510,38 +287,48 @@ class CheckedScene {
       next_[at].clear();
       cut_costs_.clear();
       for (const LevelState& state : object.states) {
-        if (!is_lowering || !lodkit::is_drawn(state.wanted)) {
+        if (!is_lowering || !lodkit::is_drawn(state.wanted) || object.is_in_doubt) {
           show(object, state, state.wanted, seconds, next_[at]);
         } else if (!grants.empty()) {
           show(object, state, grants[at], seconds, next_[at]);
         } else {
-          for (const Level granted : grants_for(object, state.wanted)) show(object, state, granted, seconds, next_[at]);
+          for (const Level granted : object.grants_for(state.wanted)) show(object, state, granted, seconds, next_[at]);
         }
       }
-      if (next_[at].empty()) return &object;
-      const bool is_surely_cut = cut_costs_.size() == next_[at].size();
+      if (next_[at].empty() && !object.is_in_doubt) return &object;
+      const bool is_surely_cut = !object.is_in_doubt && cut_costs_.size() == next_[at].size();
       if (is_surely_cut) cheapest_cut_ = std::min(cheapest_cut_, std::ranges::max(cut_costs_));
-      drop_repeats(next_[at]);
+      Object::drop_repeats(next_[at]);
     }
     return nullptr;
   }
 
-  void follow_levels(const std::vector<lodkit::View<V>>& views, float seconds) {
-    const bool is_lowering = may_lower();
-    const Grants grants = is_lowering ? share_budget(views, /*remembers=*/false) : Grants();
-    if (const Object* const wrong = find_next_states(is_lowering, grants, seconds)) {
-      const bool has_remembered =
-          !grants.empty() && find_next_states(is_lowering, share_budget(views, /*remembers=*/true), seconds) == nullptr;
+  void follow_levels(const Views& views, float seconds) {
+    const bool has_limit = std::isfinite(options.cost_limit);
+    has_been_short_ = has_been_short_ || (has_limit && may_be_short());
+    const Grants grants = has_limit ? share_budget(views) : Grants();
+    if (const Object* const wrong = find_next_states(has_been_short_, grants, seconds)) {
       const auto at = static_cast<std::size_t>(std::ranges::find(in_view_, wrong) - in_view_.begin());
-      if (!has_remembered) FAIL(describe(*wrong) << (grants.empty() ? "" : "granted now: " + name_of(grants[at])));
+      FAIL(describe(*wrong) << (grants.empty() ? "" : "granted now: " + name_of(grants[at])));
     }
     for (std::size_t at = 0; at < in_view_.size(); ++at) {
       Object& object = *in_view_[at];
       object.states.swap(next_[at]);
+      if (object.states.empty()) continue;
       const LevelState& state = object.states[0];
-      object.last_granted = state.granted;
       coverage.lowered += !grants.empty() && state.granted != state.wanted ? 1U : 0U;
       coverage.stand_ins += object.states.size() == 1 && lodkit::is_drawn(state.shown) && state.shown != state.granted;
+    }
+  }
+
+  /// `show` has checked `level(handle)` for those that are drawn.
+  void check_undrawn_levels(const Views& views) const {
+    const auto is_drawn = [](const LevelState& state) { return lodkit::is_drawn(state.shown); };
+    for (const Object& object : objects) {
+      if (std::ranges::any_of(object.states, is_drawn)) continue;
+      const Level level = scene.level(object.handle);
+      if (object.model == nullptr ? level != lodkit::no_level : !object.may_want(views, level))
+        FAIL("object " << entity_of(object) << " is not drawn, and is said to be at level " << name_of(level));
     }
   }
 
@@ -551,8 +338,10 @@ class CheckedScene {
     for (const Object* const object : in_view_) {
       double dearest = 0;
       for (const LevelState& state : object->states) {
-        object->model->for_each_stand_in(grants_for(*object, state.wanted).back(),
-                                         [&](Level shown) { dearest = std::max(dearest, cost_of(*object, shown)); });
+        const Level cheapest = object->grants_for(state.wanted).back();
+        object->model->for_each_stand_in(cheapest, [&](Level shown) {
+          dearest = std::max(dearest, object->cost({shown, cheapest}));
+        });
       }
       total += dearest;
     }
@@ -565,7 +354,7 @@ class CheckedScene {
     for (const Object* const object : in_view_) {
       double dearest = 0;
       for (const LevelState& state : object->states)
-        dearest = std::max({dearest, cost_of(*object, state.shown), cost_of(*object, state.draw())});
+        dearest = std::max({dearest, object->cost({state.shown, state.granted}), object->cost_range(state).second});
       total += dearest;
     }
     return total;
@@ -582,7 +371,7 @@ class CheckedScene {
     std::size_t surely_missing = 0;
     std::size_t maybe_missing = 0;
     for (const Object* const object : in_view_) {
-      surely_missing += std::ranges::all_of(object->states, is_missing) ? 1U : 0U;
+      surely_missing += !object->is_in_doubt && std::ranges::all_of(object->states, is_missing) ? 1U : 0U;
       maybe_missing += std::ranges::any_of(object->states, is_missing) ? 1U : 0U;
     }
     REQUIRE(frame.missing >= surely_missing);
@@ -600,7 +389,9 @@ class CheckedScene {
     const auto print = [&](const Draw& draw) {
       text << name_of(draw.from) << " to " << name_of(draw.to) << " at " << draw.weight << '\n';
     };
-    text << "object " << entity_of(object) << " is drawn wrongly\n";
+    text << "object " << entity_of(object) << " is drawn wrongly, at level " << name_of(scene.level(object.handle))
+         << '\n';
+    for (const int coarser : object.coarsers) text << "a pass of its has coarser " << coarser << '\n';
     for (std::size_t pass = 0; pass < drawn_.size(); ++pass) {
       text << (object.passes[pass] ? "in pass " : "not in pass ") << pass << ", which has ";
       print(drawn_[pass][entity_of(object)]);
@@ -612,7 +403,9 @@ class CheckedScene {
     return text.str();
   }
 
-  std::map<lodkit::ModelId, SceneModel*> by_id_;  ///< Those that exist.
+  // Since the limit last changed.
+  std::optional<SliderModel> slider_ = SliderModel();  ///< Empty once the rules have left an update's grants open.
+  bool has_been_short_ = false;                        ///< Until then, every object gets what it wants.
 
   // Of the last update.
   std::vector<std::vector<Draw>> drawn_;  ///< By pass and entity.
