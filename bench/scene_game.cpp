@@ -104,14 +104,39 @@ void plain() {
   report_limit("Scene, an object in the game", bytes, "B", 100);
 }
 
-void with_limits() {
+SceneSetup limits_and_fades() {
   const lodkit::SceneOptions options{
       .cost_limit = 1.8e6 * settings.scale, .memory_limit = 25'000'000, .fade_seconds = 0.25f, .max_in_flight = 64};
+  return {.options = options, .is_streamed = true};
+}
+
+void with_limits() {
   // The limits lower levels, an object is missing until its model has a mesh, and fades lag behind a zoom.
   const Tolerance tolerance{.share = 0.1, .compares_levels = false};
   const double bytes = against_culler({"Scene, game with limits and fades", culler_name + " with neither", 0.8}, 0.6,
-                                      {.options = options, .is_streamed = true}, tolerance);
+                                      limits_and_fades(), tolerance);
   report_limit("Scene, an object in the game with limits and fades", bytes, "B", no_target);
+}
+
+void against_same_shadows(const std::string& name, const SceneSetup& setup, double differing_share) {
+  constexpr double most_time = 1.1;
+  SceneSetup coarser = setup;
+  coarser.coarser_shadows = 1;
+  Script script;
+  Replay ours(last_frame), theirs(last_frame);
+  for (int play = 0; play < play_count(); ++play) {
+    play_scene(ours, script, coarser);
+    play_scene(theirs, script, setup);
+  }
+  require_agreement(ours.agrees_with(theirs, {.share = differing_share, .compares_levels = false}));
+  report_multiple(name, ours.timing().mean, "shadows at the camera's level", theirs.timing().mean, most_time);
+}
+
+void coarser_shadows() {
+  // Under limits the two load other meshes, and cut other fades short.
+  constexpr double share_under_limits = 0.1;
+  against_same_shadows("Scene, game with coarser shadows", {}, 0);
+  against_same_shadows("Scene, game with limits, fades and coarser shadows", limits_and_fades(), share_under_limits);
 }
 
 void two_threads() {
@@ -147,6 +172,7 @@ void model_memory() {
 }
 
 const bool registered = workload("scene/game", plain) && workload("scene/game_limits", with_limits) &&
+                        workload("scene/coarser_shadows", coarser_shadows) &&
                         workload("scene/threads/game", two_threads) && workload("scene/model_memory", model_memory);
 
 }  // namespace

@@ -24,6 +24,50 @@ void in_square(const std::string& name, float side) {
       [&] { return draw_alike(ours.upload.drawn(), theirs.upload.drawn()); });
 }
 
+/// An occlusion test that takes next to no time: a round wall about the eye.
+struct RoundWall {
+  static constexpr double radius = 390;  ///< About a fifth of what the dense square draws is inside it.
+
+  Vec3 eye{};
+  std::size_t questions = 0;
+
+  bool operator()(lodkit::Point<double> low, lodkit::Point<double> high) {
+    ++questions;
+    const double x = std::max({low.x - eye.x, eye.x - high.x, 0.0});
+    const double z = std::max({low.z - eye.z, eye.z - high.z, 0.0});
+    return x * x + z * z > radius * radius;
+  }
+};
+
+void behind_wall() {
+  constexpr int last_frame = 240;
+  constexpr double most_time = 0.5, least_objects_a_box = 20;
+  const Field field = million_props(dense_side);
+  const std::vector<Shot> shots = film(dense_side, look, 1);
+  RoundWall wall;
+  SceneSide walled(field), open(field);
+  walled.occludes = wall;
+  const auto move_wall = [&](int frame) { wall = {shot_on(shots, frame).eye}; };
+  Replay ours(last_frame), theirs(last_frame);
+  for (int play = 0; play < play_count(); ++play) {
+    ours.play({.run = filming(walled, shots).run, .prepare = move_wall});
+    theirs.play({.run = filming(open, shots).run});
+  }
+
+  // Of the last frame. What is in the frustum but out of range is not counted, which only lowers the last row.
+  std::vector<Drawn> kept = walled.upload.drawn(), all = open.upload.drawn();
+  std::sort(kept.begin(), kept.end());
+  std::sort(all.begin(), all.end());
+  require_agreement(std::includes(all.begin(), all.end(), kept.begin(), kept.end()));
+  const auto count = static_cast<double>(all.size());
+  report_multiple("Scene, dense behind a wall", ours.timing().mean, "no occlusion test", theirs.timing().mean,
+                  most_time);
+  report_limit("Scene, dense behind a wall, still drawn", 100 * static_cast<double>(kept.size()) / count, "%",
+               no_target);
+  report_least("Scene, dense behind a wall, objects for each box asked about",
+               count / static_cast<double>(wall.questions), least_objects_a_box);
+}
+
 void in_layout(const std::string& name, const std::vector<Prop>& props, float side, const Motion& motion = look) {
   const Field field = field_of(props);
   SceneSide ours(field);
@@ -77,8 +121,9 @@ void building() {
 
 const bool registered = workload("scene/open", [] { in_square("open", open_side); }) &&
                         workload("scene/dense", [] { in_square("dense", dense_side); }) &&
-                        workload("scene/layouts", other_layouts) && workload("scene/real", real) &&
-                        workload("scene/threads/props", two_threads) && workload("scene/building", building);
+                        workload("scene/occlusion", behind_wall) && workload("scene/layouts", other_layouts) &&
+                        workload("scene/real", real) && workload("scene/threads/props", two_threads) &&
+                        workload("scene/building", building);
 
 }  // namespace
 }  // namespace bench

@@ -18,6 +18,7 @@ struct SceneSetup {
   bool is_streamed = false;  ///< Whether models have costs and sizes.
   std::size_t capacity = 0;  ///< The most objects that it will hold, if that is more than the field has.
   std::function<lodkit::Policy(const Ends&)> policy_of = [](const Ends& ends) { return policy_by_screen(ends); };
+  int coarser_shadows = 0;  ///< For every pass but the first.
 };
 
 template <class V, class Entity>
@@ -27,6 +28,9 @@ struct BasicSceneSide {
   std::vector<lodkit::SceneHandle> handles;  ///< Of the field's objects.
   lodkit::RunOptions run{.widest_path = settings.widest_path};
   Upload<Entity> upload;
+  int coarser_shadows;
+  lodkit::OcclusionTest occludes;    ///< For the first pass.
+  std::vector<lodkit::Pass> passes;  ///< Of the last update.
 
   explicit BasicSceneSide(const Field& field, const SceneSetup& setup = {});
 
@@ -47,7 +51,9 @@ struct BasicSceneSide {
 
 template <class V, class Entity>
 BasicSceneSide<V, Entity>::BasicSceneSide(const Field& field, const SceneSetup& setup)
-    : scene(*lodkit::Scene<V, Entity>::make(setup.options)), upload(std::max(setup.capacity, field.objects.size())) {
+    : scene(*lodkit::Scene<V, Entity>::make(setup.options)),
+      upload(std::max(setup.capacity, field.objects.size())),
+      coarser_shadows(setup.coarser_shadows) {
   constexpr double last_level_cost = 20, cost_step = 3, bytes_a_cost = 50;
   const std::size_t capacity = std::max(setup.capacity, field.objects.size());
   scene.reserve(capacity);
@@ -69,7 +75,10 @@ template <class V, class Entity>
 const lodkit::SceneFrame<Entity>& BasicSceneSide<V, Entity>::update(const Shot& shot) {
   constexpr float seconds_a_frame = 1.0f / 60;
   const lodkit::View<V> view{V{shot.eye.x, shot.eye.y, shot.eye.z}, shot.lens, shot.detail};
-  const auto& frame = scene.update(view, shot.frusta, seconds_a_frame, run);
+  passes.clear();
+  for (const lodkit::Frustum& frustum : shot.frusta)
+    passes.push_back(passes.empty() ? lodkit::Pass{frustum, 0, occludes} : lodkit::Pass{frustum, coarser_shadows});
+  const auto& frame = scene.update(view, passes, seconds_a_frame, run);
   for (const lodkit::AssetRequest& load : frame.loads) scene.complete(load);
   return frame;
 }
