@@ -195,7 +195,7 @@ class CheckedScene : public MirroredScene<V> {
 
   /// An object in a hidden box may be in another that is not, so the frame says whether it was left out.
   void find_passes(Object& object, const std::vector<lodkit::Pass>& passes, const std::vector<HiddenBoxes>& hidden) {
-    bool is_in_hidden_box = false;
+    object.is_in_hidden_box = false;
     object.passes.reset();
     object.coarsers.clear();
     for (std::size_t pass = 0; pass < passes.size(); ++pass) {
@@ -203,7 +203,7 @@ class CheckedScene : public MirroredScene<V> {
       if (!mask_allows(object.allowed & ~object.occluded, pass) || passes[pass].frustum.culls(object.instance)) {
         if (is_drawn) FAIL(describe(object));
       } else if (!is_drawn && hidden[pass].hold(object.instance)) {
-        is_in_hidden_box = true;
+        object.is_in_hidden_box = true;
         ++coverage.occluded;
       } else {
         object.passes.set(pass);
@@ -211,7 +211,7 @@ class CheckedScene : public MirroredScene<V> {
       }
     }
     object.was_in_doubt = object.is_in_doubt;
-    object.is_in_doubt = is_in_hidden_box && object.passes.none();
+    object.is_in_doubt = object.is_in_hidden_box && object.passes.none();
   }
 
   void cull(const std::vector<lodkit::Pass>& passes, const std::vector<HiddenBoxes>& hidden) {
@@ -296,7 +296,7 @@ class CheckedScene : public MirroredScene<V> {
         }
       }
       if (next_[at].empty() && !object.is_in_doubt) return &object;
-      const bool is_surely_cut = !object.is_in_doubt && cut_costs_.size() == next_[at].size();
+      const bool is_surely_cut = !object.is_in_hidden_box && cut_costs_.size() == next_[at].size();
       if (is_surely_cut) cheapest_cut_ = std::min(cheapest_cut_, std::ranges::max(cut_costs_));
       Object::drop_repeats(next_[at]);
     }
@@ -372,7 +372,8 @@ class CheckedScene : public MirroredScene<V> {
     std::size_t maybe_missing = 0;
     for (const Object* const object : in_view_) {
       surely_missing += !object->is_in_doubt && std::ranges::all_of(object->states, is_missing) ? 1U : 0U;
-      maybe_missing += std::ranges::any_of(object->states, is_missing) ? 1U : 0U;
+      const auto may_be_missing = [&](const LevelState& state) { return object->may_be_missing(state); };
+      maybe_missing += std::ranges::any_of(object->states, may_be_missing) ? 1U : 0U;
     }
     REQUIRE(frame.missing >= surely_missing);
     REQUIRE(frame.missing <= maybe_missing);

@@ -180,6 +180,7 @@ struct ModelObject {
   std::bitset<most_passes> passes{};  ///< Those that it is in.
   std::vector<int> coarsers{};        ///< Of those.
   std::vector<LevelState> states{};   ///< Empty while it is in no pass.
+  bool is_in_hidden_box = false;      ///< Of some pass that did not draw it.
   /// No pass drew it, and each that could have it found a box round it hidden. It may be in one all the same.
   bool is_in_doubt = false;
   bool was_in_doubt = false;
@@ -220,6 +221,17 @@ struct ModelObject {
             .importance = importance,
             .forced = forced != lodkit::no_level,
             .coarsers = coarsers};
+  }
+
+  /// Whether it may count as missing. One that is forced to a level that is off does if a coarser pass finds no other.
+  [[nodiscard]] bool may_be_missing(const LevelState& state) const {
+    bool is_missing = state.shown == lodkit::no_level;
+    if (!lodkit::is_drawn(forced)) return is_missing;
+    for (const int coarser : coarsers) {
+      model->for_each_stand_in(model->prices.coarser(forced, coarser),
+                               [&](lodkit::Level level) { is_missing = is_missing || level == lodkit::no_level; });
+    }
+    return is_missing;
   }
 
   /// What a budget counts for it at a level.
