@@ -48,7 +48,7 @@ LODKIT_INLINE void measure_sizes(const Chunk<S>& chunk, std::span<const View<Poi
 /// Counts how many of the passes with one `coarser` each of a chunk's objects is in. Returns those that are in any.
 template <int Width, class S>
 LODKIT_INLINE LaneMask count_draws(const Visit<S>& visit, const ChunksInView<S>& in_view, int coarser,
-                                   std::uint32_t (&draws)[chunk_size]) {
+                                   int (&draws)[chunk_size]) {
   LaneMask lanes = 0;
   std::memset(draws, 0, sizeof draws);
   in_view.for_each_pass(visit, [&](const PassChunk& in_pass) LODKIT_INLINE_LAMBDA {
@@ -107,16 +107,17 @@ void tally_objects(const ChunksInView<S>& in_view, const Cameras<S>& cameras, co
       LaneMask uncounted = unclaimed;
       for (std::size_t group = 0; group < stride; ++group) {
         const int coarser = cameras.coarsers[group];
-        alignas(cache_line) std::uint32_t draws[chunk_size];
+        alignas(cache_line) int draws[chunk_size];
         const LaneMask lanes = count_draws<width>(visit, in_view, coarser, draws);
         for (const unsigned lane : SetBits{lanes & unclaimed}) {
           const Slot model = chunk.model[lane];
           tally.add(model, models.coarser(model, chunk.wanted[lane], coarser),
-                    {static_cast<std::uint32_t>(sizes[lane]), draws[lane], has_bit(uncounted, lane) ? 1U : 0U});
+                    {static_cast<std::uint32_t>(sizes[lane]), static_cast<std::uint32_t>(draws[lane]),
+                     has_bit(uncounted, lane) ? 1U : 0U});
         }
         uncounted &= ~lanes;
         for (std::size_t claim = first_claim, end = claims.list.size(); claim < end; ++claim)
-          claims.draws[claim * stride + group] = draws[claims.list[claim].lane];
+          claims.draws[claim * stride + group] = static_cast<std::uint32_t>(draws[claims.list[claim].lane]);
       }
     }
   });
