@@ -86,7 +86,7 @@ LODKIT_INLINE L load(const T* values) {
 template <class L, class T>
 LODKIT_INLINE void store(T* values, const L& lanes) {
   if constexpr (Number<L>) {
-    *values = lanes;
+    *values = static_cast<T>(lanes);
   } else {
     std::memcpy(values, &lanes.v, sizeof lanes.v);
   }
