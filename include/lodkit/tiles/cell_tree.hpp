@@ -9,8 +9,8 @@ namespace lodkit {
 /// exactly once, and cells that share a face differ by at most one level, while cells load too.
 ///
 /// It wants the cells that the eyes reach: the roots, and the children of each cell that splits. So a parent can take
-/// over at once. It holds those, and the unwanted that it has not yet released. A call with any other cell returns false
-/// or nothing.
+/// over at once. It holds those, and the unwanted that it has not yet released. A call with any other cell returns
+/// false or nothing.
 template <class V>
 class CellTree {
  public:
@@ -18,7 +18,7 @@ class CellTree {
 
   struct Request {
     Cell id;
-    float distance;  ///< From the nearest eye to its box.
+    float distance;        ///< From the nearest eye to its box.
     std::uint64_t ticket;  ///< Tells this request from one for the same cell before it was released.
   };
 
@@ -75,8 +75,11 @@ class CellTree {
   std::span<const Request> requests(std::size_t limit = ~std::size_t{0}) & {
     const auto& pool = engine_.pool;
     requests_.offer_waiting(
-        pool.deltas, [&](detail::NodeRef ref) { return pool.is_alive(ref.node) && pool.mesh(ref.node) == Mesh::missing; },
-        [&](detail::NodeRef ref) { return detail::LoadOrder{pool.quad_of(ref.node).depth, engine_.distance(ref.node)}; });
+        pool.deltas,
+        [&](detail::NodeRef ref) { return pool.is_alive(ref.node) && pool.mesh(ref.node) == Mesh::missing; },
+        [&](detail::NodeRef ref) {
+          return detail::LoadOrder{pool.quad_of(ref.node).depth, engine_.distance(ref.node)};
+        });
     return requests_.take(limit, [&](detail::NodeRef ref, float distance) {
       return Request{pool.entity(ref.node), distance, pool.serial(ref.node)};
     });

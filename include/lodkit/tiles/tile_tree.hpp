@@ -113,8 +113,8 @@ class TileTree {
   [[nodiscard]] EntityRange<Entity> visible() const& { return pool().deltas.visible().range(); }
   void visible() const&& = delete;
 
-  /// Up to `limit` of the meshes that the last update wanted and that are still `missing`, coarsest first and then nearest. The list
-  /// lasts until the next call of this.
+  /// Up to `limit` of the meshes that the last update wanted and that are still `missing`, coarsest first and then
+  /// nearest. The list lasts until the next call of this.
   std::span<const Request> requests(std::size_t limit = ~std::size_t{0}) & {
     requests_.offer_waiting(
         pool().deltas, [&](NodeRef ref) { return pool().is_alive(ref.node) && pool().mesh(ref.node) == Mesh::missing; },
@@ -196,7 +196,9 @@ class TileTree {
     return node != detail::none;
   }
 
-  [[nodiscard]] detail::LoadOrder order_of(Slot node) const { return {pool().quad_of(node).depth, engine_.distance(node)}; }
+  [[nodiscard]] detail::LoadOrder order_of(Slot node) const {
+    return {pool().quad_of(node).depth, engine_.distance(node)};
+  }
 
   std::span<const Request> take(detail::RequestList<Request>& list, std::size_t limit) {
     return list.take(limit, [&](NodeRef ref, float distance) {

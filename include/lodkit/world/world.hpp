@@ -151,8 +151,9 @@ class World {
       return !maps[ref.map].removed && node.mesh == Mesh::missing &&
              hierarchy_.filter().presence_of(node) == detail::Presence::waiting;
     };
-    requests_.offer_waiting(hierarchy_.deltas, is_missing,
-                            [&](detail::NodeRef ref) { return detail::LoadOrder{0, rules_.reading(maps.sphere(ref).center)}; });
+    requests_.offer_waiting(hierarchy_.deltas, is_missing, [&](detail::NodeRef ref) {
+      return detail::LoadOrder{0, rules_.reading(maps.sphere(ref).center)};
+    });
     return requests_.take(limit, [&](detail::NodeRef ref, float distance) {
       return Request{maps[ref.map].entities[ref.node], maps.block(ref).id_at(ref.node % detail::nodes_a_block),
                      distance};

@@ -50,7 +50,8 @@ class NodePool {
         free_(allocator),
         removed_(allocator),
         reported_(allocator),
-        stack_(allocator), lingering_(allocator) {}
+        stack_(allocator),
+        lingering_(allocator) {}
 
   DeltaBuilder<Entity> deltas;
   PagedArray<Quad, 8> quads;
@@ -170,7 +171,8 @@ class NodePool {
       const Lingering entry = lingering_.items()[count];
       for (Slot node = entry.quad * quad_size; node < (entry.quad + 1) * quad_size && node < end(); ++node) {
         NodeBlock<Entity>& block = block_of(node).masks;
-        if ((block.lingering & node_bit(node)) == 0 || record_of(node).unwanted_since[lane_of(node)] != entry.since) continue;
+        if ((block.lingering & node_bit(node)) == 0 || record_of(node).unwanted_since[lane_of(node)] != entry.since)
+          continue;
         block.lingering &= ~node_bit(node);
         deltas.touch(block, node_bit(node));
         on_released(node);
@@ -202,7 +204,7 @@ class NodePool {
 
   /// What only edits need of a quad. A lane is not used twice, so a serial names one node for good.
   struct Record {
-    std::uint32_t unwanted_since[quad_size]{};  ///< An update, while it lingers.
+    std::uint32_t unwanted_since[quad_size]{};     ///< An update, while it lingers.
     std::uint32_t showable_children[quad_size]{};  ///< Or that have a descendant that is.
     Slot previous = none;
     Mesh mesh[quad_size]{};

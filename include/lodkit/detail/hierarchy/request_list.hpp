@@ -17,7 +17,9 @@ class RequestList {
   explicit RequestList(Allocator allocator) : candidates_(allocator), requests_(allocator) {}
 
   /// `serial` breaks ties, so that the order is the same on every platform.
-  void offer(LoadOrder order, std::uint64_t serial, NodeRef ref) { candidates_.push_back({order.depth, order.distance, serial, ref}); }
+  void offer(LoadOrder order, std::uint64_t serial, NodeRef ref) {
+    candidates_.push_back({order.depth, order.distance, serial, ref});
+  }
 
   /// Offers each mesh that is wanted and missing. `order_of(NodeRef)` is asked about those that
   /// `is_missing(NodeRef)`.

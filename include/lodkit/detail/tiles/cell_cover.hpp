@@ -97,7 +97,8 @@ class CellCover {
       CellQuad& quad = pool.quad_of(node);
       const Seams now = quad.seams[lane_of(node)];
       const bool differs = std::exchange(quad.reported_seams[lane_of(node)], now) != now;
-      if (differs && pool.is_shown(node) && pool.has(node, &QuadLinks::to_show)) restitched.push_back(pool.entity(node));
+      if (differs && pool.is_shown(node) && pool.has(node, &QuadLinks::to_show))
+        restitched.push_back(pool.entity(node));
     }
     reseamed_.clear();
   }

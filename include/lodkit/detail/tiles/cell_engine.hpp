@@ -239,7 +239,8 @@ class CellEngine : public CellCover {
   LODKIT_OUTLINE void split_or_merge(Slot node) {
     if (pool.has(node, &CellQuad::splits)) return merge(node);
     set_flag(node, &CellQuad::splits, true);
-    if (pool.children(node) == none) grid.for_each_child(pool.entity(node), [&](const Cell& child) { add(child, node); });
+    if (pool.children(node) == none)
+      grid.for_each_child(pool.entity(node), [&](const Cell& child) { add(child, node); });
     pool.for_each_child(node, [&](Slot child) { reach(child); });
   }
 

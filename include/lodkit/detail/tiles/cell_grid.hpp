@@ -73,8 +73,8 @@ class CellGrid {
       const double outside = greater(low - at, at - high);
       return (outside + magnitude(outside)) / 2;  // Or 0 if it is negative, with no branch to mispredict.
     };
-    return length(
-        Point<double>(gap(cell.cube.x, eye.x), options.flat ? eye.y : gap(cell.cube.y, eye.y), gap(cell.cube.z, eye.z)));
+    return length(Point<double>(gap(cell.cube.x, eye.x), options.flat ? eye.y : gap(cell.cube.y, eye.y),
+                                gap(cell.cube.z, eye.z)));
   }
 
   /// The cubes of a level that exist.

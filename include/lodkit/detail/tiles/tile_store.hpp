@@ -42,10 +42,10 @@ struct alignas(cache_line) TileQuad : QuadLinks {
 /// What few frames read.
 struct TileExtras {
   float cost[quad_size]{};
-  std::uint32_t left_on = 0;    ///< The last update on which it was added or stopped being walked.
-  QuadMask asks = 0;            ///< Its children are `missing`.
-  QuadMask loads_late = 0;      ///< Its children have been other than `complete`, so the engine can give them again.
-  QuadMask denied = 0;          ///< By the cost limit.
+  std::uint32_t left_on = 0;  ///< The last update on which it was added or stopped being walked.
+  QuadMask asks = 0;          ///< Its children are `missing`.
+  QuadMask loads_late = 0;    ///< Its children have been other than `complete`, so the engine can give them again.
+  QuadMask denied = 0;        ///< By the cost limit.
 };
 
 struct TileAxes {

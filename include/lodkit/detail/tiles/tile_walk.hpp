@@ -26,7 +26,8 @@ class TileWalk {
     asking.clear();
     steps_.clear();
     if (const Slot first = store.pool.children(none); first != none)
-      steps_.push_back({&store.pool.quads[first], nullptr, first, 0, sight.root_planes(), /*is_below_view=*/true, false});
+      steps_.push_back(
+          {&store.pool.quads[first], nullptr, first, 0, sight.root_planes(), /*is_below_view=*/true, false});
     for (std::size_t next = 0; next < steps_.size(); ++next) {
       const Step step = steps_[next];
       Quad& quad = *step.quad;
@@ -56,12 +57,14 @@ class TileWalk {
       const unsigned visited = is_visited ? quad.counted : 0;
       const unsigned gives_way = giving_way(quad);
       quad.shows_children = static_cast<QuadMask>(visited & showing_children(quad, gives_way));
-      for (const unsigned lane : SetBits{quad.shows_children & ~gives_way}) descend(store, step, lane, every_plane(sight));
+      for (const unsigned lane : SetBits{quad.shows_children & ~gives_way})
+        descend(store, step, lane, every_plane(sight));
 
       const unsigned covering = visited & quad.showable & (quad.adds | ~unsigned{quad.shows_children});
       const unsigned to_show = covering & (lists_unseen ? whole_quad : quad.in_view);
       store.pool.set_targets(step.index, quad, to_show, quad.reached | (covering & ~to_show), gives_way, quad.sudden);
-      quad.shows_nothing = static_cast<QuadMask>(visited & quad.blank & (~unsigned{quad.wants_children} | quad.has_gap_below));
+      quad.shows_nothing =
+          static_cast<QuadMask>(visited & quad.blank & (~unsigned{quad.wants_children} | quad.has_gap_below));
       quad.has_gap_below = 0;
       quad.shown_on = show_count_;
       walked_.push_back(step.index);
@@ -165,7 +168,8 @@ class TileWalk {
     if (to_decide != 0) {
       float stretch[quad_size];
       if (hysteresis > 0) Sight::find_stretch(quad, hysteresis, stretch);
-      quad.refines = static_cast<QuadMask>(sight.refining(quad, store.axes_of(step.index, quad), hysteresis > 0 ? stretch : nullptr));
+      quad.refines = static_cast<QuadMask>(
+          sight.refining(quad, store.axes_of(step.index, quad), hysteresis > 0 ? stretch : nullptr));
     }
     quad.is_decided = static_cast<QuadMask>(to_decide);
     const unsigned denied = has_denials ? store.extras[step.index].denied & quad.in_view : 0;

@@ -131,7 +131,8 @@ struct CutUpdate {
       }
       Traversal out;
       out.reached = gives_way(map, ref, nodes[bit], family, in.reached);
-      out.visited = in.visited && shows_children(block, bit, family.children, out.reached && !(family.stays && has_bit(block.showable, bit)));
+      out.visited = in.visited && shows_children(block, bit, family.children,
+                                                 out.reached && !(family.stays && has_bit(block.showable, bit)));
       going_on.reached |= std::uint64_t{out.reached} << bit;
       going_on.visited |= std::uint64_t{out.visited} << bit;
       if (family.traversal == out) continue;

@@ -112,7 +112,7 @@ struct Family {
   Side side = Side::undecided;
   Side last_side = Side::undecided;  ///< From before the frame `decided_on`.
   bool trigger_is_stale = false;     ///< The distances must be tested again.
-  bool stays = false;  ///< A scene cannot afford to draw its children.
+  bool stays = false;                ///< A scene cannot afford to draw its children.
 
   [[nodiscard]] LODKIT_INLINE bool has_all_children() const {
     return children.attached > 0 && children.attached >= declared_children;

@@ -10,7 +10,7 @@ class PoolNodes {
  public:
   explicit PoolNodes(Engine& engine) : engine_(engine) {}
 
-  [[nodiscard]] std::uint64_t& driver_mark() { return *engine_.pool.deltas.driver_mark; }
+  [[nodiscard]] std::uint64_t& driver_mark() { return *engine_.pool.deltas.driver; }
   [[nodiscard]] std::uint64_t update_count() const { return pool().deltas.commit_count(); }
   [[nodiscard]] std::uint64_t revision() const { return engine_.revision(); }
 

@@ -10,7 +10,7 @@ class WorldNodes {
  public:
   explicit WorldNodes(World<V, Entity>& world) : world_(world) {}
 
-  [[nodiscard]] std::uint64_t& driver_mark() { return *WorldAccess::hierarchy(world_).deltas.driver_mark; }
+  [[nodiscard]] std::uint64_t& driver_mark() { return *WorldAccess::hierarchy(world_).deltas.driver; }
 
   /// How many updates the world has had.
   [[nodiscard]] std::uint64_t update_count() const { return hierarchy().deltas.commit_count(); }
