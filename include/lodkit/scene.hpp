@@ -84,17 +84,10 @@ class Scene {
   /// An unknown model trips the assert hook, and gives a stale handle.
   template <class Given = V>
   LODKIT_INLINE SceneHandle add(const Entity& entity, ModelId model, const Instance<Given>& instance) {
-    if (!LODKIT_EXPECT(knows(model), "unknown model id")) return {};
-    if (!LODKIT_EXPECT(size() < max_objects, "a scene holds at most 2^30 objects")) return {};
-    ++count_of(model.index);
-    return store().add(entity, model.index, own(instance));
+    return engine().add(entity, model, instance);
   }
 
-  LODKIT_INLINE bool remove(SceneHandle handle) {
-    if (!contains(handle)) return false;
-    drop_use_of(store().remove(handle.index));
-    return true;
-  }
+  LODKIT_INLINE bool remove(SceneHandle handle) { return engine_ && engine_->remove(handle); }
 
   /// Removes every object. Models are kept.
   void clear() {
@@ -105,7 +98,8 @@ class Scene {
 
   /// Makes room for this many objects in all, so that no later call has to copy a large array to grow it.
   void reserve(std::size_t objects) {
-    if (LODKIT_EXPECT(objects <= max_objects, "a scene holds at most 2^30 objects")) engine().store.reserve(objects);
+    if (LODKIT_EXPECT(objects <= Engine::max_objects, "a scene holds at most 2^30 objects"))
+      engine().store.reserve(objects);
   }
 
   /// Gives back the memory of removed objects and models, down to the highest index in use, in one pass over all the
@@ -140,7 +134,7 @@ class Scene {
   template <class Given = V>
   bool set_instance(SceneHandle handle, const Instance<Given>& instance) {
     if (!contains(handle)) return false;
-    store().edit(handle.index, [&](Object& object) { object.instance = own(instance); });
+    store().edit(handle.index, [&](Object& object) { object.instance = Engine::own(instance); });
     return true;
   }
 
@@ -150,7 +144,7 @@ class Scene {
     release(handle);
     ++count_of(model.index);
     store().edit(handle.index, [&](Object& object) {
-      drop_use_of(std::exchange(object.model, model.index));
+      engine_->drop_use_of(std::exchange(object.model, model.index));
       object.last = {};
     });
     return true;
@@ -239,9 +233,7 @@ class Scene {
 
   // Queries.
 
-  [[nodiscard]] LODKIT_INLINE bool contains(SceneHandle handle) const {
-    return engine_ && engine_->store.handles.contains(handle);
-  }
+  [[nodiscard]] LODKIT_INLINE bool contains(SceneHandle handle) const { return engine_ && engine_->contains(handle); }
   [[nodiscard]] std::size_t size() const { return engine_ ? engine_->store.handles.size() : 0; }
   [[nodiscard]] std::uint64_t memory_used() const { return engine_ ? engine_->models.cache.table().used() : 0; }
 
@@ -283,8 +275,6 @@ class Scene {
   using Store = detail::ObjectStore<Scalar, Entity>;
   using Object = detail::SceneObject<Scalar>;
 
-  static constexpr std::size_t max_objects = std::size_t{1} << 30;
-
   static Result<> check_fade_seconds(float seconds) {
     if (const auto valid = detail::check_not_negative(seconds, "fade_seconds"); !valid) return valid;
     if (!detail::is_finite(seconds)) return Error{ErrorCode::not_finite, "fade_seconds"};
@@ -302,13 +292,8 @@ class Scene {
     return id;
   }
 
-  template <class Given>
-  LODKIT_INLINE static Instance<Point<Scalar>> own(const Instance<Given>& instance) {
-    return {detail::point_of(instance.center), static_cast<Scalar>(instance.radius), instance.detail};
-  }
-
   /// It is made on first use, so a scene that has been moved from is empty.
-  Engine& engine() {
+  LODKIT_INLINE Engine& engine() {
     if (!engine_) engine_ = detail::make_shared<Engine>(allocator_, options_, allocator_);
     return *engine_;
   }
@@ -316,11 +301,6 @@ class Scene {
   /// These need a model or an object to exist.
   LODKIT_INLINE Store& store() { return engine_->store; }
   LODKIT_INLINE std::uint32_t& count_of(detail::Slot model) { return engine_->models[model].object_count; }
-
-  LODKIT_INLINE void drop_use_of(detail::Slot model) {
-    --count_of(model);
-    if (count_of(model) == 0) engine_->streaming.reconsider(model);
-  }
 
   [[nodiscard]] LODKIT_INLINE bool knows(ModelId model) const { return engine_ && engine_->models.cache.knows(model); }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "detail/admission/admission.hpp"
 #include "detail/residency/residency_access.hpp"
-#include "detail/world_residency/world_admission.hpp"
 #include "residency.hpp"
 #include "world/world.hpp"
 #include "world/world_fader.hpp"
@@ -60,6 +60,7 @@ class WorldResidency {
     const ModelOf& model_of;
     const detail::FadeTree* fades;
 
+    [[nodiscard]] detail::TenantLook look_of(const auto& entity) const { return {model_of(entity)}; }
     [[nodiscard]] bool is_fading(PlacementId id) const { return fades != nullptr && fades->is_fading(id); }
 
     void add(detail::Slot slot, PlacementId id, ModelId model) const {
@@ -81,13 +82,15 @@ class WorldResidency {
   template <class ModelOf>
   Delta run(auto& world, Residency<PlacementId>& residency, const ModelOf& model_of, const detail::FadeTree* fades) {
     detail::AssetCache& cache = detail::ResidencyAccess::cache(residency);
-    admission_.admit(world, cache, Client<ModelOf>{residency, handles_, model_of, fades});
+    static constexpr detail::Rivals no_rivals;
+    auto nodes = detail::nodes_of(world);
+    admission_.admit(nodes, cache, Client<ModelOf>{residency, handles_, model_of, fades}, no_rivals);
     const Delta work = residency.update();
-    admission_.hand_over(world, cache);
+    admission_.hand_over(nodes, cache);
     return work;
   }
 
-  detail::WorldAdmission admission_;
+  detail::Admission admission_;
   detail::Array<ResidencyHandle> handles_;  ///< By tenant.
 };
 

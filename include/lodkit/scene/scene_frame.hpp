@@ -49,7 +49,8 @@ class SceneFrame {
 
   double cost = 0;          ///< Of every draw: each pass, and both meshes of a fade.
   double excess = 0;        ///< Past the limit, when even the cheapest resident levels do not fit.
-  std::size_t missing = 0;  ///< Objects in view that have no resident level to draw.
+  std::size_t missing = 0;  ///< Objects, and spots of a hierarchy that feeds the scene, in view with nothing to draw.
+  bool is_loaded = false;   ///< Nothing is missing, and all that is wanted and has room has loaded.
 
  private:
   template <class S, class E>

@@ -97,6 +97,7 @@ class WorldExplainer {
     const Node& own = node(self);
     const ChildCounts children = family_of(self).children;
     if (shown && blocked) return Reason::standing_in;
+    if (shown && side_of(self) == Side::inside && family_of(self).stays) return Reason::budget;
     if (shown && side_of(self) == Side::inside) return Reason::waiting_for_children;
     if (shown && children.attached < family_of(self).declared_children) return Reason::children_missing;
     if (shown && children.too_fine > 0) return Reason::finest_level;

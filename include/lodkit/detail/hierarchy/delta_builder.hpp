@@ -66,9 +66,7 @@ class DeltaBuilder {
         waiting_(allocator),
         touched_(allocator) {}
 
-  /// Left by the first feed or link, so that each can tell a new hierarchy from this one.
-  ResetOnMove<std::uint64_t> mark;
-  /// Of the feed or link that has last lent it a mesh or had a parent stay.
+  /// Left by the feed or link that lends it meshes, so that it can tell a new hierarchy from this one.
   ResetOnMove<std::uint64_t> driver;
 
   LODKIT_INLINE void touch(Block& block, std::uint64_t nodes) {
@@ -88,6 +86,7 @@ class DeltaBuilder {
 
   /// Ends the ranges of the last update, and makes room for every block.
   void begin(std::size_t block_count) {
+    ++begin_count_;
     for (NodeSet<Entity>* set : {&hidden_, &shown_, &released_}) set->clear();
     const std::size_t most = block_count + block_count / 4;
     dirty_.reserve(block_count, most);
@@ -110,6 +109,7 @@ class DeltaBuilder {
     touched_.shrink_to_fit();
   }
 
+  [[nodiscard]] std::uint64_t begin_count() const { return begin_count_; }
   [[nodiscard]] std::uint64_t commit_count() const { return commit_count_; }
 
   /// Calls `visit(block, nodes)` for what was touched before the last commit, and for what has been since.
@@ -153,6 +153,7 @@ class DeltaBuilder {
   NodeSet<Entity> visible_;
   NodeSet<Entity> waiting_;
   Array<BlockSubset<Entity>> touched_;
+  std::uint64_t begin_count_ = 0;
   std::uint64_t commit_count_ = 0;
 };
 

@@ -74,6 +74,14 @@ struct alignas(cache_line) NodeBlock {
     return nodes == nullptr ? lineages[bit / quad_size].first_serial + bit % quad_size : first_serial + bit;
   }
 
+  /// As of the last update: wanted, and not ready.
+  [[nodiscard]] bool is_waiting(std::uint32_t node) const { return (wanted & ~showable & node_bit(node)) != 0; }
+
+  /// Calls `visit(NodeRef)` for each of these.
+  LODKIT_INLINE void for_each_node(std::uint64_t bits, const auto& visit) const {
+    for (const unsigned bit : SetBits{bits}) visit(NodeRef{first.map, first.node + bit});
+  }
+
   [[nodiscard]] LODKIT_INLINE Presence presence_at(unsigned bit) const {
     if (has_bit(loadable, bit)) return has_bit(showable, bit) ? Presence::showable : Presence::waiting;
     return has_bit(blank, bit) ? Presence::blank : Presence::failed;

@@ -234,6 +234,7 @@ class AssetCache {
 
   [[nodiscard]] bool is_resident(Slot index) const { return table_.assets[index].state == AssetState::resident; }
   [[nodiscard]] bool keeps_failing(Slot index) const { return table_.assets[index].failures >= chronic_failures; }
+  [[nodiscard]] bool has_limit() const { return options_.memory_limit != ~std::uint64_t{0}; }
   [[nodiscard]] std::uint64_t pinned_bytes() const { return *pinned_bytes_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_of(table_, plan_, loader_, removals_); }
 

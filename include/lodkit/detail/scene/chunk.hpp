@@ -19,7 +19,7 @@ struct ObjectSettings {
   PassMask passes = all_passes;
   PassMask occluded = 0;
   float importance = 1;
-  float opacity = 1;  ///< Below 1 while a hierarchy hands over to it or from it.
+  float hand_over = 1;  ///< The fade's weight, while a hierarchy hands over to it or from it.
   Level forced = no_level;
   bool is_leaving = false;
 

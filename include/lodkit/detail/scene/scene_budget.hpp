@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../budget/bids.hpp"
 #include "../budget/budget_solver.hpp"
 #include "slider_hold.hpp"
 #include "tally.hpp"
@@ -18,7 +19,8 @@ class SceneBudget {
         solver_(allocator),
         held_keys_(allocator),
         next_keys_(allocator),
-        listed_(allocator) {}
+        listed_(allocator),
+        steps_(allocator) {}
 
   Claims claims;
   bool has_regranted = false;  ///< On this frame. The next may then differ, even if nothing else does.
@@ -52,6 +54,20 @@ class SceneBudget {
       regrant(*listed, within_ceiling(claims.list[*listed], level, slider), tally);
     });
     tally.summarise();
+  }
+
+  [[nodiscard]] const Charge& charge() const { return charge_; }
+
+  /// Adds every step of every claim, taken or not.
+  void bid(Bids& bids) {
+    for (Slot index = 0; index < claims.list.size(); ++index) {
+      const Claim& claim = claims.list[index];
+      const CostLadder& ladder = models_[claim.model].ladder;
+      steps_.clear();
+      ladder.list_steps(claimant_of(claim, none), {.low = 0}, steps_,
+                        [&](Level level) { return price(draws_of(index), ladder, level); });
+      for (const BudgetStep& step : steps_) bids.add(from_bits(step.key), step.cost);
+    }
   }
 
   /// Writes the levels to the chunks.
@@ -202,7 +218,8 @@ class SceneBudget {
   Charge charge_;         ///< Of every object in view.
   Array<Key> held_keys_;  ///< Beside the claims, as is `next_keys_`.
   Array<Key> next_keys_;
-  Array<Slot> listed_;  ///< The claims whose steps the solver has, in its order.
+  Array<Slot> listed_;       ///< The claims whose steps the solver has, in its order.
+  Array<BudgetStep> steps_;  ///< Of one claim.
 };
 
 }  // namespace lodkit::detail

@@ -5,6 +5,7 @@
 #include "../../core/counters.hpp"
 #include "../containers/counted_memory.hpp"
 #include "batching.hpp"
+#include "feed_market.hpp"
 #include "object_store.hpp"
 #include "range_sweep.hpp"
 #include "scene_budget.hpp"
@@ -29,6 +30,7 @@ class SceneEngine {
         cameras(memory),
         store(models, cameras, memory),
         streaming(models, memory),
+        market(memory),
         incoming_(memory),
         fades_(models, cameras, store.settings, memory),
         sweep_(memory),
@@ -42,12 +44,42 @@ class SceneEngine {
   Cameras<S> cameras;  ///< Of the last frame.
   ObjectStore<S, Entity> store;
   Streaming streaming;
+  FeedMarket market;
   SceneFrame<Entity> frame;
   Counters counters;
-  double cost_before_fades = 0;  ///< If there is a limit.
-  // For feeds, to notice that their objects are gone.
-  std::uint64_t mark = 0;  ///< The first feed sets it, so a new scene has none.
-  std::uint64_t clear_count = 0;
+  double cost_before_fades = 0;   ///< If there is a limit.
+  std::uint64_t clear_count = 0;  ///< For feeds, to notice that their objects are gone.
+
+  static constexpr std::size_t max_objects = std::size_t{1} << 30;
+
+  template <class Given>
+  LODKIT_INLINE static Instance<Point<S>> own(const Instance<Given>& instance) {
+    return {point_of(instance.center), static_cast<S>(instance.radius), instance.detail};
+  }
+
+  template <class Given>
+  LODKIT_INLINE SceneHandle add(const Entity& entity, ModelId model, const Instance<Given>& instance) {
+    if (!LODKIT_EXPECT(models.cache.knows(model), "unknown model id")) return {};
+    if (!LODKIT_EXPECT(store.handles.size() < max_objects, "a scene holds at most 2^30 objects")) return {};
+    ++models[model.index].object_count;
+    return store.add(entity, model.index, own(instance));
+  }
+
+  [[nodiscard]] LODKIT_INLINE bool contains(SceneHandle handle) const { return store.handles.contains(handle); }
+
+  LODKIT_INLINE bool remove(SceneHandle handle) {
+    if (!contains(handle)) return false;
+    drop_use_of(store.remove(handle.index));
+    return true;
+  }
+
+  LODKIT_INLINE void drop_use_of(Slot model) {
+    --models[model].object_count;
+    if (models[model].object_count == 0) streaming.reconsider(model);
+  }
+
+  /// Has the next update work the frame out, even if nothing has changed.
+  void unsettle() { is_settled_ = false; }
 
   /// The views are valid.
   template <class V>
@@ -56,7 +88,10 @@ class SceneEngine {
     counters = {};
     const bool is_still = is_settled_ && !store.is_edited && incoming_.is_same_as(cameras);
     // Loads go on in a still scene, and only one that changes what is shown calls for a new frame.
-    if (is_still && !update_cache(run)) return slider_.end_update();
+    if (is_still && !update_cache(run)) {
+      slider_.end_update();
+      return report_loading();
+    }
 
     give_back_memory();
     store.place_waiting(run.widest_path);
@@ -68,6 +103,8 @@ class SceneEngine {
     if (has_budget() || models.any_streamed) pay_for_stand_ins();
     frame.cost = fade(seconds);
     batch(run);
+    bid_for_cost();
+    report_loading();
     end_frame();
   }
 
@@ -256,6 +293,9 @@ class SceneEngine {
     frame.cancels = models.cache.cancels();
     frame.evictions = models.cache.evictions();
     frame.loads = models.cache.loads();
+    market.memory.clear();
+    if (!market.shares().empty() && !cameras.views().empty() && models.cache.has_limit())
+      streaming.bid(arrays_->tally, cameras.views()[0].lens.half_height(), market.memory);
     return has_changed;
   }
 
@@ -277,11 +317,11 @@ class SceneEngine {
     const MeshTally& tally = arrays_->tally;
     cost_before_fades = 0;
     surcharge_ = 0;
-    frame.missing = 0;
+    missing_ = 0;
     tally.for_each_drawn([&](Slot model, Level level, const MeshTally::Entry& entry) {
       const Level shown = tally.stand_in(model, level);
       if (shown == no_level) {
-        frame.missing += entry.objects;
+        missing_ += entry.objects;
         return;
       }
       if (!has_budget()) return;
@@ -331,6 +371,27 @@ class SceneEngine {
     }
   }
 
+  void bid_for_cost() {
+    market.is_cost_short = false;
+    if (has_budget()) market.note_cost(arrays_->budget.charge().wanted + surcharge_, aim());
+    if (!market.is_cost_short) return;
+    market.cost.clear();
+    market.cost.add_floor(arrays_->budget.charge().cheapest + surcharge_ - fades_.leaving_cost());
+    arrays_->budget.bid(market.cost);
+    market.cost.sum_up();
+  }
+
+  void report_loading() {
+    frame.missing = missing_;
+    bool is_loading = models.cache.table().in_flight() > 0;
+    for (FeedShare* share : market.shares()) {
+      frame.missing += share->holes;
+      is_loading = is_loading || share->is_loading;
+      share->cost_to_come = share->cost_still_to_come;
+    }
+    frame.is_loaded = frame.missing == 0 && !is_loading;
+  }
+
   void end_frame() {
     frame.excess = greater(frame.cost - options.cost_limit, 0.0);
     store.last.recalls_hidden = has_fades() || models.any_hysteresis;
@@ -349,6 +410,7 @@ class SceneEngine {
   std::optional<Arrays> arrays_;
   Array<typename SceneFrame<Entity>::Lists> passes_;
 
+  std::size_t missing_ = 0;  ///< Objects.
   double surcharge_ = 0;     ///< What stand-ins cost beyond the levels that were granted.
   bool is_settled_ = false;  ///< Whether the same inputs would give the last frame again.
   bool kept_granted_ = false;

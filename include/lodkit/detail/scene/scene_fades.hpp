@@ -24,6 +24,8 @@ class SceneFades {
         lists_(allocator) {}
 
   [[nodiscard]] bool empty() const { return fades_.empty(); }
+  /// Of the cheapest levels of the objects that a hierarchy hands over from.
+  [[nodiscard]] double leaving_cost() const { return leaving_cost_; }
   [[nodiscard]] std::span<const Fading> in_pass(std::size_t pass) const { return lists_[pass]; }
 
   /// Sets each chunk's `shown` from its `levels`, starts a fade where that changes, and takes every fade a step on.
@@ -31,6 +33,7 @@ class SceneFades {
                float seconds) {
     fades_.swap(last_fades_);
     fades_.clear();
+    leaving_cost_ = 0;
     if (fade_seconds == 0 && last_fades_.empty() && !models_.any_streamed) return;
     speed_ = fade_seconds > 0 ? lesser(1 / fade_seconds, largest_float) : 0;
     seconds_ = lesser(seconds, largest_float);
@@ -134,7 +137,7 @@ class SceneFades {
     const LaneMask at_another_level = visit.drawn & ~equal_lanes<narrow_width>(shown, chunk.shown);
     LaneMask lanes = chunk.fading | (visit.was_seen & (at_another_level | (visit.drawn ^ visit.was_drawn)));
     for (const unsigned lane : SetBits{chunk.has_settings & visit.drawn})
-      lanes |= LaneMask{settings_[chunk.settings[lane]].opacity < 1} << lane;
+      lanes |= LaneMask{settings_[chunk.settings[lane]].hand_over < 1} << lane;
     return lanes & chunk.seen;
   }
 
@@ -150,11 +153,11 @@ class SceneFades {
     fade.lane = static_cast<std::uint8_t>(lane);
     fade.is_new = !has_bit(chunk.fading, lane);
     fade.is_leaving = settings.is_leaving;
-    if (settings.opacity < 1) {
+    if (settings.hand_over < 1) {
       // During a hierarchy's hand-over the object has one level, and the other side of its fade is `hidden`.
       fade.blend = CrossFade(target.shown);
       (settings.is_leaving ? fade.from : fade.to) = target;
-      fade.weight = settings.is_leaving ? 1 - settings.opacity : settings.opacity;
+      fade.weight = settings.hand_over;
     } else if (!fade.is_new) {
       const Fade& last = last_fades_[chunk.fade[lane]];
       go_on(fade, last.blend, last.from, last.to, target);
@@ -171,6 +174,8 @@ class SceneFades {
       if (from == to) return;
       const double both = pinned(draws * (cost_of(model, from) + cost_of(model, to)));
       fade.cost += both;
+      const CostLadder& ladder = models_[model].ladder;
+      if (fade.is_leaving) leaving_cost_ += pinned(draws * ladder.cost(ladder.cheapest(target.granted), coarser));
       fade.added_cost += both - pinned(draws * cost_of(model, in_pass_of(coarser, model, target)));
     };
     for (const int coarser : models_.any_priced ? std::span(cameras_.coarsers) : std::span<const int>()) {
@@ -215,6 +220,7 @@ class SceneFades {
   Array<Fade> fades_;
   Array<Fade> last_fades_;
   Array<Array<Fading>> lists_;  ///< By pass.
+  double leaving_cost_ = 0;
   float speed_ = 0;
   float seconds_ = 0;
 };

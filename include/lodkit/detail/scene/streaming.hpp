@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "../budget/bids.hpp"
 #include "mesh_tally.hpp"
 
 namespace lodkit::detail {
@@ -74,6 +75,29 @@ class Streaming {
     bool has_changed = false;
     models_.cache.update([&](Slot /*asset*/) { has_changed = true; });
     return has_changed;
+  }
+
+  /// See FeedMarket::memory. `half_height` is of the lens that sizes were measured through.
+  void bid(const MeshTally& tally, float half_height, Bids& bids) const {
+    const AssetTable& table = models_.cache.table();
+    const auto bid_for = [&](Slot model) {
+      if (!models_[model].is_streamed) return;
+      const Model& cached = table.models[model];
+      for (const unsigned place : SetBits{cached.wanted | (cached.wanted != 0 ? bit_at(cached.smallest) : 0)}) {
+        const Asset& asset = table.assets[cached.first + place];
+        const auto bytes = static_cast<double>(asset.bytes);
+        if (place != cached.smallest) {
+          const auto size = static_cast<float>(static_cast<std::int64_t>(tally.size_of(model, asset.level)));
+          bids.add(1 + 1 / greater(pinned(size * MeshTally::size_unit * half_height), MeshTally::size_unit), bytes);
+        } else if (asset.pins == 0 && cached.cover_rank == 0) {
+          bids.add_floor(bytes);
+        }
+      }
+    };
+    for (const Slot model : nearby_) bid_for(model);
+    for (const Slot model : in_view_) {
+      if (!states_[model].is_nearby) bid_for(model);
+    }
   }
 
   /// Keeps one or two resident meshes from the next `settle_holds` until the one after. Other levels are passed over.

@@ -42,6 +42,9 @@ class CoverTable {
   }
 
   [[nodiscard]] bool has_mesh(Slot model) const { return covers_[model].pinned != no_level; }
+  static bool is_in_memory(const AssetCache& cache, Slot model) {
+    return cache.table().assets[cover_of(cache, model)].takes_memory();
+  }
   /// Whether any cover is in use and has not come.
   [[nodiscard]] bool is_awaiting() const { return !awaited_.empty(); }
 

@@ -3,29 +3,43 @@
 #include <algorithm>
 #include <tuple>
 
+#include "../budget/bids.hpp"
 #include "cover_table.hpp"
 #include "tenant_table.hpp"
 
 namespace lodkit::detail {
 
+/// What others ask of the memory that a hierarchy shares.
+struct Rivals {
+  double needed_bytes = 0;  ///< For all that they want.
+  Bids bids;                ///< Summed up.
+
+  bool operator==(const Rivals&) const = default;
+};
+
 /// Decides which tenants are admitted when their covers do not all fit. It goes down the hierarchy best first, so a
 /// parent is decided before its children. Those are admitted together or not at all, since the world shows none of them
-/// until all are ready. What does not fit is passed over.
+/// until all are ready. What does not fit is passed over. Detail leaves room for the rivals that are ahead of it.
 class FamilyPlan {
  public:
   explicit FamilyPlan(Allocator allocator) : seats_(allocator), paid_(allocator), bill_(allocator), queue_(allocator) {}
 
+  Bids bids;  ///< What it admitted, or would have but for meshes that rivals still keep.
+
   /// In one pass over the tenants. `nodes` is a WorldNodes.
-  void run(const auto& nodes, const TenantTable& tenants, const CoverTable& covers, const AssetCache& cache) {
+  void run(const auto& nodes, const TenantTable& tenants, const CoverTable& covers, const AssetCache& cache,
+           const Rivals& rivals) {
     seats_.assign(tenants.end(), {});
-    paid_.assign(cache.table().ids.end(), 0);
+    if (paid_.size() < cache.table().ids.end()) paid_.resize(cache.table().ids.end());
+    bids.clear();
+    spent_ = 0;
     room_ = covers.room(cache);
     take_seats(nodes, tenants);
     while (!queue_.empty()) {
       std::pop_heap(queue_.begin(), queue_.end(), comes_later);
       const Party party = queue_.back();
       queue_.pop_back();
-      const bool fits = try_to_pay(party.first, tenants, covers, cache);
+      const bool fits = try_to_pay(party, tenants, covers, cache, rivals);
       // The children of a stand-in that does not fit may still do, unless an ancestor is left to cover them.
       if (!fits && party.tier != Tier::cover) continue;
       for (Slot slot = party.first; slot != none; slot = seats_[slot].next) {
@@ -35,6 +49,8 @@ class FamilyPlan {
         queue_children(nodes, tenants, slot, party.has_ready_ancestor, will_come);
       }
     }
+    for (const Slot model : bill_) paid_[model] = 0;
+    bill_.clear();
   }
 
   [[nodiscard]] bool admits(Slot slot) const { return seats_[slot].is_admitted; }
@@ -50,6 +66,7 @@ class FamilyPlan {
     cover,       ///< No parent can stand in for it, so it comes alone.
     substitute,  ///< A family that stands in for its parent.
     detail,
+    spare,  ///< It lingers.
   };
 
   struct Seat {
@@ -62,14 +79,14 @@ class FamilyPlan {
   /// Tenants that are decided together.
   struct Party {
     Tier tier;
-    float distance;
+    float order;  ///< The lowest goes first.
     bool is_new;
     Slot first;
     bool has_ready_ancestor;
   };
 
   static constexpr auto comes_later = [](const Party& a, const Party& b) {
-    return std::tie(a.tier, a.distance, a.is_new, a.first) > std::tie(b.tier, b.distance, b.is_new, b.first);
+    return std::tie(a.tier, a.order, a.is_new, a.first) > std::tie(b.tier, b.order, b.is_new, b.first);
   };
 
   /// Lists each tenant under the nearest that is above it, or else queues it.
@@ -78,6 +95,10 @@ class FamilyPlan {
     Slot* first = nullptr;
     for (Slot slot = 0; slot < tenants.end(); ++slot) {
       if (!tenants[slot].is_needed) continue;
+      if (tenants[slot].lingers) {
+        queue(nodes, tenants, slot, Tier::spare, false);
+        continue;
+      }
       const NodeRef parent = nodes.parent(tenants[slot].node);
       if (parent != last_parent) first = list_for_children_of(nodes, tenants, parent);
       last_parent = parent;
@@ -93,7 +114,7 @@ class FamilyPlan {
   /// Null if no tenant is above them.
   Slot* list_for_children_of(const auto& nodes, const TenantTable& tenants, NodeRef parent) {
     for (NodeRef ancestor = parent; ancestor.map != none; ancestor = nodes.parent(ancestor)) {
-      const Slot above = tenants.find_needed(nodes.id(ancestor));
+      const Slot above = tenants.find_wanted(nodes.id(ancestor));
       if (above != none) return nodes.can_stand_in(parent) ? &seats_[above].first_child : &seats_[above].first_loner;
     }
     return nullptr;
@@ -101,11 +122,17 @@ class FamilyPlan {
 
   void queue(const auto& nodes, const TenantTable& tenants, Slot first, Tier tier, bool has_ready_ancestor) {
     Party party{tier, largest_float, true, first, has_ready_ancestor};
+    bool is_free = true;
     for (Slot slot = first; slot != none; slot = seats_[slot].next) {
-      party.distance = lesser(party.distance, nodes.distance(tenants[slot].node));
-      party.is_new = party.is_new && !tenants[slot].is_admitted;
+      const Tenant& tenant = tenants[slot];
+      party.is_new = party.is_new && !tenant.is_admitted;
+      if (!tenant.has_model()) continue;
+      const float distance = nodes.distance(tenant.node);
+      party.order = lesser(party.order, tenant.radius > 0 ? 1 + distance / tenant.radius : distance);
+      is_free = false;
     }
-    if (!party.is_new) party.distance /= favour;
+    if (is_free) party.order = 0;
+    if (!party.is_new) party.order /= favour;
     queue_.push_back(party);
     std::push_heap(queue_.begin(), queue_.end(), comes_later);
   }
@@ -126,29 +153,48 @@ class FamilyPlan {
   }
 
   /// A model is paid for once, however many tenants share it.
-  bool try_to_pay(Slot first, const TenantTable& tenants, const CoverTable& covers, const AssetCache& cache) {
-    bill_.clear();
+  bool try_to_pay(const Party& party, const TenantTable& tenants, const CoverTable& covers, const AssetCache& cache,
+                  const Rivals& rivals) {
+    const std::size_t first_item = bill_.size();
     std::uint64_t total = 0;
-    for (Slot slot = first; slot != none; slot = seats_[slot].next) {
+    for (Slot slot = party.first; slot != none; slot = seats_[slot].next) {
       const Slot model = tenants[slot].model.index;
       if (!tenants[slot].has_model() || paid_[model] != 0) continue;
       paid_[model] = 1;
       bill_.push_back(model);
       total += covers.price(cache, model);
     }
-    if (total <= room_) {
+    if (bid(party, total, cache.memory_limit(), rivals) && total <= room_) {
       room_ -= total;
+      spent_ += total;
       return true;
     }
-    for (const Slot model : bill_) paid_[model] = 0;
+    for (const Slot model : std::span(bill_).subspan(first_item)) paid_[model] = 0;
+    bill_.truncate(first_item);
     return false;
+  }
+
+  /// Returns whether a party would fit, were every rival to keep to its share.
+  bool bid(const Party& party, std::uint64_t price, std::uint64_t limit, const Rivals& rivals) {
+    const auto amount = static_cast<double>(price);
+    const auto left = static_cast<double>(limit - spent_) - amount;
+    if (party.tier == Tier::spare) return left >= rivals.bids.total();
+    const bool is_cover = party.tier != Tier::detail;
+    if (left < (is_cover || price == 0 ? 0 : rivals.bids.ahead_of(party.order))) return false;
+    if (is_cover) {
+      bids.add_floor(amount);
+    } else {
+      bids.add(party.order, amount);
+    }
+    return true;
   }
 
   Array<Seat> seats_;         ///< By tenant.
   Array<std::uint8_t> paid_;  ///< By model.
-  Array<Slot> bill_;
+  Array<Slot> bill_;          ///< The models that are paid for.
   Array<Party> queue_;
   std::uint64_t room_ = 0;
+  std::uint64_t spent_ = 0;
 };
 
 }  // namespace lodkit::detail

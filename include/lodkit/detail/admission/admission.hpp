@@ -10,10 +10,10 @@ namespace lodkit::detail {
 /// Drives any hierarchy's readiness from an AssetCache, so that whatever is drawn has a mesh. Tenant has the states,
 /// FamilyPlan decides what has room, and CoverTable gets it.
 ///
-/// After each of the world's updates: `admit`, and then `hand_over`. The cache's update comes after `admit`. A client
-/// has:
+/// Once the hierarchy has said what it wants: `admit`, and then `hand_over`. If it has yet to say what it shows,
+/// `note_shown` follows that. The cache's update comes after `admit`. `nodes` is a WorldNodes, and a client has:
 ///
-///     ModelId model_of(const Entity&)
+///     TenantLook look_of(const Entity&)
 ///     bool is_fading(PlacementId)
 ///     void add(Slot, PlacementId, ModelId)      A tenant with a model has come.
 ///     void rest(Slot, ModelId, float distance)  It is admitted and not drawn, so it needs only its cover.
@@ -22,9 +22,9 @@ namespace lodkit::detail {
 ///
 /// While every cover fits, a frame costs in proportion to the nodes that changed and the tenants that wait or fade.
 /// Otherwise one in which anything moved also passes over all tenants.
-class WorldAdmission {
+class Admission {
  public:
-  explicit WorldAdmission(Allocator allocator)
+  explicit Admission(Allocator allocator)
       : tenants_(allocator),
         covers_(allocator),
         plan_(allocator),
@@ -34,26 +34,26 @@ class WorldAdmission {
         fading_(allocator) {}
 
   /// Asks the cache for the covers that fit, and tells the world of what it must stop showing.
-  void admit(auto& world, AssetCache& cache, const auto& client) {
-    auto nodes = nodes_of(world);
-    if (!drives(world)) {
-      clear(world, cache, client);
-      mark_ = next_mark(this, &world, mark_);
-      nodes.driver_mark() = mark_;
+  void admit(auto& nodes, AssetCache& cache, const auto& client, const Rivals& rivals) {
+    if (!drives(nodes)) {
+      clear(cache, client);
+      if (nodes.driver() != 0) nodes.take_back();
+      last_mark_ = next_mark(this, &nodes.driver(), last_mark_);
+      mark_ = last_mark_;
+      nodes.driver() = mark_;
     }
-    list_for_review(nodes, client);
-    for (const PlacementId id : to_review_) review(nodes, cache, client, id);
+    review_changes(nodes, cache, client);
     decided_ = to_review_.size();
-    decide(nodes, cache);
-    changed_.drain(mark_of(&Tenant::Marks::changed), [&](Slot slot) { settle(nodes, cache, client, slot); });
+    decide(nodes, cache, rivals);
+    settle_changes(nodes, cache, client);
     decided_ += waiting_.size();
     rank_loads(nodes, tenants_, waiting_, covers_);
     covers_.send_ranks(cache);
   }
 
   /// Tells the world of the meshes that have come.
-  void hand_over(auto& world, AssetCache& cache) {
-    auto nodes = nodes_of(world);
+  void hand_over(auto& nodes, AssetCache& cache) {
+    is_loading_ = false;
     const std::uint64_t room = covers_.room(cache);
     covers_.pin_arrivals(cache, is_short_ ? plan_.room_left() : room - lesser(room, covers_.needed_bytes()));
     waiting_.keep_if(mark_of(&Tenant::Marks::waiting), [&](Slot slot) {
@@ -61,30 +61,44 @@ class WorldAdmission {
       if (!tenant.is_waiting()) return false;
       tenant.is_ready = covers_.has_mesh(tenant.model.index);
       nodes.set_mesh(tenant.node, tenant.is_ready ? Mesh::ready : Mesh::loading);
+      const bool is_hopeless = covers_.is_hopeless(cache, tenant.model.index);
+      nodes.set_keeps_failing(tenant.node, is_hopeless);
+      is_loading_ = is_loading_ || !(tenant.is_ready || is_hopeless || tenant.lingers);
       return !tenant.is_ready;
     });
   }
 
-  /// Whether this is the hierarchy that it last admitted from, and not one that has taken its place.
-  [[nodiscard]] bool drives(auto& world) const { return mark_ != 0 && nodes_of(world).driver_mark() == mark_; }
+  /// Follows what the rest of the update has shown and hidden.
+  void note_shown(auto& nodes, AssetCache& cache, const auto& client) {
+    seen_updates_ = nodes.update_count();
+    review_changes(nodes, cache, client);
+    settle_changes(nodes, cache, client);
+  }
 
-  /// Removes every tenant. The next `admit` goes over all that is reached.
-  void clear(auto& world, AssetCache& cache, const auto& client) {
-    auto nodes = nodes_of(world);
-    const bool is_own = drives(world);
+  /// Whether this is the hierarchy that it last admitted from, and not one that has taken its place.
+  [[nodiscard]] bool drives(const auto& nodes) const { return mark_ != 0 && nodes.driver() == mark_; }
+
+  /// Removes every tenant, without the hierarchy. The next `admit` takes back what that was lent.
+  void clear(AssetCache& cache, const auto& client) {
     for (Slot slot = 0; slot < tenants_.end(); ++slot) {
-      if (tenants_[slot].is_alive())
-        remove(nodes, cache, client, slot, is_own ? nodes.find(tenants_[slot].id) : NodeRef());
+      if (tenants_[slot].is_alive()) remove(cache, client, slot);
     }
+    mark_ = 0;
     seen_updates_ = 0;
   }
 
-  /// For when the cache has gone: the world's meshes are missing again. Make a new object after it.
-  void take_back_meshes(auto& world) const {
-    auto nodes = nodes_of(world);
-    for (Slot slot = 0; drives(world) && slot < tenants_.end(); ++slot)
-      take_back_mesh(nodes, tenants_[slot], nodes.find(tenants_[slot].id));
+  /// The same, for when the cache has gone.
+  void forget() {
+    const std::uint64_t last_mark = last_mark_;
+    *this = Admission(to_review_.allocator());
+    last_mark_ = last_mark;
   }
+
+  [[nodiscard]] std::uint64_t needed_bytes() const { return covers_.needed_bytes(); }
+  /// There are none unless memory is short.
+  [[nodiscard]] const Bids& bids() const { return plan_.bids; }
+  /// Whether a mesh that has room, and is wanted, is likely to come.
+  [[nodiscard]] bool is_loading() const { return is_loading_; }
 
   /// `none` unless it is a tenant with a model.
   [[nodiscard]] Slot find(PlacementId id) const {
@@ -118,17 +132,27 @@ class WorldAdmission {
   MarkOf mark_of(Tenant::Mark Tenant::Marks::*which) { return {tenants_, which}; }
   void note_change(Slot slot) { changed_.mark(tenants_[slot].marks.changed, slot); }
 
+  void review_changes(auto& nodes, AssetCache& cache, const auto& client) {
+    list_for_review(nodes, client);
+    for (const PlacementId id : to_review_) review(nodes, cache, client, id);
+  }
+
+  void settle_changes(auto& nodes, AssetCache& cache, const auto& client) {
+    changed_.drain(mark_of(&Tenant::Marks::changed), [&](Slot slot) { settle(nodes, cache, client, slot); });
+  }
+
   /// They are listed first, since a review edits the world.
   void list_for_review(const auto& nodes, const auto& client) {
     to_review_.clear();
     const auto list = [&](PlacementId id) { to_review_.push_back(id); };
-    const bool missed_an_update = nodes.update_count() - seen_updates_ > 1;
+    // What an update touched is known until the next begins.
+    const bool missed_an_update = nodes.begun_count() - seen_updates_ > 1;
     seen_updates_ = nodes.update_count();
     if (missed_an_update) {
       for (Slot slot = 0; slot < tenants_.end(); ++slot) {
         if (tenants_[slot].is_alive()) list(tenants_[slot].id);
       }
-      nodes.for_each_reached(list);
+      nodes.for_each_reached([&](NodeRef node) { list(nodes.id(node)); });
     }
     nodes.for_each_touched(list);
     fading_.keep_if(mark_of(&Tenant::Marks::fading), [&](Slot slot) {
@@ -146,15 +170,16 @@ class WorldAdmission {
     const Slot slot = tenants_.find(id);
     if (slot != none) {
       if (follow(nodes, cache, client, slot, node)) return;
-      remove(nodes, cache, client, slot, node);
+      take_back_mesh(nodes, tenants_[slot], node);
+      remove(cache, client, slot);
     }
     if (node.map == none) return;
     if (is_ours_to_load(nodes, node)) {
-      const ModelId model = client.model_of(nodes.entity(node));
-      if (!LODKIT_EXPECT(cache.knows(model), "unknown model id")) return;
-      const Slot added = tenants_.add(id, model);
+      const TenantLook look = client.look_of(nodes.entity(node));
+      if (!LODKIT_EXPECT(cache.knows(look.model), "unknown model id")) return;
+      const Slot added = tenants_.add(id, look);
       bind(nodes, cache, added, node);
-      client.add(added, id, model);
+      client.add(added, id, look.model);
     } else if (nodes.gives_way(node)) {
       bind(nodes, cache, tenants_.add(id, {}), node);
     }
@@ -173,6 +198,7 @@ class WorldAdmission {
   void bind(const auto& nodes, const AssetCache& cache, Slot slot, NodeRef node) {
     tenants_[slot].node = node;
     tenants_[slot].serial = nodes.serial(node);
+    tenants_[slot].lingers = false;
     set_needed(cache, slot, true);
     note_change(slot);
   }
@@ -191,22 +217,27 @@ class WorldAdmission {
     const bool says_ready = is_bound && nodes.mesh(node) == Mesh::ready;
     tenant.is_ready = tenant.is_ready && says_ready;
     const bool is_ours = is_bound && is_loadable(nodes.presence(node)) && says_ready == tenant.is_ready;
-    set_needed(cache, slot, is_ours && (is_shown || nodes.is_reached(node)));
+    const bool is_wanted = is_ours && (is_shown || nodes.is_reached(node));
+    const bool lingers = is_ours && !is_wanted && nodes.lingers(node);
+    needs_changed_ = needs_changed_ || lingers != tenant.lingers;
+    tenant.lingers = lingers;
+    // A load that has started goes on, or a swaying camera would cancel it for ever.
+    const bool keeps_mesh = lingers && cache.knows(tenant.model) && CoverTable::is_in_memory(cache, tenant.model.index);
+    set_needed(cache, slot, is_wanted || (keeps_mesh && tenant.is_admitted));
     note_change(slot);
 
     if (was_drawn && !tenant.is_drawn && tenant.is_needed) client.rest(slot, tenant.model, nodes.distance(node));
     // An id has one tenant. So the entity of a reloaded map waits until the old one is gone, unless they can share it.
     const bool has_heir = node.map != none && !is_bound && tenant.is_drawn && !is_shown && is_ours_to_load(nodes, node);
-    if (has_heir && client.model_of(nodes.entity(node)) == tenant.model) bind(nodes, cache, slot, node);
-    return tenant.is_needed || tenant.is_drawn;
+    if (has_heir && client.look_of(nodes.entity(node)).model == tenant.model) bind(nodes, cache, slot, node);
+    return tenant.is_needed || tenant.is_drawn || tenant.lingers;
   }
 
-  void remove(auto& nodes, AssetCache& cache, const auto& client, Slot slot, NodeRef node) {
+  void remove(AssetCache& cache, const auto& client, Slot slot) {
     const Tenant& tenant = tenants_[slot];
     set_needed(cache, slot, false);
     if (tenant.has_model()) {
       if (tenant.uses_cover) covers_.drop_use(cache, tenant.model.index);
-      take_back_mesh(nodes, tenant, node);
       client.remove(slot, tenant.model);
     }
     tenants_.remove(slot);
@@ -215,12 +246,14 @@ class WorldAdmission {
   static void take_back_mesh(auto& nodes, const Tenant& tenant, NodeRef node) {
     if (!tenant.has_model() || !is_bound_to(nodes, tenant, node)) return;
     if (tenant.is_ready || nodes.mesh(node) == Mesh::loading) nodes.set_mesh(node, Mesh::missing);
+    nodes.set_keeps_failing(node, false);
   }
 
   void set_needed(const AssetCache& cache, Slot slot, bool is_needed) {
     Tenant& tenant = tenants_[slot];
     if (tenant.is_needed == is_needed) return;
     tenant.is_needed = is_needed;
+    tenant.is_admitted = tenant.is_admitted && is_needed;
     needs_changed_ = true;
     if (!tenant.has_model()) return;
     if (is_needed) {
@@ -231,20 +264,25 @@ class WorldAdmission {
   }
 
   /// Says which of the needed tenants are admitted.
-  void decide(const auto& nodes, const AssetCache& cache) {
+  void decide(const auto& nodes, const AssetCache& cache, const Rivals& rivals) {
     const bool was_short = is_short_;
-    is_short_ = covers_.needed_bytes() > covers_.room(cache);
+    const std::uint64_t needed = covers_.needed_bytes();
+    is_short_ =
+        needed > covers_.room(cache) || static_cast<double>(cache.memory_limit() - needed) < rivals.needed_bytes;
     if (!is_short_ && !was_short) {
-      changed_.for_each([&](Slot slot) { tenants_[slot].is_admitted = tenants_[slot].is_alive(); });
+      changed_.for_each([&](Slot slot) { tenants_[slot].is_admitted = tenants_[slot].is_needed; });
       return;
     }
     // A price changes only while a cover is awaited, or as it comes.
     const PlanInputs inputs{nodes.revision(), covers_.room(cache), covers_.is_awaiting()};
-    if (is_short_ == was_short && inputs == planned_for_ && !inputs.was_awaiting && !needs_changed_) return;
+    const bool is_same = is_short_ == was_short && inputs == planned_for_ && rivals == planned_against_;
+    if (is_same && !inputs.was_awaiting && !needs_changed_) return;
     planned_for_ = inputs;
+    planned_against_ = rivals;
     needs_changed_ = false;
     decided_ += tenants_.end();
-    if (is_short_) plan_.run(nodes, tenants_, covers_, cache);
+    plan_.bids.clear();
+    if (is_short_) plan_.run(nodes, tenants_, covers_, cache, rivals);
     for (Slot slot = 0; slot < tenants_.end(); ++slot) {
       const bool is_admitted = !is_short_ || plan_.admits(slot);
       if (!tenants_[slot].is_needed || tenants_[slot].is_admitted == is_admitted) continue;
@@ -257,7 +295,7 @@ class WorldAdmission {
   void settle(auto& nodes, AssetCache& cache, const auto& client, Slot slot) {
     Tenant& tenant = tenants_[slot];
     if (!tenant.has_model()) return;
-    if (tenant.is_needed && !tenant.is_admitted) {
+    if ((tenant.is_needed || tenant.lingers) && !tenant.is_admitted) {
       tenant.is_ready = false;
       nodes.set_mesh(tenant.node, Mesh::loading);
     }
@@ -281,10 +319,13 @@ class WorldAdmission {
   DirtyList<> waiting_;
   DirtyList<> fading_;  ///< Those that were drawn but not shown.
   PlanInputs planned_for_;
-  std::uint64_t mark_ = 0;
+  Rivals planned_against_;
+  std::uint64_t mark_ = 0;  ///< On the hierarchy that it drives.
+  std::uint64_t last_mark_ = 0;
   std::uint64_t seen_updates_ = 0;
   std::size_t decided_ = 0;
   bool is_short_ = false;
+  bool is_loading_ = false;
   bool needs_changed_ = false;  ///< Since the last plan.
 };
 

@@ -8,9 +8,15 @@
 
 namespace lodkit::detail {
 
+/// What admission needs to know of an entity.
+struct TenantLook {
+  ModelId model{};
+  float radius = 0;  ///< With 0, the nearest get memory first. Otherwise the largest on screen do.
+};
+
 /// An entity of a world that has a claim on memory, or had one and is still drawn. Each step needs the one before:
 ///
-///     needed       The distances reach it, or it stands in for an ancestor.
+///     needed       The distances reach it, it stands in for an ancestor, or it lingers with its mesh in memory.
 ///     admitted     Its family fits.
 ///     ready        Its model has a mesh pinned, and the world has been told.
 ///     drawn        The world shows it, or it is fading out.
@@ -33,7 +39,9 @@ struct Tenant {
   std::uint64_t serial = 0;
   NodeRef node{};  ///< It has no map while the slot is free.
   ModelId model{};
+  float radius = 0;
   std::uint32_t rank = 0;  ///< Of its load, while it waits.
+  bool lingers = false;    ///< It is unwanted, and the hierarchy has not yet released it.
   bool is_needed = false;
   bool is_admitted = false;
   bool is_ready = false;
@@ -63,16 +71,18 @@ class TenantTable {
     return slot != nullptr ? *slot : none;
   }
 
-  [[nodiscard]] Slot find_needed(PlacementId id) const {
+  /// The same, unless it only lingers or fades out.
+  [[nodiscard]] Slot find_wanted(PlacementId id) const {
     const Slot slot = find(id);
-    return slot != none && tenants_[slot].is_needed ? slot : none;
+    return slot != none && tenants_[slot].is_needed && !tenants_[slot].lingers ? slot : none;
   }
 
-  Slot add(PlacementId id, ModelId model) {
+  Slot add(PlacementId id, TenantLook look) {
     tenants_.make_room_for(slots_.next());
     const Slot slot = slots_.acquire();
     tenants_[slot].id = id;
-    tenants_[slot].model = model;
+    tenants_[slot].model = look.model;
+    tenants_[slot].radius = look.radius;
     by_id_[id] = slot;
     return slot;
   }

@@ -1,0 +1,196 @@
+#pragma once
+
+#include "../admission/admission.hpp"
+#include "cut_budget.hpp"
+#include "fed_objects.hpp"
+#include "scene_port.hpp"
+
+namespace lodkit::detail {
+
+/// A feed's parts, and its frame:
+///
+///     the hierarchy says what it wants -> memory -> cost -> the hierarchy says what it shows -> the scene's objects
+///                              Admission     CutBudget                                   FedObjects
+///
+/// So a mesh that is resident is ready on the update that first wants it. The scene points to it, so it never moves.
+class FeedEngine {
+ public:
+  explicit FeedEngine(Allocator allocator)
+      : admission(allocator), objects(allocator), uses(allocator), budget_(allocator), frusta_(allocator) {}
+  FeedEngine(const FeedEngine&) = delete;
+  FeedEngine& operator=(const FeedEngine&) = delete;
+  ~FeedEngine() { leave_scene(); }
+
+  Admission admission;
+  FedObjects objects;
+  ModelUses uses;
+
+  /// The views are valid. Returns the hierarchy's delta.
+  template <class S, class Drawn, class V>
+  auto prepare(auto& hierarchy, SceneEngine<S, Drawn>& engine, std::span<const View<V>> views, const auto& passes,
+               float seconds, const auto& item_of, const RunOptions& options) {
+    const ScenePort scene(engine);
+    auto nodes = nodes_of(hierarchy);
+    const bool is_first_update = nodes.update_count() == 0;
+    const bool starts_again = join(engine, nodes);
+    const bool is_in_step = is_first_update || (!starts_again && nodes.update_count() == seen_updates_);
+    const Client<decltype(scene), decltype(item_of)> client{{uses}, scene, item_of, objects};
+
+    frusta_.clear();
+    for_each_pass_of(passes, [&](const Pass& pass) { frusta_.push_back(pass.frustum); });
+    nodes.decide(views, frusta_, options);
+    admission.admit(nodes, scene.cache(), client, find_rivals(scene));
+    admission.hand_over(nodes, scene.cache());
+    budget_.run(nodes, is_in_step, scene, item_of, share_, uses);
+    const auto delta = nodes.commit(options);
+
+    if (is_in_step) {
+      objects.apply(delta, scene, item_of, uses);
+    } else {
+      objects.catch_up(hierarchy.visible(), /*is_sudden=*/starts_again, nodes, scene, item_of, uses);
+    }
+    objects.advance(scene.share_of_fade(seconds), nodes, scene, uses);
+    admission.note_shown(nodes, scene.cache(), client);
+    budget_.note_shown(nodes, share_);
+    report(nodes, scene, item_of);
+    uses.end_frame();
+    seen_updates_ = nodes.update_count();
+    return delta;
+  }
+
+  void clear(auto& hierarchy) {
+    auto nodes = nodes_of(hierarchy);
+    if (admission.drives(nodes)) nodes.take_back();
+    leave_scene();
+    uses.end_frame();
+    restarts_ = 0;
+  }
+
+  [[nodiscard]] std::size_t bytes() const {
+    return sizeof *this + bytes_of(admission, objects, uses, budget_, frusta_);
+  }
+
+ private:
+  /// Starting again this often in a row is a mistake, and not a new level being loaded.
+  static constexpr int most_restarts = 4;
+
+  /// The scene's own objects ask for the finer levels, so a tenant needs nothing but its cover.
+  struct TenantUses {
+    ModelUses& uses;
+
+    void add(Slot /*tenant*/, PlacementId /*id*/, ModelId model) const { uses.add(model); }
+    void rest(Slot /*tenant*/, ModelId /*model*/, float /*distance*/) const {}
+    void evict(Slot /*tenant*/) const {}
+    void remove(Slot /*tenant*/, ModelId model) const { uses.drop(model); }
+  };
+
+  template <class Port, class ItemOf>
+  struct Client : TenantUses {
+    Port scene;
+    ItemOf item_of;
+    const FedObjects& objects;
+
+    [[nodiscard]] TenantLook look_of(const auto& entity) const {
+      const auto item = item_of(entity);
+      if (!LODKIT_EXPECT(scene.has_sizes(item.model), "an entity whose mesh is missing needs a model with sizes"))
+        return {};
+      const float radius = narrowed(magnitude(double{item.instance.radius}));
+      return {item.model, is_positive(radius) ? radius : 1};
+    }
+    [[nodiscard]] bool is_fading(PlacementId id) const { return objects.is_fading(id); }
+  };
+
+  /// Returns whether it has had to start again, since the scene or the hierarchy is not the last one.
+  template <class S, class Drawn>
+  bool join(SceneEngine<S, Drawn>& engine, const auto& nodes) {
+    const ScenePort scene(engine);
+    const bool is_same_scene = share_.market == &scene.market();
+    const bool is_same_pair = is_same_scene && admission.drives(nodes);
+    restarts_ = is_same_pair ? 0 : restarts_ + 1;
+    if (!LODKIT_EXPECT(restarts_ <= most_restarts,
+                       "a feed joins one hierarchy to one scene, and a hierarchy has one feed"))
+      restarts_ = 0;
+    if (!is_same_pair) {
+      leave_scene();
+      // Its models belong to the last scene, and mean nothing in this one.
+      if (!is_same_scene) uses = ModelUses(frusta_.allocator());
+      scene.market().join(share_);
+      engine.unsettle();
+      scene_ = &engine;
+      release_ = [](FeedEngine& feed) { feed.release(ScenePort(*static_cast<SceneEngine<S, Drawn>*>(feed.scene_))); };
+    }
+    const bool was_cleared = std::exchange(seen_clears_, scene.clear_count()) != scene.clear_count();
+    if (was_cleared) objects.clear(scene, uses);
+    return !is_same_pair || was_cleared;
+  }
+
+  void leave_scene() {
+    if (share_.market != nullptr) return release_(*this);
+    const Allocator allocator = frusta_.allocator();
+    admission.forget();
+    objects = FedObjects(allocator);
+    budget_ = CutBudget(allocator);
+    uses = ModelUses(allocator);
+    share_ = {};
+  }
+
+  void release(const auto& scene) {
+    objects.clear(scene, uses);
+    admission.clear(scene.cache(), TenantUses{uses});
+    budget_.clear(uses);
+    scene.market().leave(share_);
+  }
+
+  /// What the scene's objects and the other feeds ask of its memory.
+  const Rivals& find_rivals(const auto& scene) {
+    if (!scene.cache().has_limit()) return rivals_ = {};
+    rivals_.bids = scene.market().memory;
+    rivals_.bids.sum_up();
+    rivals_.needed_bytes = rivals_.bids.total();
+    rivals_.bids = scene.market().memory;
+    for (const FeedShare* other : scene.market().shares()) {
+      if (other == &share_) continue;
+      rivals_.bids.add(other->memory);
+      rivals_.needed_bytes += static_cast<double>(other->needed_bytes);
+    }
+    rivals_.bids.sum_up();
+    return rivals_;
+  }
+
+  void report(const auto& nodes, const auto& scene, const auto& item_of) {
+    share_.needed_bytes = admission.needed_bytes();
+    share_.memory = admission.bids();
+    share_.is_loading = admission.is_loading() || nodes.awaits_children();
+    share_.holes = 0;
+    nodes.for_each_waiting([&](NodeRef node) {
+      if (!is_hole(nodes, node)) return;
+      const auto item = item_of(nodes.entity(node));
+      uses.add(item.model);
+      uses.drop(item.model);
+      bool is_in_view = false;
+      for (std::size_t pass = 0; pass < frusta_.size() && !is_in_view; ++pass)
+        is_in_view = scene.is_in(item, frusta_[pass], pass);
+      share_.holes += is_in_view ? 1 : 0;
+    });
+  }
+
+  /// Whether a node that waits for its mesh is the highest of its spot to do so, with nothing drawn in its place.
+  static bool is_hole(const auto& nodes, NodeRef node) {
+    for (NodeRef above = nodes.parent(node); above.map != none; above = nodes.parent(above)) {
+      if (nodes.is_shown(above) || nodes.is_waiting(above)) return false;
+    }
+    return !nodes.descendants_stand_in() || !nodes.has_ready_descendant(node);
+  }
+
+  CutBudget budget_;
+  Array<Frustum> frusta_;
+  FeedShare share_;
+  Rivals rivals_;
+  void* scene_ = nullptr;                   ///< Its engine, while the share has a market.
+  void (*release_)(FeedEngine&) = nullptr;  ///< It knows that engine's type.
+  std::uint64_t seen_updates_ = 0;          ///< Of the hierarchy.
+  std::uint64_t seen_clears_ = 0;           ///< Of the scene.
+  int restarts_ = 0;                        ///< In a row.
+};
+
+}  // namespace lodkit::detail
