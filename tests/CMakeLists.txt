@@ -8,6 +8,11 @@ target_include_directories(test_main PUBLIC .)
 target_link_libraries(test_main PUBLIC lodkit_strict Catch2::Catch2 glm::glm Threads::Threads)
 set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
 
+# The example that reads 3D Tiles. Its tests and the manual's samples use it, even without the other examples.
+add_library(tileset_reader INTERFACE)
+target_include_directories(tileset_reader INTERFACE ${PROJECT_SOURCE_DIR}/examples/integrations)
+target_link_libraries(tileset_reader INTERFACE glm::glm nlohmann_json::nlohmann_json)
+
 # The programs that have a case which the tsan preset picks by name.
 add_custom_target(threaded_tests)
 
@@ -55,7 +60,8 @@ lodkit_test(scene frustum_test.cpp scene_cases_test.cpp scene_feed_test.cpp scen
             scene_pass_test.cpp)
 lodkit_test(cell cell_joins_test.cpp)
 lodkit_test(tile hierarchy_joins_test.cpp tile_budget_test.cpp tile_joins_test.cpp tile_life_test.cpp)
-target_link_libraries(tile_test PRIVATE nlohmann_json::nlohmann_json)
+lodkit_test(tileset)
+target_link_libraries(tileset_test PRIVATE tileset_reader)
 lodkit_test(explain)
 lodkit_test(reporting print_test.cpp)
 lodkit_test(fast_math)

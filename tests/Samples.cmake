@@ -37,7 +37,7 @@ endforeach()
 file(CONFIGURE OUTPUT samples.cpp CONTENT "@source@int main() {\n@calls@}\n" @ONLY)
 foreach(program IN ITEMS samples samples_ndebug)
   add_executable(${program} ${CMAKE_CURRENT_BINARY_DIR}/samples.cpp)
-  target_link_libraries(${program} PRIVATE lodkit_strict glm::glm Threads::Threads)
+  target_link_libraries(${program} PRIVATE lodkit_strict glm::glm Threads::Threads tileset_reader)
   # Neither is timed, so each compiler gets the level that it builds soonest.
   target_compile_options(${program} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Og> $<$<CXX_COMPILER_ID:Clang>:-O0>)
   set_target_properties(${program} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -1,10 +1,7 @@
 #include "support/tile_model.hpp"
 
-#include <fstream>
-
 #include <lodkit/explain.hpp>
 #include <lodkit/world.hpp>
-#include <nlohmann/json.hpp>
 
 #include "support/counting_memory.hpp"
 
@@ -33,15 +30,6 @@ void add_quadtree(Tiles& tiles, int depth, glm::vec3 center = {}, float half = 1
     for_each_quarter(center, half, [&](glm::vec3 at) { add_quadtree(tiles, depth - 1, at, half / 2, id); });
 }
 
-void add_json(TileTree<glm::dvec3, int>& tiles, const nlohmann::json& json, Refine inherited, TileId parent) {
-  const std::vector<double> box = json["boundingVolume"]["box"];
-  const auto part = [&](std::size_t first) { return glm::dvec3(box[first], box[first + 1], box[first + 2]); };
-  Tile<glm::dvec3, int> tile{0, OrientedBox{part(0), part(3), part(6), part(9)}, json["geometricError"], inherited};
-  if (json.contains("refine")) tile.refine = json["refine"] == "ADD" ? Refine::add : Refine::replace;
-  const TileId id = parent == TileId() ? *tiles.add(tile) : *tiles.add(tile, parent);
-  for (const auto& child : json.value("children", nlohmann::json::array())) add_json(tiles, child, tile.refine, id);
-}
-
 }  // namespace
 
 TEST_CASE("only tiles whose children came late are unused, even below one whose children did not") {
@@ -53,25 +41,6 @@ TEST_CASE("only tiles whose children came late are unused, even below one whose 
   for (int frame = 0; frame < 5; ++frame) tiles.update(view_from(at(1e6)));
   const auto unused = tiles.unused(2);
   CHECK(std::vector(unused.begin(), unused.end()) == std::vector{link});
-}
-
-TEST_CASE("real tilesets give the counts that other renderers do") {
-  const auto folder = real_data("tiles/");
-  if (!folder) return;
-  const auto load = [&](const std::string& name) {
-    TileTree<glm::dvec3, int> tiles;
-    add_json(tiles, nlohmann::json::parse(std::ifstream(*folder + name))["root"], Refine::replace, {});
-    return tiles;
-  };
-  auto tiles = load("osaka_d07.json");
-  CHECK(tiles.size() == 461);
-  CHECK(load("osaka_d03.json").size() == 372);
-  const std::pair<glm::dvec3, std::size_t> answers[]{{{500, 0, 0}, 1},   {{300, 0, 0}, 8},   {{6, -7, 100}, 38},
-                                                     {{3, -50, 9}, 123}, {{6, -7, 30}, 338}, {{6, -7, -4}, 460}};
-  for (const auto& [eye, count] : answers) {
-    tiles.update(perspective(eye, degrees(90)));
-    CHECK(tiles.visible().size() == count);
-  }
 }
 
 TEST_CASE("a bad tile is refused with its cause, and the tree stays as it was") {

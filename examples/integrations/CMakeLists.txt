@@ -39,6 +39,9 @@ if(TARGET frustum_lines)
   target_compile_definitions(frustum_lines PRIVATE FRUSTUM_PAGE="${PROJECT_SOURCE_DIR}/docs/frustum.md")
 endif()
 
+integration(tileset_list LINK tileset_reader RUN tileset_list ${CMAKE_CURRENT_SOURCE_DIR}/town/tileset.json 0 0 200
+            PRINTS "town/church/nave.glb.*town/church/tower.glb.*town/houses.glb")
+
 integration(settings_test LINK test_main RUN settings_test "trees*,[mistakes]"
             PRINTS "\"hidden\" == \"level 1\".*\\(1, 2, 3\\) == \\(1, 2, -3\\).*refused: switches.1. is out.*3 passed")
 
