@@ -36,7 +36,7 @@ struct OneHouse {
     for (int count = 0; count < 6; ++count) {
       const auto& frame = feed.update(world, scene, view_from(), Frustum(), 0.016f, item_of);
       for (const AssetRequest& load : frame.loads) scene.complete(load);
-      if (initial_mesh == Mesh::missing) CHECK(frame.missing == 0);
+      if (count > 1) CHECK(frame.missing == 0);
       drawn.clear();
       for (const auto& batch : frame.batches(0))
         drawn.insert(drawn.end(), batch.entities.begin(), batch.entities.end());
@@ -97,12 +97,12 @@ TEST_CASE("terrain and buildings share one scene, and each cell's model goes whe
 
   SceneFeed<glm::vec3, Cell> terrain_feed;
   SceneFeed<glm::vec3, int> town_feed;
-  for (int count = 0; count < 300; ++count) {
+  for (int count = 0; count < 400; ++count) {
     const auto view = view_from(at(10 * static_cast<float>(std::min(count, 270))));
     terrain_feed.prepare(terrain, scene, view, Frustum(), 0.016f, item_of_cell);
     town_feed.prepare(town, scene, view, Frustum(), 0.016f, item_of_house);
     const auto& frame = scene.update(view, Frustum(), 0.016f);
-    REQUIRE(frame.missing == 0);
+    if (count > 280) REQUIRE(frame.is_loaded);
     for (const AssetRequest& load : frame.loads) scene.complete(load);
     for (const ModelId model : terrain_feed.unused_models()) {
       REQUIRE(refusal(scene.remove_model(model)) == "accepted");

@@ -12,7 +12,8 @@ namespace lodkit::detail {
 /// What others ask of the memory that a hierarchy shares.
 struct Rivals {
   double needed_bytes = 0;  ///< For all that they want.
-  Bids bids;                ///< Summed up.
+  Bids all;                 ///< Summed up, as is the next.
+  Bids unpinned;            ///< Those of them that are not a hierarchy's.
 
   bool operator==(const Rivals&) const = default;
 };
@@ -164,7 +165,8 @@ class FamilyPlan {
       bill_.push_back(model);
       total += covers.price(cache, model);
     }
-    if (bid(party, total, cache.memory_limit(), rivals) && total <= room_) {
+    const double reserved = party.tier < Tier::detail || total == 0 ? 0 : rivals.unpinned.ahead_of(party.order);
+    if (bid(party, total, cache.memory_limit(), rivals) && total <= room_ && reserved <= static_cast<double>(room_ - total)) {
       room_ -= total;
       spent_ += total;
       return true;
@@ -178,9 +180,9 @@ class FamilyPlan {
   bool bid(const Party& party, std::uint64_t price, std::uint64_t limit, const Rivals& rivals) {
     const auto amount = static_cast<double>(price);
     const auto left = static_cast<double>(limit - spent_) - amount;
-    if (party.tier == Tier::spare) return left >= rivals.bids.total();
+    if (party.tier == Tier::spare) return left >= rivals.all.total();
     const bool is_cover = party.tier != Tier::detail;
-    if (left < (is_cover || price == 0 ? 0 : rivals.bids.ahead_of(party.order))) return false;
+    if (left < (is_cover || price == 0 ? 0 : rivals.all.ahead_of(party.order))) return false;
     if (is_cover) {
       bids.add_floor(amount);
     } else {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "../../frustum.hpp"
 #include "../hierarchy/node_pool.hpp"
 
@@ -83,6 +85,12 @@ class PoolNodes {
   static bool descendants_stand_in() { return Engine::descendants_stand_in; }
   [[nodiscard]] bool awaits_children() const { return engine_.awaits_children(); }
   [[nodiscard]] float detail_to_refine(NodeRef parent) const { return engine_.detail_to_refine(parent.node); }
+
+  [[nodiscard]] std::optional<PlacementId> heir_of(NodeRef ref) const {
+    Slot node = ref.node;
+    while (node != none && !pool().is_alive(node)) node = pool().parent(node);
+    return node == none || node == ref.node ? std::nullopt : std::optional(pool().id(node));
+  }
 
   [[nodiscard]] bool stays(NodeRef parent) const { return pool().has(parent.node, &QuadLinks::stays); }
   void set_stays(NodeRef ref, bool stays) {

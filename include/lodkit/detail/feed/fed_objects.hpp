@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "../../world/world_delta.hpp"
 #include "model_uses.hpp"
 
@@ -31,11 +33,14 @@ class FedObjects {
 
   /// For a hierarchy whose last update was the feed's own.
   template <class Entity>
-  void apply(const WorldDelta<Entity>& delta, const auto& scene, const auto& item_of, ModelUses& uses) {
+  void apply(const WorldDelta<Entity>& delta, const auto& nodes, const auto& scene, const auto& item_of, ModelUses& uses) {
     for (const auto& [block, bits] : WorldAccess::subsets(delta.hidden)) {
       for (const unsigned bit : SetBits{bits}) {
         const PlacementId id = block->id_at(bit);
-        if (Object* const object = objects_.find(id)) set_shown(id, *object, false, has_bit(block->sudden, bit));
+        Object* const object = objects_.find(id);
+        if (object == nullptr) continue;
+        set_shown(id, *object, false, has_bit(block->sudden, bit));
+        object->heir = nodes.heir_of({block->first.map, block->first.node + bit});
       }
     }
     show(delta.shown, /*is_sudden=*/false, scene, item_of, uses);
@@ -58,7 +63,7 @@ class FedObjects {
     weights_.clear();
     for (const PlacementId id :
          is_interrupted_ ? std::span<const PlacementId>(fading_) : std::span<const PlacementId>())
-      weights_.push_back(weight_under(top_of(id, nodes), *objects_.find(id)));
+      weights_.push_back(shared_weight(*objects_.find(id), nodes));
     const float* weight = weights_.data();
     fading_.erase_if([&](PlacementId id) {
       Object& object = *objects_.find(id);
@@ -93,6 +98,7 @@ class FedObjects {
   struct Object {
     PlacementId id{};
     std::uint64_t serial = 0;
+    std::optional<PlacementId> heir;  ///< If its node has been removed: the nearest ancestor that had not.
     SceneHandle handle;
     ModelId model;
     float weight = 1;  ///< Of its hand-over, or 1.
@@ -128,7 +134,7 @@ class FedObjects {
   void set_shown(PlacementId id, Object& object, bool is_shown, bool is_sudden) {
     object.is_shown = is_shown;
     object.is_sudden = is_sudden;
-    is_interrupted_ = is_interrupted_ || object.weight < 1;
+    is_interrupted_ = is_interrupted_ || object.weight < 1 || is_sudden;
     if (!std::exchange(object.is_listed, true)) fading_.push_back(id);
   }
 
@@ -142,26 +148,24 @@ class FedObjects {
     return object.is_sudden ? 1 : 1 - object.weight;
   }
 
-  static float weight_under(const Object& top, const Object& object) {
-    if (&top == &object || !(top.has_turned() || object.has_turned())) return own_weight(object);
-    const bool is_third_side = !object.is_shown && !(top.is_shown && object.has_turned());
-    return is_third_side ? 1 : own_weight(top);
-  }
-
-  const Object& top_of(PlacementId id, const auto& nodes) const {
-    const Object* top = objects_.find(id);
-    NodeRef node = nodes.find(id);
-    while (node.map != none && (node = nodes.parent(node)).map != none) {
-      const Object* const above = nodes.adds(node) ? nullptr : objects_.find(nodes.id(node));
-      if (above != nullptr && above->is_listed) top = above;
+  float shared_weight(const Object& object, const auto& nodes) const {
+    const bool has_heir = object.heir && !object.is_shown;
+    NodeRef above = nodes.find(has_heir ? *object.heir : object.id);
+    if (above.map == none) return has_heir ? 1 : own_weight(object);
+    const Object* top = &object;
+    for (above = has_heir ? above : nodes.parent(above); above.map != none; above = nodes.parent(above)) {
+      const Object* const found = nodes.adds(above) ? nullptr : objects_.find(nodes.id(above));
+      if (found != nullptr && found->is_listed) top = found;
     }
-    return *top;
+    if (top == &object || !(top->has_turned() || object.has_turned())) return own_weight(object);
+    const bool is_third_side = !object.is_shown && !(top->is_shown && object.has_turned());
+    return is_third_side ? 1 : own_weight(*top);
   }
 
   FlatMap<PlacementId, Object, std::hash<PlacementId>> objects_;
   Array<PlacementId> fading_;
   Array<float> weights_;         ///< Beside `fading_`.
-  bool is_interrupted_ = false;  ///< Whether a node has changed during its hand-over.
+  bool is_interrupted_ = false;  ///< Whether a node has changed during its hand-over, or by culling.
 };
 
 }  // namespace lodkit::detail

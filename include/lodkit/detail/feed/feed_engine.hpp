@@ -45,7 +45,7 @@ class FeedEngine {
     const auto delta = nodes.commit(options);
 
     if (is_in_step) {
-      objects.apply(delta, scene, item_of, uses);
+      objects.apply(delta, nodes, scene, item_of, uses);
     } else {
       objects.catch_up(hierarchy.visible(), /*is_sudden=*/starts_again, nodes, scene, item_of, uses);
     }
@@ -144,16 +144,16 @@ class FeedEngine {
   /// What the scene's objects and the other feeds ask of its memory.
   const Rivals& find_rivals(const auto& scene) {
     if (!scene.cache().has_limit()) return rivals_ = {};
-    rivals_.bids = scene.market().memory;
-    rivals_.bids.sum_up();
-    rivals_.needed_bytes = rivals_.bids.total();
-    rivals_.bids = scene.market().memory;
+    rivals_.all = scene.market().memory;
+    rivals_.unpinned = scene.market().memory;
+    rivals_.unpinned.sum_up();
+    rivals_.needed_bytes = rivals_.unpinned.total();
     for (const FeedShare* other : scene.market().shares()) {
       if (other == &share_) continue;
-      rivals_.bids.add(other->memory);
+      rivals_.all.add(other->memory);
       rivals_.needed_bytes += static_cast<double>(other->needed_bytes);
     }
-    rivals_.bids.sum_up();
+    rivals_.all.sum_up();
     return rivals_;
   }
 
