@@ -68,6 +68,7 @@ TEST_CASE("props and three hierarchies share a scene with a slow and failing loa
 
     Player player{random};
     std::map<Piece, int> last_levels;
+    int frames_with_root = 100;
     for (int frame = 0; frame < shortened(400); ++frame) {
       INFO("frame " << frame);
       player.move(game);
@@ -76,8 +77,11 @@ TEST_CASE("props and three hierarchies share a scene with a slow and failing loa
       REQUIRE(drawn.excess == std::max(drawn.cost - options.cost_limit, 0.0));
       // A world's coarser meshes may still be loading for a move that came before the turn.
       const bool only_turns = seed % 4 == 0 && player.habit == Player::Habit::turns && player.frames_in_habit > 20;
+      // A tile root that is out of view is not wanted. If it has gone, there is a hole until it has faded in again.
+      frames_with_root = game.is_resident({{{}, FedGame::top}, Layer::tiles}) ? frames_with_root + 1 : 0;
       std::map<Piece, int> levels;
       for (const Layer layer : hierarchies) {
+        if (layer == Layer::tiles && frames_with_root < 15) continue;
         INFO("layer " << static_cast<int>(layer));
         REQUIRE(flaws(game, layer) == 0);
         std::size_t coarsened = 0;

@@ -148,6 +148,10 @@ class FedGame {
     return cover;
   }
 
+  [[nodiscard]] bool is_resident(const Piece& piece) const {
+    return models.contains(piece) && meshes.resident.contains({models.at(piece), 0});
+  }
+
   [[nodiscard]] std::set<Piece> drawn(Layer layer) const {
     std::set<Piece> pieces;
     for (const auto& [piece, share] : drawn_) {
