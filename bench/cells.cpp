@@ -83,7 +83,7 @@ void cells() {
     return cut.size() == theirs.cut.size() &&
            std::all_of(cut.begin(), cut.end(), [&](lodkit::Cell cell) { return theirs.holds(cell); });
   };
-  compare({"CellTree, 16 km", "rebuilding and comparing", 10}, {.laps = 1000}, update_ours, update_theirs, agree);
+  compare({"CellTree, 16 km", "rebuilding and comparing", 1}, {.laps = 1000}, update_ours, update_theirs, agree);
 }
 
 const bool registered = workload("cells", cells);

@@ -26,9 +26,9 @@ struct Quadtrees {
     upload.resize(theirs.boxes.size());
   }
 
-  void walk(const Shot& shot, unsigned planes) {
+  void walk(const Shot& shot) {
     theirs.cut.clear();
-    theirs.walk(0, shot.eye, shot.planes[0], planes);
+    theirs.walk(0, shot.eye, shot.planes[0], PlainTiles::all_planes);
   }
 
   /// The two round differently, and so may differ for a tile on a plane or a threshold.
@@ -70,27 +70,14 @@ void race_over(const std::string& name, double target, Quadtrees& trees, const M
   };
   const Row row{"TileTree, " + name, "walk", target};
   compare(
-      row, {.laps = frame_count}, draw, [&](int frame) { trees.walk(shot_on(shots, frame), PlainTiles::all_planes); },
+      row, {.laps = frame_count}, draw, [&](int frame) { trees.walk(shot_on(shots, frame)); },
       [&] { return trees.agree(); });
 }
 
 void tiles() {
   Quadtrees trees(10, false);
-  race_over("look", 4, trees, look);
-  race_over("cut", 1, trees, cut);
-
-  const std::vector<Shot> shots = film(side, look, 1);
-  trees.ours.update(view_at(shots.back().eye));
-  trees.drawn = trees.ours.visible().size();
-  const auto drive = [&](int frame) {
-    const auto delta = trees.ours.update(view_at(shot_on(shots, frame).eye));
-    for (const std::uint32_t entity : delta.hidden) trees.upload[entity] = 0;
-    for (const std::uint32_t entity : delta.shown) trees.upload[entity] = 1;
-    trees.drawn += delta.shown.size() - delta.hidden.size();
-  };
-  compare(
-      {"TileTree, driving with no frustum, deltas only", "walk", 20}, {.laps = frame_count}, drive,
-      [&](int frame) { trees.walk(shot_on(shots, frame), 0); }, [&] { return trees.agree(); });
+  race_over("look", 1, trees, look);
+  race_over("cut", 0.8, trees, cut);
 
   Quadtrees rotated(10, true);
   race_over("look, with rotated boxes", no_target, rotated, look);

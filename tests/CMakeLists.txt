@@ -53,8 +53,9 @@ lodkit_test(residency asset_cache_test.cpp residency_life_test.cpp)
 lodkit_test(world_residency world_residency_life_test.cpp joined_life_test.cpp)
 lodkit_test(scene frustum_test.cpp scene_cases_test.cpp scene_feed_test.cpp scene_life_test.cpp scene_nearby_test.cpp
             scene_pass_test.cpp)
-lodkit_test(cell cell_joins_test.cpp)
-lodkit_test(tile hierarchy_joins_test.cpp tile_budget_test.cpp tile_joins_test.cpp tile_life_test.cpp)
+lodkit_test(cell cell_joins_test.cpp cell_loading_test.cpp)
+lodkit_test(tile hierarchy_joins_test.cpp tile_budget_test.cpp tile_joins_test.cpp tile_life_test.cpp
+            tile_loading_test.cpp)
 target_link_libraries(tile_test PRIVATE nlohmann_json::nlohmann_json)
 lodkit_test(explain)
 lodkit_test(reporting print_test.cpp)

@@ -42,19 +42,15 @@ void require_ready_roots_covered(const CellModel& model, const std::set<Cell>& s
   }
 }
 
-/// Nearest first, and parents before their children.
+/// Coarsest first, and then nearest.
 std::set<Cell> checked_requests(Cells& cells) {
   std::set<Cell> requested;
-  std::set<Cell> parents;
-  float distance = 0;
-  std::size_t out_of_order = 0;
+  std::vector<std::pair<int, float>> order;
   for (const auto& request : cells.requests()) {
-    if (request.distance < distance || parents.contains(request.id)) ++out_of_order;
-    distance = request.distance;
     requested.insert(request.id);
-    parents.insert(above(request.id, 1));
+    order.emplace_back(-request.id.level, request.distance);
   }
-  REQUIRE(out_of_order == 0);
+  REQUIRE(std::is_sorted(order.begin(), order.end()));
   return requested;
 }
 
@@ -71,27 +67,38 @@ void require_true_explanations(const Cells& cells, const CellModel& model) {
 
 void compare(Cells& cells, const CellDelta& delta, const CellModel& model, const CellModel& last,
              DeltaMirror<Cell>& mirror) {
-  std::set<Cell> shown, wanted, missing, restitched;
+  std::set<Cell> shown, unreleased, missing, restitched;
   std::map<Cell, Seams> seams;
   for (const auto& [cell, faces] : model.shown) {
     shown.insert(cell);
     seams[cell] = cells.seams(cell);
     if (last.shown.contains(cell) && last.shown.at(cell) != faces) restitched.insert(cell);
   }
+  std::size_t wrongly_wanted = 0;
   for (const auto& [cell, mesh] : model.reached) {
-    if (mesh <= Mesh::loading) wanted.insert(cell);
+    if (mesh <= Mesh::loading) unreleased.insert(cell);
     if (mesh == Mesh::missing) missing.insert(cell);
+    if (cells.is_wanted(cell) != (mesh <= Mesh::loading)) ++wrongly_wanted;
   }
+  for (const auto& [cell, state] : model.lingering) {
+    if (state.mesh <= Mesh::loading) unreleased.insert(cell);
+    if (cells.is_wanted(cell)) ++wrongly_wanted;
+  }
+  REQUIRE(wrongly_wanted == 0);
   REQUIRE(copied(cells.visible()) == shown);
   REQUIRE(seams == model.shown);
   REQUIRE(std::set<Cell>(delta.restitched.begin(), delta.restitched.end()) == restitched);
   REQUIRE(delta.restitched.size() == restitched.size());
   REQUIRE(checked_requests(cells) == missing);
-  REQUIRE(cells.size() == model.reached.size());
-  mirror.apply(delta, wanted);
+  REQUIRE(cells.size() == model.reached.size() + model.lingering.size());
+  mirror.apply(delta, unreleased);
   REQUIRE(mirror.shown == shown);
   require_no_overlap_or_cliff(model, shown);
   require_ready_roots_covered(model, shown);
+}
+
+std::uint32_t random_release_updates(Random& random) {
+  return random.one_of({0U, 1U, 7U, CellOptions().release_updates});
 }
 
 CellOptions random_options(Random& random) {
@@ -99,7 +106,8 @@ CellOptions random_options(Random& random) {
                       .reach = random.one_of({0.5, 2.0, 2.0, 2.3}),
                       .flat = random.chance(0.7),
                       .initial_mesh = random.one_of({Mesh::missing, Mesh::missing, Mesh::ready}),
-                      .hysteresis = random.one_of({0.0f, 0.0f, 0.15f, 0.5f})};
+                      .hysteresis = random.one_of({0.0f, 0.0f, 0.15f, 0.5f}),
+                      .release_updates = random_release_updates(random)};
   options.levels = options.flat ? random.one_of({1, 2, 4, 5, 6}) : random.one_of({1, 2, 3});
   options.view_distance = std::ldexp(options.cell_size, options.levels - 1) * random.one_of({0.25, 1.0, 1.3});
   if (options.flat) options.view_distance *= 2;
@@ -118,6 +126,8 @@ void live(std::uint64_t seed) {
   CellModel model{random_options(random)};
   const double size = model.options.cell_size;
   const Vec middle = model.options.bounds == CubeBox() ? random_middle(random) * size : Vec(0);
+  if (random.chance(0.4)) model.options.lowest_ground = middle.y - size;
+  if (random.chance(0.4)) model.options.highest_ground = middle.y + 2 * size;
   const auto somewhere = [&] { return perspective(middle + random.point<Vec>(15 * size), degrees(60)); };
   // Eyes on grid lines are exactly at many limits.
   const bool snaps = size == 8 && random.chance(0.7);
@@ -132,6 +142,7 @@ void live(std::uint64_t seed) {
     if (random.chance(0.04)) {
       model.options.view_distance *= random.one_of({0.7, 1.2});
       model.options.reach = random.one_of({0.5, 2.3});
+      model.options.release_updates = random_release_updates(random);
       REQUIRE(cells.set_options(model.options));
     }
     if (random.chance(0.06)) views.resize(random.one_of({0U, 1U, 1U, 2U, 3U}), somewhere());
@@ -150,6 +161,11 @@ void live(std::uint64_t seed) {
       if (mesh != Mesh::ready && random.chance(arrival)) mesh = random.chance(0.2) ? Mesh::loading : Mesh::ready;
       if (random.chance(0.002)) mesh = static_cast<Mesh>(random.below(5));
       if (mesh != before) REQUIRE(cells.set_mesh(cell, mesh));
+    }
+    for (auto& [cell, state] : model.lingering) {
+      if (!random.chance(0.05)) continue;
+      state.mesh = static_cast<Mesh>(random.below(5));
+      REQUIRE(cells.set_mesh(cell, state.mesh));
     }
   }
 }
@@ -189,6 +205,9 @@ TEST_CASE("options that would make too many cells are refused") {
   CHECK(refusal(Cells::make({.reach = 1000})) == "reach would make more than the limit of 4 million cells");
   CHECK(refusal(Cells::make({.levels = 25})) == "levels is out of range");
   CHECK(refusal(Cells::make({.cell_size = not_a_number})) == "cell_size is NaN");
+  CHECK(refusal(Cells::make({.lowest_ground = not_a_number})) == "lowest_ground is NaN");
+  CHECK(refusal(Cells::make({.highest_ground = not_a_number})) == "highest_ground is NaN");
+  CHECK(refusal(Cells::make({.lowest_ground = 1, .highest_ground = 0})) == "highest_ground is out of range");
   CHECK(refusal(Cells::make({.bounds = {{1, 0, 0}, {0, 0, 0}}})) == "bounds is empty");
   CHECK(Cells::make({.levels = 1, .view_distance = 1e7, .bounds = {{}, {9, 9, 9}}}));
 }

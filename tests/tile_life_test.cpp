@@ -12,7 +12,7 @@ namespace {
 
 using Vec = glm::dvec3;
 
-/// A gentle life never cuts and is seldom edited, so that the tree passes over subtrees for a long time.
+/// A gentle life never cuts and is seldom edited, so that hysteresis and lingering last.
 enum class Pace : std::uint8_t { restless, gentle };
 
 /// `V` is the tree's vector. The model is given the same numbers, rounded as the tree has them.
@@ -22,8 +22,10 @@ class TileLife {
   explicit TileLife(std::uint64_t seed)
       : random_(seed),
         middle_(std::is_same_v<V, Vec> && seed % 3 == 0 ? 1e7 : 0),
-        model_{
-            {.hysteresis = (seed & 2) != 0 ? 0.1f : 0, .initial_mesh = (seed & 1) != 0 ? Mesh::missing : Mesh::ready}},
+        empty_share_(seed % 5 < 2 ? 0.3 : 0.05),
+        model_{{.hysteresis = (seed & 2) != 0 ? 0.1f : 0,
+                .initial_mesh = (seed & 1) != 0 ? Mesh::missing : Mesh::ready,
+                .release_updates = random_release_updates()}},
         tree_(*TileTree<V, int>::make(model_.options)) {
     constexpr std::size_t most_tiles = 1200;
     for (int count = 0; count < 3; ++count) add(-1);
@@ -52,6 +54,8 @@ class TileLife {
  private:
   static Vec rounded(const Vec& point) { return Vec(V(point)); }
 
+  std::uint32_t random_release_updates() { return random_.one_of({0U, 1U, 7U, TileOptions().release_updates}); }
+
   void creep(std::vector<View<Vec>>& views) {
     if (random_.chance(0.02)) velocity_ = random_.point<Vec>(random_.one_of({0.0, 0.02, 0.5, 3.0}));
     views.front().eye += velocity_;
@@ -77,6 +81,7 @@ class TileLife {
     model_.options.max_error = random_.one_of({8, 16, 40});
     model_.options.hysteresis = random_.one_of({0.0f, 0.1f, 0.5f});
     model_.options.initial_mesh = random_.one_of({Mesh::ready, Mesh::missing});
+    model_.options.release_updates = random_release_updates();
     REQUIRE(tree_.set_options(model_.options));
   }
 
@@ -88,10 +93,15 @@ class TileLife {
     return origin;
   }
 
-  static std::set<int> entities_of(const auto& requests) {
+  std::set<int> entities_of(const auto& requests) {
     std::set<int> entities;
-    for (const auto& request : requests) REQUIRE(entities.insert(request.entity).second);
-    REQUIRE(std::is_sorted(requests.begin(), requests.end(), [](auto& a, auto& b) { return a.distance < b.distance; }));
+    std::vector<std::pair<int, float>> order;
+    for (const auto& request : requests) {
+      entities.insert(request.entity);
+      order.emplace_back(model_.depth(request.entity), request.distance);
+    }
+    REQUIRE(entities.size() == requests.size());
+    REQUIRE(std::is_sorted(order.begin(), order.end()));
     return entities;
   }
 
@@ -112,7 +122,7 @@ class TileLife {
     REQUIRE(seen.wanted == answer.wanted);
     REQUIRE(seen.requests == answer.requests);
     REQUIRE(seen.child_requests == answer.child_requests);
-    mirror_.apply(delta, answer.wanted);
+    mirror_.apply(delta, model_.unreleased());
     REQUIRE(mirror_.shown == answer.shown);
     serve(answer);
   }
@@ -171,7 +181,7 @@ class TileLife {
         {}, parent, rounded(above.center + random_.point<Vec>(size * random_.one_of({0.3, 0.6, 2.0})))};
     node.error = size / 8 * random_.between(0.3, 2);
     node.adds = random_.chance(0.15);
-    node.mesh = random_.chance(0.05) ? Mesh::empty : model_.options.initial_mesh;
+    node.mesh = random_.chance(empty_share_) ? Mesh::empty : model_.options.initial_mesh;
     node.state = random_.chance(0.03) ? Children::missing : Children::complete;
     node.loads_late = node.state != Children::complete;
     const auto index = static_cast<int>(model_.nodes.size());
@@ -198,6 +208,7 @@ class TileLife {
 
   Random random_;
   Vec middle_;
+  double empty_share_;
   TileModel model_;
   TileTree<V, int> tree_;
   DeltaMirror<int> mirror_;

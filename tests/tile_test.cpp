@@ -171,8 +171,8 @@ TEST_CASE("a steady frame of tiles allocates nothing, and a moved-from tree is e
     for (int frame = 0; frame < 100; ++frame)
       tiles.update(view_from(at(static_cast<float>(9 * frame))), *Frustum::from_planes({{0, 0, 1, 0}}));
   };
-  lap();
-  lap();
+  // The queue of tiles that await release is at its longest only after twice `release_updates`.
+  for (int count = 0; count < 4; ++count) lap();
   const std::size_t allocations = memory.allocations;
   lap();
   CHECK(memory.allocations == allocations);
@@ -236,7 +236,7 @@ TEST_CASE("a chain of 100,000 tiles whose meshes come late takes no quadratic ti
   tiles.set_mesh(chain.front(), Mesh::ready);
   tiles.update(view_from());
   CHECK(tiles.is_shown(chain.front()));
-  CHECK(tiles.requests().size() == 1);
+  CHECK(tiles.requests().size() == count - 1);
   for (std::size_t index = count; index-- > 0;)
     tiles.set_mesh(chain[index], index % 2 == 1 ? Mesh::ready : Mesh::loading);
   tiles.update(view_from());

@@ -24,8 +24,15 @@ struct CellModel {
   using Mesh = lodkit::Mesh;
   using Seams = lodkit::Seams;
 
+  /// A cell that no eye reaches, and that has not been released.
+  struct Lingering {
+    Mesh mesh;
+    std::uint32_t updates;  ///< Since the one that first did not want it.
+  };
+
   lodkit::CellOptions options;
   std::map<Cell, Mesh> reached{};
+  std::map<Cell, Lingering> lingering{};
   std::map<Cell, std::vector<Cell>> split{};
   std::set<Cell> present{};
   std::map<Cell, Seams> shown{};
@@ -46,6 +53,8 @@ struct CellModel {
         if (cell.level == level) show_or_open(cell);
       }
     }
+    for (const auto& [cell, mesh] : last.reached) linger(cell, {mesh, 0});
+    for (const auto& [cell, old] : last.lingering) linger(cell, {old.mesh, old.updates + 1});
   }
 
   [[nodiscard]] int top() const { return options.levels - 1; }
@@ -83,7 +92,9 @@ struct CellModel {
   [[nodiscard]] double distance(const Cell& cell, Vec eye) const {
     const Vec low = cell.cube.as<Vec>() * side(cell.level);
     const Vec high = (cell.cube.as<Vec>() + 1.0) * side(cell.level);
-    return glm::length((glm::clamp(eye, low, high) - eye) * Vec(1, options.flat ? 0 : 1, 1));
+    Vec gap = glm::clamp(eye, low, high) - eye;
+    if (options.flat) gap.y = std::clamp(eye.y, options.lowest_ground, options.highest_ground) - eye.y;
+    return glm::length(gap);
   }
 
  private:
@@ -103,9 +114,14 @@ struct CellModel {
     return roots;
   }
 
+  void linger(const Cell& cell, Lingering state) {
+    if (!reached.contains(cell) && state.updates < options.release_updates) lingering[cell] = state;
+  }
+
   void reach(const Cell& cell, Views views, const CellModel& last) {
     const bool is_old = last.reached.contains(cell);
     reached[cell] = is_old ? last.reached.at(cell) : options.initial_mesh;
+    if (last.lingering.contains(cell)) reached[cell] = last.lingering.at(cell).mesh;
     const double held = last.split.contains(cell) ? options.hysteresis : -options.hysteresis;
     const bool splits = std::any_of(views.begin(), views.end(), [&](const auto& view) {
       const double sides = std::max(options.reach * view.detail, std::sqrt(3.0)) * (is_old ? 1 + held : 1);

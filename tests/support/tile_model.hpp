@@ -4,6 +4,7 @@
 
 #include <map>
 #include <set>
+#include <utility>
 
 #include <glm/mat3x3.hpp>
 #include <glm/matrix.hpp>
@@ -30,6 +31,9 @@ struct TileModel {
     int needed_on = 0;           ///< The last update that came to it, or that ran before it was added.
     bool loads_late = false;     ///< Its state has been other than complete.
     int children_needed_on = 0;  ///< The latest of those for any child that it has had.
+    bool shows_nothing = false;  ///< It is empty, and the last update left a hole in its place.
+    bool is_held = false;        ///< It has been wanted, and has not been released since.
+    int wanted_on = 0;
   };
 
   struct Answer {
@@ -47,13 +51,39 @@ struct TileModel {
   Node& node(int index) { return nodes[static_cast<std::size_t>(index)]; }
   std::vector<int>& children_of(int parent) { return parent < 0 ? roots : node(parent).children; }
 
+  static bool has_content(const Node& tile) { return tile.mesh != lodkit::Mesh::empty; }
+  static bool is_waiting(const Node& tile) {
+    return tile.mesh == lodkit::Mesh::missing || tile.mesh == lodkit::Mesh::loading;
+  }
+  static bool is_loadable(const Node& tile) { return tile.mesh == lodkit::Mesh::ready || is_waiting(tile); }
+
+  /// How many of its ancestors have content.
+  int depth(int index) {
+    const int parent = node(index).parent;
+    return parent < 0 ? 0 : depth(parent) + (has_content(node(parent)) ? 1 : 0);
+  }
+
+  /// The meshes that the engine has not been told to free.
+  std::set<int> unreleased() {
+    std::set<int> found;
+    std::vector<int> open = roots;
+    while (!open.empty()) {
+      const int index = open.back();
+      open.pop_back();
+      if (node(index).is_held && is_loadable(node(index))) found.insert(index);
+      open.insert(open.end(), node(index).children.begin(), node(index).children.end());
+    }
+    return found;
+  }
+
   /// Settles near ties so as to give `seen`, if any way of settling them does.
   Answer update(std::span<const lodkit::View<glm::dvec3>> views, std::span<const lodkit::Frustum> frusta,
                 const Answer& seen) {
     constexpr unsigned most_tries = 1024;
     const auto attempt = [&](unsigned flips) {
-      Frame frame{*this, views, frusta, flips, std::vector<int>(nodes.size())};
-      for (const int root : roots) frame.walk(root, true, true);
+      Frame frame{*this, views, frusta, flips, std::vector<Verdict>(nodes.size())};
+      for (const int root : roots) frame.want(root, {});
+      for (const int root : roots) frame.show(root, {});
       return frame;
     };
     for (unsigned flips = 0; flips < most_tries; ++flips) {
@@ -91,12 +121,27 @@ struct TileModel {
  private:
   enum class Question : std::uint8_t { in_view, refines };
 
+  /// What one update makes of a tile.
+  struct Verdict {
+    int side = 0;
+    bool is_reached = false;
+    bool gives_way = false;
+    bool is_wanted = false;  ///< Whether or not it has a mesh to load.
+    bool shows_nothing = false;
+  };
+
+  /// What siblings take from the tiles above them.
+  struct Family {
+    bool is_below_view = true;
+    bool is_whole = false;
+  };
+
   struct Frame {
     TileModel& model;
     std::span<const lodkit::View<glm::dvec3>> views;
     std::span<const lodkit::Frustum> frusta;
     unsigned flips;  ///< A bit for each near tie, in the order in which they are met.
-    std::vector<int> sides;
+    std::vector<Verdict> verdicts;
     Answer answer{};
     std::vector<int> walked{};
     std::map<std::pair<const Node*, Question>, std::size_t> ties{};
@@ -108,9 +153,7 @@ struct TileModel {
       return passes(0) != (bit < 32 && (flips >> bit & 1) != 0);
     }
 
-    static bool is_waiting(const Node& tile) {
-      return tile.mesh == lodkit::Mesh::missing || tile.mesh == lodkit::Mesh::loading;
-    }
+    Verdict& verdict_on(int index) { return verdicts[static_cast<std::size_t>(index)]; }
 
     bool is_in_view(const Node& tile) {
       return frusta.empty() || decide(tile, Question::in_view, [&](double margin) {
@@ -144,13 +187,26 @@ struct TileModel {
           tile, Question::refines, [&](double margin) { return is_too_coarse(tile, tile.side, margin); }, is_tie);
     }
 
-    bool children_cover(const Node& tile) {
-      return std::all_of(tile.children.begin(), tile.children.end(), [&](int index) {
-        const Node& child = model.node(index);
-        if (!is_in_view(child) || !is_waiting(child)) return true;
-        return !child.children.empty() && !child.adds && child.state == lodkit::Children::complete &&
-               children_cover(child);
-      });
+    static bool is_complete(const Node& tile) { return tile.state == lodkit::Children::complete; }
+
+    static Family family_below(const Node& tile, Family own, bool is_seen) {
+      return {is_seen, has_content(tile) ? !tile.adds : own.is_whole};
+    }
+
+    /// Whether the tile above could give way to it with no hole. The frusta play no part.
+    bool covers(int index, bool is_below_cut) {
+      const Node& tile = model.node(index);
+      if (is_waiting(tile)) return !tile.adds && !tile.children.empty() && children_cover(index, is_below_cut);
+      if (has_content(tile)) return true;
+      if (is_below_cut) return children_cover(index, is_below_cut);
+      return verdict_on(index).side != 1 || tile.shows_nothing || children_cover(index, is_below_cut);
+    }
+
+    bool children_cover(int index, bool is_below_cut) {
+      const Node& tile = model.node(index);
+      const bool is_cut_above = is_below_cut || !verdict_on(index).gives_way;
+      return is_complete(tile) && std::all_of(tile.children.begin(), tile.children.end(),
+                                              [&](int child) { return covers(child, is_cut_above); });
     }
 
     [[nodiscard]] bool has_ready_descendant(const Node& tile) const {
@@ -159,30 +215,61 @@ struct TileModel {
       });
     }
 
-    void walk(int index, bool is_reached, bool is_visited) {
+    /// Follows the errors and the frusta, whatever is ready.
+    void want(int index, Family family) {
       const Node& tile = model.node(index);
       walked.push_back(index);
-      if (!is_in_view(tile)) return;
-      const bool is_complete = tile.state == lodkit::Children::complete;
-      const bool is_asked = is_reached && (!tile.children.empty() || !is_complete);
-      const bool would_refine = is_asked && refines(tile);
-      if (is_asked) sides[static_cast<std::size_t>(index)] = would_refine ? 1 : -1;
-      if (would_refine && tile.state == lodkit::Children::missing) answer.child_requests.insert(index);
+      const bool is_seen = family.is_below_view && is_in_view(tile);
+      if (!is_seen && !family.is_whole) return;
+      Verdict& verdict = verdict_on(index);
+      verdict.is_reached = true;
+      keep(index);
+      if (tile.mesh == lodkit::Mesh::missing) answer.requests.insert(index);
 
-      const bool gives_way = would_refine && !tile.children.empty() && (tile.adds || is_complete);
-      const bool is_ready = tile.mesh == lodkit::Mesh::ready;
-      bool shows_children = gives_way;
-      if (!tile.adds && tile.mesh != lodkit::Mesh::empty)
-        shows_children = is_ready ? gives_way && children_cover(tile) : has_ready_descendant(tile);
-      shows_children = shows_children && is_visited;
+      const bool is_leaf = tile.children.empty() && is_complete(tile);
+      if (is_leaf || (!is_seen && has_content(tile))) return;
+      verdict.side = refines(tile) ? 1 : -1;
+      if (verdict.side != 1) return;
+      if (tile.state == lodkit::Children::missing) answer.child_requests.insert(index);
+      verdict.gives_way = !tile.children.empty() && (is_complete(tile) || tile.adds || !has_content(tile));
+      if (!verdict.gives_way) return;
+      for (const int child : tile.children) want(child, family_below(tile, family, is_seen));
+    }
 
-      const bool is_shown = is_visited && is_ready && (tile.adds || !shows_children);
-      const bool is_in_cut = is_reached && (tile.adds || !gives_way);
-      if (is_shown) answer.shown.insert(index);
-      if (is_shown || (is_in_cut && (is_ready || is_waiting(tile)))) answer.wanted.insert(index);
-      if (is_in_cut && tile.mesh == lodkit::Mesh::missing) answer.requests.insert(index);
-      if (!gives_way && !shows_children) return;
-      for (const int child : tile.children) walk(child, gives_way, shows_children);
+    bool shows_children(int index) {
+      const Node& tile = model.node(index);
+      const Verdict& verdict = verdict_on(index);
+      if (!has_content(tile)) return verdict.gives_way || !verdict.is_reached;
+      if (tile.adds) return verdict.gives_way;
+      if (tile.mesh != lodkit::Mesh::ready) return has_ready_descendant(tile);
+      return verdict.gives_way && children_cover(index, /*is_below_cut=*/false);
+    }
+
+    bool leaves_hole(int index) {
+      const Verdict& verdict = verdict_on(index);
+      if (!verdict.is_reached) return !has_ready_descendant(model.node(index));
+      return verdict.side != 1 || !children_cover(index, /*is_below_cut=*/false);
+    }
+
+    /// Picks the cover from what is ready, and lists the part of it that is in view.
+    void show(int index, Family family) {
+      const Node& tile = model.node(index);
+      walked.push_back(index);
+      const bool is_seen = family.is_below_view && is_in_view(tile);
+      if (!is_seen && !family.is_whole) return;
+      const bool descends = shows_children(index);
+      verdict_on(index).shows_nothing = !has_content(tile) && leaves_hole(index);
+      if (tile.mesh == lodkit::Mesh::ready && (tile.adds || !descends)) {
+        keep(index);
+        if (is_seen) answer.shown.insert(index);
+      }
+      if (!descends) return;
+      for (const int child : tile.children) show(child, family_below(tile, family, is_seen));
+    }
+
+    void keep(int index) {
+      verdict_on(index).is_wanted = true;
+      if (is_loadable(model.node(index))) answer.wanted.insert(index);
     }
   };
 
@@ -190,8 +277,13 @@ struct TileModel {
     ++updates;
     for (std::size_t index = 0; index < nodes.size(); ++index) {
       Node& tile = nodes[index];
-      tile.side = frame.sides[index];
+      const Verdict& verdict = frame.verdicts[index];
+      tile.side = verdict.side;
       tile.is_unsure = tile.state == lodkit::Children::loading && frame.ties.contains({&tile, Question::refines});
+      tile.shows_nothing = verdict.shows_nothing;
+      if (verdict.is_wanted) tile.wanted_on = updates;
+      const bool is_recent = std::cmp_less_equal(updates - tile.wanted_on, options.release_updates);
+      tile.is_held = verdict.is_wanted || (tile.is_held && is_recent);
     }
     for (const int index : frame.walked) note_need(index);
     return frame.answer;
@@ -202,15 +294,15 @@ struct TileModel {
 template <class Entity>
 struct DeltaMirror {
   std::set<Entity> shown;
-  std::set<Entity> wanted;
+  std::set<Entity> unreleased;
 
-  /// `now_wanted` is the right answer.
-  void apply(const lodkit::WorldDelta<Entity>& delta, const std::set<Entity>& now_wanted) {
+  /// `now_unreleased` is the right answer.
+  void apply(const lodkit::WorldDelta<Entity>& delta, const std::set<Entity>& now_unreleased) {
     for (const Entity& entity : delta.hidden) REQUIRE(shown.erase(entity) == 1);
     for (const Entity& entity : delta.shown) REQUIRE(shown.insert(entity).second);
-    std::erase_if(wanted, [&](const Entity& entity) { return now_wanted.contains(entity); });
-    REQUIRE(std::set<Entity>(delta.released.begin(), delta.released.end()) == wanted);
-    wanted = now_wanted;
+    std::erase_if(unreleased, [&](const Entity& entity) { return now_unreleased.contains(entity); });
+    REQUIRE(std::set<Entity>(delta.released.begin(), delta.released.end()) == unreleased);
+    unreleased = now_unreleased;
   }
 };
 

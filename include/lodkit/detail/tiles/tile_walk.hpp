@@ -63,8 +63,7 @@ class TileWalk {
       const unsigned covering = visited & quad.showable & (quad.adds | ~unsigned{quad.shows_children});
       const unsigned to_show = covering & (lists_unseen ? whole_quad : quad.in_view);
       store.pool.set_targets(step.index, quad, to_show, quad.reached | (covering & ~to_show), gives_way, quad.sudden);
-      quad.shows_nothing =
-          static_cast<QuadMask>(visited & quad.blank & (~unsigned{quad.wants_children} | quad.has_gap_below));
+      quad.shows_nothing = static_cast<QuadMask>(visited & quad.blank & uncovered(quad));
       quad.has_gap_below = 0;
       quad.shown_on = show_count_;
       walked_.push_back(step.index);
@@ -112,6 +111,12 @@ class TileWalk {
                                        (gives_way & ~unsigned{quad.stays}) | stands_in_below,
                                        ~unsigned{quad.has_gap_below}, quad.has_showable_below}
                                    .show_children();
+  }
+
+  /// The tiles that their children do not cover. Below the cut, any ready descendant stands in.
+  LODKIT_INLINE static unsigned uncovered(const Quad& quad) {
+    const unsigned has_stand_ins = quad.has_showable_below & ~unsigned{quad.reached};
+    return ~(quad.wants_children | has_stand_ins) | quad.has_gap_below;
   }
 
   /// Culls a quad, and queues the next of its family. Returns the planes for each lane's children.
