@@ -59,8 +59,9 @@ lodkit_test(world_residency world_residency_life_test.cpp joined_life_test.cpp)
 lodkit_test(scene frustum_test.cpp scene_cases_test.cpp scene_feed_test.cpp scene_life_test.cpp scene_nearby_test.cpp
             scene_pass_test.cpp)
 lodkit_test(feed)
-lodkit_test(cell cell_joins_test.cpp)
-lodkit_test(tile hierarchy_joins_test.cpp tile_budget_test.cpp tile_joins_test.cpp tile_life_test.cpp)
+lodkit_test(cell cell_joins_test.cpp cell_loading_test.cpp)
+lodkit_test(tile hierarchy_joins_test.cpp tile_budget_test.cpp tile_joins_test.cpp tile_life_test.cpp
+            tile_loading_test.cpp)
 lodkit_test(tileset)
 target_link_libraries(tileset_test PRIVATE tileset_reader)
 lodkit_test(explain)
