@@ -253,7 +253,8 @@ TEST_CASE("a tile that keeps failing behind the camera does not hold the rest at
   game.heading = 225;
   const Piece bad{{{1, 0, 1}, FedGame::top - 1}, Layer::tiles};
   for (int frame = 0; frame < 200; ++frame) {
-    game.step([&](const AssetRequest& request, int /*age*/) { return std::optional(request.model != game.models.at(bad)); });
+    game.step(
+        [&](const AssetRequest& request, int /*age*/) { return std::optional(request.model != game.models.at(bad)); });
   }
   CHECK(game.cover_at(Layer::tiles, {{1, 0, 1}, 0}).level == 0);
 }

@@ -43,14 +43,16 @@ class FedGame {
   };
 
   lodkit::Scene<glm::vec3, Piece> scene;
-  lodkit::World<glm::vec3, Piece> world = *lodkit::World<glm::vec3, Piece>::make({.initial_mesh = lodkit::Mesh::missing});
+  lodkit::World<glm::vec3, Piece> world =
+      *lodkit::World<glm::vec3, Piece>::make({.initial_mesh = lodkit::Mesh::missing});
   lodkit::TileTree<glm::vec3, Piece> tiles =
       *lodkit::TileTree<glm::vec3, Piece>::make({.initial_mesh = lodkit::Mesh::missing});
-  lodkit::CellTree<glm::vec3> cells = *lodkit::CellTree<glm::vec3>::make({.cell_size = spot_size,
-                                                                         .levels = top + 1,
-                                                                         .flat = true,
-                                                                         .initial_mesh = lodkit::Mesh::missing,
-                                                                         .bounds = {{}, {spots_across - 1, 0, spots_across - 1}}});
+  lodkit::CellTree<glm::vec3> cells =
+      *lodkit::CellTree<glm::vec3>::make({.cell_size = spot_size,
+                                          .levels = top + 1,
+                                          .flat = true,
+                                          .initial_mesh = lodkit::Mesh::missing,
+                                          .bounds = {{}, {spots_across - 1, 0, spots_across - 1}}});
   lodkit::SceneFeed<glm::vec3, Piece> world_feed, tile_feed;
   lodkit::SceneFeed<glm::vec3, Cell> cell_feed;
   std::vector<Layer> layers;
@@ -74,7 +76,8 @@ class FedGame {
     return (cell.cube.as<glm::vec3>() + glm::vec3(0.5, 0, 0.5)) * side_of(cell);
   }
 
-  lodkit::SceneHandle add_prop(const Cell& spot, std::initializer_list<double> costs, const std::vector<std::uint64_t>& bytes) {
+  lodkit::SceneHandle add_prop(const Cell& spot, std::initializer_list<double> costs,
+                               const std::vector<std::uint64_t>& bytes) {
     const lodkit::ModelId model = *scene.add_model(*lodkit::RangeLod::from_switches({60}), costs, bytes);
     meshes.sizes[model] = bytes;
     return scene.add({spot, Layer::props}, model, {center_of(spot), 2});
@@ -93,7 +96,8 @@ class FedGame {
   [[nodiscard]] lodkit::Frustum frustum() const {
     const glm::vec3 ahead(std::cos(glm::radians(heading)), -0.1f, std::sin(glm::radians(heading)));
     return *lodkit::Frustum::from_matrices(glm::perspectiveRH_ZO(glm::radians(fov), 1.5f, 0.1f, 2000.0f),
-                                           glm::lookAt(eye, eye + ahead, glm::vec3(0, 1, 0)), lodkit::Depth::zero_to_one);
+                                           glm::lookAt(eye, eye + ahead, glm::vec3(0, 1, 0)),
+                                           lodkit::Depth::zero_to_one);
   }
 
   /// It checks that all that is drawn is resident. `outcome` is as for MeshStore::run_loads.

@@ -41,7 +41,9 @@ class Admission {
       last_mark_ = next_mark(this, &nodes.driver(), last_mark_);
       mark_ = last_mark_;
       nodes.driver() = mark_;
+      is_awake_ = nodes.begun_count() > 1;
     }
+    is_awake_ = is_awake_ || nodes.may_wait();
     review_changes(nodes, cache, client);
     decided_ = to_review_.size();
     decide(nodes, cache, rivals);
@@ -70,7 +72,7 @@ class Admission {
 
   /// Follows what the rest of the update has shown and hidden.
   void note_shown(auto& nodes, AssetCache& cache, const auto& client) {
-    seen_updates_ = nodes.update_count();
+    if (is_awake_) seen_updates_ = nodes.update_count();
     review_changes(nodes, cache, client);
     settle_changes(nodes, cache, client);
   }
@@ -85,6 +87,8 @@ class Admission {
     }
     mark_ = 0;
     seen_updates_ = 0;
+    is_awake_ = false;
+    to_review_.clear();
   }
 
   /// The same, for when the cache has gone.
@@ -133,6 +137,7 @@ class Admission {
   void note_change(Slot slot) { changed_.mark(tenants_[slot].marks.changed, slot); }
 
   void review_changes(auto& nodes, AssetCache& cache, const auto& client) {
+    if (!is_awake_) return;
     list_for_review(nodes, client);
     for (const PlacementId id : to_review_) review(nodes, cache, client, id);
   }
@@ -324,6 +329,7 @@ class Admission {
   std::uint64_t last_mark_ = 0;
   std::uint64_t seen_updates_ = 0;
   std::size_t decided_ = 0;
+  bool is_awake_ = false;  ///< It does nothing until a mesh is first wanted that is not ready.
   bool is_short_ = false;
   bool is_loading_ = false;
   bool needs_changed_ = false;  ///< Since the last plan.

@@ -166,7 +166,8 @@ class FamilyPlan {
       total += covers.price(cache, model);
     }
     const double reserved = party.tier < Tier::detail || total == 0 ? 0 : rivals.unpinned.ahead_of(party.order);
-    if (bid(party, total, cache.memory_limit(), rivals) && total <= room_ && reserved <= static_cast<double>(room_ - total)) {
+    if (bid(party, total, cache.memory_limit(), rivals) && total <= room_ &&
+        reserved <= static_cast<double>(room_ - total)) {
       room_ -= total;
       spent_ += total;
       return true;

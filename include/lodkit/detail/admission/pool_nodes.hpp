@@ -26,6 +26,8 @@ class PoolNodes {
   [[nodiscard]] std::uint64_t begun_count() const { return pool().deltas.begin_count(); }
   [[nodiscard]] std::uint64_t revision() const { return engine_.revision(); }
 
+  [[nodiscard]] bool may_wait() const { return pool().deltas.may_wait(); }
+
   void for_each_touched(const auto& visit) const {
     pool().deltas.for_each_touched([&](const auto& block, std::uint64_t bits) {
       for (const unsigned bit : SetBits{bits}) visit(block.id_at(bit));

@@ -28,6 +28,9 @@ class WorldNodes {
   /// Changes whenever a view or the hierarchy has.
   [[nodiscard]] std::uint64_t revision() const { return WorldAccess::frame(world_); }
 
+  /// False only if no node waits for a mesh, and none that has changed could.
+  [[nodiscard]] bool may_wait() const { return hierarchy().deltas.may_wait(); }
+
   /// Calls `visit(id)` for each node that the last update, or an edit since, may have changed.
   void for_each_touched(const auto& visit) const {
     hierarchy().deltas.for_each_touched([&](const NodeBlock<Entity>& block, std::uint64_t bits) {

@@ -226,6 +226,7 @@ class CutBudget {
     if (std::exchange(family.is_priced, true)) return family.price;
     const auto cost_of = [&](NodeRef node) {
       const auto item = item_of(nodes.entity(node));
+      if (!scene.cache().knows(item.model)) return 0.0;
       uses.add(item.model);
       priced_.push_back(item.model);
       return scene.least_cost(item);

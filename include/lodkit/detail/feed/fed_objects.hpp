@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "../../world/world_delta.hpp"
+#include "../hierarchy/id_table.hpp"
 #include "model_uses.hpp"
 
 namespace lodkit::detail {
@@ -19,28 +20,24 @@ namespace lodkit::detail {
 ///     not yet fading      it enters           what was leaving goes at once
 class FedObjects {
  public:
-  explicit FedObjects(Allocator allocator) : objects_(allocator), fading_(allocator), weights_(allocator) {}
+  explicit FedObjects(Allocator allocator) : objects_(allocator), fades_(allocator), weights_(allocator) {}
 
   [[nodiscard]] SceneHandle handle(PlacementId id) const {
-    const Object* const found = objects_.find(id);
-    return found != nullptr ? found->handle : SceneHandle();
+    const Slot slot = objects_.find(id);
+    return slot != none ? objects_[slot].handle : SceneHandle();
   }
 
-  [[nodiscard]] bool is_fading(PlacementId id) const {
-    const Object* const found = objects_.find(id);
-    return found != nullptr && found->is_listed;
-  }
+  [[nodiscard]] bool is_fading(PlacementId id) const { return fade_of(id) != nullptr; }
 
   /// For a hierarchy whose last update was the feed's own.
   template <class Entity>
-  void apply(const WorldDelta<Entity>& delta, const auto& nodes, const auto& scene, const auto& item_of, ModelUses& uses) {
+  void apply(const WorldDelta<Entity>& delta, const auto& nodes, const auto& scene, const auto& item_of,
+             ModelUses& uses) {
     for (const auto& [block, bits] : WorldAccess::subsets(delta.hidden)) {
       for (const unsigned bit : SetBits{bits}) {
         const PlacementId id = block->id_at(bit);
-        Object* const object = objects_.find(id);
-        if (object == nullptr) continue;
-        set_shown(id, *object, false, has_bit(block->sudden, bit));
-        object->heir = nodes.heir_of({block->first.map, block->first.node + bit});
+        Fade& fade = turn(id, objects_.find_or_insert(id), false, has_bit(block->sudden, bit));
+        fade.heir = nodes.heir_of({block->first.map, block->first.node + bit});
       }
     }
     show(delta.shown, /*is_sudden=*/false, scene, item_of, uses);
@@ -50,64 +47,75 @@ class FedObjects {
   template <class Entity>
   void catch_up(const EntityRange<Entity>& visible, bool is_sudden, const auto& nodes, const auto& scene,
                 const auto& item_of, ModelUses& uses) {
-    objects_.for_each([&](const Object& object) {
-      const NodeRef node = nodes.find(object.id);
-      if (object.is_shown && (node.map == none || !nodes.is_shown(node)))
-        set_shown(object.id, *objects_.find(object.id), false, is_sudden);
+    objects_.for_each([&](PlacementId id, Slot slot) {
+      const NodeRef node = nodes.find(id);
+      if (objects_[slot].is_shown && (node.map == none || !nodes.is_shown(node))) turn(id, slot, false, is_sudden);
     });
     show(visible, is_sudden, scene, item_of, uses);
   }
 
   /// Starts the hand-overs that those called for, and takes every one `share` of a fade further.
   void advance(float share, const auto& nodes, const auto& scene, ModelUses& uses) {
+    const bool shares_weights = std::exchange(is_interrupted_, false) && share < 1;
     weights_.clear();
-    for (const PlacementId id :
-         is_interrupted_ ? std::span<const PlacementId>(fading_) : std::span<const PlacementId>())
-      weights_.push_back(shared_weight(*objects_.find(id), nodes));
-    const float* weight = weights_.data();
-    fading_.erase_if([&](PlacementId id) {
-      Object& object = *objects_.find(id);
-      const float start = is_interrupted_ ? *weight++ : own_weight(object);
-      object.weight = start + share < ended ? start + share : 1;
-      object.was_shown = object.is_shown;
-      object.is_listed = object.weight < 1;
-      if (object.is_listed || object.is_shown) {
-        scene.set_hand_over(object.handle, object.weight, !object.is_shown);
-        return !object.is_listed;
+    for (std::size_t index = 0; shares_weights && index < fades_.size(); ++index)
+      weights_.push_back(shared_weight(fades_[index], nodes));
+    Slot kept = 0;
+    for (std::size_t index = 0; index < fades_.size(); ++index) {
+      Fade& fade = fades_[index];
+      Object& object = objects_[fade.object];
+      const float weight = (shares_weights ? weights_[index] : fade.own_weight()) + share;
+      if (weight < ended) {
+        scene.set_hand_over(object.handle, weight, !fade.is_shown);
+        fade.weight = weight;
+        fade.was_shown = fade.is_shown;
+        object.fade = kept;
+        fades_[kept++] = fade;
+      } else if (fade.is_shown) {
+        if (fade.weight < 1) scene.set_hand_over(object.handle, 1, false);
+        object.fade = none;
+      } else {
+        remove(object, scene, uses);
+        objects_.erase(fade.object);
       }
-      remove(object, scene, uses);
-      objects_.erase(id);
-      return true;
-    });
-    is_interrupted_ = false;
+    }
+    fades_.truncate(kept);
   }
 
   void clear(const auto& scene, ModelUses& uses) {
-    objects_.for_each([&](const Object& object) { remove(object, scene, uses); });
-    objects_.clear();
-    fading_.clear();
+    objects_.for_each([&](PlacementId /*id*/, Slot slot) { remove(objects_[slot], scene, uses); });
+    *this = FedObjects(fades_.allocator());
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(objects_, fading_, weights_); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(objects_, fades_, weights_); }
 
  private:
   /// Allows for the rounding in a sum of shares.
   static constexpr float ended = 1 - 1e-5f;
 
-  /// A new one starts as one that has wholly left.
   struct Object {
-    PlacementId id{};
     std::uint64_t serial = 0;
-    std::optional<PlacementId> heir;  ///< If its node has been removed: the nearest ancestor that had not.
     SceneHandle handle;
     ModelId model;
-    float weight = 1;  ///< Of its hand-over, or 1.
+    Slot fade = none;
+    bool is_shown = false;
+  };
+
+  /// One object's part in a hand-over. It starts as the end of the last one.
+  struct Fade {
+    PlacementId id{};
+    std::optional<PlacementId> heir;  ///< If its node has been removed: the nearest ancestor that had not.
+    Slot object = none;
+    float weight = 1;
     bool is_shown = false;
     bool was_shown = false;  ///< At the last `advance`.
     bool is_sudden = false;  ///< It came or went by culling.
-    bool is_listed = false;  ///< In `fading_`.
 
     [[nodiscard]] bool has_turned() const { return is_shown != was_shown; }
+    [[nodiscard]] float own_weight() const {
+      if (!has_turned()) return weight;
+      return is_sudden ? 1 : 1 - weight;
+    }
   };
 
   template <class Entity>
@@ -115,56 +123,66 @@ class FedObjects {
     for (const auto& [block, bits] : WorldAccess::subsets(range)) {
       for (const unsigned bit : SetBits{bits}) {
         const PlacementId id = block->id_at(bit);
-        Object& object = objects_[id];
+        const Slot slot = objects_.find_or_insert(id);
+        Object& object = objects_[slot];
         // The entity of a reloaded map takes the old one's place, and its hand-over.
         if (object.serial != block->serial_at(bit) || !scene.contains(object.handle)) {
-          if (object.id == id && (object.is_listed || object.is_shown)) remove(object, scene, uses);
+          if (object.model != ModelId()) remove(object, scene, uses);
           const auto item = item_of(block->entities[bit]);
-          object.id = id;
           object.serial = block->serial_at(bit);
           object.handle = scene.add(block->entities[bit], item);
-          object.model = item.model;
-          uses.add(item.model);
+          object.model = object.handle != SceneHandle() ? item.model : ModelId();
+          uses.add(object.model);
         }
-        if (!object.is_shown) set_shown(id, object, true, is_sudden || has_bit(block->sudden, bit));
+        if (!object.is_shown) turn(id, slot, true, is_sudden || has_bit(block->sudden, bit));
       }
     }
   }
 
-  void set_shown(PlacementId id, Object& object, bool is_shown, bool is_sudden) {
+  LODKIT_INLINE Fade& turn(PlacementId id, Slot slot, bool is_shown, bool is_sudden) {
+    Object& object = objects_[slot];
+    if (object.fade == none) {
+      object.fade = static_cast<Slot>(fades_.size());
+      Fade& added = fades_.emplace_back();
+      added.id = id;
+      added.object = slot;
+      added.was_shown = object.is_shown;
+    }
+    Fade& fade = fades_[object.fade];
     object.is_shown = is_shown;
-    object.is_sudden = is_sudden;
-    is_interrupted_ = is_interrupted_ || object.weight < 1 || is_sudden;
-    if (!std::exchange(object.is_listed, true)) fading_.push_back(id);
+    fade.is_shown = is_shown;
+    fade.is_sudden = is_sudden;
+    is_interrupted_ = is_interrupted_ || fade.weight < 1 || is_sudden;
+    return fade;
   }
 
-  static void remove(const Object& object, const auto& scene, ModelUses& uses) {
+  LODKIT_INLINE static void remove(const Object& object, const auto& scene, ModelUses& uses) {
     scene.remove(object.handle);
     uses.drop(object.model);
   }
 
-  static float own_weight(const Object& object) {
-    if (!object.has_turned()) return object.weight;
-    return object.is_sudden ? 1 : 1 - object.weight;
+  [[nodiscard]] const Fade* fade_of(PlacementId id) const {
+    const Slot slot = objects_.find(id);
+    return slot != none && objects_[slot].fade != none ? &fades_[objects_[slot].fade] : nullptr;
   }
 
-  float shared_weight(const Object& object, const auto& nodes) const {
-    const bool has_heir = object.heir && !object.is_shown;
-    NodeRef above = nodes.find(has_heir ? *object.heir : object.id);
-    if (above.map == none) return has_heir ? 1 : own_weight(object);
-    const Object* top = &object;
+  [[nodiscard]] float shared_weight(const Fade& fade, const auto& nodes) const {
+    const bool has_heir = fade.heir && !fade.is_shown;
+    NodeRef above = nodes.find(has_heir ? *fade.heir : fade.id);
+    if (above.map == none) return has_heir ? 1 : fade.own_weight();
+    const Fade* top = &fade;
     for (above = has_heir ? above : nodes.parent(above); above.map != none; above = nodes.parent(above)) {
-      const Object* const found = nodes.adds(above) ? nullptr : objects_.find(nodes.id(above));
-      if (found != nullptr && found->is_listed) top = found;
+      const Fade* const found = nodes.adds(above) ? nullptr : fade_of(nodes.id(above));
+      if (found != nullptr) top = found;
     }
-    if (top == &object || !(top->has_turned() || object.has_turned())) return own_weight(object);
-    const bool is_third_side = !object.is_shown && !(top->is_shown && object.has_turned());
-    return is_third_side ? 1 : own_weight(*top);
+    if (top == &fade || !(top->has_turned() || fade.has_turned())) return fade.own_weight();
+    const bool is_third_side = !fade.is_shown && !(top->is_shown && fade.has_turned());
+    return is_third_side ? 1 : top->own_weight();
   }
 
-  FlatMap<PlacementId, Object, std::hash<PlacementId>> objects_;
-  Array<PlacementId> fading_;
-  Array<float> weights_;         ///< Beside `fading_`.
+  IdTable<Object> objects_;
+  Array<Fade> fades_;
+  Array<float> weights_;         ///< Beside `fades_`.
   bool is_interrupted_ = false;  ///< Whether a node has changed during its hand-over, or by culling.
 };
 

@@ -165,6 +165,8 @@ class FeedEngine {
     nodes.for_each_waiting([&](NodeRef node) {
       if (!is_hole(nodes, node)) return;
       const auto item = item_of(nodes.entity(node));
+      if (!scene.cache().knows(item.model)) return;
+      // If `item_of` has just made the model, the caller learns that it is unused.
       uses.add(item.model);
       uses.drop(item.model);
       bool is_in_view = false;

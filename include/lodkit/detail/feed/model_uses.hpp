@@ -3,7 +3,7 @@
 #include <span>
 
 #include "../../core/handle.hpp"
-#include "../containers/flat_map.hpp"
+#include "../containers/array.hpp"
 
 namespace lodkit::detail {
 
@@ -12,21 +12,27 @@ class ModelUses {
  public:
   explicit ModelUses(Allocator allocator) : counts_(allocator), dropped_(allocator), unused_(allocator) {}
 
-  void add(ModelId model) { ++counts_[model]; }
+  /// It is one of the scene's, or else the default id, which is passed over.
+  LODKIT_INLINE void add(ModelId model) {
+    if (model == ModelId()) return;
+    if (model.index >= counts_.size()) counts_.resize(std::size_t{model.index} + 1);
+    Count& count = counts_[model.index];
+    if (count.generation != model.generation) count = {model.generation};
+    ++count.uses;
+  }
 
-  void drop(ModelId model) {
-    std::uint32_t& count = counts_[model];
-    --count;
-    if (count == 0) dropped_.push_back(model);
+  LODKIT_INLINE void drop(ModelId model) {
+    if (!is_counted(model)) return;
+    --counts_[model.index].uses;
+    if (counts_[model.index].uses == 0) dropped_.push_back(model);
   }
 
   /// Lists those that were dropped since the last call, and have not been taken up again.
   void end_frame() {
     unused_.clear();
     for (const ModelId model : dropped_) {
-      const std::uint32_t* const count = counts_.find(model);
-      if (count == nullptr || *count > 0) continue;
-      counts_.erase(model);
+      if (!is_counted(model) || counts_[model.index].uses > 0) continue;
+      counts_[model.index] = {};
       unused_.push_back(model);
     }
     dropped_.clear();
@@ -36,7 +42,17 @@ class ModelUses {
   [[nodiscard]] std::size_t bytes() const { return bytes_of(counts_, dropped_, unused_); }
 
  private:
-  FlatMap<ModelId, std::uint32_t, std::hash<ModelId>> counts_;
+  struct Count {
+    std::uint32_t generation = 0;
+    std::uint32_t uses = 0;
+  };
+
+  /// It is not if the scene has removed it, and another has taken its index.
+  [[nodiscard]] LODKIT_INLINE bool is_counted(ModelId model) const {
+    return model != ModelId() && counts_[model.index].generation == model.generation;
+  }
+
+  Array<Count> counts_;  ///< By index.
   Array<ModelId> dropped_;
   Array<ModelId> unused_;
 };

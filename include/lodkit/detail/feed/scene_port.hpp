@@ -50,10 +50,10 @@ class ScenePort {
     });
   }
 
-  /// What an item would have added to the last frame, at its cheapest level.
+  /// What an item would have added to the last frame, at its cheapest level. Its model is known.
   template <class V>
   [[nodiscard]] double least_cost(const SceneItem<V>& item) const {
-    if (!cache().knows(item.model) || engine_.cameras.views().empty()) return 0;
+    if (engine_.cameras.views().empty()) return 0;
     const auto& model = engine_.models[item.model.index];
     const Key key = key_of(model.metric, engine_.cameras.views(), engine_.own(item.instance));
     const Level wanted = engine_.models.level_at(item.model.index, key, no_level);

@@ -118,6 +118,13 @@ class DeltaBuilder {
     dirty_.for_each([&](const Block* block) { visit(*block, block->touched); });
   }
 
+  [[nodiscard]] bool may_wait() const {
+    std::uint64_t unready = 0;
+    for_each_touched(
+        [&](const Block& block, std::uint64_t nodes) { unready |= nodes & block.loadable & ~block.showable; });
+    return unready != 0 || !waiting_.subsets.empty();
+  }
+
   [[nodiscard]] WorldDelta<Entity> delta() const { return {hidden_.range(), shown_.range(), released_.range()}; }
   [[nodiscard]] const NodeSet<Entity>& visible() const { return visible_; }
   /// Wanted, but not ready.

@@ -39,6 +39,15 @@ class IdTable {
     if (page.used == 0) close_page(slot / page_length);
   }
 
+  /// Calls `visit(PlacementId, Slot)` for each value.
+  void for_each(const auto& visit) const {
+    for (Slot page = 0; page < pages_.size(); ++page) {
+      const PlacementId first = pages_[page].first;
+      for (const unsigned offset : SetBits{pages_[page].used})
+        visit(PlacementId{first.map, first.index + offset}, page * page_length + offset);
+    }
+  }
+
   [[nodiscard]] std::size_t bytes() const { return bytes_of(pages_, free_, by_first_id_); }
 
  private:
