@@ -123,9 +123,10 @@ struct CellModel {
     reached[cell] = is_old ? last.reached.at(cell) : options.initial_mesh;
     if (last.lingering.contains(cell)) reached[cell] = last.lingering.at(cell).mesh;
     const double held = last.split.contains(cell) ? options.hysteresis : -options.hysteresis;
+    const double least_reach = std::nextafter(std::sqrt(3.0), 2.0);  // The nearest double is below the true root.
     const bool splits = std::any_of(views.begin(), views.end(), [&](const auto& view) {
-      const double sides = std::max(options.reach * view.detail, std::sqrt(3.0)) * (is_old ? 1 + held : 1);
-      return distance(cell, view.eye) < std::max(sides, std::sqrt(3.0)) * side(cell.level);
+      const double sides = std::max(options.reach * view.detail, least_reach) * (is_old ? 1 + held : 1);
+      return distance(cell, view.eye) < std::max(sides, least_reach) * side(cell.level);
     });
     if (!splits || cell.level == 0) return;
     split[cell] = children(cell);
