@@ -192,6 +192,69 @@ TEST_CASE("the cost limit lowers a hierarchy's detail, down to its root, and giv
   CHECK(game.drawn(layer) == drawn_with_no_limit(layer));
 }
 
+TEST_CASE("a still camera rests when both limits bind, and cells have levels of their own") {
+  const auto [eye, options] = GENERATE(std::pair(glm::vec3(23, 5, 4), SceneOptions{3955, 7320}),
+                                       std::pair(glm::vec3(88, 5, 120), SceneOptions{5021, 8723}));
+  auto scene = *Scene<glm::vec3, Cell>::make(options);
+  auto cells = *CellTree<glm::vec3>::make(
+      {.cell_size = 32, .levels = 5, .flat = true, .initial_mesh = Mesh::missing, .bounds = {{}, {15, 0, 15}}});
+  std::map<Cell, ModelId> models;
+  const auto item_of = [&](const Cell& cell) {
+    if (!models.contains(cell))
+      models[cell] = *scene.add_model(*RangeLod::from_switches({100}), {200, 100}, {200, 100});
+    const auto side = static_cast<float>(cells.side(cell.level));
+    return SceneItem<glm::vec3>{models[cell], {(cell.cube.as<glm::vec3>() + glm::vec3(0.5, 0, 0.5)) * side, side}};
+  };
+  SceneFeed<glm::vec3, Cell> feed;
+  std::set<double> costs;
+  for (int count = 0; count < 400; ++count) {
+    const auto& frame = feed.update(cells, scene, view_from(eye), Frustum(), 0.016f, item_of);
+    for (const AssetRequest& load : frame.loads) scene.complete(load);
+    if (count < 200) continue;
+    REQUIRE(frame.is_loaded);
+    costs.insert(frame.cost);
+  }
+  CHECK(costs.size() == 1);
+}
+
+TEST_CASE("tiles that are replaced during a hand-over draw each spot once") {
+  FedGame game({.fade_seconds = 0.3f}, {Layer::tiles});
+  game.tiles = *TileTree<glm::vec3, Piece>::make({});
+  const auto add_tree = [&] {
+    const Cell whole{{}, FedGame::top};
+    const TileId root = *game.tiles.add({{whole, Layer::tiles}, Instance{FedGame::center_of(whole), 120}, 10});
+    for (const Cube cube : {Cube{0, 0, 0}, Cube{1, 0, 0}, Cube{0, 0, 1}, Cube{1, 0, 1}}) {
+      const Cell quarter{cube, FedGame::top - 1};
+      REQUIRE(game.tiles.add({{quarter, Layer::tiles}, Instance{FedGame::center_of(quarter), 60}}, root));
+    }
+    return root;
+  };
+  const TileId root = add_tree();
+  game.eye = {-1500, 4, -1000};
+  game.run(40);
+  game.eye = {-100, 4, -100};
+  REQUIRE(game.run(8).fading(0).size() == 5);
+  game.tiles.remove(root);
+  add_tree();
+  std::multiset<float> entering;
+  std::multiset<float> leaving;
+  for (const auto& fade : game.run(1).fading(0)) (fade.to == hidden ? leaving : entering).insert(fade.weight);
+  CHECK(entering.size() == 4);
+  CHECK(entering == leaving);
+}
+
+TEST_CASE("a hole beside a tile that stands in for its parent counts as missing") {
+  FedGame game({}, {Layer::tiles});
+  const Piece only{{{}, FedGame::top - 1}, Layer::tiles};
+  game.eye = {-150, 4, -150};
+  const auto loader = [&](const AssetRequest& request, int /*age*/) {
+    return request.model == game.models.at(only) ? std::optional(true) : std::nullopt;
+  };
+  game.step(loader);
+  CHECK(game.step(loader).missing == 3);
+  CHECK(game.drawn(Layer::tiles) == std::set{only});
+}
+
 TEST_CASE("hierarchies share both limits, whichever is prepared first") {
   const SceneOptions options = GENERATE(SceneOptions{.cost_limit = 6000}, SceneOptions{.memory_limit = 12'000});
   FedGame game(options, {Layer::tiles});

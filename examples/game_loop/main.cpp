@@ -109,6 +109,7 @@ int main() {
 
   auto view = lodkit::perspective(game::Vec3{0, 2, 0}, lodkit::degrees(60));
   bool sound = true;
+  bool has_loaded = false;
   for (int frame = 1; frame <= 3600; ++frame) {
     view.eye.x += 40 * game::frame_seconds;
     const auto& drawn = buildings.update(view, game::looking_ahead(view.eye));
@@ -119,12 +120,15 @@ int main() {
 
     std::size_t meshes[3]{};
     for (const auto& batch : drawn.batches(0)) meshes[batch.level] += batch.entities.size();
-    sound = sound && drawn.missing == 0 && drawn.excess == 0 && buildings.scene.memory_used() <= game::memory_limit;
+    has_loaded = has_loaded || drawn.is_loaded;  // Until then, a game shows its loading screen.
+    const bool has_hole = has_loaded && drawn.missing > 0;
+    sound = sound && !has_hole && drawn.excess == 0 && buildings.scene.memory_used() <= game::memory_limit;
     if (frame % 600 != 0) continue;
     std::printf("%4.0f m: %zu fine, %zu middling, %zu coarse and %zu fading buildings, %d cars, %td lamps\n",
                 view.eye.x, meshes[0], meshes[1], meshes[2], drawn.fading(0).size(), cars,
                 std::count_if(brightness.begin(), brightness.end(), [](float light) { return light > 0; }));
   }
+  sound = sound && has_loaded;
   std::puts(sound ? "No frame had a hole or passed a limit." : "Some frame had a hole or passed a limit.");
   return sound ? 0 : 1;
 }

@@ -8,8 +8,8 @@ set(layers
     "(detail/)?(batch|effects|lodfi|switch_node)"
     "(detail/)?(bubble|hierarchy|proximity|tracker|world)"
     "(detail/)?(budget|detail_controller|fader|interest|residency|send_queue|serving|wire)"
-    "(detail/)?(scene|stream_server|tiles|world_residency)"
-    "(detail/)?(explain|scene_feed)"
+    "(detail/)?(admission|scene|stream_server|tiles|world_residency)"
+    "(detail/)?(explain|feed|scene_feed)"
     "lodkit")
 
 function(layer_of header result)

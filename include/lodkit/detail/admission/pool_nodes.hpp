@@ -91,7 +91,8 @@ class PoolNodes {
   [[nodiscard]] std::optional<PlacementId> heir_of(NodeRef ref) const {
     Slot node = ref.node;
     while (node != none && !pool().is_alive(node)) node = pool().parent(node);
-    return node == none || node == ref.node ? std::nullopt : std::optional(pool().id(node));
+    if (node == ref.node) return {};
+    return node != none ? pool().id(node) : PlacementId();
   }
 
   [[nodiscard]] bool stays(NodeRef parent) const { return pool().has(parent.node, &QuadLinks::stays); }

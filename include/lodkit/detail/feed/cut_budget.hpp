@@ -74,6 +74,23 @@ class CutBudget {
   static constexpr double headroom = 0.03;
   static constexpr auto favour = static_cast<float>(held_step_favour);
 
+  /// A family that closes within this many updates of being drawn has failed to fit.
+  static constexpr std::uint32_t trial_updates = 4;
+
+  /// Opening a family also brings its children's own steps, which can take the room that it needed. One that has failed
+  /// so is not tried again while nothing has changed.
+  struct Trial {
+    double room = 0;
+    float order = 0;
+    std::uint32_t age = trial_updates;  ///< How many updates it has been drawn for.
+    bool has_failed = false;
+
+    [[nodiscard]] bool would_fail(double room_now, double spare, float order_now) const {
+      constexpr float tolerance = 0.02f;
+      return has_failed && magnitude(room_now - room) <= spare && magnitude(order_now - order) <= tolerance * order;
+    }
+  };
+
   struct Family {
     NodeRef node;  ///< The parent.
     std::uint64_t serial;
@@ -81,6 +98,7 @@ class CutBudget {
     Slot above = none;  ///< The nearest family above it.
     float order = 0;    ///< No lower than that of the one above.
     double price = 0;   ///< What opening it adds.
+    Trial trial{};
     bool is_priced = false;
     bool is_open = true;
     bool is_drawn = false;  ///< Whether it, or its descendants, stood for the parent in the last update.
@@ -136,6 +154,7 @@ class CutBudget {
       family.order = pinned(pinned(detail * detail) * (family.is_open ? favour : 1));
       if (family.above != none) family.order = greater(family.order, families_[family.above].order);
       find_whether_drawn(family, nodes);
+      if (family.is_drawn && family.trial.age < trial_updates) ++family.trial.age;
       (family.is_open ? open_ : closed_).push_back(place);
     }
   }
@@ -164,55 +183,78 @@ class CutBudget {
     return family.is_open ? price : -price;
   }
 
+  /// What the scene and its other feeds leave to this one.
+  struct Rest {
+    const FeedMarket& market;
+    const FeedShare& own;
+    double room = market.cost_aim;
+    float worst_open = 0;
+    float best_closed = infinity;
+
+    /// What is free once all that is ahead of an order has been served.
+    [[nodiscard]] double room_at(float order) const { return room - own.cost_to_come - market.cost.ahead_of(order); }
+  };
+
   void share_out(const FeedMarket& market, FeedShare& share, const auto& price) {
     for (Family& family : families_) {
       if (family.is_open != family.is_drawn) share.cost_to_come += cost_to_come(family, price(family));
     }
-    double room = market.cost_aim;
-    float others_worst_open = 0;
-    float others_best_closed = infinity;
+    Rest rest{market, share};
     for (const FeedShare* other : market.shares()) {
       if (other == &share) continue;
-      room -= other->cost_to_come;
-      others_worst_open = greater(others_worst_open, other->worst_open);
-      others_best_closed = lesser(others_best_closed, other->best_closed);
+      rest.room -= other->cost_to_come;
+      rest.worst_open = greater(rest.worst_open, other->worst_open);
+      rest.best_closed = lesser(rest.best_closed, other->best_closed);
     }
-    const auto room_at = [&](float order) { return room - share.cost_to_come - market.cost.ahead_of(order); };
-    const auto comes_sooner = [&](Slot a, Slot b) {
-      return std::tie(families_[a].order, a) < std::tie(families_[b].order, b);
-    };
-    const auto comes_later = [&](Slot a, Slot b) { return comes_sooner(b, a); };
+    close_worst(rest, share, price);
+    open_best(rest, share, price);
+  }
 
-    float best_closed = others_best_closed;
+  [[nodiscard]] bool comes_before(Slot a, Slot b) const {
+    return std::tie(families_[a].order, a) < std::tie(families_[b].order, b);
+  }
+
+  /// Closes those that do not fit, and those that a closed one has overtaken.
+  void close_worst(const Rest& rest, FeedShare& share, const auto& price) {
+    const auto worst_on_top = [&](Slot a, Slot b) { return comes_before(a, b); };
+    float best_closed = rest.best_closed;
     for (const Slot place : closed_) best_closed = lesser(best_closed, families_[place].order);
-    std::make_heap(open_.begin(), open_.end(), comes_sooner);
+    std::make_heap(open_.begin(), open_.end(), worst_on_top);
     for (; !open_.empty(); open_.pop_back()) {
       Family& family = families_[open_[0]];
       // Another feed whose families are much worse closes those first.
-      const bool is_too_dear = room_at(family.order) < 0 && family.order >= pinned(others_worst_open * favour);
+      const bool is_too_dear = rest.room_at(family.order) < 0 && family.order >= pinned(rest.worst_open * favour);
       if (!is_too_dear && family.order <= best_closed) break;
       if (is_too_dear) hold_.note_taken_back(bits(family.order));
+      family.trial.has_failed = family.trial.age < trial_updates;
       family.is_open = false;
       family.order /= favour;
       share.cost_to_come -= price(family);
       closed_.push_back(open_[0]);
-      std::pop_heap(open_.begin(), open_.end(), comes_sooner);
+      std::pop_heap(open_.begin(), open_.end(), worst_on_top);
     }
     share.worst_open = open_.empty() ? 0 : families_[open_[0]].order;
+  }
 
-    std::make_heap(closed_.begin(), closed_.end(), comes_later);
+  /// It stops at the first that does not fit, so that detail stays even.
+  void open_best(const Rest& rest, FeedShare& share, const auto& price) {
+    const auto best_on_top = [&](Slot a, Slot b) { return comes_before(b, a); };
+    const double spare = pinned(headroom * rest.market.cost_aim);
+    std::make_heap(closed_.begin(), closed_.end(), best_on_top);
     for (; !closed_.empty(); closed_.pop_back()) {
       Family& family = families_[closed_[0]];
-      std::pop_heap(closed_.begin(), closed_.end(), comes_later);
-      const bool is_in_turn = is_below_open(family) && pinned(family.order * favour) <= others_best_closed;
-      const bool fits =
-          is_in_turn && price(family) <= greater(room_at(family.order) - pinned(headroom * market.cost_aim), 0.0);
+      std::pop_heap(closed_.begin(), closed_.end(), best_on_top);
+      const double room = rest.room_at(family.order);
+      const bool is_in_turn = is_below_open(family) && pinned(family.order * favour) <= rest.best_closed;
+      const bool fits = is_in_turn && !family.trial.would_fail(room, spare, family.order) &&
+                        price(family) <= greater(room - spare, 0.0);
       if (fits) hold_.note_room();
       if (!fits || bits(family.order) >= hold_.ceiling()) {
         share.best_closed = family.order;
         return;
       }
       hold_.note_given(bits(family.order));
+      family.trial = {room, family.order, 0};
       family.is_open = true;
       share.cost_to_come += family.price;
       share.worst_open = greater(share.worst_open, pinned(family.order * favour));

@@ -38,6 +38,7 @@ class FedObjects {
         const PlacementId id = block->id_at(bit);
         Fade& fade = turn(id, objects_.find_or_insert(id), false, has_bit(block->sudden, bit));
         fade.heir = nodes.heir_of({block->first.map, block->first.node + bit});
+        is_cut_off_ = is_cut_off_ || (fade.heir && fade.weight < 1);
       }
     }
     show(delta.shown, /*is_sudden=*/false, scene, item_of, uses);
@@ -60,6 +61,7 @@ class FedObjects {
     weights_.clear();
     for (std::size_t index = 0; shares_weights && index < fades_.size(); ++index)
       weights_.push_back(shared_weight(fades_[index], nodes));
+    is_cut_off_ = false;
     Slot kept = 0;
     for (std::size_t index = 0; index < fades_.size(); ++index) {
       Fade& fade = fades_[index];
@@ -104,7 +106,7 @@ class FedObjects {
   /// One object's part in a hand-over. It starts as the end of the last one.
   struct Fade {
     PlacementId id{};
-    std::optional<PlacementId> heir;  ///< If its node has been removed: the nearest ancestor that had not.
+    std::optional<PlacementId> heir;  ///< If its node has been removed: see WorldNodes::heir_of.
     Slot object = none;
     float weight = 1;
     bool is_shown = false;
@@ -169,12 +171,17 @@ class FedObjects {
   [[nodiscard]] float shared_weight(const Fade& fade, const auto& nodes) const {
     const bool has_heir = fade.heir && !fade.is_shown;
     NodeRef above = nodes.find(has_heir ? *fade.heir : fade.id);
-    if (above.map == none) return has_heir ? 1 : fade.own_weight();
+    if (above.map == none && !(has_heir && fade.has_turned())) {
+      const bool has_lost_its_place = has_heir ? *fade.heir != PlacementId() : is_cut_off_;
+      return has_lost_its_place && !fade.is_shown ? 1 : fade.own_weight();
+    }
     const Fade* top = &fade;
     for (above = has_heir ? above : nodes.parent(above); above.map != none; above = nodes.parent(above)) {
       const Fade* const found = nodes.adds(above) ? nullptr : fade_of(nodes.id(above));
       if (found != nullptr) top = found;
     }
+    // Whatever takes the place of a removed node is new, and so starts from 0.
+    if (top == &fade && has_heir && fade.has_turned()) return fade.is_sudden ? 1 : 0;
     if (top == &fade || !(top->has_turned() || fade.has_turned())) return fade.own_weight();
     const bool is_third_side = !fade.is_shown && !(top->is_shown && fade.has_turned());
     return is_third_side ? 1 : top->own_weight();
@@ -184,6 +191,7 @@ class FedObjects {
   Array<Fade> fades_;
   Array<float> weights_;         ///< Beside `fades_`.
   bool is_interrupted_ = false;  ///< Whether a node has changed during its hand-over, or by culling.
+  bool is_cut_off_ = false;      ///< Whether one has been removed while it entered.
 };
 
 }  // namespace lodkit::detail

@@ -178,10 +178,13 @@ class FeedEngine {
 
   /// Whether a node that waits for its mesh is the highest of its spot to do so, with nothing drawn in its place.
   static bool is_hole(const auto& nodes, NodeRef node) {
+    const auto is_blank = [&](NodeRef waiting) {
+      return !nodes.descendants_stand_in() || !nodes.has_ready_descendant(waiting);
+    };
     for (NodeRef above = nodes.parent(node); above.map != none; above = nodes.parent(above)) {
-      if (nodes.is_shown(above) || nodes.is_waiting(above)) return false;
+      if (nodes.is_shown(above) || (nodes.is_waiting(above) && is_blank(above))) return false;
     }
-    return !nodes.descendants_stand_in() || !nodes.has_ready_descendant(node);
+    return is_blank(node);
   }
 
   CutBudget budget_;
