@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <glm/gtc/constants.hpp>
+
 #include "support/catch.hpp"
 #include "viewer/picture.hpp"
 #include "viewer/terrain.hpp"
@@ -28,6 +30,31 @@ double difference(const Picture& a, const Picture& b) {
   return sum / static_cast<double>(a.bytes.size());
 }
 
+/// The largest mean difference in a square of two pictures that `camera` took. Only squares that `next` sees count.
+double largest_block_difference(const Picture& a, const Picture& b, const Camera& camera, const Camera& next) {
+  constexpr int side = 40;  // In pixels.
+  constexpr int channels = 3;
+  constexpr float inner_share = 0.9f;  // Of the next view. The rest allows for the eye's step.
+  const auto is_seen = [&](int x, int y) {
+    const glm::vec4 point = next.matrix() * glm::vec4(camera.ray_through(glm::vec2(x, size.y - y)), 0);
+    return std::abs(point.x) < inner_share * point.w && std::abs(point.y) < inner_share * point.w;
+  };
+  double largest = 0;
+  for (int y = 0; y < size.y; y += side) {
+    for (int x = 0; x < size.x; x += side) {
+      if (!is_seen(x, y) || !is_seen(x + side, y) || !is_seen(x, y + side) || !is_seen(x + side, y + side)) continue;
+      double sum = 0;
+      for (int row = y; row < y + side; ++row) {
+        const int first = channels * (row * size.x + x);
+        for (int at = first; at < first + channels * side; ++at)
+          sum += std::abs(a.bytes[static_cast<std::size_t>(at)] - b.bytes[static_cast<std::size_t>(at)]);
+      }
+      largest = std::max(largest, sum / (channels * side * side));
+    }
+  }
+  return largest;
+}
+
 /// It looks at the middle of the landscape, from a height above the ground.
 Camera standing_at(glm::vec2 at, float height) {
   const float ground = std::max(ground_height(at), water_level);
@@ -45,8 +72,8 @@ struct Twins {
   Viewer without;
 
   Twins(const Settings& settings, std::uint32_t stride)
-      : with(landscape(), settings, {.hysteresis = 0, .least_ground_stride = stride}),
-        without(landscape(), settings, {.hysteresis = 0, .least_ground_stride = stride}) {
+      : with(landscape(), settings, {.hysteresis = 0, .ground_stride = stride}),
+        without(landscape(), settings, {.hysteresis = 0, .ground_stride = stride}) {
     without.settings.occludes = false;
   }
 
@@ -77,14 +104,27 @@ struct Studio {
     return shoot_in_order(viewer);
   }
 
+  /// A budget coarsens the ground too. This draws `ground` in its place, and takes the difference from the objects.
+  [[nodiscard]] Shot settled_over(const GroundDecision& ground, Settings settings, const LevelOptions& options) const {
+    Viewer trial(landscape(), settings, options);
+    trial.settle(camera);
+    settings.triangle_limit -= static_cast<double>(ground.triangles - trial.ground.triangles);
+    Viewer viewer(landscape(), settings, options);
+    viewer.settle(camera);
+    viewer.ground.cells = ground.cells;
+    return shoot_in_order(viewer);
+  }
+
+  [[nodiscard]] GroundDecision full_ground(const LevelOptions& options) const {
+    const Landscape bare;
+    Viewer viewer(bare, {}, options);
+    viewer.settle(camera);
+    return {.cells = viewer.ground.cells, .patches = {}, .triangles = viewer.ground.triangles};
+  }
+
   /// Where two objects meet at exactly one depth, the order of drawing decides, so this fixes it.
   Shot shoot_in_order(Viewer& viewer) const {
-    std::vector<std::vector<std::uint32_t>> lists;
-    for (DrawList::Batch& batch : viewer.decision.camera.batches) {
-      auto& list = lists.emplace_back(batch.objects.begin(), batch.objects.end());
-      std::sort(list.begin(), list.end());
-      batch.objects = list;
-    }
+    for (DrawList::Batch& batch : viewer.decision.camera.batches) std::sort(batch.objects.begin(), batch.objects.end());
     return shoot(viewer);
   }
 
@@ -153,19 +193,20 @@ TEST_CASE_METHOD(Studio, "levels take at most a tenth of the triangles, and chan
 }
 
 TEST_CASE_METHOD(Studio, "a budget's picture is no worse than that of a lower detail with as many triangles") {
-  // The same ground in all, since the detail does not change it.
-  constexpr LevelOptions options{.hysteresis = 0, .least_ground_stride = 4};
-  const Shot truth =
-      settled({.coarser_shadows = 0}, {.is_finest = true, .least_ground_stride = options.least_ground_stride});
+  constexpr LevelOptions options{.hysteresis = 0, .ground_stride = 4};
+  const Shot truth = settled({.coarser_shadows = 0}, {.is_finest = true, .ground_stride = options.ground_stride});
+  // The same ground in all.
+  const GroundDecision ground = full_ground(options);
   struct Case {
     double limit;
     int coarser;
     double allowance = 1;  ///< Multiplies the difference that the lower detail makes.
   };
-  // A lower detail also hides specks, which a budget never does. In the last case that leaves it a little ahead.
-  constexpr Case cases[]{{550'000, 0}, {300'000, 0}, {160'000, 0}, {300'000, 1}, {160'000, 1, 1.03}};
+  // A lower detail also hides specks, which a budget never does. It is a little ahead in two cases.
+  constexpr Case cases[]{{550'000, 0}, {300'000, 0, 1.005}, {160'000, 0}, {300'000, 1}, {160'000, 1, 1.03}};
   for (const auto& [limit, coarser, allowance] : cases) {
-    const Shot budgeted = settled({.triangle_limit = limit, .coarser_shadows = coarser, .fades = false}, options);
+    const Shot budgeted =
+        settled_over(ground, {.triangle_limit = limit, .coarser_shadows = coarser, .fades = false}, options);
     const float detail = highest_detail_within(budgeted.triangles, coarser, options);
     const Shot by_hand = settled({.detail = detail, .coarser_shadows = coarser, .fades = false}, options);
     CAPTURE(limit, coarser, by_hand.triangles, budgeted.triangles);
@@ -207,10 +248,8 @@ TEST_CASE_METHOD(Studio, "turning culling off changes no pixel") {
 }
 
 TEST_CASE_METHOD(Studio, "at one budget, the picture is nearer to the finest with coarser shadows") {
-  // The same ground in all, so that only the objects differ.
-  constexpr LevelOptions options{.hysteresis = 0, .least_ground_stride = 4};
-  const Shot truth =
-      settled({.coarser_shadows = 0}, {.is_finest = true, .least_ground_stride = options.least_ground_stride});
+  constexpr LevelOptions options{.hysteresis = 0, .ground_stride = 4};
+  const Shot truth = settled({.coarser_shadows = 0}, {.is_finest = true, .ground_stride = options.ground_stride});
   for (const double limit : {400'000, 300'000, 160'000}) {
     const Shot alike = settled({.triangle_limit = limit, .coarser_shadows = 0, .fades = false}, options);
     const Shot coarser = settled({.triangle_limit = limit, .coarser_shadows = 1, .fades = false}, options);
@@ -251,7 +290,7 @@ TEST_CASE_METHOD(Studio, "occlusion stays with a frozen camera") {
   CHECK(twins.hidden_share() == share);
 }
 
-TEST_CASE_METHOD(Studio, "the horizon hides no point that can be seen, at any stride and while cells load") {
+TEST_CASE_METHOD(Studio, "the horizon hides no point that can be seen, under any budget and while cells load") {
   constexpr float step_seconds = 0.1f;
   constexpr glm::vec2 step{55, -30};
   // Some put the near plane or the eye under the ground.
@@ -273,19 +312,21 @@ TEST_CASE_METHOD(Studio, "the horizon hides no point that can be seen, at any st
     if (horizon.hides(buried, buried)) ++hiding_frames;
     CHECK_FALSE(horizon.hides(buried - std::numeric_limits<float>::infinity(), buried));
   }
-  CHECK(viewer.ground.loading > 0);
+  CHECK(viewer.decision.loading > 0);
   CHECK(hiding_frames > 10);
 }
 
 TEST_CASE_METHOD(Studio, "short of memory, no draw names a deleted mesh and no object goes missing") {
   constexpr double triangle_limit = 200'000;
-  Viewer viewer(landscape(), {.triangle_limit = triangle_limit, .megabyte_limit = 0.4, .load_delay = 0.2f});
+  // The roots of the ground come first, and this flight keeps up to 44.
+  constexpr double for_roots = 44.0 * grid_bytes / (1 << 20);
+  Viewer viewer(landscape(), {.triangle_limit = triangle_limit, .megabyte_limit = for_roots + 0.4, .load_delay = 0.2f});
   viewer.settle(camera);
   // Small, since only the names matter.
   const PictureTarget thumbnail({64, 36}, 0);
   for (int frame = 0; frame < 90; ++frame) {
     CAPTURE(frame);
-    if (frame == 30) viewer.settings.megabyte_limit = 0.15;
+    if (frame == 30) viewer.settings.megabyte_limit = for_roots + 0.15;
     if (frame == 45 || frame == 60) viewer.settings.fades = !viewer.settings.fades;
     Camera moving = flight_at(static_cast<float>(frame) / 2, size);
     viewer.update(moving, 0.1f);
@@ -295,7 +336,7 @@ TEST_CASE_METHOD(Studio, "short of memory, no draw names a deleted mesh and no o
     CHECK(static_cast<double>(triangles) <= triangle_limit);
     CHECK(viewer.decision.missing == 0);
   }
-  CHECK(viewer.decision.megabytes <= 0.15);
+  CHECK(viewer.decision.megabytes <= for_roots + 0.15);
 }
 
 TEST_CASE_METHOD(Studio, "in a fast flight with late loads, the ground has no crack or hole") {
@@ -311,26 +352,75 @@ TEST_CASE_METHOD(Studio, "in a fast flight with late loads, the ground has no cr
     const auto steps = static_cast<float>(frame);
     const glm::vec2 at = steps * step;
     camera = {.eye = {at.x, ground_height(at) + height, at.y}, .yaw = 0.4f * steps, .pitch = -0.55f, .size = size};
-    // Through every stride.
+    // The limit takes levels away and gives them back.
     viewer.settings.triangle_limit = std::ldexp(16'000, 2 * (frame % 4));
     viewer.update(camera, step_seconds);
     CHECK(holes(viewer) == 0);
     for (CellDraw& cell : viewer.ground.cells) cell.pattern = {.stride = cell.pattern.stride};
     unstitched_holes += holes(viewer);
   }
-  CHECK(viewer.ground.loading > 0);
+  CHECK(viewer.decision.loading > 0);
   CHECK(unstitched_holes > 0);
 }
 
-TEST_CASE_METHOD(Studio, "the ground takes at most a third of a budget, and counts within it") {
+TEST_CASE_METHOD(Studio, "in a full turn with late loads, the ground has no hole and no flash") {
+  constexpr int frames = 45;
+  constexpr float step_seconds = 0.05f;
+  constexpr float height = 250;
+  constexpr glm::vec3 step{5, 0, -3};  // So that cells load and hand over during the turn.
+  constexpr double flash = 5;          // In steps of 255.
+  constexpr Settings cases[]{{.load_delay = 0.3f},
+                             {.triangle_limit = 150'000, .megabyte_limit = 14, .load_delay = 0.3f}};
+  const Landscape bare;
+  for (const Settings& settings : cases) {
+    Viewer viewer(bare, settings);
+    // One view is drawn with the cells of two frames, so that only the cells differ.
+    const auto jump_to = [&](const Camera& next) {
+      const Picture before = shoot(viewer).picture;
+      viewer.update(next, step_seconds);
+      const double jump = largest_block_difference(before, shoot(viewer).picture, camera, next);
+      camera = next;
+      return jump;
+    };
+    camera = standing_at({0, 0}, height);
+    camera.pitch = -0.4f;
+    viewer.settle(camera);
+    int loading_frames = 0;
+    int fading_frames = 0;
+    for (int frame = 0; frame < frames; ++frame) {
+      CAPTURE(settings.triangle_limit, frame);
+      Camera next = camera;
+      next.eye += step;
+      next.yaw += glm::two_pi<float>() / frames;
+      CHECK(jump_to(next) < flash);
+      CHECK(holes(viewer) == 0);
+      CHECK(viewer.decision.missing == 0);
+      if (viewer.decision.loading > 0) ++loading_frames;
+      const auto is_fading = [](const CellDraw& cell) { return cell.to < 1; };
+      if (std::any_of(viewer.ground.cells.begin(), viewer.ground.cells.end(), is_fading)) ++fading_frames;
+    }
+    CHECK(loading_frames > 0);
+    CHECK(fading_frames > 0);
+
+    // The measure must see the ground collapse to its roots.
+    const Picture whole = shoot(viewer).picture;
+    viewer.settings.triangle_limit = 1;
+    viewer.settle(camera);
+    CHECK(largest_block_difference(whole, shoot(viewer).picture, camera, camera) > flash);
+  }
+}
+
+TEST_CASE_METHOD(Studio, "the ground counts within a budget, down to its roots") {
   Viewer viewer(landscape(), {});
-  for (const double limit : {1'000'000, 350'000, 60'000, 20'000}) {
+  for (const double limit : {1'000'000, 350'000, 60'000}) {
     CAPTURE(limit);
     viewer.settings.triangle_limit = limit;
     viewer.settle(camera);
-    CHECK(static_cast<double>(viewer.ground.triangles) <= limit / 3);
     CHECK(shoot(viewer).triangles <= limit);
   }
+  viewer.settings.triangle_limit = 20'000;
+  viewer.settle(camera);
+  for (const CellDraw& cell : viewer.ground.cells) CHECK(cell.id.level == ground_levels - 1);
   viewer.decision = {};
   CHECK(viewer.draw(camera, target.framebuffer()) == viewer.backdrop_triangles());
 }

@@ -11,8 +11,8 @@ target_link_libraries(imgui_backends PUBLIC PkgConfig::viewer_packages ${CMAKE_D
 set_target_properties(imgui_backends PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 add_library(viewer_parts STATIC camera.cpp gl.cpp gltf.cpp gltf_accessor.cpp gltf_mesh.cpp gltf_scene.cpp
-                                ground_grid.cpp ground_lod.cpp horizon.cpp landscape.cpp lod.cpp picture.cpp
-                                renderer.cpp shapes.cpp simplify.cpp terrain.cpp viewer.cpp window.cpp)
+                                ground_cover.cpp ground_grid.cpp ground_lod.cpp horizon.cpp landscape.cpp lod.cpp
+                                picture.cpp renderer.cpp shapes.cpp simplify.cpp terrain.cpp viewer.cpp window.cpp)
 target_include_directories(viewer_parts PUBLIC ..)
 target_link_libraries(viewer_parts PUBLIC lodkit_strict glm::glm nlohmann_json::nlohmann_json OpenGL::OpenGL
                                           PkgConfig::viewer_packages PRIVATE meshoptimizer::meshoptimizer)

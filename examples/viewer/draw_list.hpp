@@ -1,6 +1,6 @@
 #pragma once
 
-#include <span>
+#include <vector>
 
 #include "ground_grid.hpp"
 #include "model.hpp"
@@ -11,7 +11,7 @@ namespace viewer {
 struct DrawList {
   struct Batch {
     MeshId mesh;
-    std::span<const std::uint32_t> objects;
+    std::vector<std::uint32_t> objects;
   };
 
   /// It is drawn in the pixels whose dither value, from 0 to 1, lies in `[from, to)`.
@@ -37,19 +37,30 @@ class MeshStore {
   ~MeshStore() = default;
 };
 
+inline constexpr int ground_levels = 6;
+inline constexpr float finest_cell_side = 128;  // In metres, like the next.
+inline constexpr float ground_distance = 12'000;
+
 /// A cell of the ground. `x` and `z` count in its own sides.
 struct CellId {
   std::uint32_t level;
   std::int32_t x;
   std::int32_t z;
 
+  [[nodiscard]] float side() const { return finest_cell_side * static_cast<float>(1U << level); }
+  /// Its lowest x and z.
+  [[nodiscard]] glm::vec2 corner() const { return side() * glm::vec2(x, z); }
+
   // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implicit comparison with 0 for a null pointer.
   auto operator<=>(const CellId&) const = default;
 };
 
+/// It is drawn in the pixels whose dither value lies in `[from, to)`.
 struct CellDraw {
   CellId id;
   GridPattern pattern;
+  float from;
+  float to;
 };
 
 /// Where cells go when they are generated.

@@ -6,15 +6,18 @@ namespace viewer {
 
 std::size_t GridPattern::triangles() const {
   const std::size_t squares = grid_squares / stride;
-  const auto seams = static_cast<std::size_t>(low_x + high_x + low_z + high_z);
-  return 2 * squares * squares - seams * squares / 2;
+  std::size_t count = 2 * squares * squares;
+  for (const std::uint32_t levels : {low_x, high_x, low_z, high_z}) count -= squares - (squares >> levels);
+  return count;
 }
 
 std::vector<std::uint32_t> GridPattern::indices() const {
   // A vertex that the coarser neighbour lacks gives way to the one before it, which flattens one triangle.
   const auto index_of = [&](std::uint32_t x, std::uint32_t z) {
-    if ((low_x && x == 0) || (high_x && x == grid_squares)) z -= z % (2 * stride);
-    if ((low_z && z == 0) || (high_z && z == grid_squares)) x -= x % (2 * stride);
+    if (x == 0) z -= z % (stride << low_x);
+    if (x == grid_squares) z -= z % (stride << high_x);
+    if (z == 0) x -= x % (stride << low_z);
+    if (z == grid_squares) x -= x % (stride << high_z);
     return z * (grid_squares + 1) + x;
   };
   std::vector<std::uint32_t> result;

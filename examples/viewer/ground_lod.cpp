@@ -1,10 +1,6 @@
 #include "ground_lod.hpp"
 
 #include <algorithm>
-#include <unordered_map>
-
-#include <lodkit/frustum.hpp>
-#include <lodkit/tiles.hpp>
 
 #include "terrain.hpp"
 
@@ -14,31 +10,11 @@ namespace {
 using Tree = lodkit::CellTree<glm::vec3>;
 using Bound = lodkit::Instance<glm::vec3>;
 
-constexpr int ground_levels = 6;
-constexpr float ground_distance = 12'000;
-constexpr int most_cells_a_frame = 8;
-constexpr double budget_share = 1.0 / 3;
-/// Of that share. A finer stride must fit within this, so that turning the camera does not flip between two.
-constexpr double refining_share = 0.8;
-
-Tree make_tree(float hysteresis) {
-  return Tree::make({.cell_size = 128,
-                     .levels = ground_levels,
-                     .view_distance = ground_distance,
-                     .flat = true,
-                     .initial_mesh = lodkit::Mesh::missing,
-                     .hysteresis = hysteresis})
-      .value();
-}
-
 CellId id_of(const lodkit::Cell& cell) { return {cell.level, cell.cube.x, cell.cube.z}; }
 
-GridPattern pattern_for(lodkit::Seams seams) {
-  using lodkit::Face;
-  return {.low_x = seams.has(Face::low_x),
-          .high_x = seams.has(Face::high_x),
-          .low_z = seams.has(Face::low_z),
-          .high_z = seams.has(Face::high_z)};
+Bound guessed_bound(CellId id) {
+  const glm::vec2 middle = id.corner() + id.side() / 2;
+  return {{middle.x, ground_height(middle), middle.y}, glm::length(glm::vec2(id.side())) / 2};
 }
 
 /// Lakes are drawn at their surface.
@@ -61,117 +37,96 @@ std::vector<float> drawn_heights(const std::vector<Vertex>& grid) {
 
 }  // namespace
 
-struct GroundLod::State {
-  struct Load {
-    lodkit::Cell cell;
-    float age = 0;
+GroundLod::GroundLod(const LevelOptions& options, Scene& scene, CellStore& store)
+    : scene_(scene),
+      store_(store),
+      stride_(options.ground_stride),
+      tree_(Tree::make({.cell_size = finest_cell_side,
+                        .levels = ground_levels,
+                        .view_distance = ground_distance,
+                        .flat = true,
+                        .initial_mesh = lodkit::Mesh::missing,
+                        .hysteresis = options.hysteresis})
+                .value()) {}
+
+lodkit::SceneItem<glm::vec3> GroundLod::item_of(const lodkit::Cell& cell) {
+  if (!records_.contains(cell)) {
+    const auto one_level = lodkit::RangeLod::from_switches({}).value();
+    const std::size_t triangles[]{GridPattern{.stride = stride_}.triangles()};
+    const std::size_t bytes[]{grid_bytes};
+    const lodkit::ModelId model = scene_.add_model(one_level, triangles, bytes).value();
+    records_.emplace(cell, Record{model, guessed_bound(id_of(cell))});
+    cells_.emplace(model, cell);
+  }
+  const Record& record = records_.at(cell);
+  return {.model = record.model, .instance = record.bound, .passes = lodkit::PassMask{1} << camera_pass};
+}
+
+void GroundLod::prepare(const Camera& camera, std::span<const lodkit::Pass> passes, float seconds,
+                        GroundDecision& decision) {
+  // The view's detail stays 1, because the number of cells grows with its square.
+  const auto view = lodkit::perspective(camera.eye, lodkit::radians(camera.field_of_view));
+  feed_.prepare(tree_, scene_, view, passes, seconds, [this](const lodkit::Cell& cell) { return item_of(cell); });
+
+  const auto is_drawable = [&](const lodkit::Cell& cell) { return scene_.contains(feed_.handle(Tree::id_of(cell))); };
+  drawable_.clear();
+  for (const auto& [cell, record] : records_) {
+    if (is_drawable(cell)) drawable_.insert(id_of(cell));
+  }
+  decision.patches.clear();
+  for (const auto& [cell, record] : records_) {
+    const CellId id = id_of(cell);
+    if (drawable_.contains(id))
+      decision.patches.push_back({id.corner(), id.side(), record.heights, stitched(id, drawable_, stride_)});
+  }
+
+  CellSet shown;
+  for (const lodkit::Cell cell : tree_.visible()) shown.insert(id_of(cell));
+  cover_.update(shown, seconds / fade_seconds);
+  decision.whole_distance = cover_.distance_to_gap({camera.eye.x, camera.eye.z});
+}
+
+void GroundLod::finish(const Scene::Frame& frame, GroundDecision& decision) {
+  decision.cells.clear();
+  decision.triangles = 0;
+  const auto draw = [&](const Entity& entity, float from, float to) {
+    const auto* cell = std::get_if<lodkit::Cell>(&entity);
+    if (cell == nullptr) return;
+    const GridPattern pattern = stitched(id_of(*cell), drawable_, stride_);
+    decision.cells.push_back({id_of(*cell), pattern, from, to});
+    decision.triangles += pattern.triangles();
   };
-
-  struct Shape {
-    Bound bound;
-    std::vector<float> heights;
-  };
-
-  CellStore& store;
-  Tree tree;
-  std::uint32_t least_stride;
-  std::uint32_t stride = least_stride;
-  std::vector<Load> loads{};                         ///< Oldest first.
-  std::unordered_map<lodkit::Cell, Shape> shapes{};  ///< Of the cells that are in the store.
-  GroundDecision decision{};
-
-  [[nodiscard]] float side_of(const lodkit::Cell& cell) const { return static_cast<float>(tree.side(cell.level)); }
-  [[nodiscard]] glm::vec2 corner_of(const lodkit::Cell& cell) const {
-    return side_of(cell) * glm::vec2(cell.cube.x, cell.cube.z);
+  for (const auto& batch : frame.batches(camera_pass)) draw(batch.entities.front(), 0, 1);
+  for (const auto& fading : frame.fading(camera_pass)) {
+    if (lodkit::is_drawn(fading.to)) draw(fading.entity, 0, fading.weight);
+    if (lodkit::is_drawn(fading.from)) draw(fading.entity, fading.weight, 1);
   }
+  // Finest first, which is about nearest first, so that the depth test saves shading.
+  std::sort(decision.cells.begin(), decision.cells.end(), [](const auto& a, const auto& b) { return a.id < b.id; });
 
-  /// An engine would generate cells on other threads. This waits, and then makes a few.
-  void finish_loads(float delay, float seconds) {
-    int made = 0;
-    std::erase_if(loads, [&](Load& load) {
-      load.age += seconds;
-      if (load.age < delay || made == most_cells_a_frame) return false;
-      const lodkit::Cell& cell = load.cell;
-      const std::vector<Vertex> grid = grid_vertices(corner_of(cell), side_of(cell));
-      store.upload(id_of(cell), grid);
-      shapes.emplace(cell, Shape{bound_of(grid), drawn_heights(grid)});
-      tree.set_mesh(cell, lodkit::Mesh::ready);
-      ++made;
-      return true;
-    });
+  for (const lodkit::ModelId model : feed_.unused_models()) {
+    evict(model);
+    scene_.remove_model(model).value();
+    records_.erase(cells_.at(model));
+    cells_.erase(model);
   }
+}
 
-  void follow_requests(const Tree::Delta& delta) {
-    for (const lodkit::Cell cell : delta.released) {
-      if (shapes.erase(cell) != 0) store.erase(id_of(cell));
-    }
-    std::erase_if(loads, [&](const Load& load) { return !tree.contains(load.cell); });
-    for (const auto& request : tree.requests()) {
-      tree.set_mesh(request.id, lodkit::Mesh::loading);
-      loads.push_back({request.id});
-    }
-    decision.loading = loads.size();
-  }
+void GroundLod::load(lodkit::ModelId model) {
+  if (!cells_.contains(model)) return;
+  const lodkit::Cell cell = cells_.at(model);
+  const CellId id = id_of(cell);
+  const std::vector<Vertex> grid = grid_vertices(id.corner(), id.side());
+  store_.upload(id, grid);
+  records_.at(cell) = {model, bound_of(grid), drawn_heights(grid), /*is_loaded=*/true};
+}
 
-  void list_cells(const lodkit::Frustum& frustum) {
-    decision.cells.clear();
-    for (const lodkit::Cell cell : tree.visible()) {
-      if (!frustum.culls(shapes.at(cell).bound)) decision.cells.push_back({id_of(cell), pattern_for(tree.seams(cell))});
-    }
-    // Finest first, which is about nearest first, so that the depth test saves shading.
-    std::sort(decision.cells.begin(), decision.cells.end(), [](const auto& a, const auto& b) { return a.id < b.id; });
-  }
-
-  /// All cells take the same stride, so their seams still match.
-  void fit_within(double limit) {
-    const std::uint32_t last_stride = stride;
-    for (stride = least_stride;; stride *= 2) {
-      decision.triangles = 0;
-      for (CellDraw& cell : decision.cells) {
-        cell.pattern.stride = stride;
-        decision.triangles += cell.pattern.triangles();
-      }
-      const double room = stride < last_stride ? refining_share * limit : limit;
-      if (static_cast<double>(decision.triangles) <= room || stride >= widest_stride) return;
-    }
-  }
-
-  void list_patches() {
-    decision.patches.clear();
-    for (const lodkit::Cell cell : tree.visible()) {
-      GridPattern pattern = pattern_for(tree.seams(cell));
-      pattern.stride = stride;
-      decision.patches.push_back({corner_of(cell), side_of(cell), shapes.at(cell).heights, pattern});
-    }
-  }
-
-  /// Only a root leaves a gap while it loads. For any other cell, its parent is shown.
-  [[nodiscard]] float distance_to_gap(glm::vec2 eye) const {
-    float distance = ground_distance;
-    for (const Load& load : loads) {
-      if (load.cell.level != ground_levels - 1) continue;
-      const glm::vec2 corner = corner_of(load.cell);
-      const glm::vec2 nearest = glm::clamp(eye, corner, corner + side_of(load.cell));
-      distance = std::min(distance, glm::distance(eye, nearest));
-    }
-    return distance;
-  }
-};
-
-GroundLod::GroundLod(const LevelOptions& options, CellStore& store)
-    : state_(std::make_unique<State>(State{store, make_tree(options.hysteresis), options.least_ground_stride})) {}
-
-GroundLod::~GroundLod() = default;
-
-const GroundDecision& GroundLod::update(const Camera& camera, const Settings& settings, float seconds) {
-  state_->finish_loads(settings.load_delay, seconds);
-  state_->follow_requests(state_->tree.update(lodkit::perspective(camera.eye, lodkit::radians(camera.field_of_view))));
-  const auto frustum = lodkit::Frustum::from_matrix(camera.matrix(), lodkit::Depth::minus_one_to_one).value();
-  state_->list_cells(settings.culls ? frustum : lodkit::Frustum());
-  state_->fit_within(budget_share * settings.triangle_limit);
-  state_->list_patches();
-  state_->decision.whole_distance = state_->distance_to_gap({camera.eye.x, camera.eye.z});
-  return state_->decision;
+void GroundLod::evict(lodkit::ModelId model) {
+  if (!cells_.contains(model)) return;
+  const lodkit::Cell cell = cells_.at(model);
+  Record& record = records_.at(cell);
+  if (record.is_loaded) store_.erase(id_of(cell));
+  record.is_loaded = false;
 }
 
 }  // namespace viewer

@@ -85,9 +85,9 @@ HeightRange heights_over(const GroundPatch& patch, glm::vec2 low, glm::vec2 high
   if (to.x < 0 || to.y < 0 || from.x > squares || from.y > squares) return {};
 
   const GridPattern& pattern = patch.pattern;
-  const bool has_seam = pattern.low_x || pattern.high_x || pattern.low_z || pattern.high_z;
-  // A triangle at a seam spans two strides.
-  const auto block = static_cast<float>(has_seam ? 2 * pattern.stride : pattern.stride);
+  // A triangle at a seam spans several strides.
+  const std::uint32_t levels = std::max({pattern.low_x, pattern.high_x, pattern.low_z, pattern.high_z});
+  const auto block = static_cast<float>(pattern.stride << levels);
   const glm::uvec2 first(block * glm::floor(glm::max(from, 0.0f) / block));
   const glm::uvec2 last(block * glm::ceil(glm::min(to, squares) / block));
   HeightRange range;

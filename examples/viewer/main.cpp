@@ -37,7 +37,7 @@ void declare(CLI::App& app, Options& options) {
       ->capture_default_str()
       ->check(between(1, 1e6));
   app.add_option("--budget", settings.triangle_limit, "A limit on triangles, over all passes")->check(between(1, 1e15));
-  app.add_option("--memory", settings.megabyte_limit, "A limit on the objects' meshes, in MB")->check(between(0, 1e9));
+  app.add_option("--memory", settings.megabyte_limit, "A limit on all meshes, in MB")->check(between(0, 1e9));
   app.add_option("--detail", settings.detail, "The quality slider")->capture_default_str()->check(between(0.01, 100));
   app.add_option("--load-delay", settings.load_delay, "Seconds that a load takes")
       ->capture_default_str()

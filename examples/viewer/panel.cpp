@@ -27,7 +27,7 @@ void edit(Settings& settings) {
   ImGui::SliderFloat("detail", &settings.detail, 0.1f, 4, "%.2f",
                      ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp);
   limit_slider("triangle limit", settings.triangle_limit, 1e4, 2e7, "%.0f");
-  limit_slider("memory limit", settings.megabyte_limit, 0.02, 64, "%.2f MB");
+  limit_slider("memory limit", settings.megabyte_limit, 1, 64, "%.2f MB");
   ImGui::SliderFloat("load delay", &settings.load_delay, 0, 5, "%.2f s", ImGuiSliderFlags_AlwaysClamp);
   ImGui::SliderFloat("colour by level", &settings.coloured_share, 0, 1, "%.2f", ImGuiSliderFlags_AlwaysClamp);
   ImGui::SliderInt("coarser shadows", &settings.coarser_shadows, 0, most_coarser_shadows, "%d",
@@ -84,8 +84,8 @@ void Panel::draw(Viewer& viewer, std::size_t triangles, const std::string& picke
     triangles_.draw("%.0f triangles", static_cast<double>(triangles));
     memory_.draw("%.2f MB of meshes", decision.megabytes);
     time_.draw("%.3f ms in lodkit", decision.milliseconds);
-    ImGui::Text("%.0f frames/s, %zu loading, %zu missing", 1.0 / ImGui::GetIO().DeltaTime,
-                decision.loading + viewer.ground.loading, decision.missing);
+    ImGui::Text("%.0f frames/s, %zu loading, %zu missing", 1.0 / ImGui::GetIO().DeltaTime, decision.loading,
+                decision.missing);
     ImGui::Text("%zu objects, %zu of %zu boxes hidden", decision.camera.objects, decision.hidden_boxes,
                 decision.tested_boxes);
     ImGui::Separator();

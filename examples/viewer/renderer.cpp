@@ -162,20 +162,21 @@ std::size_t Renderer::draw_list(const DrawList& list, const Programs& programs) 
 
 std::size_t Renderer::draw_ground(std::span<const CellDraw> cells) {
   constexpr float greyness = 0.45f;  // So that objects stand out from ground of their own level.
-  lit_programs_.solid.use();
   glEnable(GL_CULL_FACE);
   glBindVertexArray(ground_layout_);
-  instances_.push_back({{0, 0, 0, 1}, {0, 1, 1}, {0, 1}});
-  send_instances();
   std::size_t triangles = 0;
-  for (const auto& [id, pattern] : cells) {
+  for (const auto& [id, pattern, from, to] : cells) {
+    const GlProgram& program = from > 0 || to < 1 ? lit_programs_.dithered : lit_programs_.solid;
+    program.use();
+    instances_.push_back({{0, 0, 0, 1}, {0, 1, 1}, {from, to}});
+    send_instances();
     const auto found = cells_.find(id);
     if (found == cells_.end()) throw std::logic_error("a draw names a cell that is not loaded");
     glBindBuffer(GL_ARRAY_BUFFER, found->second);
     describe(0, {3, 3, 3}, sizeof(Vertex), 0);
     const GpuPattern& shared = patterns_.try_emplace(pattern, pattern).first->second;
     glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, shared.indices);
-    set(lit_programs_.solid, "level_colour", glm::mix(colour_of(id.level), glm::vec3(0.12f), greyness));
+    set(program, "level_colour", glm::mix(colour_of(id.level), glm::vec3(0.12f), greyness));
     glDrawElements(GL_TRIANGLES, shared.index_count, GL_UNSIGNED_INT, nullptr);
     triangles += static_cast<std::size_t>(shared.index_count) / 3;
   }

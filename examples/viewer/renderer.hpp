@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 
 #include "camera.hpp"
 #include "draw_list.hpp"

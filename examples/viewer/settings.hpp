@@ -28,8 +28,8 @@ struct Settings {
 /// These hold for a viewer's whole life.
 struct LevelOptions {
   float hysteresis = 0.08f;
-  bool is_finest = false;                 ///< Every object has its finest level, at any distance.
-  std::uint32_t least_ground_stride = 1;  ///< 1, 2, 4 or 8. A budget may widen it.
+  bool is_finest = false;           ///< Every object has its finest level, at any distance.
+  std::uint32_t ground_stride = 1;  ///< The ground uses every so many vertices: 1, 2, 4 or 8.
 };
 
 }  // namespace viewer

@@ -3,18 +3,12 @@
 namespace viewer {
 
 Viewer::Viewer(const Landscape& landscape, const Settings& given, const LevelOptions& options)
-    : settings(given),
-      landscape_(landscape),
-      renderer_(landscape),
-      lod_(landscape, options, renderer_),
-      ground_lod_(options, renderer_) {}
+    : settings(given), landscape_(landscape), renderer_(landscape), lod_(landscape, options, renderer_, renderer_) {}
 
 void Viewer::update(const Camera& camera, float seconds) {
   if (!settings.is_frozen) deciding_ = camera;
-  ground = ground_lod_.update(deciding_, settings, seconds);
-  const Horizon horizon =
-      settings.uses_horizon() ? Horizon(deciding_, ground.patches, ground.whole_distance) : Horizon();
-  decision = lod_.update(deciding_, settings, horizon, static_cast<double>(backdrop_triangles()), seconds);
+  decision = lod_.update(deciding_, settings, Renderer::sky_triangles, seconds);
+  ground = lod_.ground();
 }
 
 void Viewer::settle(const Camera& camera) {
@@ -24,7 +18,7 @@ void Viewer::settle(const Camera& camera) {
   constexpr int most_updates = 5000;
   for (int count = 0, calm = 0; count < most_updates && calm < calm_updates; ++count) {
     update(camera, long_step);
-    calm = decision.is_steady && ground.loading == 0 ? calm + 1 : 0;
+    calm = decision.is_steady ? calm + 1 : 0;
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "ground_lod.hpp"
 #include "lod.hpp"
 #include "renderer.hpp"
 
@@ -24,7 +23,7 @@ class Viewer {
   void settle(const Camera& camera);
   /// Returns the triangles that it sent, over all passes.
   std::size_t draw(const Camera& camera, GLuint framebuffer);
-  /// Those of the ground and the sky. The objects get the rest of a budget.
+  /// Those of the ground and the sky.
   [[nodiscard]] std::size_t backdrop_triangles() const { return ground.triangles + Renderer::sky_triangles; }
 
   /// The nearest object under a pixel, among those that are drawn.
@@ -35,7 +34,6 @@ class Viewer {
   const Landscape& landscape_;
   Renderer renderer_;
   Lod lod_;
-  GroundLod ground_lod_;
   Camera deciding_;
 };
 
