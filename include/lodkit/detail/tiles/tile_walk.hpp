@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "tile_sight.hpp"
 
 namespace lodkit::detail {
@@ -17,7 +19,7 @@ class TileWalk {
   using Sight = TileSight<S>;
 
   explicit TileWalk(Allocator allocator)
-      : asking(allocator), steps_(allocator), walked_(allocator), last_walked_(allocator), stack_(allocator) {}
+      : asking(allocator), steps_(allocator), walked_(allocator), stack_(allocator) {}
 
   Array<Slot> asking;  ///< Tiles that would refine, and whose children are not complete.
 
@@ -28,16 +30,21 @@ class TileWalk {
     if (const Slot first = store.pool.children(none); first != none)
       steps_.push_back(
           {&store.pool.quads[first], nullptr, first, 0, sight.root_planes(), /*is_below_view=*/true, false});
+    unsigned unsure = 0;
     for (std::size_t next = 0; next < steps_.size(); ++next) {
       const Step step = steps_[next];
       Quad& quad = *step.quad;
       const std::uint32_t planes = enter(store, sight, step);
+      unsure |= quad.alive & ~unsigned{quad.showable};
       quad.reached = quad.counted;
-      quad.wants_children = find_wanting(store, sight, step, hysteresis, has_denials);
-      for (const unsigned lane : SetBits{quad.wants_children & unsigned{quad.lacks_children}})
+      const QuadMask wanting = find_wanting(store, sight, step, hysteresis, has_denials);
+      quad.wants_children = wanting;
+      if (wanting == 0) continue;
+      for (const unsigned lane : SetBits{wanting & unsigned{quad.lacks_children}})
         asking.push_back(step.index * quad_size + lane);
-      for (const unsigned lane : SetBits{giving_way(quad)}) descend(store, step, lane, planes);
+      descend(store, step, giving_way(quad), planes);
     }
+    is_all_ready_ = unsure == 0;
     reached_steps_ = steps_.size();
     return reached_steps_;
   }
@@ -45,10 +52,9 @@ class TileWalk {
   /// It may be called again once meshes have changed. With `lists_unseen`, cover that is out of view is shown too.
   void show(Store& store, const Sight& sight, bool lists_unseen) {
     steps_.truncate(reached_steps_);
-    for (std::size_t index = steps_.size(); index-- > 0;) report_cover(store, steps_[index]);
-    ++show_count_;
-    walked_.swap(last_walked_);
-    walked_.clear();
+    const bool may_have_gaps = !std::exchange(is_all_ready_, false);
+    for (std::size_t index = may_have_gaps ? steps_.size() : 0; index-- > 0;) report_cover(store, steps_[index]);
+    const std::uint32_t count = ++show_count_;
     for (std::size_t next = 0; next < steps_.size(); ++next) {
       const Step step = steps_[next];
       Quad& quad = *step.quad;
@@ -56,32 +62,32 @@ class TileWalk {
       const bool is_visited = step.above == nullptr || has_bit(step.above->shows_children, step.lane_above);
       const unsigned visited = is_visited ? quad.counted : 0;
       const unsigned gives_way = giving_way(quad);
-      quad.shows_children = static_cast<QuadMask>(visited & showing_children(quad, gives_way));
-      for (const unsigned lane : SetBits{quad.shows_children & ~gives_way})
-        descend(store, step, lane, every_plane(sight));
-
-      const unsigned covering = visited & quad.showable & (quad.adds | ~unsigned{quad.shows_children});
+      const unsigned shows_children = visited & (may_have_gaps ? showing_children(quad, gives_way)
+                                                               : gives_way & (quad.adds | ~unsigned{quad.stays}));
+      const unsigned covering = visited & quad.showable & (quad.adds | ~shows_children);
       const unsigned to_show = covering & (lists_unseen ? whole_quad : quad.in_view);
       store.pool.set_targets(step.index, quad, to_show, quad.reached | (covering & ~to_show), gives_way, quad.sudden);
-      quad.shows_nothing = static_cast<QuadMask>(visited & quad.blank & uncovered(quad));
+      quad.shows_children = static_cast<QuadMask>(shows_children);
+      quad.shows_nothing = static_cast<QuadMask>(may_have_gaps ? visited & quad.blank & uncovered(quad) : 0);
       quad.has_gap_below = 0;
-      quad.shown_on = show_count_;
-      walked_.push_back(step.index);
+      quad.shown_on = count;
+      if (may_have_gaps) descend(store, step, shows_children & ~gives_way, every_plane(sight));
     }
-    for (const Slot index : last_walked_) {
-      if (store.pool.quads[index].shown_on != show_count_) leave(store, index);
+    for (const Slot index : walked_) {
+      if (store.pool.quads[index].shown_on != count) leave(store, index);
     }
+    walked_.resize(steps_.size());
+    std::transform(steps_.begin(), steps_.end(), walked_.begin(), [](const Step& step) { return step.index; });
   }
 
   void shrink_to_fit() {
     steps_.discard();
     reached_steps_ = 0;
     walked_.shrink_to_fit();
-    last_walked_.discard();
     stack_.discard();
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(asking, steps_, walked_, last_walked_, stack_); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(asking, steps_, walked_, stack_); }
 
  private:
   using Quad = TileQuad<S>;
@@ -152,17 +158,26 @@ class TileWalk {
     return static_cast<std::uint16_t>(lesser(quad.depth + (has_bit(quad.blank, lane) ? 0 : 1), int{UINT16_MAX}));
   }
 
-  LODKIT_INLINE void descend(Store& store, const Step& step, unsigned lane, std::uint32_t planes) {
+  /// Queues the children of some lanes.
+  LODKIT_INLINE void descend(Store& store, const Step& step, unsigned lanes, std::uint32_t planes) {
     Quad& quad = *step.quad;
-    Step& below = steps_.emplace_back();
-    below.index = quad.first_child[lane];
-    below.quad = &store.pool.quads[below.index];
-    below.above = &quad;
-    below.lane_above = static_cast<std::uint8_t>(lane);
-    below.planes = static_cast<std::uint8_t>(planes >> 8 * lane);
-    below.is_below_view = has_bit(quad.in_view, lane);
-    below.is_whole = has_bit(quad.blank, lane) ? step.is_whole : !has_bit(quad.adds, lane);
-    prefetch_bytes(below.quad, sizeof(Quad));
+    const unsigned in_view = quad.in_view;
+    const unsigned whole =
+        step.is_whole ? quad.blank | ~unsigned{quad.adds} : ~unsigned{quad.blank} & ~unsigned{quad.adds};
+    for (const unsigned lane : SetBits{lanes}) {
+      const Slot index = quad.first_child[lane];
+      Quad* const children = &store.pool.quads[index];
+      prefetch_bytes(children, sizeof(Quad));
+      // It is made in place, since a copy would wait for each of its narrow stores.
+      Step& below = steps_.emplace_back();
+      below.quad = children;
+      below.above = &quad;
+      below.index = index;
+      below.lane_above = static_cast<std::uint8_t>(lane);
+      below.planes = static_cast<std::uint8_t>(planes >> 8 * lane);
+      below.is_below_view = has_bit(in_view, lane);
+      below.is_whole = has_bit(whole, lane);
+    }
   }
 
   /// The reached tiles that would refine. Out of view, only an empty one does, since it has no mesh to cover with.
@@ -240,9 +255,9 @@ class TileWalk {
   Array<Step> steps_;  ///< Those of `want`, and then those that `show` added.
   std::size_t reached_steps_ = 0;
   Array<Slot> walked_;  ///< The quads of the last `show`, parents first.
-  Array<Slot> last_walked_;
   Array<Slot> stack_;
   std::uint32_t show_count_ = 0;
+  bool is_all_ready_ = false;  ///< Of the quads that `want` has just walked.
 };
 
 }  // namespace lodkit::detail
