@@ -15,6 +15,8 @@ DOCS = Path(__file__).resolve().parent.parent / "docs"
 KEPT = [
     "Scene, game", "Scene, game, worst frame", "Scene, game with limits and fades",
     "Scene, game with limits and fades, worst frame", "Scene, game, two threads",
+    "Scene, game with coarser shadows", "Scene, game with limits, fades and coarser shadows",
+    "Scene, dense behind a wall", "Scene, dense behind a wall, objects for each box asked about",
     "Scene, open look", "Scene, dense look", "Scene, open fly", "Scene, dense fly", "Scene, open cut",
     "Scene, dense cut", "Scene, dense cut, two threads", "Scene, 1,000 props", "Scene, town look",
     "Scene, an object in the game", "Scene, a model with 11 passes",

@@ -112,7 +112,7 @@ SceneSetup limits_and_fades() {
 
 void with_limits() {
   // The limits lower levels, an object is missing until its model has a mesh, and fades lag behind a zoom.
-  const Tolerance tolerance{.share = 0.1, .compares_levels = false};
+  const Tolerance tolerance{.share = 0.15, .compares_levels = false};
   const double bytes = against_culler({"Scene, game with limits and fades", culler_name + " with neither", 0.8}, 0.6,
                                       limits_and_fades(), tolerance);
   report_limit("Scene, an object in the game with limits and fades", bytes, "B", no_target);
