@@ -20,6 +20,7 @@ struct Piece {
   Piece() = default;
   Piece(const lodkit::Cell& own, Layer of = Layer::cells) : layer(of), cell(own) {}
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): a defaulted order compares with the literal 0.
   auto operator<=>(const Piece&) const = default;
 };
 
