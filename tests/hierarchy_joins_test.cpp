@@ -1,6 +1,7 @@
 // Tiles and cells, joined with the fader, the residency and a scene. Both cover one square with the same quadtree.
 
 #include "support/engine.hpp"
+#include "support/streamed_meshes.hpp"
 
 #include <lodkit/range.hpp>
 #include <lodkit/scene_feed.hpp>
@@ -143,4 +144,21 @@ TEST_CASE("a tile that comes into view or leaves it does not fade") {
     CHECK_FALSE(changes.empty());
     for (const auto& change : changes) CHECK(change.opacity == (x == 5 ? 1 : 0));
   }
+}
+
+TEST_CASE("with a residency, tiles are shown on the update that looks back at them") {
+  auto tiles = AsTiles::make(Mesh::missing);
+  StreamedMeshes<Cell> meshes(1 << 20);
+  Random random(0);
+  const auto look = [&](const Frustum& frustum, int frames) {
+    for (int count = 0; count < frames; ++count) {
+      meshes.update(tiles, tiles.update(view_on(400), frustum), 0.016f);
+      meshes.end_loads(random, 0, 0);
+    }
+    return meshes.opacities;
+  };
+  const auto before = look(Frustum(), 100);
+  REQUIRE(before.size() > 4);
+  REQUIRE(look(*Frustum::from_planes({{1, 0, 0, -1000}}), 50).empty());
+  CHECK(look(Frustum(), 1) == before);
 }
