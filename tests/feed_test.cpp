@@ -236,11 +236,9 @@ TEST_CASE("tiles that are replaced during a hand-over draw each spot once") {
   REQUIRE(game.run(8).fading(0).size() == 5);
   game.tiles.remove(root);
   add_tree();
-  std::multiset<float> entering;
-  std::multiset<float> leaving;
-  for (const auto& fade : game.run(1).fading(0)) (fade.to == hidden ? leaving : entering).insert(fade.weight);
-  CHECK(entering.size() == 4);
-  CHECK(entering == leaving);
+  CHECK(game.run(1).fading(0).empty());
+  CHECK(game.drawn(Layer::tiles).size() == 4);
+  CHECK(flaws(game, Layer::tiles) == 0);
 }
 
 TEST_CASE("a hole beside a tile that stands in for its parent counts as missing") {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "../../frustum.hpp"
 #include "../hierarchy/node_pool.hpp"
 
@@ -87,13 +85,6 @@ class PoolNodes {
   static bool descendants_stand_in() { return Engine::descendants_stand_in; }
   [[nodiscard]] bool awaits_children() const { return engine_.awaits_children(); }
   [[nodiscard]] float detail_to_refine(NodeRef parent) const { return engine_.detail_to_refine(parent.node); }
-
-  [[nodiscard]] std::optional<PlacementId> heir_of(NodeRef ref) const {
-    Slot node = ref.node;
-    while (node != none && !pool().is_alive(node)) node = pool().parent(node);
-    if (node == ref.node) return {};
-    return node != none ? pool().id(node) : PlacementId();
-  }
 
   [[nodiscard]] bool stays(NodeRef parent) const { return pool().has(parent.node, &QuadLinks::stays); }
   void set_stays(NodeRef ref, bool stays) {

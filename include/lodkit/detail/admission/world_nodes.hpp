@@ -104,9 +104,6 @@ class WorldNodes {
   static bool lingers(NodeRef /*ref*/) { return false; }
   /// Whether its children are drawn with it, and not in its place.
   static bool adds(NodeRef /*ref*/) { return false; }
-  /// For a node that the last update has hidden: if it has been removed, its nearest ancestor that has not, or else a
-  /// stale id. A world's removed maps have no links.
-  static std::optional<PlacementId> heir_of(NodeRef /*ref*/) { return {}; }
   /// See LoadOrder.
   static std::uint32_t depth(NodeRef /*ref*/) { return 0; }
   /// Whether ready descendants are shown for a node that is not ready.

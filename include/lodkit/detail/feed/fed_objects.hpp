@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <algorithm>
 
 #include "../../world/world_delta.hpp"
 #include "../hierarchy/id_table.hpp"
@@ -18,6 +18,8 @@ namespace lodkit::detail {
 ///     leaving             it still leaves     what is newly shown takes the place of what was entering
 ///     either              it turns round      the sides swap, and `w` becomes `1 - w`
 ///     not yet fading      it enters           what was leaving goes at once
+///
+/// A node that has been removed has no top. So while one fades out, such a change ends every hand-over.
 class FedObjects {
  public:
   explicit FedObjects(Allocator allocator) : objects_(allocator), fades_(allocator), weights_(allocator) {}
@@ -31,14 +33,11 @@ class FedObjects {
 
   /// For a hierarchy whose last update was the feed's own.
   template <class Entity>
-  void apply(const WorldDelta<Entity>& delta, const auto& nodes, const auto& scene, const auto& item_of,
-             ModelUses& uses) {
+  void apply(const WorldDelta<Entity>& delta, const auto& scene, const auto& item_of, ModelUses& uses) {
     for (const auto& [block, bits] : WorldAccess::subsets(delta.hidden)) {
       for (const unsigned bit : SetBits{bits}) {
         const PlacementId id = block->id_at(bit);
-        Fade& fade = turn(id, objects_.find_or_insert(id), false, has_bit(block->sudden, bit));
-        fade.heir = nodes.heir_of({block->first.map, block->first.node + bit});
-        is_cut_off_ = is_cut_off_ || (fade.heir && fade.weight < 1);
+        turn(id, objects_.find_or_insert(id), false, has_bit(block->sudden, bit));
       }
     }
     show(delta.shown, /*is_sudden=*/false, scene, item_of, uses);
@@ -57,11 +56,12 @@ class FedObjects {
 
   /// Starts the hand-overs that those called for, and takes every one `share` of a fade further.
   void advance(float share, const auto& nodes, const auto& scene, ModelUses& uses) {
+    const auto is_removed = [&](const Fade& fade) { return nodes.find(fade.id).map == none; };
+    if (is_interrupted_ && std::any_of(fades_.begin(), fades_.end(), is_removed)) share = 1;
     const bool shares_weights = std::exchange(is_interrupted_, false) && share < 1;
     weights_.clear();
     for (std::size_t index = 0; shares_weights && index < fades_.size(); ++index)
       weights_.push_back(shared_weight(fades_[index], nodes));
-    is_cut_off_ = false;
     Slot kept = 0;
     for (std::size_t index = 0; index < fades_.size(); ++index) {
       Fade& fade = fades_[index];
@@ -106,7 +106,6 @@ class FedObjects {
   /// One object's part in a hand-over. It starts as the end of the last one.
   struct Fade {
     PlacementId id{};
-    std::optional<PlacementId> heir;  ///< If its node has been removed: see WorldNodes::heir_of.
     Slot object = none;
     float weight = 1;
     bool is_shown = false;
@@ -141,7 +140,7 @@ class FedObjects {
     }
   }
 
-  LODKIT_INLINE Fade& turn(PlacementId id, Slot slot, bool is_shown, bool is_sudden) {
+  LODKIT_INLINE void turn(PlacementId id, Slot slot, bool is_shown, bool is_sudden) {
     Object& object = objects_[slot];
     if (object.fade == none) {
       object.fade = static_cast<Slot>(fades_.size());
@@ -155,7 +154,6 @@ class FedObjects {
     fade.is_shown = is_shown;
     fade.is_sudden = is_sudden;
     is_interrupted_ = is_interrupted_ || fade.weight < 1 || is_sudden;
-    return fade;
   }
 
   LODKIT_INLINE static void remove(const Object& object, const auto& scene, ModelUses& uses) {
@@ -169,19 +167,11 @@ class FedObjects {
   }
 
   [[nodiscard]] float shared_weight(const Fade& fade, const auto& nodes) const {
-    const bool has_heir = fade.heir && !fade.is_shown;
-    NodeRef above = nodes.find(has_heir ? *fade.heir : fade.id);
-    if (above.map == none && !(has_heir && fade.has_turned())) {
-      const bool has_lost_its_place = has_heir ? *fade.heir != PlacementId() : is_cut_off_;
-      return has_lost_its_place && !fade.is_shown ? 1 : fade.own_weight();
-    }
     const Fade* top = &fade;
-    for (above = has_heir ? above : nodes.parent(above); above.map != none; above = nodes.parent(above)) {
+    for (NodeRef above = nodes.parent(nodes.find(fade.id)); above.map != none; above = nodes.parent(above)) {
       const Fade* const found = nodes.adds(above) ? nullptr : fade_of(nodes.id(above));
       if (found != nullptr) top = found;
     }
-    // Whatever takes the place of a removed node is new, and so starts from 0.
-    if (top == &fade && has_heir && fade.has_turned()) return fade.is_sudden ? 1 : 0;
     if (top == &fade || !(top->has_turned() || fade.has_turned())) return fade.own_weight();
     const bool is_third_side = !fade.is_shown && !(top->is_shown && fade.has_turned());
     return is_third_side ? 1 : top->own_weight();
@@ -191,7 +181,6 @@ class FedObjects {
   Array<Fade> fades_;
   Array<float> weights_;         ///< Beside `fades_`.
   bool is_interrupted_ = false;  ///< Whether a node has changed during its hand-over, or by culling.
-  bool is_cut_off_ = false;      ///< Whether one has been removed while it entered.
 };
 
 }  // namespace lodkit::detail

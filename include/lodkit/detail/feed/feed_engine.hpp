@@ -45,7 +45,7 @@ class FeedEngine {
     const auto delta = nodes.commit(options);
 
     if (is_in_step) {
-      objects.apply(delta, nodes, scene, item_of, uses);
+      objects.apply(delta, scene, item_of, uses);
     } else {
       objects.catch_up(hierarchy.visible(), /*is_sudden=*/starts_again, nodes, scene, item_of, uses);
     }
