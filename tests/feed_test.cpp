@@ -279,6 +279,23 @@ TEST_CASE("an object that is not fed takes memory from a hierarchy's detail") {
   CHECK(game.scene.contains(hero));
 }
 
+TEST_CASE("an object that is not fed takes memory from tiles that add, or that lie below an empty one") {
+  const bool adds = GENERATE(false, true);
+  FedGame game({.memory_limit = 1000}, {Layer::tiles});
+  game.tiles = *TileTree<glm::vec3, Piece>::make({.initial_mesh = Mesh::missing});
+  const Instance everywhere{game.eye, 500};
+  const Piece whole{{{}, FedGame::top}, Layer::tiles};
+  TileId parent = *game.tiles.add({whole, everywhere, 10, adds ? Refine::add : Refine::replace});
+  if (!adds) parent = *game.tiles.add({whole, everywhere, 10, Refine::replace, /*empty=*/true}, parent);
+  for (int x = 0; x < 9; ++x) REQUIRE(game.tiles.add({{{{x, 0, 0}, 0}, Layer::tiles}, everywhere}, parent));
+  game.run(50);
+  REQUIRE(game.scene.memory_used() == 1000);
+  game.add_prop({{4, 0, 4}, 0}, {10, 1}, {900, 500});
+  CHECK(game.run(100).missing == 0);
+  CHECK(game.drawn(Layer::props).size() == 1);
+  CHECK(game.drawn(Layer::tiles).contains(whole));
+}
+
 TEST_CASE("hand-overs that overlap in time draw each spot once") {
   const Layer layer = any_hierarchy();
   const int gap = GENERATE(1, 7);

@@ -75,6 +75,7 @@ class FamilyPlan {
     Slot first_loner = none;  ///< Of the other tenants that have no nearer one above them.
     Slot next = none;
     bool is_admitted = false;
+    bool refines = false;  ///< It adds detail to what a tenant above it draws, even if that cannot stand in for it.
   };
 
   /// Tenants that are decided together.
@@ -143,6 +144,7 @@ class FamilyPlan {
     for (Slot loner = seats_[slot].first_loner; loner != none;) {
       const Slot next = seats_[loner].next;
       seats_[loner].next = none;
+      seats_[loner].refines = seats_[slot].refines || (will_come && tenants[slot].has_model());
       queue(nodes, tenants, loner, Tier::cover, false);
       loner = next;
     }
@@ -150,6 +152,8 @@ class FamilyPlan {
     const NodeRef parent = tenants[slot].node;
     const bool is_covered = has_ready_ancestor || (will_come && nodes.presence(parent) == Presence::showable);
     const bool stands_in = !is_covered && (!will_come || nodes.has_ready_descendant(parent));
+    for (Slot child = seats_[slot].first_child; child != none; child = seats_[child].next)
+      seats_[child].refines = seats_[slot].refines || !stands_in;
     queue(nodes, tenants, seats_[slot].first_child, stands_in ? Tier::substitute : Tier::detail, is_covered);
   }
 
@@ -165,7 +169,7 @@ class FamilyPlan {
       bill_.push_back(model);
       total += covers.price(cache, model);
     }
-    const double reserved = party.tier < Tier::detail || total == 0 ? 0 : rivals.unpinned.ahead_of(party.order);
+    const double reserved = is_cover(party) || total == 0 ? 0 : rivals.unpinned.ahead_of(party.order);
     if (bid(party, total, cache.memory_limit(), rivals) && total <= room_ &&
         reserved <= static_cast<double>(room_ - total)) {
       room_ -= total;
@@ -177,14 +181,18 @@ class FamilyPlan {
     return false;
   }
 
+  /// Whether it goes ahead of every rival.
+  [[nodiscard]] bool is_cover(const Party& party) const {
+    return party.tier != Tier::spare && !seats_[party.first].refines;
+  }
+
   /// Returns whether a party would fit, were every rival to keep to its share.
   bool bid(const Party& party, std::uint64_t price, std::uint64_t limit, const Rivals& rivals) {
     const auto amount = static_cast<double>(price);
     const auto left = static_cast<double>(limit - spent_) - amount;
     if (party.tier == Tier::spare) return left >= rivals.all.total();
-    const bool is_cover = party.tier != Tier::detail;
-    if (left < (is_cover || price == 0 ? 0 : rivals.all.ahead_of(party.order))) return false;
-    if (is_cover) {
+    if (left < (is_cover(party) || price == 0 ? 0 : rivals.all.ahead_of(party.order))) return false;
+    if (is_cover(party)) {
       bids.add_floor(amount);
     } else {
       bids.add(party.order, amount);
