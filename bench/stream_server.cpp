@@ -71,7 +71,18 @@ void waiting() {
   report("StreamServer, 300 clients while cubes wait", times[0].mean, "a tick with none waiting", times[1].mean, 0.5);
 }
 
-const bool registered = workload("serving/waiting", waiting);
+/// One client with a ball of radii {4, 16} goes somewhere new on every tick, and 128 of its cubes are generated.
+void teleport() {
+  lodkit::StreamServer<> server;
+  const lodkit::ClientId client = *server.join(server.add_world(), *lodkit::Bubble::make({4, 16}), {});
+  time_alone("StreamServer, a teleport at radius 16", {.laps = 50}, [&](int frame) {
+    server.move_to(client, {100.0 * frame, 0, 0}).value();
+    server.serve(client, [](auto /*world*/, auto /*cube*/, auto /*level*/) { return lodkit::Bytes(); }).value();
+    for (const lodkit::CubeJob& job : server.update().generate) server.set_ready(job);
+  });
+}
+
+const bool registered = workload("serving/waiting", waiting) && workload("serving/teleport", teleport);
 
 }  // namespace
 }  // namespace bench

@@ -51,7 +51,7 @@ lodkit_test(world world_fader_test.cpp world_life_test.cpp world_stages_test.cpp
 lodkit_test(bubble)
 lodkit_test(proximity)
 lodkit_test(interest send_queue_test.cpp)
-lodkit_test(stream_server)
+lodkit_test(stream_server server_jobs_test.cpp server_records_test.cpp)
 lodkit_test(budget budget_life_test.cpp)
 lodkit_test(detail_controller)
 lodkit_test(residency asset_cache_test.cpp residency_life_test.cpp)

@@ -3,7 +3,7 @@
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 
-set(source "#include <cassert>\n#include <cstdio>\n#include <unordered_map>\n#include <variant>\n#include <vector>\n")
+set(source "#include <cassert>\n#include <cstdio>\n#include <cstring>\n#include <unordered_map>\n#include <variant>\n#include <vector>\n")
 string(APPEND source "#include <glm/glm.hpp>\n#include <glm/gtc/matrix_transform.hpp>\n#include <lodkit/lodkit.hpp>\n")
 set(calls "")
 set(calls_that_work "add|add_[a-z]*|advance|apply|complete|due|finish|force|hold|join|leave|move[a-z_]*|prefetch|release|remove|remove_[a-z]*|replace_policy|serve|set_[a-z_]*|tick|update|want")

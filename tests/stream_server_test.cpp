@@ -25,7 +25,7 @@ struct Small : VoxelGame {
 
 }  // namespace
 
-TEST_CASE("cubes are generated nearest to any client first, within the limit on jobs") {
+TEST_CASE("equal areas take turns at their nearest cubes, within the limit on jobs") {
   StreamServer server = *StreamServer<>::make({.max_jobs = 14});
   const Bubble bubble = *Bubble::make({3});
   const WorldId worlds[]{server.add_world(), server.add_world()};
@@ -251,7 +251,7 @@ TEST_CASE("300 clients end with the latest version of exactly their cubes and cr
     VoxelGame game({.bytes_a_tick = random.one_of({250.0, 600.0}),
                     .max_message_size = 256,
                     .max_jobs = 400,
-                    .grace_updates = seed % 2 == 0 ? 0U : 6U},
+                    .grace_updates = seed % 2 == 0 ? 0U : 2U},
                    seed);
     const Bubble bubbles[]{*Bubble::make({1, 2}), *Bubble::make({2, 4}, {.shape = Shape::disc}),
                            *Bubble::make({1, 1, 3}, {.shape = Shape::cylinder, .half_height = 1})};
@@ -261,9 +261,23 @@ TEST_CASE("300 clients end with the latest version of exactly their cubes and cr
     while (game.players.size() < 300) game.join(any_world(), any_bubble(), any_cube());
     while (game.creatures.size() < 100) game.add_creature(any_world(), any_cube());
 
+    // Standers and areas lie apart from the crowd, so that only their own turns bring their cubes.
+    const auto stands = [](const Player& player) { return player.id.index % 10 == 0; };
+    const auto flies = [](const Player& player) { return player.id.index % 10 == 1; };
+    for (Player& player : game.players) {
+      if (!stands(player)) continue;
+      game.move(player, {-100, 0, static_cast<int>(player.id.index)});
+      game.watch(player.world, player.bubble, player.cube);
+    }
+    for (int area = 0; area < 5; ++area) game.keep_area(any_world(), any_bubble(), {-200, 0, 20 * area});
+    for (const auto& [cube, level] : cubes_of(bubbles[0].settings(), {})) game.corrupt.insert({game.worlds[0], cube});
+    game.frees_fine_levels = true;
+
     game.trouble = {.busy = 0.2, .repeated = 0.02, .lost = 0.003, .failed_jobs = 0.02};
     for (int tick = 0; tick < shortened(120); ++tick) {
       for (Player& player : game.players) {
+        if (flies(player)) game.move(player, {player.cube.x + 1, 0, player.cube.z});
+        if (flies(player) || stands(player)) continue;
         if (random.chance(0.1)) game.move(player, random_cube(random, 1, player.cube));
         if (random.chance(0.005)) game.move(player, any_cube());
         if (random.chance(0.005))
@@ -279,8 +293,14 @@ TEST_CASE("300 clients end with the latest version of exactly their cubes and cr
       }
       game.tick();
     }
+    if (fuzz_input.empty()) {
+      CHECK(game.fine_levels_freed > 0);
+      CHECK(game.jobs_cancelled > 0);
+    }
     game.trouble = {};
-    for (int tick = 0; tick < 150; ++tick) {
+    game.corrupt.clear();
+    game.server.retry_failed();
+    for (int tick = 0; tick < 200; ++tick) {
       if (tick % 10 == 0) game.ping();
       game.tick();
     }

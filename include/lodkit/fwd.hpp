@@ -197,6 +197,7 @@ struct ReceivedCube;
 struct Refusal;
 class SendBatch;
 class SendQueue;
+struct RecordOptions;
 struct Served;
 struct ServerOptions;
 struct ServerWork;

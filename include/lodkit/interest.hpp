@@ -78,6 +78,9 @@ class Interest {
   /// The finest level at which anybody holds the cube now, or `no_level`.
   [[nodiscard]] Level level_of(Cube cube) const { return counts_.finest(cube); }
 
+  /// How many observers hold the cube now.
+  [[nodiscard]] std::size_t observer_count(Cube cube) const { return counts_.holders(cube); }
+
   /// Calls `visit(ObserverId, Level)` for each observer that holds the cube, in time that follows the observers
   /// nearby. `visit` must not change this object.
   void for_each_observer_of(Cube cube, const auto& visit) const {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "detail/containers/make_shared.hpp"
-#include "detail/serving/cube_sender.hpp"
+#include "detail/serving/cube_stream.hpp"
 #include "serving/send_batch.hpp"
 
 namespace lodkit {
@@ -14,7 +14,7 @@ namespace lodkit {
 class SendQueue {
  public:
   SendQueue() : SendQueue(Allocator()) {}
-  explicit SendQueue(Allocator allocator) : sender_(allocator), last_sent_(allocator) {}
+  explicit SendQueue(Allocator allocator) : stream_(allocator), last_sent_(allocator) {}
 
   /// Fills `batch` with what the client should get now, and takes it as delivered. If an Encoder then begins a message
   /// with it and cannot finish, its cubes are sent again.
@@ -26,11 +26,12 @@ class SendQueue {
   LODKIT_INLINE void tick(const Observer& observer, double budget, SendBatch& batch, CostOf&& cost_of) {
     batch.clear();
     const detail::Journey& journey = detail::BubbleAccess::journey(observer);
-    const bool has_stayed =
-        journey.changes == journey_.changes && journey.continues(journey_) && sender_.backlog.is_at(observer);
-    if (has_stayed && sender_.is_idle() && !has_last_batch_) return;
+    const bool has_stayed = journey.changes == journey_.changes && journey.continues(journey_);
+    if (has_stayed && stream_.is_idle_at(observer) && !has_last_batch_) return;
     catch_up(observer, batch);
-    send(detail::is_positive(budget) ? budget : 0, batch, cost_of);
+    const auto as_wanted = [](Cube /*cube*/, Level wanted) { return wanted; };
+    stream_.send(detail::is_positive(budget) ? budget : 0, batch.changes_,
+                 detail::CubeSource{as_wanted, [&](Cube cube, Level level) { return cost_of(cube, level); }, 0.0});
     remember(batch);
   }
 
@@ -40,53 +41,52 @@ class SendQueue {
   }
 
   /// The cube's data has changed. If the client holds it, it is sent again, once however often this is called.
-  void mark_edited(Cube cube) { sender_.mark_edited(cube); }
+  void mark_edited(Cube cube) { stream_.mark_edited(cube); }
 
   /// The client has dropped everything, so everything is sent again.
-  void reset() { *this = SendQueue(sender_.backlog.allocator); }
+  void reset() { *this = SendQueue(last_sent_.allocator()); }
 
   /// The level at which the client holds a cube, or `no_level`.
-  [[nodiscard]] Level level_of(Cube cube) const { return sender_.backlog.level_of(cube); }
+  [[nodiscard]] Level level_of(Cube cube) const { return stream_.level_of(cube); }
 
   /// The cubes that the last tick left unsent, and those edited since.
   [[nodiscard]] std::size_t backlog() const {
     const bool is_lost = has_last_batch_ && is_unsent_ && *is_unsent_;
-    return sender_.size() + (is_lost ? detail::greater<std::size_t>(last_sent_.size(), 1) : 0);
+    return stream_.size() + (is_lost ? detail::greater<std::size_t>(last_sent_.size(), 1) : 0);
   }
 
-  [[nodiscard]] std::size_t bytes() const { return detail::bytes_of(sender_, last_sent_); }
+  [[nodiscard]] std::size_t bytes() const { return detail::bytes_of(stream_, last_sent_); }
 
  private:
-  /// Up to this many cubes that are not ready are asked about one by one. Past that, the walk is wound back to them.
-  static constexpr std::size_t most_revisits = 32;
   /// A batch with more than 1 in this many of the bubble's cubes is not noted. If it is lost, all are sent again.
   static constexpr std::size_t noted_share = 4;
 
   void catch_up(const Observer& observer, SendBatch& batch) {
-    detail::Backlog& backlog = sender_.backlog;
     const detail::Journey& journey = detail::BubbleAccess::journey(observer);
     const bool was_lost = is_unsent_ && *is_unsent_;
     if (was_lost) resend_last_batch();
-    last_removed_all_ = (was_lost && last_removed_all_) || (backlog.is_placed() && !journey.continues(journey_));
-    if (last_removed_all_) backlog.remove_all(batch.changes_);
+    const bool has_arrived = stream_.observer() != nullptr;
+    last_removed_all_ = (was_lost && last_removed_all_) || (has_arrived && !journey.continues(journey_));
+    if (last_removed_all_) stream_.remove_all(batch.changes_);
 
-    const bool may_have_strayed = backlog.is_placed() && observer.center() && journey.changes - journey_.changes > 1;
+    const bool may_have_strayed =
+        stream_.observer() != nullptr && observer.center() && journey.changes - journey_.changes > 1;
     if (may_have_strayed) resend_what_could_have_left(observer);
-    backlog.follow(observer, batch.changes_);
+    stream_.follow(observer, batch.changes_);
     journey_ = journey;
   }
 
   void resend_last_batch() {
     *is_unsent_ = false;
-    if (!sender_.backlog.is_placed()) return;
-    const Observer& observer = *sender_.backlog.observer;
+    if (stream_.observer() == nullptr) return;
+    const Observer& observer = *stream_.observer();
     for (const detail::Offset offset : last_sent_) mark_edited(detail::unpacked(offset, *observer.center()));
     for (const Cube cube : last_was_noted_ ? CubeRange() : observer.held()) mark_edited(cube);
   }
 
   /// While a cube was outside the bubble, nobody told this queue of its edits.
   void resend_what_could_have_left(const Observer& now) {
-    const Observer& before = *sender_.backlog.observer;
+    const Observer& before = *stream_.observer();
     const detail::Journey& journey = detail::BubbleAccess::journey(now);
     const CubeBox centers = journey.box_since(journey_, *before.center(), *now.center());
     const bool had_other_bubbles = journey.new_bubbles - journey_.new_bubbles > 1;
@@ -105,30 +105,6 @@ class SendQueue {
     }
   }
 
-  /// Nobody says when a cube becomes ready, so each that is not is asked about again.
-  LODKIT_INLINE void send(double budget, SendBatch& batch, auto& cost_of) {
-    detail::OutwardWalk& walk = sender_.backlog.walk;
-    Cube waiting[most_revisits];
-    std::size_t waiting_count = 0;
-    int nearest_waiting[BubbleSettings::max_levels];
-    std::fill_n(nearest_waiting, BubbleSettings::max_levels, detail::OutwardWalk::no_key);
-    sender_.send(budget, batch.changes_, [&](Cube cube, Level level) LODKIT_INLINE_LAMBDA {
-      const std::optional<double> cost = cost_of(cube, level);
-      if (cost) return cost;
-      if (waiting_count < most_revisits) {
-        waiting[waiting_count] = cube;
-        ++waiting_count;
-      } else {
-        nearest_waiting[level] = detail::lesser(nearest_waiting[level], walk.squared_distance_to(cube));
-      }
-      return cost;
-    });
-    if (waiting_count == 0) return;
-    for (Level level = 0; level < sender_.backlog.observer->bubble().level_count(); ++level)
-      walk.rewind(level, nearest_waiting[level]);
-    for (const Cube cube : std::span(waiting, waiting_count)) sender_.wake(cube, walk.levels().level_of(cube));
-  }
-
   /// Notes what would have to be sent again if this batch's message were not finished.
   void remember(SendBatch& batch) {
     last_sent_.clear();
@@ -140,16 +116,16 @@ class SendQueue {
     const auto* const first = std::partition_point(batch.begin(), batch.end(),
                                                    [](const CubeChange& change) { return change.to == no_level; });
     const auto count = static_cast<std::size_t>(batch.end() - first);
-    last_was_noted_ = count == 0 || count <= sender_.backlog.observer->bubble().size() / noted_share;
+    last_was_noted_ = count == 0 || count <= stream_.observer()->bubble().size() / noted_share;
     if (count == 0 || !last_was_noted_) return;
-    const Cube center = *sender_.backlog.observer->center();
+    const Cube center = *stream_.observer()->center();
     last_sent_.resize(count);
     std::transform(first, batch.end(), last_sent_.begin(), [&](const CubeChange& change) {
       return detail::packed(change.cube.x - center.x, change.cube.y - center.y, change.cube.z - center.z);
     });
   }
 
-  detail::CubeSender sender_;
+  detail::CubeStream stream_;
   detail::Journey journey_;  ///< As of the last tick.
 
   // The last batch.

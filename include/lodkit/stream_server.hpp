@@ -1,7 +1,7 @@
 #pragma once
 
 #include "detail/containers/slot_map.hpp"
-#include "detail/serving/job_starter.hpp"
+#include "detail/serving/job_scheduler.hpp"
 #include "detail/serving/server_client.hpp"
 
 namespace lodkit {
@@ -51,7 +51,7 @@ class StreamServer {
     world.add_user(bubble);
     const ObserverId observer = world.join(bubble, detail::none);
     world.place(observer, bubble, position);
-    return areas_.emplace(detail::Footing{id, observer});
+    return areas_.emplace(detail::ViewerPlace{id, observer});
   }
 
   bool release_area(AreaId id) {
@@ -66,14 +66,14 @@ class StreamServer {
   Result<ClientId> join(WorldId world, const Bubble& bubble, const Point<double>& position) {
     if (const auto valid = check_newcomer(world, bubble, position); !valid) return valid.error();
     worlds_[world.index].add_user(bubble);
-    const ClientId id = clients_.emplace(world, bubble, options_.bytes_a_tick, allocator_);
+    const ClientId id = clients_.emplace(world, bubble, options_, allocator_);
     clients_[id.index].position = position;
     return id;
   }
 
   bool leave(ClientId id) {
     return change(id, [&](Client& client) {
-      if (client.footing) depart(*client.footing);
+      if (client.place) depart(*client.place);
       --worlds_[client.world.index].users;
       clients_.erase(id);
     });
@@ -137,7 +137,7 @@ class StreamServer {
   /// Cubes in this direction go first. One that is 0 or not finite means none.
   bool set_heading(ClientId id, const Point<double>& direction) {
     return change(id, [&](Client& client) {
-      client.stream.sender.backlog.walk.face(detail::is_finite(direction) ? direction : Point<double>());
+      client.stream.cubes.face(detail::is_finite(direction) ? direction : Point<double>());
     });
   }
 
@@ -147,14 +147,16 @@ class StreamServer {
                   [&](Client& client) { client.stream.budget = detail::is_positive(bytes_a_tick) ? bytes_a_tick : 0; });
   }
 
-  /// Queues one of the game's own records. They arrive in order, and those that wait outlast a fresh start.
-  Result<> send(ClientId id, Bytes record) {
+  /// Queues one of the game's own records. They arrive in order, and those that are about no cube outlast a fresh
+  /// start.
+  Result<> send(ClientId id, Bytes record, const RecordOptions& options = {}) {
     Client* const client = clients_.find(id);
     if (client == nullptr) return Error{ErrorCode::stale, "client"};
     if (const auto fits = dispatch_.check_size(record, "record"); !fits) return fits;
-    const std::size_t waiting = client->stream.outbox.cost() + record.size();
-    if (waiting > options_.max_outbox) return Error{ErrorCode::too_large, "outbox", waiting};
-    client->stream.outbox.push({detail::Parcel::Kind::record}, record);
+    const detail::Parcel parcel{.cube = options.cube, .number = options.key, .payload = record};
+    detail::Outbox& outbox = client->stream.outbox;
+    if (!outbox.has_room_for(parcel)) return Error{ErrorCode::too_large, "outbox", outbox.weight_with(parcel)};
+    outbox.push(parcel);
     return {};
   }
 
@@ -165,12 +167,11 @@ class StreamServer {
   LODKIT_INLINE ListsResult<Served> serve(ClientId id, PayloadOf&& payload_of, Describe&& describe) & {
     Client* const client = clients_.find(id);
     if (client == nullptr) return Error{ErrorCode::stale, "client"};
-    served_ = {.fresh_start = client->must_restart,
-               .lost_from = client->footing ? client->footing->world : client->world};
+    served_ = {.fresh_start = client->must_restart, .lost_from = client->place ? client->place->world : client->world};
     dispatch_.clear();
     if (client->must_restart) start_afresh(*client, id);
     World& world = worlds_[client->world.index];
-    if (client->must_move) world.place(client->footing->observer, client->bubble, client->position);
+    if (client->must_move) world.place(client->place->observer, client->bubble, client->position);
     client->must_move = false;
     client->visit(world.bodies, dispatch_, describe);
     if (!client->stream.is_idle_at(*client->observer) || !dispatch_.refused.empty())
@@ -185,31 +186,57 @@ class StreamServer {
 
   // Cubes.
 
-  /// Says what to release and to generate, for where the clients were last served.
+  /// Says what to release, to cancel and to generate, for where the clients were last served.
   ServerWork update() & {
     released_.clear();
+    cancelled_.clear();
     jobs_.clear();
     std::size_t job_count = 0;
     worlds_.for_each([&](WorldId id, World& world) {
-      world.update([&](Cube cube, Level level) { released_.push_back({id, cube, level}); });
-      job_count += world.job_count;
+      const auto into = [id](detail::Array<CubeJob>& list) {
+        return [id, &list](Cube cube, Level level) { list.push_back({id, cube, level}); };
+      };
+      world.update(into(released_), into(cancelled_));
+      job_count += world.job_count();
     });
     if (options_.generates && job_count < options_.max_jobs) {
-      worlds_.for_each([&](WorldId id, World& world) { starter_.add(world, id); });
-      starter_.start(options_.max_jobs - job_count, jobs_);
+      worlds_.for_each([&](WorldId id, World& world) { scheduler_.add(world, id); });
+      scheduler_.start(options_.max_jobs - job_count, jobs_);
     }
-    return {released_, jobs_};
+    return {released_, jobs_, cancelled_};
   }
 
-  /// The cube can be sent at the job's level and at any coarser one. It need not have been asked for.
-  bool set_ready(const CubeJob& job) { return job.level < BubbleSettings::max_levels && end_job(job, job.level); }
-  /// The next update gives the job out again, if the cube is still needed. To back off, call it later.
-  bool set_failed(const CubeJob& job) { return end_job(job, no_level); }
+  /// The cube can be sent at the job's level and at any coarser one. It need not have been asked for. A job for a finer
+  /// level goes on, unless it has been cancelled.
+  bool set_ready(const CubeJob& job) {
+    return change_cube(job, [&](World& world) {
+      world.set_ready(job.cube, job.level, [&](detail::Slot slot) { clients_[slot].stream.cubes.wake(job.cube); });
+    });
+  }
+
+  /// The next update gives the job out again, if the cube is still needed. After each further failure the wait doubles,
+  /// up to 1,024 updates. A job that was cancelled has not failed.
+  bool set_failed(const CubeJob& job) {
+    World* const world = worlds_.find(job.world);
+    if (world != nullptr) world->set_failed(job.cube, job.level);
+    return world != nullptr;
+  }
+
+  /// Forgets every failure, so that those cubes are given out again at once.
+  void retry_failed() {
+    worlds_.for_each([](WorldId /*id*/, World& world) { world.retry_failed(); });
+  }
+
+  /// The cube is no longer ready at any level finer than `kept.level`, so the game may free those. They are generated
+  /// again when they are needed.
+  bool drop_fine_levels(const CubeJob& kept) {
+    return change_cube(kept, [&](World& world) { world.drop_levels_finer_than(kept.cube, kept.level); });
+  }
 
   /// The cube's holders get it again, whole.
   bool mark_edited(WorldId world, Cube cube) {
     for_each_holding(world, cube,
-                     [&](detail::Slot slot, Level /*level*/) { clients_[slot].stream.sender.mark_edited(cube); });
+                     [&](detail::Slot slot, Level /*level*/) { clients_[slot].stream.cubes.mark_edited(cube); });
     return worlds_.find(world) != nullptr;
   }
 
@@ -223,16 +250,16 @@ class StreamServer {
     return {};
   }
 
-  /// Gives back the memory of clients that have left, and of cubes that have been released. It ends the last update's
-  /// lists.
+  /// Gives back the memory of clients that have left, of cubes that have been released, and of records that have gone.
+  /// It ends the lists of the last update and of the last client served.
   void shrink_to_fit() {
-    worlds_.for_each([](WorldId /*id*/, World& world) {
-      world.shrink_to_fit();
-      world.bodies.shrink_to_fit();
-    });
-    clients_.shrink_to_fit();
-    areas_.shrink_to_fit();
+    worlds_.for_each([](WorldId /*id*/, World& world) { detail::shrink_each(world, world.bodies); });
+    clients_.for_each([](ClientId /*id*/, Client& client) { client.stream.outbox.shrink_to_fit(); });
+    detail::shrink_each(clients_, areas_, scheduler_);
+    dispatch_ = detail::Dispatch(options_.max_message_size, allocator_);
+    served_ = {};
     released_.discard();
+    cancelled_.discard();
     jobs_.discard();
   }
 
@@ -246,12 +273,17 @@ class StreamServer {
 
   /// The level at which a client holds a cube, or `no_level`.
   [[nodiscard]] Level level_of(ClientId id, Cube cube) const {
-    return clients_.find(id) ? clients_[id.index].stream.sender.backlog.level_of(cube) : no_level;
+    return clients_.find(id) ? clients_[id.index].stream.cubes.level_of(cube) : no_level;
   }
 
   /// The cubes that a client lacks or holds an old version of, for where it was last served.
   [[nodiscard]] std::size_t backlog(ClientId id) const {
-    return clients_.find(id) ? clients_[id.index].stream.sender.size() : 0;
+    return clients_.find(id) ? clients_[id.index].stream.cubes.size() : 0;
+  }
+
+  /// About the bytes that a client's waiting records, patches and bodies will take in messages.
+  [[nodiscard]] std::size_t waiting_bytes(ClientId id) const {
+    return clients_.find(id) ? clients_[id.index].stream.outbox.cost() : 0;
   }
 
   /// The cubes whose finest needed level the last update changed, as from Interest::update.
@@ -274,8 +306,8 @@ class StreamServer {
 
   /// It takes one pass over the clients.
   [[nodiscard]] Counters counters() const {
-    return {.changes = released_.size() + jobs_.size(),
-            .bytes = detail::bytes_of(worlds_, clients_, areas_, dispatch_, starter_, released_, jobs_)};
+    return {.changes = released_.size() + cancelled_.size() + jobs_.size(),
+            .bytes = detail::bytes_of(worlds_, clients_, areas_, dispatch_, scheduler_, released_, cancelled_, jobs_)};
   }
 
  private:
@@ -292,8 +324,9 @@ class StreamServer {
         clients_(allocator),
         areas_(allocator),
         dispatch_(options.max_message_size, allocator),
-        starter_(allocator),
+        scheduler_(allocator),
         released_(allocator),
+        cancelled_(allocator),
         jobs_(allocator) {}
 
   [[nodiscard]] Result<> check_place(WorldId id, const Bubble& bubble, const Point<double>& position) const {
@@ -313,9 +346,9 @@ class StreamServer {
     return true;
   }
 
-  void depart(const detail::Footing& footing) {
-    worlds_[footing.world.index].leave(footing.observer);
-    --worlds_[footing.world.index].users;
+  void depart(const detail::ViewerPlace& place) {
+    worlds_[place.world.index].leave(place.observer);
+    --worlds_[place.world.index].users;
   }
 
   LODKIT_OUTLINE void start_afresh(Client& client, ClientId id) {
@@ -323,34 +356,33 @@ class StreamServer {
     client.stream.restart(next_epoch_, dispatch_);
     ++next_epoch_;
     client.visitor.leave();
-    if (client.footing && client.footing->world == client.world) return;
-    if (client.footing) depart(*client.footing);
+    if (client.place && client.place->world == client.world) return;
+    if (client.place) depart(*client.place);
     World& world = worlds_[client.world.index];
     world.add_user(client.bubble);
-    client.footing = {client.world, world.join(client.bubble, id.index)};
-    client.observer = world.interest.observer(client.footing->observer);
+    client.place = {client.world, world.join(client.bubble, id.index)};
+    client.observer = world.interest.observer(client.place->observer);
   }
 
   LODKIT_OUTLINE void send_to(Client& client, const World& world, auto& payload_of) {
     const WorldId id = client.world;
-    const auto with_payload = [&](Cube cube, Level level, const auto& use) LODKIT_INLINE_LAMBDA {
-      return world.is_ready(cube, level) ? use(payload_of(id, cube, level)) : std::nullopt;
-    };
-    client.stream.serve(*client.observer, dispatch_, served_, with_payload);
+    client.stream.serve(
+        *client.observer, dispatch_, served_,
+        [&](Cube cube, Level wanted) LODKIT_INLINE_LAMBDA { return world.ready_level(cube, wanted); },
+        [&](Cube cube, Level level) LODKIT_INLINE_LAMBDA -> decltype(auto) { return payload_of(id, cube, level); });
   }
 
-  bool end_job(const CubeJob& job, Level level) {
+  bool change_cube(const CubeJob& job, const auto& action) {
     World* const world = worlds_.find(job.world);
-    if (world == nullptr) return false;
-    world->end_job(job.cube, level,
-                   [&](detail::Slot slot, Level needed) { clients_[slot].stream.sender.wake(job.cube, needed); });
+    if (world == nullptr || job.level >= BubbleSettings::max_levels) return false;
+    action(*world);
     return true;
   }
 
   void for_each_holding(WorldId id, Cube cube, const auto& visit) const {
     if (worlds_.find(id) == nullptr) return;
     worlds_[id.index].for_each_client_near(cube, [&](detail::Slot slot) {
-      const Level held = clients_[slot].stream.sender.backlog.level_of(cube);
+      const Level held = clients_[slot].stream.cubes.level_of(cube);
       if (held != no_level) visit(slot, held);
     });
   }
@@ -359,10 +391,11 @@ class StreamServer {
   Allocator allocator_;
   detail::SlotMap<WorldId, World> worlds_;
   detail::SlotMap<ClientId, Client> clients_;
-  detail::SlotMap<AreaId, detail::Footing> areas_;
+  detail::SlotMap<AreaId, detail::ViewerPlace> areas_;
   detail::Dispatch dispatch_;
-  detail::JobStarter starter_;
+  detail::JobScheduler scheduler_;
   detail::Array<CubeJob> released_;
+  detail::Array<CubeJob> cancelled_;
   detail::Array<CubeJob> jobs_;
   std::uint32_t next_epoch_ = 0;  ///< Over all clients, so that one which rejoins may keep its Mirror.
   Served served_;                 ///< The last client's, for its ListsResult.

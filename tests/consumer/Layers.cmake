@@ -2,7 +2,7 @@
 # in detail/ go together.
 cmake_minimum_required(VERSION 3.21)
 set(layers
-    "fwd|version|detail/(access|config|hash|numbers)"
+    "fwd|version|detail/(back_off|config|hash|numbers)"
     "core|detail/(checks|containers|select|simd|vectors|views)"
     "detail/watch|(detail/)?frustum|bounds|print|range|screen|thresholds"
     "(detail/)?(batch|effects|lodfi|switch_node)"

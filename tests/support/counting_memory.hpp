@@ -8,7 +8,7 @@ namespace testing {
 
 /// A memory source that counts, and notices calls from other threads.
 struct CountingMemory {
-  std::size_t allocations = 0, bytes = 0;
+  std::size_t allocations = 0, bytes = 0, peak = 0;
   std::thread::id owner = std::this_thread::get_id();
   bool used_by_another_thread = false;
 
@@ -16,6 +16,7 @@ struct CountingMemory {
     if (std::this_thread::get_id() != owner) used_by_another_thread = true;
     ++allocations;
     bytes += size;
+    if (bytes > peak) peak = bytes;
     return ::operator new(size, std::align_val_t(alignment));
   }
 

@@ -23,7 +23,7 @@ struct Player {
   lodkit::Mirror mirror{};
   std::deque<std::pair<int, Buffer>> in_flight{};  ///< With the tick on which each arrives.
   std::map<lodkit::Cube, std::uint32_t> versions{};
-  std::set<std::uint32_t> creatures{};
+  std::map<std::uint32_t, lodkit::Cube> creatures{};
   std::size_t patches = 0;
   std::size_t whole_cubes = 0;
   int idle_ticks = 0;  ///< In a row, on which it was served nothing although a cube was ready for it.
@@ -45,17 +45,35 @@ class VoxelGame {
     lodkit::Cube cube;
   };
 
+  using Place = std::pair<lodkit::WorldId, lodkit::Cube>;
+
   lodkit::ServerOptions options;
   lodkit::StreamServer<> server = *lodkit::StreamServer<>::make(options);
   lodkit::WorldId worlds[2]{server.add_world(), server.add_world()};
   std::deque<Player> players;  ///< By the index of their id.
   std::vector<Creature> creatures;
   Trouble trouble;
+  std::set<Place> corrupt;  ///< Their jobs always fail.
+  bool frees_fine_levels = false;
+  std::size_t jobs_cancelled = 0;
+  std::size_t fine_levels_freed = 0;
 
   explicit VoxelGame(const lodkit::ServerOptions& given, std::uint64_t seed = 1) : options(given), random_(seed) {}
 
   Player& join(lodkit::WorldId world, const lodkit::Bubble& bubble, lodkit::Cube cube) {
     return players.emplace_back(Player{*server.join(world, bubble, middle_of(cube)), world, bubble, cube});
+  }
+
+  void keep_area(lodkit::WorldId world, const lodkit::Bubble& bubble, lodkit::Cube cube) {
+    server.keep_area(world, bubble, middle_of(cube)).value();
+    for (const auto& [kept, level] : cubes_of(bubble.settings(), lodkit::detail::center_for(bubble.settings(), cube)))
+      kept_.insert({world, kept});
+    watch(world, bubble, cube);
+  }
+
+  /// For a client or an area that stays there. While it waits with no job out, each other may have one job at most.
+  void watch(lodkit::WorldId world, const lodkit::Bubble& bubble, lodkit::Cube cube) {
+    watched_.push_back({world, cubes_of(bubble.settings(), lodkit::detail::center_for(bubble.settings(), cube))});
   }
 
   void move(Player& player, lodkit::Cube cube) {
@@ -91,8 +109,7 @@ class VoxelGame {
   void move_creature(std::size_t index, lodkit::Cube to) {
     Creature& creature = creatures[index];
     creatures_in_[{creature.world, creature.cube}].erase(index);
-    server.for_each_holder(creature.world, creature.cube,
-                           [&](lodkit::ClientId id, lodkit::Level) { tell(id, index, false); });
+    server.for_each_holder(creature.world, creature.cube, [&](lodkit::ClientId id, lodkit::Level) { hide(id, index); });
     creature.cube = to;
     arrive(index);
   }
@@ -113,12 +130,17 @@ class VoxelGame {
     for (const lodkit::CubeJob& job : work.release) faults_ += 1 - stored_.erase({job.world, job.cube});
     for (const lodkit::CubeJob& job : work.generate) jobs_.emplace_back(tick_ + ticks_a_job, job);
     REQUIRE(jobs_.size() <= options.max_jobs);
+    check_shares(work.generate.size());
+    for (const lodkit::CubeJob& job : work.cancel) cancel(job);
+    for (const lodkit::WorldId world : worlds) {
+      for (const lodkit::CubeChange& need : server.needs(world)) free_fine_levels({world, need.cube});
+    }
     for (; !jobs_.empty() && jobs_.front().first <= tick_; jobs_.pop_front()) end(jobs_.front().second);
     REQUIRE(faults_ == 0);
   }
 
   void check_settled() {
-    std::set<Place> needed;
+    std::set<Place> needed = kept_;
     for (const Player& player : players) {
       const lodkit::BubbleSettings bubble = player.bubble.settings();
       const CubeLevels wanted = cubes_of(bubble, lodkit::detail::center_for(bubble, player.cube));
@@ -126,28 +148,41 @@ class VoxelGame {
       player.mirror.for_each_cube([&](lodkit::Cube cube, lodkit::Level level) { held[cube] = level; });
       REQUIRE((held == wanted));
       std::map<lodkit::Cube, std::uint32_t> versions;
-      std::set<std::uint32_t> seen;
+      std::map<std::uint32_t, lodkit::Cube> seen;
       for (const auto& [cube, level] : wanted) {
         needed.insert({player.world, cube});
         versions[cube] = version_of({player.world, cube});
         for (const std::size_t index : creatures_in_[{player.world, cube}])
-          seen.insert(static_cast<std::uint32_t>(index));
+          seen[static_cast<std::uint32_t>(index)] = cube;
       }
       REQUIRE((player.versions == versions));
-      REQUIRE(player.creatures == seen);
+      REQUIRE((player.creatures == seen));
       REQUIRE(server.backlog(player.id) == 0);
     }
     if (options.generates) REQUIRE(stored_.size() == needed.size());
   }
 
  private:
-  using Place = std::pair<lodkit::WorldId, lodkit::Cube>;
+  struct Watched {
+    lodkit::WorldId world;
+    CubeLevels cubes;
+    std::size_t jobs_passed_by = 0;
+  };
+
+  /// A creature's whole state, so that the latest record is all that a client needs.
+  struct CreatureRecord {
+    std::uint32_t creature = 0;
+    std::uint32_t is_shown = 0;
+    std::uint32_t world = 0;
+    lodkit::Cube cube{};
+  };
 
   static constexpr int ticks_a_job = 5;
   static constexpr std::size_t largest_payload = 40;
+  static constexpr std::uint32_t versions_a_world = 1'000'000;
 
   static lodkit::Point<double> middle_of(lodkit::Cube cube) { return {cube.x + 0.5, cube.y + 0.5, cube.z + 0.5}; }
-  static std::uint32_t first_version_in(lodkit::WorldId world) { return world.index * 1'000'000; }
+  static std::uint32_t first_version_in(lodkit::WorldId world) { return world.index * versions_a_world; }
 
   static Buffer pack(std::uint32_t number, std::size_t size) {
     Buffer bytes(size);
@@ -164,25 +199,71 @@ class VoxelGame {
     return !options.generates || (stored_.contains(place) && stored_.at(place) <= level);
   }
 
-  void tell(lodkit::ClientId id, std::size_t creature, bool is_there) {
-    server.send(id, pack(static_cast<std::uint32_t>(2 * creature + (is_there ? 1 : 0)), 4)).value();
+  void show(lodkit::ClientId id, std::size_t index) {
+    const Creature& creature = creatures[index];
+    const CreatureRecord record[]{{static_cast<std::uint32_t>(index), 1, creature.world.index, creature.cube}};
+    server.send(id, std::as_bytes(std::span(record)), {.cube = creature.cube, .key = index}).value();
+  }
+
+  void hide(lodkit::ClientId id, std::size_t index) {
+    const CreatureRecord record[]{{static_cast<std::uint32_t>(index)}};
+    server.send(id, std::as_bytes(std::span(record)), {.key = index}).value();
+  }
+
+  void check_shares(std::size_t started) {
+    std::set<Place> running;
+    for (const auto& [due, job] : jobs_) running.insert({job.world, job.cube});
+    for (Watched& watched : watched_) {
+      bool waits = false;
+      bool has_job = false;
+      for (const auto& [cube, level] : watched.cubes) {
+        const Place place{watched.world, cube};
+        if (is_ready(place, level)) continue;
+        has_job = has_job || running.contains(place);
+        const bool is_needed = server.interest(watched.world)->level_of(cube) <= level;
+        waits = waits || (is_needed && !failed_.contains(place));
+      }
+      watched.jobs_passed_by = waits && !has_job ? watched.jobs_passed_by + started : 0;
+      faults_ += watched.jobs_passed_by > players.size() + watched_.size() ? 1U : 0U;
+    }
+  }
+
+  /// Half of the jobs are stopped, and the game lets the others run on.
+  void cancel(const lodkit::CubeJob& job) {
+    const auto found = std::ranges::find(jobs_, job, [](const auto& entry) { return entry.second; });
+    REQUIRE(found != jobs_.end());
+    ++jobs_cancelled;
+    if (random_.chance(0.5)) return;
+    jobs_.erase(found);
+    server.set_failed(job);
+  }
+
+  void free_fine_levels(const Place& place) {
+    const lodkit::Level needed = server.interest(place.first)->level_of(place.second);
+    if (!frees_fine_levels || needed == lodkit::no_level || !stored_.contains(place) || stored_[place] >= needed)
+      return;
+    stored_[place] = needed;
+    server.drop_fine_levels({place.first, place.second, needed});
+    ++fine_levels_freed;
   }
 
   void arrive(std::size_t index) {
     const Creature& creature = creatures[index];
     creatures_in_[{creature.world, creature.cube}].insert(index);
-    server.for_each_holder(creature.world, creature.cube,
-                           [&](lodkit::ClientId id, lodkit::Level) { tell(id, index, true); });
+    server.for_each_holder(creature.world, creature.cube, [&](lodkit::ClientId id, lodkit::Level) { show(id, index); });
   }
 
   void end(const lodkit::CubeJob& job) {
     faults_ += is_ready({job.world, job.cube}, job.level) ? 1U : 0U;
-    if (random_.chance(trouble.failed_jobs)) {
+    if (random_.chance(trouble.failed_jobs) || corrupt.contains({job.world, job.cube})) {
+      failed_.insert({job.world, job.cube});
       server.set_failed(job);
       return;
     }
     stored_[{job.world, job.cube}] = job.level;
+    failed_.erase({job.world, job.cube});
     server.set_ready(job);
+    free_fine_levels({job.world, job.cube});
   }
 
   void serve(Player& player) {
@@ -203,10 +284,10 @@ class VoxelGame {
     faults_ += static_cast<double>(total) > 1.25 * options.bytes_a_tick + 3 * largest_payload ? 1U : 0U;
     check_progress(player, total);
     for (const auto& change : served.lost) {
-      for (const std::size_t index : creatures_in_[{served.lost_from, change.cube}]) tell(player.id, index, false);
+      for (const std::size_t index : creatures_in_[{served.lost_from, change.cube}]) hide(player.id, index);
     }
     for (const auto& change : served.gained) {
-      for (const std::size_t index : creatures_in_[{player.world, change.cube}]) tell(player.id, index, true);
+      for (const std::size_t index : creatures_in_[{player.world, change.cube}]) show(player.id, index);
     }
   }
 
@@ -245,10 +326,18 @@ class VoxelGame {
       player.versions[change.cube] = unpack(change.payload);
     }
     for (const lodkit::Bytes record : received->records) {
-      if (record.empty()) continue;
-      if (unpack(record) % 2 == 1) player.creatures.insert(unpack(record) / 2);
-      if (unpack(record) % 2 == 0) player.creatures.erase(unpack(record) / 2);
+      if (!record.empty()) receive_record(player, record);
     }
+  }
+
+  void receive_record(Player& player, lodkit::Bytes bytes) {
+    CreatureRecord record;
+    std::ranges::copy(bytes, std::as_writable_bytes(std::span(&record, 1)).begin());
+    player.creatures.erase(record.creature);
+    if (record.is_shown == 0) return;
+    player.creatures[record.creature] = record.cube;
+    const auto held = player.versions.find(record.cube);
+    faults_ += held != player.versions.end() && held->second / versions_a_world == record.world ? 0U : 1U;
   }
 
   Random random_;
@@ -256,6 +345,9 @@ class VoxelGame {
   std::size_t faults_ = 0;
   std::map<Place, std::uint32_t> edits_;
   std::map<Place, lodkit::Level> stored_;
+  std::set<Place> kept_;
+  std::set<Place> failed_;
+  std::vector<Watched> watched_;
   std::map<Place, std::set<std::size_t>> creatures_in_;
   std::deque<std::pair<int, lodkit::CubeJob>> jobs_;
 };

@@ -18,8 +18,9 @@ struct CubeJob {
 
 /// What a StreamServer asks of the game. The lists last until its next update.
 struct ServerWork {
-  std::span<const CubeJob> release;   ///< Ready, and no longer needed.
-  std::span<const CubeJob> generate;  ///< Nearest first. End each with `set_ready` or `set_failed`.
+  std::span<const CubeJob> release{};   ///< Ready, and no longer needed.
+  std::span<const CubeJob> generate{};  ///< End each with `set_ready` or `set_failed`.
+  std::span<const CubeJob> cancel{};    ///< Started, and no longer needed. Each keeps its slot until it is ended.
 };
 
 }  // namespace lodkit

@@ -191,6 +191,8 @@ class Array {
 /// What a class's parts hold from its allocator, in all.
 std::size_t bytes_of(const HoldsMemory auto&... parts) { return (... + parts.bytes()); }
 
+void shrink_each(auto&... parts) { (parts.shrink_to_fit(), ...); }
+
 /// Like `reserve`, but with room to spare up to `most`, so that a slowly rising need does not allocate on every frame.
 template <class T>
 void make_room(Array<T>& array, std::size_t count, std::size_t most) {

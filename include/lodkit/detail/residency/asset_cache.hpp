@@ -150,19 +150,22 @@ class AssetCache {
     if (asset.state == AssetState::resident) return Arrival::duplicate;
     if (asset.state != AssetState::loading) return Arrival::unwanted;
     table_.set_state(index, succeeded ? AssetState::resident : AssetState::failed);
-    if (!succeeded) loader_.alarms.set(table_, index, loader_.frame + wait_after(asset.failures) + 1);
-    if (!succeeded || table_.models[asset.model].suspect != 0) {
-      set_failures(index, succeeded ? 0 : lesser(asset.failures + 1, most_doublings));
+    if (succeeded) {
+      asset.back_off = {};
+    } else {
+      loader_.alarms.set(table_, index, loader_.frame + asset.back_off.fail(options_.retry_updates));
     }
+    if (!succeeded || table_.models[asset.model].suspect != 0) note_failures(index);
     return Arrival::accepted;
   }
 
   /// Forgets every failure, in one pass over the assets.
   void retry_failed() {
     for (Slot index = 0; index < table_.asset_end(); ++index) {
-      if (table_.assets[index].failures == 0) continue;
+      if (!table_.assets[index].back_off.has_failed()) continue;
       if (table_.assets[index].state == AssetState::failed) table_.set_state(index, AssetState::absent);
-      set_failures(index, 0);
+      table_.assets[index].back_off = {};
+      note_failures(index);
     }
   }
 
@@ -233,7 +236,7 @@ class AssetCache {
   }
 
   [[nodiscard]] bool is_resident(Slot index) const { return table_.assets[index].state == AssetState::resident; }
-  [[nodiscard]] bool keeps_failing(Slot index) const { return table_.assets[index].failures >= chronic_failures; }
+  [[nodiscard]] bool keeps_failing(Slot index) const { return table_.assets[index].back_off.is_chronic(); }
   [[nodiscard]] bool has_limit() const { return options_.memory_limit != ~std::uint64_t{0}; }
   [[nodiscard]] std::uint64_t pinned_bytes() const { return *pinned_bytes_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_of(table_, plan_, loader_, removals_); }
@@ -243,10 +246,6 @@ class AssetCache {
     AssetRequest request;
     AssetState state;
   };
-
-  static constexpr int most_doublings = 10;
-  /// After this many failures in a row, a retry takes only spare room.
-  static constexpr int chronic_failures = 5;
 
   /// One update lists what removed models had, and the next can give that list back.
   static constexpr int trimming_updates = 2;
@@ -272,18 +271,12 @@ class AssetCache {
     table_.touch(slot);
   }
 
-  /// In updates. With none to start from, it still grows.
-  [[nodiscard]] std::uint64_t wait_after(int earlier_failures) const {
-    if (options_.retry_updates == 0) return (std::uint64_t{1} << earlier_failures) - 1;
-    return std::uint64_t{options_.retry_updates} << earlier_failures;
-  }
-
-  void set_failures(Slot index, int failures) {
-    Asset& asset = table_.assets[index];
+  /// A load that keeps failing takes only spare room.
+  void note_failures(Slot index) {
+    const Asset& asset = table_.assets[index];
     Model& model = table_.models[asset.model];
-    asset.failures = static_cast<std::uint8_t>(failures);
-    set_bit(model.suspect, index - model.first, failures > 0);
-    set_bit(model.barred, index - model.first, asset.state == AssetState::failed || failures >= chronic_failures);
+    set_bit(model.suspect, index - model.first, asset.back_off.has_failed());
+    set_bit(model.barred, index - model.first, asset.state == AssetState::failed || asset.back_off.is_chronic());
     note_change(asset.model);
   }
 
@@ -306,7 +299,7 @@ class AssetCache {
       asset.alarm = 0;
       if (asset.state == AssetState::failed) {
         table_.set_state(index, AssetState::absent);
-        set_failures(index, asset.failures);
+        note_failures(index);
       } else if (asset.state == AssetState::loading) {
         if (!has_bit(table_.models[asset.model].planned, table_.place_of(index))) loader_.give_up(table_, index);
       } else {

@@ -226,8 +226,7 @@ class AssetLoader {
 
   /// Whether objects can wait on their stand-in for the model's cover.
   [[nodiscard]] bool can_get_cover(const AssetTable& table, const Model& model) const {
-    constexpr int most_failures = 1;
-    return table.assets[model.first + model.smallest].failures <= most_failures &&
+    return !table.assets[model.first + model.smallest].back_off.has_failed_again() &&
            may_take(table, table.cover_bytes(model));
   }
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "../../residency/asset_request.hpp"
+#include "../back_off.hpp"
 #include "../containers/dirty_list.hpp"
 #include "../containers/handle_pool.hpp"
 #include "../containers/linked_list.hpp"
@@ -57,7 +58,7 @@ struct Asset {
   AssetState state = AssetState::absent;
   Spare spare = Spare::kept;
   bool loads_unseen = false;  ///< It is loading, and nothing that is seen wants it.
-  std::uint8_t failures = 0;  ///< In a row.
+  BackOff back_off{};
 
   [[nodiscard]] bool takes_memory() const { return state == AssetState::loading || state == AssetState::resident; }
 };

@@ -52,11 +52,11 @@ class Backlog {
     if (is_placed()) start_over(Observer(observer->bubble(), allocator), out);
   }
 
-  /// The client gets a cube at the level that the bubble gives it. Returns the level that it had.
-  LODKIT_INLINE Level take(Cube cube, Level level) {
+  /// The client gets a cube at the level that the bubble wants, or at a coarser one. Returns the level that it had.
+  LODKIT_INLINE Level take(Cube cube, Level level, Level wanted) {
     const std::uint32_t cell = window.cell_of(cube);
     const Level from = held[cell];
-    size_ -= from > level ? 1 : 0;
+    size_ -= level == wanted && from > level ? 1 : 0;
     held.set(cell, level);
     return from;
   }

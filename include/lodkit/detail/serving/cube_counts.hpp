@@ -68,6 +68,15 @@ class CubeCounts {
     return slot == nullptr ? no_level : finest(bricks_[*slot], brick_cell_of(cube));
   }
 
+  [[nodiscard]] std::size_t holders(Cube cube) const {
+    const Slot* const slot = by_key_.find(brick_key_of(cube));
+    if (slot == nullptr) return 0;
+    const Brick& brick = bricks_[*slot];
+    std::size_t count = 0;
+    for (const unsigned level : SetBits{brick.levels}) count += brick.planes[level]->counts[brick_cell_of(cube)];
+    return count;
+  }
+
   /// As of the last flush.
   [[nodiscard]] std::size_t needed() const { return *needed_; }
   void shrink_to_fit() {

@@ -10,20 +10,23 @@ namespace lodkit::detail {
 /// How far the game has got with a cube.
 struct CubeState {
   std::uint8_t ready_levels : 4 = 0;  ///< A count, from the coarsest that a bubble can have.
-  std::uint8_t has_job : 1 = 0;
+  std::uint8_t is_running : 1 = 0;
+  std::uint8_t is_backing_off : 1 = 0;
 
+  /// True for `no_level`.
   [[nodiscard]] LODKIT_INLINE bool is_ready_at(Level level) const { return level >= finest(); }
-  [[nodiscard]] Level finest() const { return static_cast<Level>(level_count - ready_levels); }
-  [[nodiscard]] bool is_blank() const { return ready_levels == 0 && has_job == 0; }
+  [[nodiscard]] LODKIT_INLINE Level finest() const { return static_cast<Level>(level_count - ready_levels); }
+  [[nodiscard]] LODKIT_INLINE bool is_idle() const { return is_running == 0 && is_backing_off == 0; }
+  [[nodiscard]] LODKIT_INLINE bool needs_job(Level level) const { return is_idle() && !is_ready_at(level); }
+  [[nodiscard]] bool is_blank() const { return is_idle() && ready_levels == 0; }
 
-  void add_levels_from(Level level) {
-    if (!is_ready_at(level)) ready_levels = (level_count - level) & 15U;
-  }
+  void set_finest(Level level) { ready_levels = (level_count - level) & 15U; }
+  void add_levels_from(Level level) { set_finest(lesser(level, finest())); }
 
   static constexpr unsigned level_count = 8;
 };
 
-/// A byte for each cube that is ready or has a job, in bricks.
+/// A byte for each cube that is not blank, in bricks.
 class CubeStates {
  public:
   explicit CubeStates(Allocator allocator) : by_key_(allocator), bricks_(allocator) {}

@@ -3,7 +3,7 @@
 #include "../../serving/served.hpp"
 #include "../../wire/encoder.hpp"
 #include "../../wire/mirror_options.hpp"
-#include "outbox.hpp"
+#include "parcel.hpp"
 
 namespace lodkit::detail {
 
@@ -41,13 +41,11 @@ class Dispatch {
     messages_.clear();
   }
 
-  /// Payloads are copied, so that the game may make each in the same buffer. Parcels come before cubes.
-  void add(const Parcel& parcel, Bytes payload) {
-    parcels_.push_back(parcel);
-    payloads_.append(payload);
-  }
+  /// Its payload must last until `write`.
+  void add(const Parcel& parcel) { parcels_.push_back(parcel); }
 
-  /// For the next change with data. The last may turn out to have none.
+  /// For the next change with data. The last may turn out to have none. It is copied, so that the game may make each
+  /// payload in the same buffer.
   LODKIT_INLINE void add_cube_payload(Bytes payload) {
     cube_sizes_.push_back(static_cast<std::uint32_t>(payload.size()));
     payloads_.append(payload);
@@ -95,7 +93,7 @@ class Dispatch {
       return fits;
     };
     const std::size_t last_parcel = lesser(parcels_.size(), goal.parcels + MirrorOptions().max_records);
-    while (goal.parcels < last_parcel && admit(parcels_[goal.parcels].size)) ++goal.parcels;
+    while (goal.parcels < last_parcel && admit(parcels_[goal.parcels].payload.size())) ++goal.parcels;
     while (goal.parcels == parcels_.size() && goal.cubes < cube_count && admit(cube_sizes_[goal.cubes])) ++goal.cubes;
     return size + wire::most_frame_size;
   }
@@ -105,34 +103,30 @@ class Dispatch {
     Progress goal = done;
     const std::size_t start = ends_.empty() ? 0 : ends_.back();
     buffer_.resize(greater(buffer_.size(), start + plan_message(data.size(), goal)));
-    const auto next_payload = [&](std::size_t size) {
-      done.payload_bytes += size;
-      return Bytes(payloads_).subspan(done.payload_bytes - size, size);
-    };
 
     Encoder::Message message = encoder.begin(std::span(buffer_).subspan(start), observer);
-    for (; done.parcels < goal.parcels; ++done.parcels)
-      write_parcel(message, parcels_[done.parcels], next_payload(parcels_[done.parcels].size));
+    for (; done.parcels < goal.parcels; ++done.parcels) write_parcel(message, parcels_[done.parcels]);
     message.cubes(data.subspan(done.cubes, goal.cubes - done.cubes), [&](const CubeChange& /*change*/) {
+      const Bytes payload = Bytes(payloads_).subspan(done.payload_bytes, cube_sizes_[done.cubes]);
+      done.payload_bytes += payload.size();
       ++done.cubes;
-      return next_payload(cube_sizes_[done.cubes - 1]);
+      return payload;
     });
     ends_.push_back(start + message.finish()->size());
   }
 
-  static void write_parcel(Encoder::Message& message, const Parcel& parcel, Bytes payload) {
+  static void write_parcel(Encoder::Message& message, const Parcel& parcel) {
     switch (parcel.kind) {
-      case Parcel::Kind::record: message.record(payload); break;
-      case Parcel::Kind::patch: message.patch(parcel.cube, payload); break;
-      case Parcel::Kind::enter: message.enter(parcel.body, payload); break;
-      case Parcel::Kind::leave: message.leave(parcel.body); break;
-      case Parcel::Kind::dropped: break;
+      case Parcel::Kind::patch: message.patch(*parcel.cube, parcel.payload); break;
+      case Parcel::Kind::enter: message.enter(*parcel.number, parcel.payload); break;
+      case Parcel::Kind::leave: message.leave(*parcel.number); break;
+      default: message.record(parcel.payload); break;
     }
   }
 
   Array<Parcel> parcels_;
   Array<std::uint32_t> cube_sizes_;
-  Array<std::byte> payloads_;  ///< The parcels', and then the cubes'.
+  Array<std::byte> payloads_;  ///< The cubes'.
   Array<CubeChange> gained_;
   Array<std::byte> buffer_;
   Array<std::size_t> ends_;  ///< Of each message in the buffer.

@@ -1,92 +1,213 @@
 #pragma once
 
-#include "../../core/cube.hpp"
-#include "../../wire/bytes.hpp"
-#include "../containers/fifo.hpp"
+#include "../containers/flat_map.hpp"
+#include "parcel.hpp"
 
 namespace lodkit::detail {
 
-/// Anything but a whole cube that waits for a client.
-struct Parcel {
-  enum class Kind : std::uint8_t { record, patch, enter, leave, dropped };
-
-  Kind kind;
-  Level coarsest = 0;  ///< That a patch suits.
-  Cube cube{};
-  std::uint64_t body = 0;
-  std::size_t size = 0;  ///< Of its payload.
-
-  [[nodiscard]] bool is_body() const { return kind == Kind::enter || kind == Kind::leave; }
-};
-
-/// One client's parcels, in the order in which the game gave them.
+/// One client's parcels in the order in which the game gave them, packed into one log of bytes.
+///
+/// A record with a key has two entries. A *place* keeps its turn, and the record itself lies further on, where a later
+/// one of that key can take over from it whatever their sizes:
+///
+///     | taken | place 7 | record | dropped 7 | patch | record 7 | free |
+///             head                                              end
 class Outbox {
  public:
-  /// About what a parcel takes in a message, beside its payload.
-  static constexpr std::size_t usual_overhead = 4;
+  /// While each parcel `has_room_for` it, the log takes at most a quarter more than `limit`.
+  Outbox(std::size_t limit, Allocator allocator) : log_(allocator), by_key_(allocator), limit_(limit) {}
 
-  explicit Outbox(Allocator allocator) : parcels_(allocator), payloads_(allocator) {}
+  [[nodiscard]] LODKIT_INLINE bool empty() const { return totals_.cost == 0; }
+  [[nodiscard]] LODKIT_INLINE bool has_bodies() const { return totals_.bodies > 0; }
+  /// About what the parcels will take in messages.
+  [[nodiscard]] std::size_t cost() const { return totals_.cost; }
 
-  [[nodiscard]] LODKIT_INLINE bool empty() const { return parcels_.empty(); }
-  /// About what they will take in messages.
-  [[nodiscard]] std::size_t cost() const { return payloads_.size() + usual_overhead * parcels_.size(); }
-  [[nodiscard]] LODKIT_INLINE bool has_bodies() const { return body_count_ > 0; }
+  /// What counts against the limit if this one is added: the memory of those that stay, and its payload.
+  [[nodiscard]] std::size_t weight_with(const Parcel& parcel) const {
+    const Keyed* const keyed = parcel.has_key() ? by_key_.find(*parcel.number) : nullptr;
+    const std::size_t replaced = keyed != nullptr ? weight_of(entry_at(keyed->record).parcel) : 0;
+    return totals_.weight - replaced + parcel.payload.size();
+  }
+  [[nodiscard]] bool has_room_for(const Parcel& parcel) const { return weight_with(parcel) <= limit_; }
 
-  void push(Parcel parcel, Bytes payload) {
-    parcel.size = payload.size();
-    parcels_.push(parcel);
-    payloads_.push(payload);
-    count(parcel, 1);
+  void push(const Parcel& parcel) {
+    count(parcel, true);
+    if (!parcel.has_key()) {
+      append(parcel);
+      return;
+    }
+    const std::uint64_t key = *parcel.number;
+    if (const Keyed* const replaced = by_key_.find(key)) {
+      drop(entry_at(replaced->record));
+    } else {
+      const std::size_t place = append({.kind = Parcel::Kind::place, .number = key});
+      by_key_[key].place = place;
+    }
+    const std::size_t record = append(parcel);
+    by_key_[key].record = record;
   }
 
-  /// Calls `take(const Parcel&, Bytes)` for the oldest ones while `goes_on()`, and removes them.
+  /// Calls `take(const Parcel&)` for the oldest ones while `goes_on()`, and removes them. Their payloads last until the
+  /// next push or `shrink_to_fit`.
   void drain(const auto& goes_on, const auto& take) {
-    std::size_t taken = 0;
-    std::size_t offset = 0;
-    for (const Parcel& parcel : parcels_.items()) {
-      if (!goes_on()) break;
-      if (parcel.kind != Parcel::Kind::dropped) take(parcel, Bytes(payloads_.items().subspan(offset, parcel.size)));
-      count(parcel, -1);
-      ++taken;
-      offset += parcel.size;
+    while (!empty() && goes_on()) {
+      Entry entry = entry_at(head_);
+      head_ = entry.end;
+      if (entry.parcel.kind == Parcel::Kind::place) entry = entry_at(by_key_.find(*entry.parcel.number)->record);
+      if (entry.parcel.kind == Parcel::Kind::dropped) continue;
+      take(entry.parcel);
+      remove(entry);
     }
-    parcels_.pop(taken);
-    payloads_.pop(offset);
+    if (empty()) clear();
   }
 
   /// Calls `on_dropped(Cube)` for each.
   void drop_patches(const auto& on_dropped) {
-    for (Parcel& parcel : parcels_.items()) {
-      if (patch_count_ == 0) break;
-      if (parcel.kind != Parcel::Kind::patch) continue;
-      on_dropped(parcel.cube);
-      drop(parcel);
-    }
+    drop_if([&] { return totals_.patches > 0; },
+            [&](const Parcel& parcel) {
+              if (parcel.kind == Parcel::Kind::patch) on_dropped(*parcel.cube);
+              return parcel.kind == Parcel::Kind::patch;
+            });
   }
 
-  void drop_all_but_records() {
-    for (Parcel& parcel : parcels_.items()) {
-      if (parcel.kind != Parcel::Kind::record) drop(parcel);
-    }
+  /// Drops the records about each cube that `is_lost(Cube)`.
+  void drop_records_about(const auto& is_lost) {
+    drop_if([&] { return totals_.cube_records > 0; },
+            [&](const Parcel& parcel) { return parcel.is_cube_record() && is_lost(*parcel.cube); });
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(parcels_, payloads_); }
+  /// Only records that are about no cube outlast a fresh start.
+  void start_afresh() {
+    drop_if([&] { return totals_.bodies + totals_.patches + totals_.cube_records > 0; },
+            [](const Parcel& parcel) { return parcel.kind != Parcel::Kind::record || parcel.cube; });
+  }
+
+  void shrink_to_fit() {
+    compact();
+    log_.shrink_to_fit();
+    by_key_.shrink_to_fit();
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_of(log_, by_key_); }
 
  private:
-  void count(const Parcel& parcel, int change) {
-    if (parcel.is_body()) body_count_ += change;
-    if (parcel.kind == Parcel::Kind::patch) patch_count_ += change;
+  struct Entry {
+    Parcel parcel;
+    std::size_t start;
+    std::size_t end;
+  };
+
+  /// Where a key's two entries start.
+  struct Keyed {
+    std::size_t place = 0;
+    std::size_t record = 0;
+  };
+
+  /// Over the parcels that wait.
+  struct Totals {
+    std::size_t cost = 0;
+    std::size_t weight = 0;
+    std::size_t bodies = 0;
+    std::size_t patches = 0;
+    std::size_t cube_records = 0;
+  };
+
+  /// A key's place, and its share of a hash table that may be a quarter full.
+  static constexpr std::size_t key_weight = 160;
+  static constexpr std::size_t least_capacity = 256;
+
+  static std::size_t weight_of(const Parcel& parcel) {
+    return parcel.cost() + (parcel.cube ? sizeof(Cube) : 0) + (parcel.has_key() ? key_weight : 0);
   }
 
-  void drop(Parcel& parcel) {
-    count(parcel, -1);
-    parcel.kind = Parcel::Kind::dropped;
+  void count(const Parcel& parcel, bool is_added) {
+    const auto change = [is_added](std::size_t& total, std::size_t by) { total = is_added ? total + by : total - by; };
+    change(totals_.cost, parcel.cost());
+    change(totals_.weight, weight_of(parcel));
+    if (parcel.is_body()) change(totals_.bodies, 1);
+    if (parcel.kind == Parcel::Kind::patch) change(totals_.patches, 1);
+    if (parcel.is_cube_record()) change(totals_.cube_records, 1);
   }
 
-  Fifo<Parcel> parcels_;
-  Fifo<std::byte> payloads_;
-  std::ptrdiff_t body_count_ = 0;
-  std::ptrdiff_t patch_count_ = 0;
+  [[nodiscard]] Entry entry_at(std::size_t start) const {
+    ByteReader in{log_, start};
+    const Parcel parcel = Parcel::read(in);
+    return {parcel, start, in.at};
+  }
+
+  /// Returns where it starts.
+  std::size_t append(const Parcel& parcel) {
+    ByteWriter measure;
+    parcel.write(measure);
+    if (log_.size() + measure.size > log_.capacity()) make_room(measure.size);
+    const std::size_t start = log_.size();
+    log_.resize(start + measure.size);
+    ByteWriter out{log_, start};
+    parcel.write(out);
+    return start;
+  }
+
+  /// A fifth of the log is then free, so that compacting costs each byte only a few copies.
+  void make_room(std::size_t size) {
+    compact();
+    const std::size_t needed = log_.size() + size;
+    const std::size_t roomy = greater(needed + needed / 4, least_capacity);
+    if (roomy <= log_.capacity()) return;
+    const std::size_t full_capacity = limit_ + lesser(limit_ / 4, ~limit_);
+    const bool is_past_limit = needed + needed / 8 > full_capacity;  // Bodies have no limit but their number.
+    // Halves of the full capacity, so that the last growth holds one and a half of it at once, and not two.
+    std::size_t capacity = full_capacity;
+    while (capacity / 2 >= roomy) capacity /= 2;
+    log_.reserve(is_past_limit ? roomy : capacity);
+  }
+
+  /// Slides all that waits to the start of the log.
+  void compact() {
+    std::size_t end = 0;
+    while (head_ < log_.size()) {
+      const Entry entry = entry_at(head_);
+      head_ = entry.end;
+      if (entry.parcel.kind == Parcel::Kind::dropped) continue;
+      if (entry.parcel.kind == Parcel::Kind::place) by_key_.find(*entry.parcel.number)->place = end;
+      if (entry.parcel.has_key()) by_key_.find(*entry.parcel.number)->record = end;
+      std::memmove(&log_[end], &log_[entry.start], entry.end - entry.start);
+      end += entry.end - entry.start;
+    }
+    log_.truncate(end);
+    head_ = 0;
+  }
+
+  void drop_if(const auto& goes_on, const auto& is_dropped) {
+    for (std::size_t start = head_; start < log_.size() && goes_on();) {
+      const Entry entry = entry_at(start);
+      start = entry.end;
+      if (entry.parcel.is_sent() && is_dropped(entry.parcel)) remove(entry);
+    }
+  }
+
+  /// A record's place goes with it.
+  void remove(const Entry& entry) {
+    drop(entry);
+    if (!entry.parcel.has_key()) return;
+    Parcel::mark_dropped(log_[by_key_.find(*entry.parcel.number)->place]);
+    by_key_.erase(*entry.parcel.number);
+  }
+
+  void drop(const Entry& entry) {
+    count(entry.parcel, false);
+    Parcel::mark_dropped(log_[entry.start]);
+  }
+
+  void clear() {
+    log_.clear();
+    head_ = 0;
+  }
+
+  Array<std::byte> log_;
+  std::size_t head_ = 0;
+  FlatMap<std::uint64_t, Keyed> by_key_;
+  Totals totals_;
+  std::size_t limit_;
 };
 
 }  // namespace lodkit::detail

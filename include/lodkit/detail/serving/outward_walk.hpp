@@ -81,11 +81,9 @@ class OutwardWalk {
     order_strays();
   }
 
-  /// No cube that is still to be visited has a lower key. `no_key` if there is none.
-  [[nodiscard]] int least_key() const {
-    int least = strays_.empty() ? no_key : strays_[0].key;
-    for (Level level = 0; level < level_count(); ++level) least = lesser(least, cursors_[level].distance());
-    return least;
+  [[nodiscard]] bool is_done() const {
+    const auto has_ended = [](const Cursor& cursor) { return cursor.is_done(); };
+    return strays_.empty() && std::all_of(cursors_, cursors_ + level_count(), has_ended);
   }
 
   /// Calls `take(cube, level, key)` for each cube that `is_wanted(cube, level)`, until it returns false. That cube is

@@ -1,33 +1,33 @@
 #pragma once
 
-#include "../../interest.hpp"
 #include "../../serving/server_options.hpp"
-#include "../../serving/server_work.hpp"
-#include "../containers/fifo.hpp"
-#include "cube_states.hpp"
+#include "cube_progress.hpp"
 #include "outward_walk.hpp"
 
 namespace lodkit::detail {
 
-/// One world of a StreamServer: who needs which cubes, and which of them the game has made.
-///
-///     blank -> has a job -> ready -> (has a job for a finer level -> ready) -> unneeded for the grace -> blank
+/// One that takes turns at a server's jobs: a client, an area, or a world's retries of the cubes that keep failing.
+/// Those have a turn of their own, since they could otherwise be some client's nearest cubes for ever.
+struct JobShare {
+  std::optional<ObserverId> viewer{};  ///< None for the retries.
+  std::size_t jobs_out = 0;            ///< As of `count_jobs_out`, and the jobs that have started since.
+  std::uint64_t last_turn = 0;
+};
+
+/// One world of a StreamServer: its viewers, which are clients and areas, and the cubes that each still waits for.
 class ServedWorld {
  public:
   ServedWorld(const ServerOptions& options, Allocator allocator)
       : interest(allocator),
         viewers_(allocator),
-        states_(allocator),
-        ended_jobs_(allocator),
-        unneeded_(allocator),
-        release_at_(allocator),
-        grace_updates_(options.grace_updates),
+        progress_(options.grace_updates, allocator),
         generates_(options.generates) {}
 
   Interest interest;
   std::span<const CubeChange> needs;  ///< As of the last update.
   std::size_t users = 0;              ///< Areas, and clients that are in it or on their way.
-  std::size_t job_count = 0;
+
+  // Viewers.
 
   /// The first bubble settles the size of the world's cubes.
   [[nodiscard]] Result<> check_bubble(const Bubble& bubble) const {
@@ -45,6 +45,7 @@ class ServedWorld {
     const ObserverId id = *interest.join(bubble);
     if (id.index == viewers_.size()) viewers_.push_back({OutwardWalk(viewers_.allocator())});
     viewers_[id.index].client = client;
+    viewers_[id.index].share = {id};
     return id;
   }
 
@@ -75,104 +76,78 @@ class ServedWorld {
     });
   }
 
-  [[nodiscard]] LODKIT_INLINE bool is_ready(Cube cube, Level level) const {
-    return !generates_ || states_[cube].is_ready_at(level);
+  // What the game has made.
+
+  /// The wanted level if that is ready. Otherwise a coarser one, which is past any bubble's last if none is ready.
+  [[nodiscard]] LODKIT_INLINE Level ready_level(Cube cube, Level wanted) const {
+    return generates_ ? greater(wanted, progress_[cube].finest()) : wanted;
   }
 
-  /// Ends the cube's job, if it has one. With `no_level`, nothing was made. Calls `wake(Slot client, Level)` for each
-  /// client that could not have the cube before, and now can.
-  void end_job(Cube cube, Level level, const auto& wake) {
+  /// Calls `wake(Slot client)` for each client that can now have more of the cube.
+  void set_ready(Cube cube, Level level, const auto& wake) {
     if (!generates_) return;
-    const CubeState before = states_[cube];
-    CubeState after = before;
-    after.has_job = 0;
-    if (level != no_level) after.add_levels_from(level);
-    job_count -= before.has_job;
-    states_.set(cube, after);
-    ended_jobs_.push_back(cube);
-    interest.for_each_observer_of(cube, [&](ObserverId id, Level needed) {
-      Viewer& viewer = viewers_[id.index];
-      if (!after.is_ready_at(needed)) {
-        if (before.has_job != 0) viewer.walk.revisit(cube, needed);
-      } else if (!before.is_ready_at(needed) && viewer.client != none) {
-        wake(viewer.client, needed);
-      }
+    progress_.set_ready(cube, level, [&](Cube /*cube*/, CubeState before, CubeState after) {
+      tell_viewers(cube, before, after, wake);
     });
   }
 
-  /// Takes in what is needed now, and calls `release(Cube, Level)` for each cube whose grace has ended.
-  void update(const auto& release) {
+  void set_failed(Cube cube, Level level) { progress_.set_failed(cube, level, TellWalks{*this}); }
+  void drop_levels_finer_than(Cube cube, Level level) {
+    progress_.drop_levels_finer_than(cube, level, TellWalks{*this});
+  }
+  void retry_failed() { progress_.retry_failed(TellWalks{*this}); }
+
+  /// Takes in what is needed now. `release` and `cancel` are CubeProgress's.
+  void update(const auto& release, const auto& cancel) {
     needs = interest.update();
-    if (!generates_) return;
-    ++updates_;
-    for (const CubeChange& change : needs) {
-      if (change.to == no_level) start_grace(change.cube);
+    if (generates_) progress_.update(interest, needs, TellWalks{*this}, release, cancel);
+  }
+
+  // Jobs.
+
+  [[nodiscard]] std::size_t job_count() const { return progress_.jobs().size(); }
+
+  /// Calls `visit(JobShare&)` for each that may need a job.
+  void for_each_waiting(const auto& visit) {
+    for (Viewer& viewer : viewers_) {
+      viewer.share.jobs_out = 0;
+      if (!viewer.walk.is_done()) visit(viewer.share);
     }
-    for (const Cube cube : ended_jobs_) {
-      if (interest.level_of(cube) == no_level) start_grace(cube);
-    }
-    ended_jobs_.clear();
-    std::size_t count = 0;
-    for (const auto& [cube, due] : unneeded_.items()) {
-      if (due > updates_) break;
-      ++count;
-      if (!end_grace(cube, due)) continue;
-      const CubeState state = states_[cube];
-      if (state.is_blank() || state.has_job != 0) continue;
-      states_.set(cube, {});
-      release(cube, state.finest());
-    }
-    unneeded_.pop(count);
+    retry_share_.jobs_out = 0;
+    if (progress_.may_have_chronic_retry()) visit(retry_share_);
+  }
+
+  void count_jobs_out() {
+    for (const RunningJob& job : progress_.jobs()) count(job);
+  }
+
+  /// For a viewer's nearest cube, or for the retry that has been due for longest. Nothing if it needs none.
+  std::optional<RunningJob> start_job(const JobShare& share) {
+    const std::optional<Cube> cube = share.viewer ? nearest_need_of(viewers_[share.viewer->index])
+                                                  : progress_.take_chronic_retry(interest, TellWalks{*this});
+    if (!cube) return std::nullopt;
+    const RunningJob job{*cube, interest.level_of(*cube), share.viewer};
+    progress_.start(job);
+    count(job);
+    return job;
   }
 
   void shrink_to_fit() {
     needs = {};
-    interest.shrink_to_fit();
-    states_.shrink_to_fit();
-    ended_jobs_.shrink_to_fit();
-    unneeded_.shrink_to_fit();
-    release_at_.shrink_to_fit();
+    shrink_each(interest, progress_);
   }
 
-  [[nodiscard]] Slot viewer_end() const { return static_cast<Slot>(viewers_.size()); }
-  /// No cube that this viewer needs a job for is nearer, as a squared distance in cubes.
-  [[nodiscard]] int nearest_need_of(Slot viewer) const { return viewers_[viewer].walk.least_key(); }
-
-  /// Starts jobs for a viewer's cubes, nearest first, while `start(Cube, Level, int squared_distance)` is true.
-  void start_jobs(Slot viewer, const auto& start) {
-    viewers_[viewer].walk.visit([&](Cube cube, Level level) { return needs_job(cube, level); },
-                                [&](Cube cube, Level /*level*/, int key) {
-                                  if (!start(cube, interest.level_of(cube), key)) return false;
-                                  CubeState state = states_[cube];
-                                  state.has_job = 1;
-                                  states_.set(cube, state);
-                                  ++job_count;
-                                  return true;
-                                });
-  }
-
-  [[nodiscard]] std::size_t bytes() const {
-    return interest.counters().bytes + bytes_of(viewers_, states_, ended_jobs_, unneeded_, release_at_);
-  }
+  [[nodiscard]] std::size_t bytes() const { return interest.counters().bytes + bytes_of(viewers_, progress_); }
 
  private:
   /// A client or an area, beside its observer.
   struct Viewer {
     OutwardWalk walk;  ///< Over the cubes that may need a job.
     Slot client = none;
+    JobShare share{};
 
     [[nodiscard]] std::size_t bytes() const { return walk.bytes(); }
   };
-
-  struct Unneeded {
-    Cube cube;
-    std::uint64_t due;
-  };
-
-  [[nodiscard]] LODKIT_INLINE bool needs_job(Cube cube, Level level) const {
-    const CubeState state = states_[cube];
-    return state.has_job == 0 && !state.is_ready_at(level);
-  }
 
   void follow(OutwardWalk& walk, Cube center, const BubbleDelta& delta) {
     walk.begin_move(center);
@@ -180,7 +155,7 @@ class ServedWorld {
       if (to == no_level) return;
       int nearest = OutwardWalk::no_key;
       for (const Cube cube : cubes) {
-        if (!needs_job(cube, to)) continue;
+        if (!progress_[cube].needs_job(to)) continue;
         if (from < to) {
           walk.revisit(cube, to);
         } else {
@@ -192,28 +167,58 @@ class ServedWorld {
     walk.end_move();
   }
 
-  void start_grace(Cube cube) {
-    if (states_[cube].is_blank()) return;
-    unneeded_.push({cube, updates_ + grace_updates_});
-    if (grace_updates_ > 0) release_at_[cube] = updates_ + grace_updates_;
+  /// A walk that has passed the cube goes back if it now needs a job, and a client that can have more of it is woken.
+  void tell_viewers(Cube cube, CubeState before, CubeState after, const auto& wake) {
+    interest.for_each_observer_of(cube, [&](ObserverId id, Level needed) {
+      Viewer& viewer = viewers_[id.index];
+      if (after.needs_job(needed) && !before.needs_job(needed)) viewer.walk.revisit(cube, needed);
+      const bool has_more = after.finest() < before.finest() && !before.is_ready_at(needed);
+      if (has_more && viewer.client != none) wake(viewer.client);
+    });
   }
 
-  /// False if the cube has been needed since.
-  bool end_grace(Cube cube, std::uint64_t due) {
-    if (grace_updates_ == 0) return true;
-    const std::uint64_t* const latest = release_at_.find(cube);
-    if (latest == nullptr || *latest != due) return false;
-    release_at_.erase(cube);
-    return interest.level_of(cube) == no_level;
+  /// For changes that make no level ready.
+  struct TellWalks {
+    ServedWorld& world;
+
+    void operator()(Cube cube, CubeState before, CubeState after) const {
+      world.tell_viewers(cube, before, after, [](Slot /*client*/) {});
+    }
+  };
+
+  /// A job counts against all that wait for it, and against its owner even if that has moved on, since a client that
+  /// keeps moving could otherwise take every job.
+  void count(const RunningJob& job) {
+    if (!job.owner) {
+      ++retry_share_.jobs_out;
+      return;
+    }
+    const Observer* const owner = interest.observer(*job.owner);
+    if (owner != nullptr) ++viewers_[job.owner->index].share.jobs_out;
+    // Most cubes that need a job are in one bubble, and counting is quicker than searching.
+    const bool owner_holds_it =
+        owner != nullptr && viewers_[job.owner->index].walk.levels().level_of(job.cube) != no_level;
+    if (interest.observer_count(job.cube) == (owner_holds_it ? 1U : 0U)) return;
+    const CubeState state = progress_[job.cube];
+    interest.for_each_observer_of(job.cube, [&](ObserverId id, Level needed) {
+      if (id != *job.owner && !state.is_ready_at(needed)) ++viewers_[id.index].share.jobs_out;
+    });
+  }
+
+  std::optional<Cube> nearest_need_of(Viewer& viewer) {
+    std::optional<Cube> nearest;
+    // The walk stops on that cube, and passes it next time, when it has a job.
+    viewer.walk.visit([&](Cube cube, Level level) { return progress_[cube].needs_job(level); },
+                      [&](Cube cube, Level /*level*/, int /*key*/) {
+                        nearest = cube;
+                        return false;
+                      });
+    return nearest;
   }
 
   Array<Viewer> viewers_;  ///< By the index of an observer's id.
-  CubeStates states_;
-  Array<Cube> ended_jobs_;  ///< Since the last update.
-  Fifo<Unneeded> unneeded_;
-  FlatMap<Cube, std::uint64_t, std::hash<Cube>> release_at_;  ///< The latest of each cube's entries there.
-  std::uint64_t updates_ = 0;
-  std::uint32_t grace_updates_;
+  CubeProgress progress_;
+  JobShare retry_share_;
   bool generates_;
   double cube_size_ = 0;
 };

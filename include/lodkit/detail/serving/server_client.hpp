@@ -25,7 +25,7 @@ struct ServerWorld : ServedWorld {
 };
 
 /// Where a client or an area is.
-struct Footing {
+struct ViewerPlace {
   WorldId world;
   ObserverId observer;
 };
@@ -34,8 +34,8 @@ struct Footing {
 /// hears of every edit to them.
 template <class Entity>
 struct ServerClient {
-  ServerClient(WorldId first_world, const Bubble& first_bubble, double budget, Allocator allocator)
-      : world(first_world), bubble(first_bubble), stream(budget, allocator), visitor(allocator) {}
+  ServerClient(WorldId first_world, const Bubble& first_bubble, const ServerOptions& options, Allocator allocator)
+      : world(first_world), bubble(first_bubble), stream(options, allocator), visitor(allocator) {}
 
   // As asked.
   WorldId world;
@@ -47,7 +47,7 @@ struct ServerClient {
   bool must_restart = true;
 
   // As last served.
-  std::optional<Footing> footing;
+  std::optional<ViewerPlace> place;
   const Observer* observer = nullptr;
   ClientStream stream;
   Visitor<Entity> visitor;
@@ -59,14 +59,14 @@ struct ServerClient {
     const auto delta = is_anchored ? visitor.move_to(bodies, *anchor, from_anchor) : visitor.move_to(bodies, position);
     if (!delta) return dispatch.refused.push_back({delta.error(), std::nullopt, anchor});
     for (const auto& body : delta->left)
-      stream.outbox.push({.kind = Parcel::Kind::leave, .body = number_of(body.id)}, {});
+      stream.outbox.push({.kind = Parcel::Kind::leave, .number = number_of(body.id)});
     for (const auto& body : delta->entered) {
       const auto& payload = describe(body.entity);
       if (const Result<> fits = dispatch.check_size(payload, "payload"); !fits) {
         dispatch.refused.push_back({fits.error(), std::nullopt, body.id});
         continue;
       }
-      stream.outbox.push({.kind = Parcel::Kind::enter, .body = number_of(body.id)}, payload);
+      stream.outbox.push({.kind = Parcel::Kind::enter, .number = number_of(body.id), .payload = payload});
     }
   }
 
