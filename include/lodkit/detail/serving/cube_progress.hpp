@@ -32,6 +32,7 @@ class CubeProgress {
 
   [[nodiscard]] LODKIT_INLINE CubeState operator[](Cube cube) const { return states_[cube]; }
   [[nodiscard]] std::span<const RunningJob> jobs() const { return jobs_.all(); }
+  [[nodiscard]] std::optional<ObserverId> owner_of(Cube cube) const { return jobs_.owner_of(cube); }
 
   void start(const RunningJob& job) {
     CubeState state = states_[job.cube];

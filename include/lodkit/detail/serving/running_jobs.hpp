@@ -25,6 +25,11 @@ class RunningJobs {
   [[nodiscard]] std::span<const RunningJob> all() const { return jobs_; }
   [[nodiscard]] std::span<RunningJob> all() { return jobs_; }
 
+  [[nodiscard]] std::optional<ObserverId> owner_of(Cube cube) const {
+    const std::size_t* const index = by_cube_.find(cube);
+    return index != nullptr ? jobs_[*index].owner : std::nullopt;
+  }
+
   void add(const RunningJob& job) {
     by_cube_[job.cube] = jobs_.size();
     jobs_.push_back(job);

@@ -86,8 +86,9 @@ class ServedWorld {
   /// Calls `wake(Slot client)` for each client that can now have more of the cube.
   void set_ready(Cube cube, Level level, const auto& wake) {
     if (!generates_) return;
+    const std::optional<ObserverId> owner = progress_.owner_of(cube);
     progress_.set_ready(cube, level, [&](Cube /*cube*/, CubeState before, CubeState after) {
-      tell_viewers(cube, before, after, wake);
+      tell_viewers(cube, before, after, owner, wake);
     });
   }
 
@@ -168,8 +169,8 @@ class ServedWorld {
   }
 
   /// A walk that has passed the cube goes back if it now needs a job, and a client that can have more of it is woken.
-  void tell_viewers(Cube cube, CubeState before, CubeState after, const auto& wake) {
-    interest.for_each_observer_of(cube, [&](ObserverId id, Level needed) {
+  void tell_viewers(Cube cube, CubeState before, CubeState after, std::optional<ObserverId> owner, const auto& wake) {
+    for_each_viewer_of(cube, owner, [&](ObserverId id, Level needed) {
       Viewer& viewer = viewers_[id.index];
       if (after.needs_job(needed) && !before.needs_job(needed)) viewer.walk.revisit(cube, needed);
       const bool has_more = after.finest() < before.finest() && !before.is_ready_at(needed);
@@ -182,7 +183,7 @@ class ServedWorld {
     ServedWorld& world;
 
     void operator()(Cube cube, CubeState before, CubeState after) const {
-      world.tell_viewers(cube, before, after, [](Slot /*client*/) {});
+      world.tell_viewers(cube, before, after, std::nullopt, [](Slot /*client*/) {});
     }
   };
 
@@ -193,16 +194,18 @@ class ServedWorld {
       ++retry_share_.jobs_out;
       return;
     }
-    const Observer* const owner = interest.observer(*job.owner);
-    if (owner != nullptr) ++viewers_[job.owner->index].share.jobs_out;
-    // Most cubes that need a job are in one bubble, and counting is quicker than searching.
-    const bool owner_holds_it =
-        owner != nullptr && viewers_[job.owner->index].walk.levels().level_of(job.cube) != no_level;
-    if (interest.observer_count(job.cube) == (owner_holds_it ? 1U : 0U)) return;
-    const CubeState state = progress_[job.cube];
-    interest.for_each_observer_of(job.cube, [&](ObserverId id, Level needed) {
-      if (id != *job.owner && !state.is_ready_at(needed)) ++viewers_[id.index].share.jobs_out;
+    if (interest.observer(*job.owner) != nullptr) ++viewers_[job.owner->index].share.jobs_out;
+    for_each_viewer_of(job.cube, job.owner, [&](ObserverId id, Level needed) {
+      if (id != *job.owner && !progress_[job.cube].is_ready_at(needed)) ++viewers_[id.index].share.jobs_out;
     });
+  }
+
+  /// Most cubes that have a job lie only in its owner's bubble, and counting a cube's viewers is quicker than a search.
+  void for_each_viewer_of(Cube cube, std::optional<ObserverId> owner, const auto& visit) const {
+    const bool is_present = owner && interest.observer(*owner) != nullptr;
+    const Level owners_level = is_present ? viewers_[owner->index].walk.levels().level_of(cube) : no_level;
+    if (owners_level != no_level && interest.observer_count(cube) == 1) return visit(*owner, owners_level);
+    interest.for_each_observer_of(cube, visit);
   }
 
   std::optional<Cube> nearest_need_of(Viewer& viewer) {
