@@ -2,7 +2,7 @@
 
 import { Mirror } from "./mirror.js";
 
-/** @typedef {import("./mirror.js").Vec} Vec */
+/** @typedef {import("./vec.js").Vec} Vec */
 
 /** The server sends a message at least once a second. */
 const silenceMilliseconds = 3000;

@@ -1,9 +1,8 @@
 // Draws the sky on a 2D canvas.
 
-import { vec } from "./mirror.js";
-import { distance } from "./pilot.js";
+import { distance, vec } from "./vec.js";
 
-/** @typedef {import("./mirror.js").Vec} Vec */
+/** @typedef {import("./vec.js").Vec} Vec */
 /** @typedef {import("./sky.js").Orb} Orb */
 /** @typedef {CanvasRenderingContext2D} Context */
 

@@ -1,8 +1,8 @@
 // The camera: steered by the user, or flown to a planet and home again.
 
-import { vec } from "./mirror.js";
+import { distance, nearest, vec } from "./vec.js";
 
-/** @typedef {import("./mirror.js").Vec} Vec */
+/** @typedef {import("./vec.js").Vec} Vec */
 /** @typedef {import("./sky.js").Sky} Sky */
 /** @typedef {{to: Vec, facing: Vec, within: number}} Leg */
 
@@ -11,16 +11,6 @@ const home = [25, 23, 75];
 
 /** The part of the galaxy that is thick with stars, in light years. */
 const disc = { radius: 100, halfHeight: 12 };
-
-/** @type {(a: Vec, b: Vec) => number} */
-export const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
-
-/** @type {<T extends {at: Vec}>(things: Iterable<T>, to: Vec) => T | undefined} */
-const nearest = (things, to) => {
-  let best;
-  for (const thing of things) if (!best || distance(thing.at, to) < distance(best.at, to)) best = thing;
-  return best;
-};
 
 /** @type {(to: Vec) => Vec} */
 const nearestInDisc = ([x, , z]) => {

@@ -1,8 +1,11 @@
 // What the page holds: the payloads that galaxy.cpp writes, kept in step with the mirror.
 
-import { Mirror, Reader, noLevel, vec } from "./mirror.js";
+import { noLevel } from "./bubble.js";
+import { Mirror } from "./mirror.js";
+import { Reader } from "./reader.js";
+import { vec } from "./vec.js";
 
-/** @typedef {import("./mirror.js").Vec} Vec */
+/** @typedef {import("./vec.js").Vec} Vec */
 /** @typedef {{at: Vec, heat?: number}} Star A coarse one has no heat. */
 /** @typedef {{at: Vec, radius: number, tint: number}} Orb */
 /** @typedef {Orb & {isPlanet: boolean, sun: Vec, children: Orb[]}} System */
