@@ -1,6 +1,7 @@
 #include "starmap/hub.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -10,10 +11,12 @@ namespace starmap {
 namespace {
 
 constexpr int least_radius = 4;
+/// Only the finest cubes have bodies, and a star within reach may lie in a cube that touches the centre by a corner.
+constexpr int least_fine_radius = 2;
 /// In light years a tick. It bounds the work that one client can cause.
 constexpr double top_speed = 20;
 constexpr double edge_of_space = 2000;
-/// Then a client gets an empty record, so that it can tell a quiet galaxy from a silent server.
+/// Then a client is told the cap again, so that it can tell a quiet galaxy from a silent server.
 constexpr int most_silent_ticks = 15;
 
 lodkit::ServerOptions options_for(const HubSettings& settings) {
@@ -58,12 +61,18 @@ void Hub::take(std::span<Generated> generated) {
   }
 }
 
-const lodkit::Bubble& Hub::bubble_for(int radius) {
+int Hub::radius_cap() const {
   const double cubes_each = settings_.max_cubes / static_cast<double>(clients_.size());
   const auto affordable = static_cast<int>(std::cbrt(cubes_each * 3 / (4 * std::numbers::pi)));
-  radius = std::max(std::min({radius, affordable, settings_.max_radius}), least_radius);
-  if (!bubbles_.contains(radius))
-    bubbles_.emplace(radius, *lodkit::Bubble::make({radius / 4, radius}, {.cube_size = cube_size, .margin = 1}));
+  return std::max(std::min(affordable, settings_.max_radius), least_radius);
+}
+
+const lodkit::Bubble& Hub::bubble_for(int radius) {
+  radius = std::clamp(radius, least_radius, radius_cap());
+  if (!bubbles_.contains(radius)) {
+    const int fine_radius = std::max(radius / 4, least_fine_radius);
+    bubbles_.emplace(radius, *lodkit::Bubble::make({fine_radius, radius}, {.cube_size = cube_size, .margin = 1}));
+  }
   return bubbles_.at(radius);
 }
 
@@ -73,12 +82,22 @@ void Hub::move(Client& client) {
   if (!client.id) client.id = *server_.join(galaxy_, bubble_for(client.radius), client.position);
   server_.set_bubble(*client.id, bubble_for(client.radius)).value();
   server_.move_to(*client.id, client.position).value();
-  if (client.wants_restart) server_.restart(*client.id);
+  if (client.wants_restart) {
+    server_.restart(*client.id);
+    client.told_cap.reset();  // It may have been in a message that the client lost.
+  }
   client.wants_restart = false;
 }
 
+/// The record is one byte, which web/sky.js reads.
+void Hub::tell_cap(Client& client) {
+  client.told_cap = radius_cap();
+  const std::array record{static_cast<std::byte>(*client.told_cap)};
+  server_.send(*client.id, record).value();
+}
+
 void Hub::serve(Client& client) {
-  if (client.silent_ticks == most_silent_ticks) server_.send(*client.id, {}).value();
+  if (client.told_cap != radius_cap() || client.silent_ticks == most_silent_ticks) tell_cap(client);
   const auto payload_of = [&](lodkit::WorldId /*world*/, lodkit::Cube cube, lodkit::Level level) -> lodkit::Bytes {
     const CubeData& data = cubes_.at(cube).data;
     return level == 0 ? data.fine : data.coarse;

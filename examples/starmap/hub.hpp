@@ -44,6 +44,7 @@ class Hub {
     std::optional<lodkit::ClientId> id{};  ///< From its first move.
     glm::dvec3 position{};
     int silent_ticks = 0;
+    std::optional<int> told_cap{};
   };
 
   explicit Hub(const HubSettings& settings);
@@ -69,8 +70,11 @@ class Hub {
     std::vector<lodkit::BodyId> stars{};  ///< Among the bodies while somebody is near.
   };
 
+  /// The largest radius that a client gets now.
+  [[nodiscard]] int radius_cap() const;
   const lodkit::Bubble& bubble_for(int radius);
   void move(Client& client);
+  void tell_cap(Client& client);
   void serve(Client& client);
   void sync_bodies(lodkit::Cube cube);
 

@@ -46,10 +46,19 @@ test("the radius gives way to the limit on cubes, and a quiet server still speak
   const server = await serverFor(t, "--max-cubes=2200");
   const first = await join(server, [5, 5, 5]);
   await holds(first, 2109);
+  await until(() => first.sky.radiusCap === 8);
   await join(server, [900, 0, 0]);
   await holds(first, 925);
+  await until(() => first.sky.radiusCap === 6);
   await once(first.socket, "message");
   await once(first.socket, "message");
+});
+
+test("at the least radius every cube that touches the centre is fine", async (t) => {
+  const server = await serverFor(t, "--max-radius=4");
+  const client = await join(server, [5, 5, 5]);
+  await holds(client, 257);
+  for (const cube of ["1,0,0", "1,1,0", "-1,-1,-1"]) assert.equal(client.sky.mirror.levels.get(cube), 0, cube);
 });
 
 test("it serves only its own files, to its own page, up to its limit of clients", async (t) => {

@@ -1,7 +1,5 @@
 // The connection to the server, which comes back by itself.
 
-import { Mirror } from "./mirror.js";
-
 /** @typedef {import("./vec.js").Vec} Vec */
 
 /** The server sends a message at least once a second. */
@@ -91,7 +89,7 @@ export class Link {
     socket.onopen = () => {
       this.#told = {};
       this.#awaitingFreshStart = false;
-      this.sky.mirror = new Mirror();
+      this.sky.forgetServer();
     };
     socket.onmessage = ({ data }) => {
       // A full server opens the socket too, so only a message shows that we are in.

@@ -51,6 +51,8 @@ export class Sky {
   cubes = new Map();
   /** @type {Map<bigint, System>} */
   systems = new Map();
+  /** @type {number | undefined} The largest radius that the server grants, once this connection has said. */
+  radiusCap;
   bytesReceived = 0;
   /** What sending the whole bubble on each change of cube or radius would have taken. It never falls. */
   bytesToResend = 0;
@@ -64,7 +66,7 @@ export class Sky {
   apply(message) {
     const before = this.#bubbleKey();
     const received = this.mirror.apply(message);
-    const { freshStart, cubes, bodies } = received;
+    const { freshStart, cubes, bodies, records } = received;
     if (freshStart) {
       this.cubes.clear();
       this.systems.clear();
@@ -74,8 +76,15 @@ export class Sky {
       if (entered) this.systems.set(body, readSystem(payload));
       else this.systems.delete(body);
     }
+    for (const record of records) this.radiusCap = new Reader(record).u8();
     this.#countBytes(message.length, freshStart || this.#bubbleKey() !== before);
     return received;
+  }
+
+  /** For a new connection. The stars stay in view until its fresh start. */
+  forgetServer() {
+    this.mirror = new Mirror();
+    this.radiusCap = undefined;
   }
 
   #bubbleKey() {
