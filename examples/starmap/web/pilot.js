@@ -1,22 +1,15 @@
 // The camera: steered by the user, or flown to a planet and home again.
 
+import { Guide } from "./guide.js";
 import { distance, nearest, vec } from "./vec.js";
 
 /** @typedef {import("./vec.js").Vec} Vec */
 /** @typedef {import("./sky.js").Sky} Sky */
-/** @typedef {{to: Vec, facing: Vec, within: number}} Leg */
+/** @typedef {import("./guide.js").Leg} Leg */
+/** @typedef {import("./guide.js").Route} Route */
 
 /** @type {Vec} */
 const home = [25, 23, 75];
-
-/** The part of the galaxy that is thick with stars, in light years. */
-const disc = { radius: 100, halfHeight: 12 };
-
-/** @type {(to: Vec) => Vec} */
-const nearestInDisc = ([x, , z]) => {
-  const shrink = Math.min(1, disc.radius / Math.hypot(x, z));
-  return [x * shrink, 0, z * shrink];
-};
 
 export class Pilot {
   /** @type {Vec} */
@@ -25,18 +18,26 @@ export class Pilot {
   pitch = -0.4;
   /** @type {Set<string>} */
   keys = new Set();
-  /** @type {Generator<Leg | undefined, void> | undefined} */
+  /** @type {Route | undefined} */
   #route;
   /** @type {Leg | undefined} */
   #leg;
+  #guide;
+  #visiting = false;
 
   /** @param {Sky} sky */
   constructor(sky) {
     this.sky = sky;
+    this.#guide = new Guide(sky);
   }
 
   get touring() {
     return this.#route !== undefined;
+  }
+
+  /** Whether the tour is to a planet, which it cannot reach without the server. */
+  get visiting() {
+    return this.#visiting;
   }
 
   /** @returns {{right: Vec, up: Vec, forward: Vec}} */
@@ -55,7 +56,8 @@ export class Pilot {
   }
 
   visitPlanet() {
-    this.#follow(this.#routeToPlanet());
+    this.#follow(this.#guide.routeToPlanet(this.position));
+    this.#visiting = true;
   }
 
   goHome() {
@@ -95,34 +97,11 @@ export class Pilot {
     return orb ? Math.max(0.01, 2 * distance(orb.at, this.position)) : 25;
   }
 
-  /** @param {Generator<Leg | undefined, void> | undefined} route */
+  /** @param {Route | undefined} route */
   #follow(route) {
     this.#route = route;
     this.#leg = undefined;
-  }
-
-  /** It yields nothing while it waits for the server. */
-  *#routeToPlanet() {
-    /** @type {import("./sky.js").Star | undefined} */
-    let star;
-    const stars = () => [...this.sky.cubes.values()].flat().filter((each) => Math.abs(each.at[1]) < disc.halfHeight);
-    if (stars().length === 0) {
-      const to = nearestInDisc(this.position);
-      yield { to, facing: to, within: disc.halfHeight / 2 };
-    }
-    while (!(star = nearest(stars(), this.position))) yield;
-    const { at } = star;
-    yield { to: vec((i) => at[i] + [0.4, 0.5, 0.9][i]), facing: at, within: 0.15 };
-
-    let system;
-    const suns = () => [...this.sky.systems.values()].filter((each) => !each.isPlanet);
-    while (!(system = nearest(suns(), at))) yield;
-    const planet = system.children[1].at;
-    const sun = system.at;
-    const out = vec((i) => (planet[i] - sun[i]) / distance(planet, sun));
-    const aside = [-0.25 * out[0] + out[2], 0.4, -0.25 * out[2] - out[0]];
-    // From this far, the widest orbit that galaxy.cpp gives a moon (0.044) fits in the view.
-    yield { to: vec((i) => planet[i] + 0.065 * aside[i]), facing: planet, within: 0.002 };
+    this.#visiting = false;
   }
 
   /** @param {number} seconds */
