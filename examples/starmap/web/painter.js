@@ -61,6 +61,8 @@ export class Painter {
     const { context, sky } = this;
     const { canvas } = context;
     [this.width, this.height, this.axes] = [canvas.clientWidth, canvas.clientHeight, this.pilot.axes];
+    // Drawing a canvas that has no pixels throws, and the haze is one.
+    if (this.width === 0 || this.height === 0) return;
     // In pixels. A narrow view zooms out, so that a planet's moons still fit across it.
     this.focalLength = Math.min(0.8 * this.height, 0.55 * this.width);
     Object.assign(canvas, { width: this.width * devicePixelRatio, height: this.height * devicePixelRatio });
