@@ -37,12 +37,28 @@ function showFigures() {
 
 function showRadius() {
   const asked = slider.valueAsNumber;
+  const { radiusCap, mirror } = sky;
+  const bubble = link.status === "connected" ? mirror.bubble : undefined;
+  // The bubble lags behind the slider, so a smaller one does not show that there is a cap.
+  const isCapped = bubble !== undefined && radiusCap !== undefined && asked > radiusCap;
   element("asked").textContent = `${asked} cubes`;
-  if (!sky.mirror.bubble) return;
-  const [inner, outer] = sky.mirror.bubble.radii;
-  element("granted").textContent = outer < asked ? `capped at ${outer}` : `${outer} cubes`;
-  element("granted").classList.toggle("down", outer < asked);
+  element("granted").classList.toggle("down", isCapped);
+  if (!bubble) {
+    element("granted").textContent = "unknown";
+    element("radii").textContent = "";
+    return;
+  }
+  const [inner, outer] = bubble.radii;
+  element("granted").textContent = isCapped ? `capped at ${radiusCap}` : `${outer} cubes`;
   element("radii").textContent = `Stars within ${outer}, colour within ${inner}`;
+}
+
+function showNotice() {
+  const { status } = link;
+  const isHeldUp = pilot.visiting && status !== "connected";
+  const notice = isHeldUp ? `The visit is waiting for the server (${status}).` : "";
+  // A screen reader may repeat a status each time that it is set.
+  if (element("notice").textContent !== notice) element("notice").textContent = notice;
 }
 
 function showPanel() {
@@ -51,16 +67,18 @@ function showPanel() {
   element("status").className = status === "connected" ? "up" : "down";
   showFigures();
   showRadius();
+  showNotice();
 }
 
 let lastFrame = performance.now();
 
 /** @param {number} now In milliseconds. */
 function frame(now) {
+  // First, so that a frame that throws is not the last.
+  requestAnimationFrame(frame);
   pilot.fly(Math.min(0.25, Math.max(0, now - lastFrame) / 1000));
   lastFrame = now;
   painter.paint();
-  requestAnimationFrame(frame);
 }
 
 requestAnimationFrame(frame);
