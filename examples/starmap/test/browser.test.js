@@ -23,6 +23,8 @@ async function setUp(t, device, ...options) {
   return { server, page };
 }
 
+const smallWindow = { viewport: { width: 640, height: 400 } };
+
 async function openPage(t, device) {
   const { server, page } = await setUp(t, device, "--max-radius=8");
   await page.goto(server.url.href);
@@ -104,8 +106,8 @@ test("the page flies to a planet and back, and holds what it should", async (t) 
   server = await startServer(`--port=${server.url.port}`, "--max-radius=12");
   await settled(7153);
   assert.equal(await page.textContent("#asked"), "32 cubes");
-  assert.equal(await page.textContent("#granted"), "capped at 12");
-  assert.equal(await page.textContent("#radii"), "Stars within 12, colour within 3");
+  await says(page, "#granted", "capped at 12");
+  await says(page, "#radii", "Stars within 12, colour within 3");
   assert.deepEqual(faults, []);
 });
 
@@ -163,7 +165,7 @@ test("one finger looks round, and two fly", async (t) => {
 });
 
 test("a visit from outside the disc reaches a planet", async (t) => {
-  const page = await openPage(t, { viewport: { width: 640, height: 400 } });
+  const page = await openPage(t, smallWindow);
   await page.keyboard.down("Shift");
   await page.keyboard.down("KeyE");
   await until(async () => (await camera(page)).position[1] > 230);
@@ -173,15 +175,148 @@ test("a visit from outside the disc reaches a planet", async (t) => {
   assert.ok(Math.abs((await camera(page)).position[1]) < 13);
 });
 
+/** Opens the page with its camera at a place, and waits for the whole of the least bubble round it. */
+async function startAt(page, server, place) {
+  await page.goto(server.url.href);
+  await page.evaluate(async (place) => {
+    (await import("/main.js")).pilot.position = place;
+  }, place);
+  const hasArrived = async (place) => {
+    const { center, bubble, levels } = (await import("/main.js")).sky.mirror;
+    const isNear = (at, axis) => Math.abs(at + 0.5 - place[axis] / bubble.cubeSize) < 1;
+    return center?.every(isNear) && levels.size === 257;
+  };
+  await until(() => page.evaluate(hasArrived, place), 120);
+}
+
+/** Flies the tour at many times its speed, and returns the place of the planet that it ends at. */
+async function finishVisit(page) {
+  const flyOn = async () => {
+    const { pilot, sky } = await import("/main.js");
+    const { distance } = await import("/vec.js");
+    for (let step = 0; step < 20; step++) pilot.fly(0.1);
+    const isBeside = ({ isPlanet, at }) => isPlanet && distance(at, pilot.position) < 0.08;
+    return !pilot.touring && [...sky.systems.values()].find(isBeside)?.at;
+  };
+  let planet;
+  await until(async () => (planet = await page.evaluate(flyOn)), 120);
+  return planet;
+}
+
+/** Places within a reach of the middle along each axis, the same on every run. */
+function seededPlaces(seed, count, reach) {
+  const modulus = 2 ** 31 - 1;
+  let state = seed;
+  const random = () => {
+    state = (state * 48271) % modulus;
+    return state / modulus;
+  };
+  return Array.from({ length: count }, () => reach.map((most) => Math.round(most * (2 * random() - 1))));
+}
+
+for (const [where, places] of [
+  ["where the nearest star is at the edge of its cube", [[-29.7, 17, 78.3]]],
+  ["within the galaxy", seededPlaces(20_011, 6, [150, 30, 150])],
+  ["far outside the galaxy", seededPlaces(30_011, 2, [1200, 1200, 1200])],
+  ["the edge of space", [[2000, 0, 0]]],
+]) {
+  test(`at the least radius a visit reaches a planet from ${where}`, async (t) => {
+    const { server, page } = await setUp(t, smallWindow, "--max-radius=4");
+    for (const place of places) {
+      await startAt(page, server, place);
+      await page.click("#visit");
+      await assert.doesNotReject(finishVisit(page), `from ${place}`);
+    }
+  });
+}
+
+test("each visit is to another planet", async (t) => {
+  const { server, page } = await setUp(t, smallWindow, "--max-radius=4");
+  await startAt(page, server, [0, 0, 0]);
+  const visits = 4;
+  const planets = new Set();
+  for (let visit = 0; visit < visits; visit++) {
+    await page.click("#visit");
+    planets.add(String(await finishVisit(page)));
+  }
+  assert.equal(planets.size, visits);
+});
+
+test("with the server down a visit says why it waits, no cap is shown, and both recover", async (t) => {
+  const { server, page } = await setUp(t, smallWindow, "--max-radius=4");
+  await page.goto(server.url.href);
+  await says(page, "#granted", "capped at 4");
+  await server.stop();
+  await page.fill("#radius", "6");
+  await page.click("#visit");
+  await says(page, "#notice", "The visit is waiting for the server (reconnecting).");
+  assert.equal(await page.textContent("#granted"), "unknown");
+  if (process.env.PICTURES) await page.screenshot({ path: `${process.env.PICTURES}/starmap-server-down.png` });
+
+  const restarted = await startServer(`--port=${server.url.port}`);
+  t.after(() => restarted.stop());
+  await finishVisit(page);
+  await says(page, "#notice", "");
+  await says(page, "#granted", "6 cubes");
+});
+
+test("the page shows a cap only when the radius asked is above the server's", async (t) => {
+  const page = await openPage(t, smallWindow);
+  await says(page, "#granted", "capped at 8");
+  await page.fill("#radius", "5");
+  await says(page, "#granted", "5 cubes");
+
+  // The label is read in the same task as the slider moves, so the server cannot have answered.
+  const labelOnAsking = (radius) =>
+    page.locator("#radius").evaluate((slider, radius) => {
+      slider.value = radius;
+      slider.dispatchEvent(new Event("input"));
+      return slider.ownerDocument.getElementById("granted").textContent;
+    }, radius);
+  assert.doesNotMatch(await labelOnAsking(8), /capped/);
+  await says(page, "#granted", "8 cubes");
+  await page.fill("#radius", "9");
+  await says(page, "#granted", "capped at 8");
+});
+
+test("the slider drags after Select All", async (t) => {
+  const { server, page } = await setUp(t, smallWindow, "--max-radius=4");
+  await page.goto(server.url.href);
+  await says(page, "#granted", "capped at 4");
+  await page.keyboard.press("ControlOrMeta+a");
+  assert.equal(await page.evaluate("getSelection().toString()"), "");
+  const { x, y, width, height } = await page.locator("#radius").boundingBox();
+  await page.mouse.move(x + width / 2, y + height / 2);
+  await page.mouse.down();
+  await page.mouse.move(x + width, y + height / 2, { steps: 5 });
+  await page.mouse.up();
+  assert.equal(await page.inputValue("#radius"), "32");
+});
+
+test("the page carries on after its view has had no room", async (t) => {
+  const { server, page } = await setUp(t, smallWindow, "--max-radius=4");
+  const faults = [];
+  page.on("pageerror", (fault) => faults.push(fault));
+  await page.goto(server.url.href);
+  const paintedWidth = () => page.evaluate(async () => (await import("/main.js")).painter.width);
+  const panelWidth = 240;
+  await until(async () => (await paintedWidth()) > 0);
+  await page.setViewportSize({ width: panelWidth, height: 200 });
+  await until(async () => (await paintedWidth()) === 0);
+  await page.setViewportSize(smallWindow.viewport);
+  await until(async () => (await paintedWidth()) === smallWindow.viewport.width - panelWidth);
+  assert.deepEqual(faults, []);
+});
+
 test("a chord does not move the camera", async (t) => {
-  const page = await openPage(t, { viewport: { width: 640, height: 400 } });
+  const page = await openPage(t, smallWindow);
   const { position } = await camera(page);
   for (const modifier of ["Control", "Meta", "Alt"]) await page.keyboard.press(`${modifier}+a`, { delay: 300 });
   assert.deepEqual((await camera(page)).position, position);
 });
 
 test("the page asks for one restart a gap, and says when the server is silent or full", async (t) => {
-  const { server, page } = await setUp(t, { viewport: { width: 640, height: 400 } }, "--max-radius=4");
+  const { server, page } = await setUp(t, smallWindow, "--max-radius=4");
   // Real messages from two epochs, which the test then plays to the page in its own order.
   const recorder = await join(server, [0, 0, 0]);
   const tape = [];
