@@ -215,7 +215,6 @@ function seededPlaces(seed, count, reach) {
 }
 
 for (const [where, places] of [
-  ["where the nearest star is at the edge of its cube", [[-29.7, 17, 78.3]]],
   ["within the galaxy", seededPlaces(20_011, 6, [150, 30, 150])],
   ["far outside the galaxy", seededPlaces(30_011, 2, [1200, 1200, 1200])],
   ["the edge of space", [[2000, 0, 0]]],
@@ -229,6 +228,14 @@ for (const [where, places] of [
     }
   });
 }
+
+// At its true speed the camera comes to rest within the margin, so the centre stays diagonal to the star's cube.
+test("at the least radius a visit reaches a star across an edge of the centre cube", async (t) => {
+  const { server, page } = await setUp(t, smallWindow, "--max-radius=4");
+  await startAt(page, server, [-29.7, 17, 78.3]);
+  await visitPlanet(page);
+  assert.ok(Number(await page.textContent("#planets")) >= 2);
+});
 
 test("each visit is to another planet", async (t) => {
   const { server, page } = await setUp(t, smallWindow, "--max-radius=4");
