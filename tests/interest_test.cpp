@@ -88,9 +88,7 @@ TEST_CASE("interest follows the union of the bubbles", "[model]") {
       REQUIRE(interest.cube_count() == server.size());
       REQUIRE(found == seers);
       REQUIRE(interest.level_of(probe) == (server.contains(probe) ? server[probe] : no_level));
-      std::size_t holders = 0;
-      interest.for_each_observer_of(probe, [&](ObserverId, Level) { ++holders; });
-      REQUIRE(interest.observer_count(probe) == holders);
+      REQUIRE(interest.observer_count(probe) == seers.size());
     }
     CHECK(static_cast<double>(interest.counters().bytes) == Approx(memory.bytes).margin(64));
   }

@@ -1,7 +1,6 @@
 // Writes messages by hand, including ones that no server would. Each part is a list of bytes.
 
-import { crc32 } from "node:zlib";
-
+import { crc32 } from "../web/mirror.js";
 export const flags = { freshStart: 1, hasBubble: 2, hasCenter: 4 };
 export const tags = { remove: 1, setLevel: 2, leave: 4, enter: 5, lower: 6, removeAll: 7, patch: 8, record: 9 };
 
