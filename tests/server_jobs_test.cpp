@@ -64,6 +64,19 @@ TEST_CASE("a client that stands gets its share beside two that fly, or that tele
   CHECK(game.ticks <= 52 * (game.ticks_a_job + 1));
 }
 
+TEST_CASE("a client that changes world keeps its turn") {
+  Generator game({.max_jobs = 1});
+  const WorldId worlds[]{game.world, game.server.add_world()};
+  for (int area = 1; area <= 8; ++area) REQUIRE(game.server.keep_area(game.world, game.ball, {1000.0 * area, 0, 0}));
+  const ClientId client = game.join(game.world, {});
+  int its_jobs = 0;
+  for (int tick = 0; tick < 450; ++tick) {
+    REQUIRE(game.server.move_to_world(client, worlds[tick / 5 % 2], {}));
+    for (const CubeJob& job : game.tick().generate) its_jobs += job.cube.x < 500 ? 1 : 0;
+  }
+  CHECK(its_jobs == 50);
+}
+
 TEST_CASE("a region that always fails holds up nobody, in any world") {
   Generator game;
   game.fails = [&](const CubeJob& job) { return job.world == game.world && is_in_corrupt_region(job.cube); };

@@ -104,7 +104,7 @@ TEST_CASE("a full outbox takes at most twice its limit, or three times with keys
   }
   CHECK(game.memory.peak - before <= (has_keys ? 3 : 2) * limit);
   while (game.server.waiting_bytes(game.client) > 0) game.tick();
-  CHECK(game.memory.bytes - before <= limit / 3);
+  CHECK(game.memory.bytes - before <= limit / 10);
   game.server.shrink_to_fit();
   CHECK(game.memory.bytes <= before);
 }

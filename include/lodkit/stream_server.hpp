@@ -207,7 +207,7 @@ class StreamServer {
   }
 
   /// The cube can be sent at the job's level and at any coarser one. It need not have been asked for. A job for a finer
-  /// level goes on, unless it has been cancelled.
+  /// level goes on.
   bool set_ready(const CubeJob& job) {
     return change_cube(job, [&](World& world) {
       world.set_ready(job.cube, job.level, [&](detail::Slot slot) { clients_[slot].stream.cubes.wake(job.cube); });
@@ -357,10 +357,14 @@ class StreamServer {
     ++next_epoch_;
     client.visitor.leave();
     if (client.place && client.place->world == client.world) return;
-    if (client.place) depart(*client.place);
+    std::uint64_t last_turn = 0;
+    if (client.place) {
+      last_turn = worlds_[client.place->world.index].last_turn_of(client.place->observer);
+      depart(*client.place);
+    }
     World& world = worlds_[client.world.index];
     world.add_user(client.bubble);
-    client.place = {client.world, world.join(client.bubble, id.index)};
+    client.place = {client.world, world.join(client.bubble, id.index, last_turn)};
     client.observer = world.interest.observer(client.place->observer);
   }
 

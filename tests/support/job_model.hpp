@@ -30,13 +30,13 @@ class JobModel {
     State& state = cubes_[{job.world, job.cube}];
     state.ready = std::min(state.ready, job.level);
     state.unneeded = 0;
-    if (state.job && !is_ended_by(state, job)) return;
+    if (state.job && job.level > state.job->level) return;
     state = {.ready = state.ready};
   }
 
   void set_failed(const lodkit::CubeJob& job) {
     const auto found = cubes_.find({job.world, job.cube});
-    if (found == cubes_.end() || !found->second.job || !is_ended_by(found->second, job)) return;
+    if (found == cubes_.end() || !found->second.job || job.level > found->second.job->level) return;
     State& state = found->second;
     if (!state.job->is_cancelled) {
       state.due = updates_ + (1 << std::min(state.failures, 10));
@@ -98,10 +98,6 @@ class JobModel {
     int due = 0;
     std::uint32_t unneeded = 0;
   };
-
-  static bool is_ended_by(const State& state, const lodkit::CubeJob& job) {
-    return job.level <= state.job->level || state.job->is_cancelled;
-  }
 
   static Listed sorted(std::span<const lodkit::CubeJob> jobs) {
     Listed listed;

@@ -58,8 +58,8 @@ class ClientStream {
   static constexpr double outbox_share = 0.5;            ///< Of the budget, while cubes wait for it too.
   static constexpr std::size_t usual_cube_overhead = 3;  ///< Its number, and its payload's size.
   /// An outbox that has drained keeps room for this many budgets and this many bytes, and gives back any more.
-  static constexpr double ticks_kept = 64;
-  static constexpr double always_kept = 1 << 16;
+  static constexpr double ticks_kept = 4;
+  static constexpr double always_kept = 1 << 14;
 
   void follow(const Observer& observer, Dispatch& dispatch) {
     if (cubes.is_at(observer)) return;

@@ -14,7 +14,7 @@ class JobScheduler {
   void add(ServedWorld& world, WorldId id) {
     const std::size_t before = waiting_.size();
     world.for_each_waiting([&](JobShare& share) {
-      // A newcomer joins the back of the queue, or a client could jump it by changing worlds.
+      // A newcomer joins the back of the queue, or a client could jump it by rejoining.
       if (share.last_turn == 0) share.last_turn = next_turn();
       waiting_.push_back({&world, id, &share});
     });

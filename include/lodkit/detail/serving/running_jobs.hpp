@@ -36,13 +36,13 @@ class RunningJobs {
   }
 
   /// Removes and returns the cube's job, if word of this level ends it. Word of a coarser level is about an earlier
-  /// job, or about work that nobody asked for, but it is all that a job which was cancelled may have to show.
+  /// job, or about work that nobody asked for.
   std::optional<RunningJob> end(Cube cube, Level level) {
     const std::size_t* const found = by_cube_.find(cube);
     if (found == nullptr) return std::nullopt;
     const std::size_t index = *found;
     const RunningJob job = jobs_[index];
-    if (level > job.level && !job.is_cancelled) return std::nullopt;
+    if (level > job.level) return std::nullopt;
     jobs_[index] = jobs_.back();
     *by_cube_.find(jobs_[index].cube) = index;
     jobs_.pop_back();

@@ -40,14 +40,16 @@ class ServedWorld {
     cube_size_ = BubbleAccess::settings(bubble).options.cube_size;
   }
 
-  /// `client` is a slot, or `none` for an area.
-  ObserverId join(const Bubble& bubble, Slot client) {
+  /// `client` is a slot, or `none` for an area. One that comes from another world brings its `last_turn`.
+  ObserverId join(const Bubble& bubble, Slot client, std::uint64_t last_turn = 0) {
     const ObserverId id = *interest.join(bubble);
     if (id.index == viewers_.size()) viewers_.push_back({OutwardWalk(viewers_.allocator())});
     viewers_[id.index].client = client;
-    viewers_[id.index].share = {id};
+    viewers_[id.index].share = {.viewer = id, .last_turn = last_turn};
     return id;
   }
+
+  [[nodiscard]] std::uint64_t last_turn_of(ObserverId id) const { return viewers_[id.index].share.last_turn; }
 
   void leave(ObserverId id) {
     viewers_[id.index].walk.stop();
