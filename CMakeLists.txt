@@ -17,7 +17,11 @@ option(LODKIT_BUILD_BENCH "Build the benchmarks" OFF)
 add_library(lodkit INTERFACE)
 add_library(lodkit::lodkit ALIAS lodkit)
 target_compile_features(lodkit INTERFACE cxx_std_20)
-target_include_directories(lodkit INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+# To a consumer these are system headers, so that its choice of warnings does not apply to them.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set(lodkit_system SYSTEM)
+endif()
+target_include_directories(lodkit ${lodkit_system} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 
 if(LODKIT_INSTALL)
   include(cmake/Install.cmake)

@@ -22,3 +22,6 @@ endif()
 
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE lodkit::lodkit)
+if(NOT MSVC)
+  target_compile_options(consumer PRIVATE -Wfloat-equal -Wdouble-promotion -Wsign-conversion -Werror)
+endif()

@@ -61,4 +61,22 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_6
     add_executable(${first}_first $<TARGET_OBJECTS:${first}_half> $<TARGET_OBJECTS:${second}_half>)
     lodkit_example_test(consumer ${first}_first)
   endforeach()
+
+  add_executable(as_apple ${CMAKE_CURRENT_LIST_DIR}/apple.cpp)
+  target_link_libraries(as_apple PRIVATE lodkit_strict)
+  target_compile_definitions(as_apple PRIVATE __APPLE__)
+  target_link_options(as_apple PRIVATE -Wl,--wrap=__cpu_model)
+  set_target_properties(as_apple PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  set(name "consumer: an Intel Mac gets AVX2 at most, and needs no __cpu_model")
+  add_test(NAME ${name} COMMAND as_apple $<$<BOOL:${has_avx2}>:has-avx2> COMMAND_EXPAND_LISTS)
+  set_tests_properties(${name} PROPERTIES LABELS consumer)
 endif()
+
+set(name "consumer: one message names the libraries that are missing and cannot be downloaded")
+add_test(NAME ${name}
+         COMMAND ${CMAKE_COMMAND} --fresh -S ${PROJECT_SOURCE_DIR} -B ${CMAKE_CURRENT_BINARY_DIR}/consumer-missing
+                 -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DLODKIT_BUILD_EXAMPLES=ON
+                 -DCMAKE_DISABLE_FIND_PACKAGE_glm=ON -DCMAKE_DISABLE_FIND_PACKAGE_ZLIB=ON)
+# Git may use no protocol, as if there were no network.
+set_tests_properties(${name} PROPERTIES LABELS consumer ENVIRONMENT GIT_ALLOW_PROTOCOL=none
+                     PASS_REGULAR_EXPRESSION "Install these libraries.*glm.*ZLIB" FAIL_REGULAR_EXPRESSION "Error.*Error")

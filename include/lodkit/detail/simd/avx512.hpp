@@ -7,7 +7,12 @@
 // The AVX-512 instructions behind vector.hpp: sixteen lanes. x86.hpp says what the shared functions do.
 // Every comparison is here, because GCC takes one apart lane by lane if it was written outside an AVX-512 function.
 
+// These compilers have -mno-evex512, which takes the 512-bit registers from a function that does not ask for them.
+#if defined(__clang__) ? __clang_major__ >= 18 && __clang_major__ <= 21 && !defined(__APPLE__) : __GNUC__ == 14 || __GNUC__ == 15
+#define LODKIT_AVX512 [[gnu::target("avx2,bmi,popcnt,avx512f,avx512vl,avx512dq,avx512bw,evex512")]]
+#else
 #define LODKIT_AVX512 [[gnu::target("avx2,bmi,popcnt,avx512f,avx512vl,avx512dq,avx512bw")]]
+#endif
 
 namespace lodkit::detail::isa {
 
