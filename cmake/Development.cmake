@@ -26,28 +26,10 @@ function(lodkit_optimise target)
   endif()
 endfunction()
 
-# Each package is the installed one, else the download pinned here. FetchContent_MakeAvailable fetches on first use.
-include(FetchContent)
-function(lodkit_declare name repository tag)
-  FetchContent_Declare(${name} GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${tag} SYSTEM
-                       FIND_PACKAGE_ARGS GLOBAL)
+# Most of a build goes to templates that each file would make again. Coverage and lint take the files one by one.
+option(LODKIT_JOIN_SOURCES "Compile the files of each large program as one" ON)
+function(lodkit_join_sources)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ${LODKIT_JOIN_SOURCES} UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
-set(BENCHMARK_ENABLE_TESTING OFF)
-lodkit_declare(benchmark google/benchmark v1.9.1)
-lodkit_declare(Catch2 catchorg/Catch2 v3.7.1)
-lodkit_declare(CLI11 CLIUtils/CLI11 v2.4.2)
-lodkit_declare(glm g-truc/glm 1.0.1)
-lodkit_declare(nlohmann_json nlohmann/json v3.11.3)
-lodkit_declare(pugixml zeux/pugixml v1.14)
-# stb has no release tags and no CMake package.
-lodkit_declare(stb nothings/stb 8b5f1f3)
-
-function(lodkit_use_stb target)
-  find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb)
-  if(NOT STB_INCLUDE_DIR)
-    FetchContent_MakeAvailable(stb)
-    set(STB_INCLUDE_DIR ${stb_SOURCE_DIR})
-  endif()
-  target_include_directories(${target} SYSTEM PRIVATE ${STB_INCLUDE_DIR})
-endfunction()
+include(${CMAKE_CURRENT_LIST_DIR}/Libraries.cmake)

@@ -12,6 +12,7 @@ add_library(flyover_parts STATIC flyover/app.cpp flyover/flight.cpp flyover/pict
                                  flyover/plain_pass.cpp flyover/validation.cpp flyover/validation_report.cpp
                                  flyover/map_canvas.cpp)
 target_link_libraries(flyover_parts PUBLIC canvas flyover_maps nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
+lodkit_join_sources(flyover_parts)
 
 add_executable(flyover flyover/main.cpp)
 target_link_libraries(flyover PRIVATE flyover_parts)

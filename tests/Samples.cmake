@@ -3,8 +3,9 @@
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 
-set(source "#include <cassert>\n#include <cstdio>\n#include <cstring>\n#include <unordered_map>\n#include <variant>\n#include <vector>\n")
-string(APPEND source "#include <glm/glm.hpp>\n#include <glm/gtc/matrix_transform.hpp>\n#include <lodkit/lodkit.hpp>\n")
+set(headers "#include <cassert>\n#include <cstdio>\n#include <cstring>\n#include <unordered_map>\n#include <variant>\n#include <vector>\n")
+string(APPEND headers "#include <glm/glm.hpp>\n#include <glm/gtc/matrix_transform.hpp>\n#include <lodkit/lodkit.hpp>\n")
+set(source "")
 set(calls "")
 set(calls_that_work "add|add_[a-z]*|advance|apply|complete|due|finish|force|hold|join|leave|move[a-z_]*|prefetch|release|remove|remove_[a-z]*|replace_policy|serve|set_[a-z_]*|tick|update|want")
 foreach(page IN LISTS pages)
@@ -17,6 +18,7 @@ foreach(page IN LISTS pages)
     string(FIND "${CMAKE_MATCH_2}" "```" end)
     string(SUBSTRING "${CMAKE_MATCH_2}" 0 ${end} code)
     string(SUBSTRING "${CMAKE_MATCH_2}" ${end} -1 rest)
+    string(REGEX REPLACE "#include <cassert>\n" "" code "${code}")  # It would undo the assert below.
     if(code MATCHES "assert\\([^;]*[.>](${calls_that_work})\\(")
       message(FATAL_ERROR "${page} calls ${CMAKE_MATCH_1} inside an assert, where NDEBUG would drop it")
     endif()
@@ -34,19 +36,21 @@ foreach(page IN LISTS pages)
   string(APPEND calls "${name}();\n")
 endforeach()
 
-file(CONFIGURE OUTPUT samples.cpp CONTENT "@source@int main() {\n@calls@}\n" @ONLY)
-foreach(program IN ITEMS samples samples_ndebug)
-  add_executable(${program} ${CMAKE_CURRENT_BINARY_DIR}/samples.cpp)
-  target_link_libraries(${program} PRIVATE lodkit_strict glm::glm Threads::Threads tileset_reader)
-  # Neither is timed, so each compiler gets the level that it builds soonest.
-  target_compile_options(${program} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Og> $<$<CXX_COMPILER_ID:Clang>:-O0>)
-  set_target_properties(${program} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-endforeach()
-# A sample's variables may be read only by its asserts.
-target_compile_options(samples PRIVATE -UNDEBUG)
-target_compile_options(samples_ndebug PRIVATE -DNDEBUG $<$<NOT:$<BOOL:${MSVC}>>:-w>)
+# One build serves both runs. With an argument it skips each assert's condition, as NDEBUG would.
+set(own_assert [[
+#undef assert
+bool checks_asserts = true;
+#define assert(...) (!checks_asserts || (__VA_ARGS__) ? void() : (std::fputs(#__VA_ARGS__ " failed\n", stderr), std::abort()))
+]])
+file(CONFIGURE OUTPUT samples.cpp @ONLY
+     CONTENT "@headers@@own_assert@@source@int main(int count, char**) {\nchecks_asserts = count == 1;\n@calls@}\n")
+add_executable(samples ${CMAKE_CURRENT_BINARY_DIR}/samples.cpp)
+target_link_libraries(samples PRIVATE lodkit_strict glm::glm Threads::Threads tileset_reader)
+# It is not timed, so each compiler gets the level that it builds soonest.
+target_compile_options(samples PRIVATE -UNDEBUG $<$<CXX_COMPILER_ID:GNU>:-Og> $<$<CXX_COMPILER_ID:Clang>:-O0>)
+set_target_properties(samples PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_test(NAME "docs: every sample compiles and holds" COMMAND samples)
-add_test(NAME "docs: every sample runs under NDEBUG" COMMAND samples_ndebug)
+add_test(NAME "docs: every sample runs under NDEBUG" COMMAND samples without-asserts)
 set_tests_properties("docs: every sample compiles and holds" "docs: every sample runs under NDEBUG"
                      PROPERTIES LABELS docs)
 

@@ -5,6 +5,8 @@
 #include "support/counting_memory.hpp"
 #include "support/policy_model.hpp"
 
+namespace asset_cache_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -182,3 +184,5 @@ TEST_CASE("the cache's memory is flat while 2,000,000 models come and go") {
   }
   CHECK(memory.bytes <= warm_bytes + warm_bytes / 4);
 }
+
+}  // namespace asset_cache_test

@@ -7,6 +7,8 @@
 #include "support/bubble_model.hpp"
 #include "support/counting_memory.hpp"
 
+namespace bubble_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -245,3 +247,5 @@ TEST_CASE("the radii of a temporary bubble last through a loop") {
   CHECK(Bubble::make({1})->size() == 7);
   STATIC_REQUIRE(detail::lends_lists<BubbleSettings>);
 }
+
+}  // namespace bubble_test

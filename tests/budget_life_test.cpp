@@ -7,6 +7,8 @@
 #include "support/budget_model.hpp"
 #include "support/camera.hpp"
 
+namespace budget_life_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -229,3 +231,5 @@ TEST_CASE("a crowd of equals in an orthographic view follows the rule, and is no
   market.allow(0.4, {orthographic(at(0), 100)});
   market.update({orthographic(at(0), 100)});
 }
+
+}  // namespace budget_life_test

@@ -6,6 +6,8 @@
 
 #include "support/counting_memory.hpp"
 
+namespace budget_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -254,3 +256,5 @@ TEST_CASE("a bad limit or replacement is refused, and changes nothing") {
   CHECK(budget.update(view_from())[0].to == 0);
   CHECK(budget.total() == 40);
 }
+
+}  // namespace budget_test

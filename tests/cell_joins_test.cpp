@@ -6,6 +6,8 @@
 #include <lodkit/range.hpp>
 #include <lodkit/scene_feed.hpp>
 
+namespace cell_joins_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -124,3 +126,5 @@ TEST_CASE("a scene that is fed cells draws only what has loaded, and reaches the
     CHECK(opacities == full_cut(seed, view_from(walk.eye)));
   }
 }
+
+}  // namespace cell_joins_test

@@ -2,6 +2,8 @@
 
 #include "support/cell_model.hpp"
 
+namespace cell_loading_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -105,3 +107,5 @@ TEST_CASE("an eye that sways on a cell's edge loads nothing twice") {
     }
   }
 }
+
+}  // namespace cell_loading_test

@@ -5,6 +5,8 @@
 #include "support/counting_memory.hpp"
 #include "support/tile_model.hpp"
 
+namespace cell_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -277,3 +279,5 @@ TEST_CASE("a cell tree takes no notice of cells that it does not hold, or of an 
   CHECK(cells.counters().examined == 0);
   CHECK(copied(cells.visible()) == before);
 }
+
+}  // namespace cell_test

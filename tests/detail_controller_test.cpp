@@ -6,6 +6,8 @@
 
 #include "support/steered_game.hpp"
 
+namespace detail_controller_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -242,3 +244,5 @@ TEST_CASE("odd times are passed over, and bad options are refused") {
   CHECK(controller.value() == 1);
   CHECK(refusal(DetailController::make({.least = 2})) == "most is below least");
 }
+
+}  // namespace detail_controller_test

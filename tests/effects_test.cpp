@@ -5,6 +5,8 @@
 
 #include "support/policy_model.hpp"
 
+namespace effects_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -231,3 +233,5 @@ TEST_CASE("the finest shadow caster is an absolute level") {
   CHECK(object.state(3).shadow == 3);
   CHECK(refusal(ObjectLod::make(default_object_ranges(), {.finest_shadow = 4})) == "finest_shadow is out of range");
 }
+
+}  // namespace effects_test

@@ -4,6 +4,8 @@
 
 #include "support/policy_model.hpp"
 
+namespace explain_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -144,3 +146,5 @@ TEST_CASE("a coarser pass and an occlusion test are each a reason") {
   scene.update(view_from(), passes);
   CHECK(explain(scene, handle).reason == Reason::occluded);
 }
+
+}  // namespace explain_test

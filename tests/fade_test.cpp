@@ -8,6 +8,8 @@
 #include "support/camera.hpp"
 #include "support/counting_memory.hpp"
 
+namespace fade_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -207,3 +209,5 @@ TEST_CASE("a Fader works only on the lights that are fading, with no allocation"
   CHECK(memory.bytes == fader.counters().bytes);
   CHECK(trips([&] { CHECK(fader.update(View<glm::vec3>(), 1).empty()); }));
 }
+
+}  // namespace fade_test

@@ -4,6 +4,8 @@
 
 #include <lodkit/explain.hpp>
 
+namespace feed_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -383,3 +385,5 @@ TEST_CASE("an item carries its passes") {
     CHECK(frame.batches(1).empty() == (count == 0));
   }
 }
+
+}  // namespace feed_test

@@ -6,6 +6,8 @@
 
 #include "support/policy_model.hpp"
 
+namespace finest_level_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -90,3 +92,5 @@ TEST_CASE("a missing mesh never falls back to one finer than the finest level") 
   CHECK(ObjectLod::make(for_a_phone(), {.levels_present = 0b1101})->state(1).mesh == 2);
   CHECK(refusal(ObjectLod::make(for_a_phone(), {.levels_present = 0b0001})) == "levels_present is empty");
 }
+
+}  // namespace finest_level_test

@@ -7,6 +7,8 @@
 #include <lodkit/scene.hpp>
 #include <lodkit/tiles.hpp>
 
+namespace frustum_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -203,3 +205,5 @@ TEMPLATE_TEST_CASE("cull_all is Frustum::culls on every path, on the planes too"
     CHECK((kept == expected));
   }
 }
+
+}  // namespace frustum_test

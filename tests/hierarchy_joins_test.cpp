@@ -8,6 +8,8 @@
 #include <lodkit/tiles.hpp>
 #include <lodkit/world_residency.hpp>
 
+namespace hierarchy_joins_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -162,3 +164,5 @@ TEST_CASE("with a residency, tiles are shown on the update that looks back at th
   REQUIRE(look(*Frustum::from_planes({{1, 0, 0, -1000}}), 50).empty());
   CHECK(look(Frustum(), 1) == before);
 }
+
+}  // namespace hierarchy_joins_test

@@ -8,6 +8,8 @@
 #include "support/bubble_model.hpp"
 #include "support/counting_memory.hpp"
 
+namespace interest_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -93,3 +95,5 @@ TEST_CASE("interest follows the union of the bubbles", "[model]") {
     CHECK(static_cast<double>(interest.counters().bytes) == Approx(memory.bytes).margin(64));
   }
 }
+
+}  // namespace interest_test

@@ -6,6 +6,8 @@
 
 #include "support/forest.hpp"
 
+namespace joined_life_test {
+
 // Every stage at once, short of both memory and triangles, with a slow and failing loader.
 
 using namespace lodkit;
@@ -193,3 +195,5 @@ TEST_CASE("streamed maps, a world, its fader, a budget, residency and cross-fade
   CHECK(tally.unloading > 50);
   CHECK(tally.failing > 50);
 }
+
+}  // namespace joined_life_test

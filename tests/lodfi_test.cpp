@@ -5,6 +5,8 @@
 #include "support/csv.hpp"
 #include "support/threads.hpp"
 
+namespace lodfi_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -164,3 +166,5 @@ TEST_CASE("Dungeon Siege's own pairs load at the expected rate at every slider p
     }
   }
 }
+
+}  // namespace lodfi_test

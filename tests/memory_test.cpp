@@ -6,6 +6,8 @@
 
 #include "support/counting_memory.hpp"
 
+namespace memory_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -197,3 +199,5 @@ TEST_CASE("a server gives memory back") {
   CHECK(server.backlog(clients[0]) == 0);
   CHECK(server.interest(world)->cube_count() == bubble.size());
 }
+
+}  // namespace memory_test

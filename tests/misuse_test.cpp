@@ -17,6 +17,8 @@ class SendQueue;
 
 #include "support/letters.hpp"
 
+namespace misuse_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -156,3 +158,5 @@ TEST_CASE("a class that is moved onto itself keeps its objects") {
     CHECK(mirror.cube_count() == 7);
   }
 }
+
+}  // namespace misuse_test

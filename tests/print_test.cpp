@@ -3,6 +3,8 @@
 #include <lodkit/print.hpp>
 #include <lodkit/range.hpp>
 
+namespace print_test {
+
 using Catch::Detail::stringify;
 using namespace lodkit;
 
@@ -16,3 +18,5 @@ TEST_CASE("levels, cubes, handles and errors print readably") {
   CHECK(stringify(RangeLod::from_switches({50, 10})) ==
         "refused: switches[1] is out of order: the entries must ascend");
 }
+
+}  // namespace print_test

@@ -8,6 +8,8 @@
 
 #include "support/counting_memory.hpp"
 
+namespace proximity_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -279,3 +281,5 @@ TEST_CASE_METHOD(System, "a loop may run over the lists of a temporary result") 
   CHECK(catalogue.children(planet).size() == 1);
   CHECK(catalogue.children(planet)[0].id == moon);
 }
+
+}  // namespace proximity_test

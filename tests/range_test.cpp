@@ -5,6 +5,8 @@
 #include "support/csv.hpp"
 #include "support/policy_model.hpp"
 
+namespace range_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -159,3 +161,5 @@ TEST_CASE("tables from real NIF files are accepted and follow the rules") {
     }
   }
 }
+
+}  // namespace range_test

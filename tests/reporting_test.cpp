@@ -9,6 +9,8 @@
 #include "support/counting_memory.hpp"
 #include "support/letters.hpp"
 
+namespace reporting_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -108,3 +110,5 @@ TEST_CASE("a crowd's first list of changes is not kept for ever") {
   interest.update();
   CHECK(interest.counters().bytes + list <= with_list);
 }
+
+}  // namespace reporting_test

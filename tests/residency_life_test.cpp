@@ -7,6 +7,8 @@
 
 #include "support/residency_model.hpp"
 
+namespace residency_life_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -155,3 +157,5 @@ TEST_CASE("a driving camera with far less memory than it wants wastes few loads"
   INFO(engine.cancel_count << " of " << engine.load_count);
   CHECK(10 * engine.cancel_count < engine.load_count);
 }
+
+}  // namespace residency_life_test

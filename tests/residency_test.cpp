@@ -5,6 +5,8 @@
 
 #include "support/counting_memory.hpp"
 
+namespace residency_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -356,3 +358,5 @@ TEST_CASE("an object takes at most 48 bytes") {
   }
   CHECK(memory.bytes <= 48 * residency.size());
 }
+
+}  // namespace residency_test

@@ -4,6 +4,8 @@
 
 #include "support/counting_memory.hpp"
 
+namespace scene_cases_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -145,3 +147,5 @@ TEST_CASE("while every load fails, what is shown is not evicted for something mo
   checked.scene.retry_failed();
   CHECK(levels_after(checked, 20, taking(1)) == "10");
 }
+
+}  // namespace scene_cases_test

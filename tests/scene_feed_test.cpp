@@ -7,6 +7,8 @@
 #include <lodkit/scene_feed.hpp>
 #include <lodkit/tiles.hpp>
 
+namespace scene_feed_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -211,3 +213,5 @@ TEST_CASE("a feed takes a list of passes") {
   REQUIRE(frame.batches(1).size() == 1);
   CHECK(frame.batches(1)[0].level == 1);
 }
+
+}  // namespace scene_feed_test

@@ -5,6 +5,8 @@
 #include "support/camera.hpp"
 #include "support/threads.hpp"
 
+namespace scene_life_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -393,3 +395,5 @@ TEST_CASE("a scene draws what its rules give, with enough objects for an executo
   const bool has_options = GENERATE(false, true);
   live(1, {.has_cost_limit = has_options, .has_fades = has_options, .population = 40'000, .frames = 8});
 }
+
+}  // namespace scene_life_test

@@ -7,6 +7,8 @@
 
 #include "support/camera.hpp"
 
+namespace scene_nearby_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -131,3 +133,5 @@ TEST_CASE("a scene soon wants the levels of the objects in range, and no others"
     REQUIRE(scene.loading() == scene.wanted());
   }
 }
+
+}  // namespace scene_nearby_test

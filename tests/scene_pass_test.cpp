@@ -4,6 +4,8 @@
 
 #include <lodkit/budget.hpp>
 
+namespace scene_pass_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -361,3 +363,5 @@ TEST_CASE("passes are written as an engine would write them") {
   CHECK(scene.update(view_from(), changing).batches(0).size() == 1);
   CHECK(scene.update(view_from(), Pass{.frustum = camera, .occludes = hides_all}).batches(0).empty());
 }
+
+}  // namespace scene_pass_test

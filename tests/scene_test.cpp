@@ -3,6 +3,8 @@
 #include "support/counting_memory.hpp"
 #include "support/threads.hpp"
 
+namespace scene_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -278,3 +280,5 @@ TEST_CASE("a scene gives memory back after mass removal, and can grow again") {
   CHECK(scene.size() == 0);
   CHECK(drawn() == 0);
 }
+
+}  // namespace scene_test

@@ -6,6 +6,8 @@
 #include <lodkit/screen.hpp>
 #include <lodkit/thresholds.hpp>
 
+namespace screen_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -169,3 +171,5 @@ TEST_CASE("a policy can have a finest level") {
   CHECK(nif.level_at(60) == 0);
   CHECK(refusal(ScreenLod::from_proportions({0.25f}, {.hide = 0.01f, .finest = 2})) == "finest is out of range");
 }
+
+}  // namespace screen_test

@@ -8,6 +8,8 @@
 
 #include "support/bubble_model.hpp"
 
+namespace send_queue_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -237,3 +239,5 @@ TEST_CASE("with no backlog a client has the latest of each cube, whichever ticks
     }
   }
 }
+
+}  // namespace send_queue_test

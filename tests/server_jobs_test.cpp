@@ -6,6 +6,8 @@
 
 #include "support/job_model.hpp"
 
+namespace server_jobs_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -262,3 +264,5 @@ TEST_CASE("jobs are given out, cancelled and released as the rules say", "[model
     }
   }
 }
+
+}  // namespace server_jobs_test

@@ -10,6 +10,8 @@
 #include "support/counting_memory.hpp"
 #include "support/wire_frames.hpp"
 
+namespace server_records_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -183,3 +185,5 @@ TEST_CASE("records arrive, are replaced and are dropped as the rules say", "[mod
     }
   }
 }
+
+}  // namespace server_records_test

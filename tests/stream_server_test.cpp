@@ -3,6 +3,8 @@
 #include "support/counting_memory.hpp"
 #include "support/voxel_game.hpp"
 
+namespace stream_server_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -307,3 +309,5 @@ TEST_CASE("300 clients end with the latest version of exactly their cubes and cr
     game.check_settled();
   }
 }
+
+}  // namespace stream_server_test

@@ -2,6 +2,8 @@
 
 #include <lodkit/switch_node.hpp>
 
+namespace switch_node_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -78,3 +80,5 @@ TEST_CASE("surplus extents are dropped, and too few are refused") {
   CHECK(refusal(SwitchNode::from_extents(1, {{0, 1}}, {.default_index = 1})) == "default_index is out of range");
   CHECK(refusal(SwitchNode::from_extents(1, {{0, not_a_number}})) == "extents[0] is NaN");
 }
+
+}  // namespace switch_node_test

@@ -2,6 +2,8 @@
 
 #include <lodkit/effects/tick.hpp>
 
+namespace tick_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -113,3 +115,5 @@ TEST_CASE("a bad phase is refused") {
   CHECK(refusal(Tick::make(0.2f, inf)) == "phase is above 1");
   CHECK(refusal(Tick::make(0.2f, not_a_number)) == "phase is NaN");
 }
+
+}  // namespace tick_test

@@ -4,6 +4,8 @@
 
 #include "support/camera.hpp"
 
+namespace tile_budget_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -112,3 +114,5 @@ TEST_CASE("an eye that sways changes no tile under a limit on cost") {
     CHECK(late_changes == 0);
   }
 }
+
+}  // namespace tile_budget_test

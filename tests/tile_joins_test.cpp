@@ -6,6 +6,8 @@
 #include <lodkit/range.hpp>
 #include <lodkit/scene_feed.hpp>
 
+namespace tile_joins_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -157,3 +159,5 @@ TEST_CASE("a scene that is fed tiles draws only what has loaded", "[model]") {
     CHECK(game.tiles.requests().empty());
   }
 }
+
+}  // namespace tile_joins_test

@@ -5,6 +5,8 @@
 
 #include "support/camera.hpp"
 
+namespace tile_life_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -235,3 +237,5 @@ TEMPLATE_TEST_CASE("a tile tree matches its model while the eye creeps and turns
     TileLife<TestType>(seed).live(Pace::gentle, shortened(800));
   }
 }
+
+}  // namespace tile_life_test

@@ -6,6 +6,8 @@
 
 #include <glm/trigonometric.hpp>
 
+namespace tile_loading_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -255,3 +257,5 @@ TEST_CASE("a tile is released after 120 updates unwanted, or as soon as it is re
   CHECK(releases_while_away(1) == 1);
   CHECK(releases_while_away(200) == 0);
 }
+
+}  // namespace tile_loading_test

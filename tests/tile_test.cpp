@@ -5,6 +5,8 @@
 
 #include "support/counting_memory.hpp"
 
+namespace tile_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -214,3 +216,5 @@ TEST_CASE("a chain of 100,000 tiles whose meshes come late takes no quadratic ti
   CHECK(tiles.unload_children(chain.front()));
   CHECK(tiles.size() == 1);
 }
+
+}  // namespace tile_test

@@ -7,6 +7,8 @@
 #include "support/folder.hpp"
 #include "tileset_reader.hpp"
 
+namespace tileset_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -289,3 +291,5 @@ TEST_CASE_METHOD(Site, "tiles that nest 50,000 deep do not overflow the stack") 
   read_text(text + "}");
   CHECK(shown_at(1) == Names{"leaf"});
 }
+
+}  // namespace tileset_test

@@ -7,6 +7,8 @@
 #include "support/camera.hpp"
 #include "support/threads.hpp"
 
+namespace tracker_life_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -226,3 +228,5 @@ TEST_CASE("objects within rounding of a threshold follow select as the eye creep
   }
   SUCCEED();
 }
+
+}  // namespace tracker_life_test

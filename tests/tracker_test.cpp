@@ -10,6 +10,8 @@
 #include "support/counting_memory.hpp"
 #include "support/threads.hpp"
 
+namespace tracker_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -328,3 +330,5 @@ TEST_CASE_METHOD(Stage, "removed policies make room for new ones, except while a
   CHECK(update() == "1:new>1");
   CHECK(tracker.contains(handle));
 }
+
+}  // namespace tracker_test

@@ -2,6 +2,8 @@
 
 #include <lodkit/lodkit.hpp>
 
+namespace vocabulary_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -32,13 +34,17 @@ struct Compass {
 };
 
 }  // namespace
+}  // namespace vocabulary_test
 
 template <>
-struct lodkit::vector_traits<Compass> {
+struct lodkit::vector_traits<vocabulary_test::Compass> {
+  using Compass = vocabulary_test::Compass;
   static float x(const Compass& v) { return v.east; }
   static float y(const Compass& v) { return v.north; }
   static float z(const Compass& v) { return v.up; }
 };
+
+namespace vocabulary_test {
 
 static_assert(max_levels < hidden && hidden < unloaded && unloaded < no_level);
 static_assert(is_drawn(0) && is_drawn(31) && !is_drawn(hidden) && !is_drawn(unloaded) && !is_drawn(no_level));
@@ -105,3 +111,5 @@ TEST_CASE("a Result holds a value or an error") {
   CHECK(trips([&] { return good.error(); }));
   CHECK(Result<>().has_value());
 }
+
+}  // namespace vocabulary_test

@@ -9,6 +9,8 @@
 #include "support/bubble_model.hpp"
 #include "support/wire_frames.hpp"
 
+namespace wire_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -429,3 +431,5 @@ TEST_CASE("a message may carry options that do not suit the shape") {
   CHECK(mirror.bubble().options.half_height == 2);
   CHECK_FALSE(BubbleSettings::make({1}, mirror.bubble().options));
 }
+
+}  // namespace wire_test

@@ -4,6 +4,8 @@
 
 #include "support/forest.hpp"
 
+namespace world_fader_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -204,3 +206,5 @@ TEST_CASE("every fade ends, whichever maps come and go and whenever", "[model]")
     }
   }
 }
+
+}  // namespace world_fader_test

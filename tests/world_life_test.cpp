@@ -6,6 +6,8 @@
 #include "support/threads.hpp"
 #include "support/world_model.hpp"
 
+namespace world_life_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -175,3 +177,5 @@ TEST_CASE("an executor gives the same deltas in the same order") {
   }
   CHECK(threads.calls > 0);
 }
+
+}  // namespace world_life_test

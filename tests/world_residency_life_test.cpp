@@ -2,6 +2,8 @@
 
 #include "support/forest.hpp"
 
+namespace world_residency_life_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -161,3 +163,5 @@ TEST_CASE("what a world draws has a mesh, whatever the engine does and whenever"
     CHECK(life.memory() == 0);
   }
 }
+
+}  // namespace world_residency_life_test

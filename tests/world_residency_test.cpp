@@ -6,6 +6,8 @@
 #include "support/counting_memory.hpp"
 #include "support/world_engine.hpp"
 
+namespace world_residency_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -369,3 +371,5 @@ TEST_CASE("with ample memory, an update looks only at what changes or waits") {
   engine.update();
   CHECK(engine.link.counters().decided == 2);
 }
+
+}  // namespace world_residency_test

@@ -4,6 +4,8 @@
 
 #include "support/camera.hpp"
 
+namespace world_stages_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -190,3 +192,5 @@ TEST_CASE("a placement's defaults work in a nested braced list") {
   const File file{.records = {{{.lod_dist = 90}, 1}, {{.parent_index = 0}, 2}}};
   CHECK(file.records[1].placement.position == glm::vec3(0));
 }
+
+}  // namespace world_stages_test

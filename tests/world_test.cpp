@@ -2,6 +2,8 @@
 
 #include "support/counting_memory.hpp"
 
+namespace world_test {
+
 using namespace lodkit;
 using namespace testing;
 
@@ -307,3 +309,5 @@ TEST_CASE("validate names the record that has been damaged") {
   CHECK(valid.error().code == ErrorCode::broken_invariant);
   CHECK(valid.error().field == expected);
 }
+
+}  // namespace world_test

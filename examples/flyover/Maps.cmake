@@ -8,3 +8,4 @@ add_library(flyover_maps STATIC ${CMAKE_CURRENT_LIST_DIR}/city.cpp ${CMAKE_CURRE
                                 ${CMAKE_CURRENT_LIST_DIR}/xml_file.cpp)
 target_include_directories(flyover_maps PUBLIC ${CMAKE_CURRENT_LIST_DIR}/..)
 target_link_libraries(flyover_maps PUBLIC lodkit_strict glm::glm ZLIB::ZLIB PRIVATE pugixml::pugixml)
+lodkit_join_sources(flyover_maps)

@@ -1,7 +1,14 @@
+// Each case includes only its own feature's header, since the compiler runs once for each.
+
 #include <array>
 #include <vector>
 
-#include <lodkit/lodkit.hpp>
+#include <lodkit/range.hpp>
+#include <lodkit/screen.hpp>
+
+#ifdef FEATURE
+#include FEATURE
+#endif
 
 struct Opaque {
   float east, north, up;

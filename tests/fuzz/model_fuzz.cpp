@@ -1,7 +1,8 @@
 // Runs one of the property tests tagged [model], each of which drives a stateful class against its plain model.
-// The first byte picks the test, and the rest steer its random calls.
+// The first byte picks the test, and the rest steer its random calls. It starts by printing the number of tests.
 
 #define CATCH_CONFIG_RUNNER
+#include <cstdio>
 #include <cstdlib>
 
 #include "support/catch.hpp"
@@ -20,6 +21,7 @@ std::vector<std::string> model_tests(Catch::Session& session) {
       specs.back() += letter;
     }
   }
+  std::printf("%zu\n", specs.size());
   return specs;
 }
 
