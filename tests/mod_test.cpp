@@ -6,6 +6,7 @@
 
 #include "flyover/binary_file.hpp"
 #include "flyover/city.hpp"
+#include "flyover/map_reader.hpp"
 #include "support/map_writer.hpp"
 
 using namespace testing;
@@ -107,6 +108,29 @@ TEST_CASE("nothing that is named as a map or archetypes is passed over in silenc
   CHECK(validated(folder.write("two.ymap.xml", "<CMapData/><CMapData/>")).failed_with("more than one root"));
 }
 
+TEST_CASE("interiors are numbered last in both forms, in the order of the file") {
+  flyover::FileRecord file =
+      map_of({{.position = at(1), .lod_dist = 100},
+              {.lod_dist = 500, .child_lod_dist = 100, .num_children = 1, .level = lodkit::WorldLevel::lod},
+              {.position = at(2), .lod_dist = 100},
+              {.position = at(3), .lod_dist = 100, .parent_index = 0}});
+  file.map.value().entities[0].is_interior = true;
+  file.map.value().entities[2].is_interior = true;
+  const Folder folder;
+  const std::filesystem::path binary = folder.write("a.ymap", as_binary(file));
+  const std::filesystem::path xml = folder.write("a.ymap.xml", as_xml(file));
+  for (const std::filesystem::path& path : {binary, xml, folder.path}) {
+    CHECK(validated(path.string()).exit_code == 0);
+    CHECK(validated(path.string()).json()["notes"].empty());
+    std::ostringstream progress;
+    std::vector<glm::vec3> positions;
+    const flyover::MapSet maps = flyover::read_maps({&path, 1}, progress);
+    positions.reserve(maps.entities.size());
+    for (const flyover::Entity& entity : maps.entities) positions.push_back(entity.position);
+    CHECK(positions == std::vector<glm::vec3>{at(0), at(3), at(1), at(2)});
+  }
+}
+
 TEST_CASE("a fault of distances gives them, and names the parent") {
   const Folder folder;
   const flyover::Entity parent{
@@ -177,6 +201,8 @@ TEST_CASE("real mods give the known answers") {
   };
   CHECK(counts("bridge", "310,-2338,6") == std::vector{6058, 1391, 1402});
   CHECK(counts("village", "7378,577,57") == std::vector{605, 382, 382});
+  CHECK(validated(*mods + "interior_first").exit_code == 0);
+  CHECK(validated(*mods + "interior_first").json()["notes"].empty());
   const auto notes = validated(*mods + "bridge").json()["notes"];
   CHECK(count_with(notes, "The parent map") == 6);
   CHECK(count_with(notes, "For 2535 entities") == 1);

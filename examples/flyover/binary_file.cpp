@@ -23,7 +23,8 @@ using Bytes = std::span<const std::uint8_t>;
 // The types of records.
 constexpr std::uint32_t map_type = 3545841574;
 constexpr std::uint32_t archetype_list_type = 3649811809;
-constexpr std::uint32_t entity_types[]{3461354627, 164374718};
+constexpr std::uint32_t interior_type = 164374718;
+constexpr std::uint32_t entity_types[]{3461354627, interior_type};
 constexpr std::uint32_t archetype_types[]{2195127427, 1991296364, 273704021};
 
 [[noreturn]] void fail_as_corrupt(const std::string& cause) { throw std::runtime_error("is corrupt: " + cause); }
@@ -72,10 +73,10 @@ class Blocks {
 
   [[nodiscard]] Record root() const { return block(number_at<std::uint32_t>(bytes_, 28, "the header")); }
 
-  /// Calls `read(Bytes)` for each record of the list at `offset`, and returns what it gives.
+  /// Calls `read` for each record of the list at `offset`, and returns what it gives.
   template <class Item>
   std::vector<Item> list_at(Bytes owner, std::size_t offset, std::span<const std::uint32_t> types,
-                            const char* item_name, Item (*read)(Bytes)) const {
+                            const char* item_name, Item (*read)(const Record&)) const {
     const std::size_t count = number_at<std::uint16_t>(owner, offset + 8, "a list");
     if (count == 0) return {};
     const Bytes pointers = follow(number_at<std::uint64_t>(owner, offset, "a list")).bytes;
@@ -84,10 +85,10 @@ class Blocks {
     const auto place = [&] { return item_name + (" " + std::to_string(items.size())); };
     while (items.size() < count) {
       items.push_back(at_place(place, [&] {
-        const auto [type, bytes] = follow(number_at<std::uint64_t>(pointers, 8 * items.size(), "its pointer"));
-        if (std::find(types.begin(), types.end(), type) == types.end())
-          throw std::runtime_error("has the unknown type " + std::to_string(type));
-        return read(bytes);
+        const Record record = follow(number_at<std::uint64_t>(pointers, 8 * items.size(), "its pointer"));
+        if (std::find(types.begin(), types.end(), record.type) == types.end())
+          throw std::runtime_error("has the unknown type " + std::to_string(record.type));
+        return read(record);
       }));
     }
     return items;
@@ -118,7 +119,8 @@ class Blocks {
   Bytes table_;
 };
 
-EntityRecord binary_entity(Bytes bytes) {
+EntityRecord binary_entity(const Record& record) {
+  const Bytes bytes = record.bytes;
   return {{.position = vector_at(bytes, 32, "position"),
            .lod_dist = number_at<float>(bytes, 76, "lodDist"),
            .child_lod_dist = number_at<float>(bytes, 80, "childLodDist"),
@@ -127,10 +129,12 @@ EntityRecord binary_entity(Bytes bytes) {
            .level = enum_at(bytes, 84, lodkit::WorldLevel::slod4, "lodLevel"),
            .priority = enum_at(bytes, 92, lodkit::Priority::optional_low, "priorityLevel")},
           number_at<std::uint32_t>(bytes, 8, "archetypeName"),
-          number_at<std::uint32_t>(bytes, 12, "flags")};
+          number_at<std::uint32_t>(bytes, 12, "flags"),
+          record.type == interior_type};
 }
 
-ArchetypeRecord binary_archetype(Bytes bytes) {
+ArchetypeRecord binary_archetype(const Record& record) {
+  const Bytes bytes = record.bytes;
   return {number_at<std::uint32_t>(bytes, 88, "name"), number_at<float>(bytes, 8, "lodDist"),
           number_at<float>(bytes, 80, "bsRadius")};
 }

@@ -14,10 +14,11 @@ struct EntityRecord {
   Entity placement;
   std::uint32_t archetype = 0;  ///< The hash of its name.
   std::uint32_t flags = 0;
+  bool is_interior = false;
 
   [[nodiscard]] auto stored_fields() const {
     return std::tie(placement.position, placement.lod_dist, placement.child_lod_dist, placement.parent_index,
-                    placement.num_children, placement.level, placement.priority, archetype, flags);
+                    placement.num_children, placement.level, placement.priority, archetype, flags, is_interior);
   }
   bool operator==(const EntityRecord& other) const { return stored_fields() == other.stored_fields(); }
 };

@@ -25,8 +25,16 @@ fs::path without_xml(const fs::path& file) {
   return lower_case(file.extension().string()) == ".xml" ? file.parent_path() / file.stem() : file;
 }
 
+/// CodeWalker does this as it loads a map of either form, and parent indices count that way.
+void move_interiors_last(std::vector<EntityRecord>& entities) {
+  std::stable_partition(entities.begin(), entities.end(), [](const EntityRecord& each) { return !each.is_interior; });
+}
+
 FileRecord read_file(const fs::path& file) {
-  return at_place([&] { return file.string(); }, [&] { return is_binary(file) ? read_binary(file) : read_xml(file); });
+  FileRecord record =
+      at_place([&] { return file.string(); }, [&] { return is_binary(file) ? read_binary(file) : read_xml(file); });
+  if (record.map) move_interiors_last(record.map->entities);
+  return record;
 }
 
 /// Finds each file once, however many paths or links lead to it.

@@ -95,17 +95,14 @@ MapRecord read_map(pugi::xml_node root) {
   if (!map.parent_name.empty()) map.parent = lodkit::map_name_hash(map.parent_name);
   if (root.child("streamingExtentsMin") && root.child("streamingExtentsMax"))
     map.streaming_extents = {read_vector(root, "streamingExtentsMin"), read_vector(root, "streamingExtentsMax")};
-  // CodeWalker numbers interiors after all other entities, and parent indices count that way.
-  std::vector<EntityRecord> interiors;
   for (const pugi::xml_node item : root.child("entities").children("Item")) {
-    const auto place = [&] { return "entity " + std::to_string(map.entities.size() + interiors.size()); };
+    const auto place = [&] { return "entity " + std::to_string(map.entities.size()); };
     const bool is_interior = item.attribute("type").value() == std::string_view("CMloInstanceDef");
-    (is_interior ? interiors : map.entities).push_back(at_place(place, [&] {
+    map.entities.push_back(at_place(place, [&] {
       return EntityRecord{read_entity(item), lodkit::map_name_hash(item.child("archetypeName").text().get()),
-                          read_flags(item, "flags")};
+                          read_flags(item, "flags"), is_interior};
     }));
   }
-  map.entities.insert(map.entities.end(), interiors.begin(), interiors.end());
   return map;
 }
 

@@ -16,12 +16,14 @@ class MetaWriter {
  public:
   explicit MetaWriter(const flyover::FileRecord& file) {
     constexpr std::size_t record_size = 128;
+    constexpr std::size_t records_per_block = 128;
     const std::size_t count = file.map ? file.map->entities.size() : file.archetypes.size();
     std::string root(record_size, 0);
     std::string pointers;
     blocks_.resize(2);
     for (std::size_t index = 0; index < count; ++index) {
-      if (index % record_size == 0) blocks_.push_back({file.map ? 3461354627U : 2195127427U, {}});
+      const std::uint32_t type = file.map ? type_of(file.map->entities[index]) : archetype_type;
+      if (index % records_per_block == 0 || blocks_.back().type != type) blocks_.push_back({type, {}});
       put(pointers, pointers.size(), std::uint64_t{blocks_.size() | blocks_.back().bytes.size() << 12});
       std::string record(record_size, 0);
       if (file.map) {
@@ -68,6 +70,14 @@ class MetaWriter {
     std::uint32_t type;
     std::string bytes;
   };
+
+  static constexpr std::uint32_t entity_type = 3461354627;
+  static constexpr std::uint32_t interior_type = 164374718;
+  static constexpr std::uint32_t archetype_type = 2195127427;
+
+  static std::uint32_t type_of(const flyover::EntityRecord& entity) {
+    return entity.is_interior ? interior_type : entity_type;
+  }
 
   static void put(std::string& bytes, std::size_t offset, const auto& value) {
     bytes.resize(std::max(bytes.size(), offset + sizeof value));
@@ -135,8 +145,8 @@ inline std::string as_xml(const flyover::FileRecord& file) {
     vector("streamingExtentsMax", box->high);
   }
   xml << "<entities>";
-  for (const auto& [placement, archetype, flags] : file.map->entities) {
-    xml << "<Item type=\"CEntityDef\">";
+  for (const auto& [placement, archetype, flags, is_interior] : file.map->entities) {
+    xml << "<Item type=\"" << (is_interior ? "CMloInstanceDef" : "CEntityDef") << "\">";
     hash("archetypeName", archetype);
     value("flags", flags);
     vector("position", placement.position);
