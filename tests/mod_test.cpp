@@ -131,6 +131,15 @@ TEST_CASE("interiors are numbered last in both forms, in the order of the file")
   }
 }
 
+TEST_CASE("the note on an absent parent map says when no entity needs it") {
+  const Folder folder;
+  const std::uint32_t dock = lodkit::map_name_hash("dock");
+  for (const flyover::FileRecord& file : {map_of({}, dock), map_of({{.lod_dist = 50}}, dock)}) {
+    CHECK(validated(folder.write("dock_strm.ymap", as_binary(file))).json()["notes"] ==
+          nlohmann::json{"The parent map dock is not here. It is named by 1 map, but no entity has its parent there."});
+  }
+}
+
 TEST_CASE("a fault of distances gives them, and names the parent") {
   const Folder folder;
   const flyover::Entity parent{

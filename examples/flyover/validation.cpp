@@ -53,9 +53,10 @@ void note_absent_parents(const MapSet& map_set, const std::vector<Finding>& orph
   }
   for (const Finding& orphan : orphans) ++absent[orphan.fault.other_map].entities;
   for (const auto& [id, parent] : absent) {
+    const std::string use = parent.entities > 0 ? "for " + counted(parent.entities, "entity", "entities")
+                                                : "but no entity has its parent there";
     notes.push_back("The parent map " + parent.name + " is not here. It is named by " +
-                    counted(parent.maps, "map", "maps") + ", for " + counted(parent.entities, "entity", "entities") +
-                    ".");
+                    counted(parent.maps, "map", "maps") + ", " + use + ".");
   }
 }
 
