@@ -2,11 +2,14 @@
 
 #include "support/flyover_run.hpp"
 
+#include <fstream>
+
 #include <lodkit/world/map_files.hpp>
 
 #include "flyover/binary_file.hpp"
 #include "flyover/city.hpp"
 #include "flyover/map_reader.hpp"
+#include "flyover/picture.hpp"
 #include "support/map_writer.hpp"
 
 using namespace testing;
@@ -85,7 +88,7 @@ TEST_CASE("what a mod does not ship is a note, and its own mistakes are faults")
   const std::string picture = (folder.path / "out.png").string();
   const Run run = fly({path, "--validate", "--picture", picture});
   CHECK(run.exit_code == 2);
-  CHECK(run.out.find("  shed? has streaming extents that miss some of its entities (1 of them)\n"
+  CHECK(run.out.find("  shed?:0 lies outside the streaming extents of its map (6 above the maximum x)\n"
                      "  shed?:1 has a parent index, but its map names no parent\n") != std::string::npos);
   CHECK(std::filesystem::exists(picture));
   CHECK(fly({path, "--eye=0,0,0", "--json", "--explain=shed\x1b:1"}).out ==
@@ -138,6 +141,35 @@ TEST_CASE("the note on an absent parent map says when no entity needs it") {
     CHECK(validated(folder.write("dock_strm.ymap", as_binary(file))).json()["notes"] ==
           nlohmann::json{"The parent map dock is not here. It is named by 1 map, but no entity has its parent there."});
   }
+}
+
+TEST_CASE("buried entities are named with the axis and the distance, and only they are marked") {
+  flyover::FileRecord file = map_of({{.position = {0, 0, 0}, .lod_dist = 50},
+                                     {.position = {5, 5, -1010}, .lod_dist = 50},
+                                     {.position = {10, -10, 10}, .lod_dist = 50},
+                                     {.position = {-5, 12.5f, -1010}, .lod_dist = 50}});
+  file.map.value().streaming_extents = {glm::vec3(-10), glm::vec3(10)};
+  const Folder folder;
+  const std::filesystem::path path = folder.write("a.ymap", as_binary(file));
+  const std::string fault =
+      " lies outside the streaming extents of its map, so it is not loaded when the player is there ";
+  CHECK(validated(path.string()).json()["faults"] ==
+        nlohmann::json::array({"a:1" + fault + "(1000 below the minimum z)",
+                               "a:3" + fault + "(2.5 above the maximum y and 1000 below the minimum z)"}));
+
+  std::ostringstream progress;
+  const flyover::MapSet maps = flyover::read_maps({&path, 1}, progress);
+  const auto picture_of = [&](const flyover::Findings& findings) {
+    flyover::draw_faults(maps, findings).save_png(folder.path / "out.png");
+    std::ostringstream bytes;
+    bytes << std::ifstream(folder.path / "out.png", std::ios::binary).rdbuf();
+    return bytes.str();
+  };
+  const auto at_entity = [&](std::size_t index) {
+    return flyover::Finding{{lodkit::MapFaultKind::outside_extents, maps.id_of(index)}, maps.maps.data()};
+  };
+  const bool marks_only_those = picture_of(flyover::validate(maps)) == picture_of({{at_entity(1), at_entity(3)}, {}});
+  CHECK(marks_only_those);
 }
 
 TEST_CASE("a fault of distances gives them, and names the parent") {

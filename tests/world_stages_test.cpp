@@ -181,6 +181,21 @@ TEST_CASE("the validator finds each kind of fault") {
   CHECK(kinds_with([](auto& map) { map[1].child_lod_dist = 5; }) == Kinds{Kind::unused_child_distance});
 }
 
+TEST_CASE("the validator says how far each entity lies outside the streaming box") {
+  const std::vector<Letter> map{{.position = {1, 1, -1}, .lod_dist = 50},
+                                {.position = {-3, 4, 0}, .lod_dist = 50},
+                                {.position = {0, 0, inf}, .lod_dist = 50}};
+  MapValidator validator;
+  validator.add_map({.id = 1}, parent_of_four());
+  validator.add_map(StreamedMap<glm::vec3>{{.id = 2}, glm::vec3(-1), glm::vec3(1)}, map);
+  const auto faults = validator.faults();
+  REQUIRE(faults.size() == 2);
+  CHECK(faults[0].where == PlacementId{2, 1});
+  CHECK(faults[0].overshoot == Point<double>(-2, 3, 0));
+  CHECK(faults[0].message().ends_with("(2 below the minimum x and 3 above the maximum y)"));
+  CHECK(faults[1].kind == MapFaultKind::bad_position);
+}
+
 TEST_CASE("a placement's defaults work in a nested braced list") {
   struct Record {
     Placement<glm::vec3, short> placement;

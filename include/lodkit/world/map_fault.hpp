@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <string>
 
 #include "placement.hpp"
@@ -62,7 +63,7 @@ enum class MapFaultKind : std::uint8_t {
       return "has a parent index, but its map names no parent, so it vanishes at its own distance with nothing in its "
              "place";
     case MapFaultKind::outside_extents:
-      return "has streaming extents that miss some of its entities, so those are not loaded when the player is there";
+      return "lies outside the streaming extents of its map, so it is not loaded when the player is there";
     case MapFaultKind::same_entities:
       return "places the same entities as another map, so they are drawn twice if both load";
   }
@@ -98,6 +99,26 @@ inline constexpr MapFaultKind map_faults_worst_first[]{MapFaultKind::duplicate_m
          kind == MapFaultKind::unused_child_distance;
 }
 
+namespace detail {
+
+/// Such as "6 above the maximum x and 1000 below the minimum z".
+inline std::string describe_overshoot(const Point<double>& overshoot) {
+  std::string text;
+  const auto add_axis = [&](char axis, double distance) {
+    char words[48]{};
+    if (distance < 0) std::snprintf(words, sizeof words, "%g below the minimum %c", -distance, axis);
+    if (distance > 0) std::snprintf(words, sizeof words, "%g above the maximum %c", distance, axis);
+    if (!text.empty() && words[0] != '\0') text += " and ";
+    text += words;
+  };
+  add_axis('x', overshoot.x);
+  add_axis('y', overshoot.y);
+  add_axis('z', overshoot.z);
+  return text;
+}
+
+}  // namespace detail
+
 struct MapFault {
   static constexpr std::size_t whole_map = ~std::size_t{0};
 
@@ -106,7 +127,9 @@ struct MapFault {
   std::uint32_t declared_children = 0;
   std::uint32_t attached_children = 0;
   std::uint64_t other_map = 0;  ///< For `parent_map_missing` and `same_entities`.
-  std::uint32_t entities = 0;   ///< How many, for `outside_extents` and `same_entities`.
+  std::uint32_t entities = 0;   ///< How many, for `same_entities`. It is 1 for `outside_extents`.
+  /// For `outside_extents`: how far past the box the entity is on each axis. It is negative below the box.
+  Point<double> overshoot{};
 
   /// Names the map by `map_name`, or else by its id.
   [[nodiscard]] std::string message(const std::string& map_name = {}) const {
@@ -118,6 +141,7 @@ struct MapFault {
   /// The message without its subject.
   [[nodiscard]] std::string predicate() const {
     std::string text = describe(kind);
+    if (kind == MapFaultKind::outside_extents) return text + " (" + detail::describe_overshoot(overshoot) + ")";
     if (entities > 0) return text + " (" + std::to_string(entities) + " of them)";
     if (kind < MapFaultKind::no_children || kind > MapFaultKind::too_many_children) return text;
     return text + " (" + std::to_string(attached_children) + " for " + std::to_string(declared_children) + " declared)";

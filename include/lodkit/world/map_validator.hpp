@@ -18,6 +18,7 @@ class MapValidator {
       : default_distance_(default_distance),
         maps_(allocator),
         items_(allocator),
+        strays_(allocator),
         tree_(allocator),
         faults_(allocator),
         spots_(allocator) {}
@@ -49,7 +50,7 @@ class MapValidator {
     }
   }
 
-  /// The same, and it checks that the map's streaming box holds its entities.
+  /// The same, and it checks that the map's streaming box holds each of its entities.
   template <class V, class Records, class Projection = Identity>
   void add_map(const StreamedMap<V>& map, const Records& records, const Projection& projection = {}) {
     const std::size_t slot = maps_.size();
@@ -57,11 +58,14 @@ class MapValidator {
     if (maps_.size() == slot) return;
     const Point<double> low = map.low;
     const Point<double> high = map.high;
+    std::uint32_t index = maps_[slot].first;
     for (const auto& record : records) {
+      Item& item = items_[index++];
       const Point<double> at = detail::project(projection, record).position;
-      const bool is_outside =
-          at.x < low.x || at.y < low.y || at.z < low.z || at.x > high.x || at.y > high.y || at.z > high.z;
-      maps_[slot].outside_count += is_outside ? 1 : 0;
+      const Point<double> overshoot{past(at.x, low.x, high.x), past(at.y, low.y, high.y), past(at.z, low.z, high.z)};
+      if (item.bad_position || overshoot == Point<double>()) continue;
+      item.stray = static_cast<std::uint32_t>(strays_.size());
+      strays_.push_back(overshoot);
     }
   }
 
@@ -74,8 +78,6 @@ class MapValidator {
       const PlacementId whole_map{tree_.header(slot).id, MapFault::whole_map};
       if (map.duplicate) faults_.push_back({MapFaultKind::duplicate_map, whole_map});
       if (map.on_cycle) faults_.push_back({MapFaultKind::map_cycle, whole_map});
-      if (map.outside_count > 0)
-        faults_.push_back({.kind = MapFaultKind::outside_extents, .where = whole_map, .entities = map.outside_count});
       if (map.twin != detail::none && 2 * map.shared_count > detail::greater(map.count, maps_[map.twin].count)) {
         faults_.push_back({.kind = MapFaultKind::same_entities,
                            .where = whole_map,
@@ -87,7 +89,7 @@ class MapValidator {
     return faults_;
   }
 
-  [[nodiscard]] std::size_t bytes() const { return detail::bytes_of(maps_, items_, tree_, faults_, spots_); }
+  [[nodiscard]] std::size_t bytes() const { return detail::bytes_of(maps_, items_, strays_, tree_, faults_, spots_); }
 
  private:
   struct Map {
@@ -95,7 +97,6 @@ class MapValidator {
     std::uint32_t count;
     bool duplicate;
     bool on_cycle = false;
-    std::uint32_t outside_count = 0;   ///< Of its entities, for its streaming box.
     detail::Slot twin = detail::none;  ///< The earlier map with which it shares the most spots.
     std::uint32_t shared_count = 0;
   };
@@ -115,7 +116,14 @@ class MapValidator {
     bool on_cycle = false;
     std::uint32_t parent = detail::none;  ///< In `items_`.
     std::uint32_t attached = 0;           ///< Children.
+    std::uint32_t stray = detail::none;   ///< In `strays_`.
   };
+
+  /// Negative below `low`, positive above `high`, and 0 between them.
+  static double past(double value, double low, double high) {
+    if (value < low) return value - low;
+    return value > high ? value - high : 0;
+  }
 
   /// For an entity of the newest map. `shared_with` counts its spots, by the earlier map that has them.
   void note_spot(const Point<double>& at, WorldLevel level,
@@ -169,6 +177,12 @@ class MapValidator {
     };
     note_if(item.bad_enum, MapFaultKind::bad_enum);
     note_if(item.bad_position, MapFaultKind::bad_position);
+    if (item.stray != detail::none) {
+      faults_.push_back({.kind = MapFaultKind::outside_extents,
+                         .where = {tree_.header(map).id, index},
+                         .entities = 1,
+                         .overshoot = strays_[item.stray]});
+    }
     note_if(item.no_distance, MapFaultKind::no_distance);
     note_if(item.on_cycle, MapFaultKind::cycle);
     note_if(item.attached < item.declared,
@@ -196,6 +210,7 @@ class MapValidator {
   float default_distance_;
   detail::Array<Map> maps_;
   detail::Array<Item> items_;
+  detail::Array<Point<double>> strays_;  ///< The overshoot of each item that is outside its streaming box.
   detail::MapTree tree_;
   detail::Array<MapFault> faults_;
   detail::FlatMap<std::uint64_t, detail::Slot>
