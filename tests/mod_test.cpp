@@ -172,6 +172,21 @@ TEST_CASE("buried entities are named with the axis and the distance, and only th
   CHECK(marks_only_those);
 }
 
+TEST_CASE("a map that is mostly inside a larger one is a note that names both") {
+  const Folder folder;
+  const auto write_row = [&](const char* name, int first, int count) {
+    flyover::MapRecord map;
+    for (int x = first; x < first + count; ++x)
+      map.entities.push_back({{.position = at(static_cast<float>(x)), .lod_dist = 50}});
+    return folder.write(name, as_binary({map}));
+  };
+  const std::string small = write_row("small.ymap", -7, 107);
+  const std::string large = write_row("large.ymap", 0, 560);
+  const std::string rest = " place the same 100 entities. Only one of the two should load.";
+  CHECK(fly({small, large, "--validate", "--json"}).json()["notes"] == nlohmann::json{"large and small" + rest});
+  CHECK(fly({large, small, "--validate", "--json"}).json()["notes"] == nlohmann::json{"small and large" + rest});
+}
+
 TEST_CASE("a fault of distances gives them, and names the parent") {
   const Folder folder;
   const flyover::Entity parent{

@@ -196,6 +196,37 @@ TEST_CASE("the validator says how far each entity lies outside the streaming box
   CHECK(faults[1].kind == MapFaultKind::bad_position);
 }
 
+TEST_CASE("the validator names every map that overlaps another") {
+  using Overlaps = std::vector<std::array<std::uint64_t, 3>>;  // The two maps, and how many entities they share.
+  const auto overlaps = [](const std::vector<std::vector<float>>& maps) {
+    MapValidator validator;
+    for (std::size_t id = 0; id < maps.size(); ++id) {
+      std::vector<Letter> letters;
+      for (const float x : maps[id]) letters.push_back({.position = {x, 0, 0}, .lod_dist = 50});
+      validator.add_map({.id = id}, letters);
+    }
+    Overlaps found;
+    for (const MapFault& fault : validator.faults())
+      found.push_back({fault.where.map, fault.other_map, fault.entities});
+    return found;
+  };
+  CHECK(overlaps({{1, 2, 3, 4}, {3, 4, 5, 6, 7}}).empty());
+  CHECK(overlaps({{0.0f, 1}, {-0.0f, 1}}) == Overlaps{{1, 0, 2}});
+  SECTION("two small maps in a large one") {
+    CHECK(overlaps({{1, 2, 3}, {4, 5, 6}, {1, 2, 3, 4, 5, 6, 7}}) == Overlaps{{1, 2, 3}, {2, 0, 3}});
+  }
+  SECTION("a third map has some of the spots first") {
+    CHECK(overlaps({{1, 2, 7, 8, 9}, {1, 2, 3, 4}, {1, 2, 3, 4}}) == Overlaps{{2, 1, 4}});
+  }
+  SECTION("a stack of entities matches only as many as the other map has there") {
+    CHECK(overlaps({{1, 2, 3}, {1, 1, 1}}).empty());
+    CHECK(overlaps({{1, 1, 1}, {1, 1, 1}}) == Overlaps{{1, 0, 3}});
+  }
+  SECTION("many copies give one note each") {
+    CHECK(overlaps(std::vector<std::vector<float>>(1000, {1, 2, 3})).size() == 999);
+  }
+}
+
 TEST_CASE("a placement's defaults work in a nested braced list") {
   struct Record {
     Placement<glm::vec3, short> placement;

@@ -21,7 +21,8 @@ class MapValidator {
         strays_(allocator),
         tree_(allocator),
         faults_(allocator),
-        spots_(allocator) {}
+        spots_(allocator),
+        holders_(allocator) {}
 
   /// As World::add_map: `projection(record)` gives a Placement.
   /// Up to 2^31 - 1 placements in all; a map past that trips the assert hook and is left out.
@@ -33,10 +34,14 @@ class MapValidator {
     maps_.push_back({.first = static_cast<std::uint32_t>(items_.size()),
                      .count = static_cast<std::uint32_t>(std::size(records)),
                      .duplicate = duplicate});
-    detail::FlatMap<std::uint64_t, std::uint32_t> shared_with(maps_.allocator());
+    Counts stacked(maps_.allocator());
+    Counts shared_with(maps_.allocator());
     for (const auto& record : records) {
       const auto& placement = detail::project(projection, record);
-      note_spot(detail::point_of(placement.position), placement.level, shared_with);
+      const std::uint64_t spot = spot_of(detail::point_of(placement.position), placement.level);
+      // Entities that share a spot within a map are numbered, so that each matches only one of another map.
+      const std::uint32_t place_in_stack = stacked[spot]++;
+      hold_spot(detail::scattered(spot + place_in_stack), shared_with);
       items_.push_back({.distance = own_distance(placement, default_distance_),
                         .child_distance = child_distance(placement, default_distance_),
                         .parent_index = placement.parent_index,
@@ -78,7 +83,7 @@ class MapValidator {
       const PlacementId whole_map{tree_.header(slot).id, MapFault::whole_map};
       if (map.duplicate) faults_.push_back({MapFaultKind::duplicate_map, whole_map});
       if (map.on_cycle) faults_.push_back({MapFaultKind::map_cycle, whole_map});
-      if (map.twin != detail::none && 2 * map.shared_count > detail::greater(map.count, maps_[map.twin].count)) {
+      if (reports_twin(slot)) {
         faults_.push_back({.kind = MapFaultKind::same_entities,
                            .where = whole_map,
                            .other_map = tree_.header(map.twin).id,
@@ -89,15 +94,28 @@ class MapValidator {
     return faults_;
   }
 
-  [[nodiscard]] std::size_t bytes() const { return detail::bytes_of(maps_, items_, strays_, tree_, faults_, spots_); }
+  [[nodiscard]] std::size_t bytes() const {
+    return detail::bytes_of(maps_, items_, strays_, tree_, faults_, spots_, holders_);
+  }
 
  private:
+  using Counts = detail::FlatMap<std::uint64_t, std::uint32_t>;
+
+  /// A map is compared with only this many earlier maps at each spot, which keeps the time linear.
+  static constexpr int most_holders = 16;
+
+  /// One of the maps that have an entity at a spot.
+  struct Holder {
+    detail::Slot map;
+    std::uint32_t next = detail::none;  ///< In `holders_`.
+  };
+
   struct Map {
     std::uint32_t first;  ///< In `items_`.
     std::uint32_t count;
     bool duplicate;
     bool on_cycle = false;
-    detail::Slot twin = detail::none;  ///< The earlier map with which it shares the most spots.
+    detail::Slot twin = detail::none;  ///< Of the maps that it overlaps, the one with which it shares the most spots.
     std::uint32_t shared_count = 0;
   };
 
@@ -125,22 +143,52 @@ class MapValidator {
     return value > high ? value - high : 0;
   }
 
-  /// For an entity of the newest map. `shared_with` counts its spots, by the earlier map that has them.
-  void note_spot(const Point<double>& at, WorldLevel level,
-                 detail::FlatMap<std::uint64_t, std::uint32_t>& shared_with) {
+  /// The hash of a position and a level.
+  static std::uint64_t spot_of(const Point<double>& at, WorldLevel level) {
     auto spot = static_cast<std::uint64_t>(coarseness(level));
-    for (const double part : {at.x, at.y, at.z})
-      spot = detail::scattered(spot + static_cast<std::uint64_t>(detail::bits(part)));
-    const auto newest = static_cast<detail::Slot>(maps_.size() - 1);
-    const detail::Slot* const first = spots_.find(spot);
-    if (first == nullptr) {
-      spots_[spot] = newest;
-    } else if (*first != newest) {
-      std::uint32_t& count = shared_with[*first];
-      ++count;
-      if (count > maps_[newest].shared_count) maps_[newest].twin = *first;
-      maps_[newest].shared_count = detail::greater(maps_[newest].shared_count, count);
+    for (const double part : {at.x, at.y, at.z}) {
+      const bool is_zero = part >= 0 && part <= 0;  // 0 and -0 are one place, but differ in their bits.
+      spot = detail::scattered(spot + (is_zero ? 0 : static_cast<std::uint64_t>(detail::bits(part))));
     }
+    return spot;
+  }
+
+  /// For an entity of the newest map. `shared_with` counts its spots, by the earlier map that has them.
+  void hold_spot(std::uint64_t spot, Counts& shared_with) {
+    const auto newest = static_cast<detail::Slot>(maps_.size() - 1);
+    const auto added = static_cast<std::uint32_t>(holders_.size());
+    if (const std::uint32_t* const first = spots_.find(spot)) {
+      std::uint32_t last = *first;
+      int holder_count = 0;
+      for (std::uint32_t each = *first; each != detail::none; each = holders_[each].next) {
+        const detail::Slot earlier = holders_[each].map;
+        const std::uint32_t shared_count = ++shared_with[earlier];
+        offer_twin(newest, earlier, shared_count);
+        offer_twin(earlier, newest, shared_count);
+        last = each;
+        ++holder_count;
+      }
+      if (holder_count == most_holders) return;
+      holders_[last].next = added;
+    } else {
+      spots_[spot] = added;
+    }
+    holders_.push_back({newest});
+  }
+
+  /// Two maps overlap if they share more than half of the smaller one's entities.
+  void offer_twin(detail::Slot slot, detail::Slot other, std::uint32_t shared_count) {
+    Map& map = maps_[slot];
+    const bool overlaps = shared_count > map.count / 2 || shared_count > maps_[other].count / 2;
+    if (!overlaps || shared_count <= map.shared_count) return;
+    map.twin = other;
+    map.shared_count = shared_count;
+  }
+
+  /// Of two maps that are each other's twin, only the later one reports it.
+  [[nodiscard]] bool reports_twin(detail::Slot slot) const {
+    const detail::Slot twin = maps_[slot].twin;
+    return twin != detail::none && (twin < slot || maps_[twin].twin != slot);
   }
 
   /// Finds each item's parent, counts the children and marks the cycles.
@@ -213,8 +261,8 @@ class MapValidator {
   detail::Array<Point<double>> strays_;  ///< The overshoot of each item that is outside its streaming box.
   detail::MapTree tree_;
   detail::Array<MapFault> faults_;
-  detail::FlatMap<std::uint64_t, detail::Slot>
-      spots_;  ///< By the hash of a position and level: the first map to use it.
+  detail::FlatMap<std::uint64_t, std::uint32_t> spots_;  ///< Each spot's first holder, in `holders_`.
+  detail::Array<Holder> holders_;
 };
 
 }  // namespace lodkit
