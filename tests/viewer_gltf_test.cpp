@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstring>
 #include <fstream>
 #include <limits>
@@ -21,10 +22,14 @@ std::string bytes(std::initializer_list<T> values) {
   return result;
 }
 
+void fail_on_warning(const std::string& warning) { FAIL_CHECK(warning); }
+
 /// A file of one triangle, whose top-level members a test may replace. Its buffer has a square's corners.
 struct Fixture {
   fs::path folder = fs::temp_directory_path() / ("lodkit-gltf-" + std::to_string(std::random_device{}()));
   std::string buffer = bytes<float>({0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0});
+
+  viewer::WarningHandler warn = fail_on_warning;
 
   Fixture() { fs::create_directory(folder); }
   ~Fixture() { fs::remove_all(folder); }
@@ -52,7 +57,7 @@ struct Fixture {
   viewer::Model read_file(const std::string& contents, const std::string& name = "model.gltf") const {
     std::ofstream(folder / "a b.bin", std::ios::binary) << buffer;
     std::ofstream(folder / name, std::ios::binary) << contents;
-    return viewer::read_gltf(folder / name);
+    return viewer::read_gltf(folder / name, warn);
   }
 
   viewer::Model read(const Members& members) const { return read_file(json(members)); }
@@ -72,6 +77,81 @@ float area(const viewer::Mesh& mesh) {
     sum += glm::cross(corner(i + 1) - corner(i), corner(i + 2) - corner(i)).z / 2;
   return sum;
 }
+
+bool has_corners(const viewer::Mesh& mesh, const std::vector<vec3>& corners) {
+  constexpr float tolerance = 1e-4f;
+  return std::ranges::all_of(corners, [&](const vec3& corner) {
+    return std::ranges::any_of(mesh.vertices, [&](const viewer::Vertex& vertex) {
+      return glm::distance(vertex.position, corner) < tolerance;
+    });
+  });
+}
+
+constexpr float half_root = 0.70710678f;
+constexpr const char* normalised = R"(,"normalized":true)";
+
+std::string instanced(const std::string& attributes, const std::string& rest = "") {
+  return R"({"mesh":0,"extensions":{"EXT_mesh_gpu_instancing":{"attributes":{)" + attributes + "}}}" + rest + "}";
+}
+
+template <class T>
+constexpr int component_type = 5126;
+template <>
+constexpr int component_type<std::int8_t> = 5120;
+template <>
+constexpr int component_type<std::uint8_t> = 5121;
+template <>
+constexpr int component_type<std::int16_t> = 5122;
+
+/// A file to which a test adds accessors. Each `add` returns the new one's index. Accessor 0 is the triangle.
+struct ArrayFixture : Fixture {
+  Members members;
+  std::string accessors = R"({"bufferView":0,"componentType":5126,"count":3,"type":"VEC3"})";
+  int accessor_count = 1;
+
+  std::string add_accessor(const std::string& fields) {
+    accessors += ",{" + fields + "}";
+    return std::to_string(accessor_count++);
+  }
+
+  std::string add_vectors(const std::string& rest) {
+    return add_accessor(R"("componentType":5126,"type":"VEC3",)" + rest);
+  }
+
+  template <class T>
+  std::string add(const std::string& type, std::initializer_list<T> values, const std::string& rest = "") {
+    const std::map<std::string, std::size_t> widths{{"VEC3", 3}, {"VEC4", 4}, {"MAT4", 16}};
+    const std::size_t offset = buffer.size();
+    buffer += bytes(values);
+    return add_accessor(R"("bufferView":0,"byteOffset":)" + std::to_string(offset) + R"(,"componentType":)" +
+                        std::to_string(component_type<T>) + R"(,"count":)" +
+                        std::to_string(values.size() / widths.at(type)) + R"(,"type":")" + type + '"' + rest);
+  }
+
+  viewer::Mesh read_nodes(const std::string& nodes) {
+    members["accessors"] = "[" + accessors + "]";
+    members["nodes"] = nodes;
+    return read(members).levels[0];
+  }
+};
+
+/// Nodes 1 and 2 are the joints.
+struct SkinFixture : ArrayFixture {
+  SkinFixture() { members["skins"] = R"([{"joints":[1,2]}])"; }
+
+  /// A set of attributes that gives every vertex one joint. Its unused slots name a joint that does not exist.
+  std::string influences(int set, std::uint8_t joint, std::uint8_t weight) {
+    const std::string joints = add<std::uint8_t>("VEC4", {joint, 9, 9, 9, joint, 9, 9, 9, joint, 9, 9, 9});
+    const std::string weights =
+        add<std::uint8_t>("VEC4", {weight, 0, 0, 0, weight, 0, 0, 0, weight, 0, 0, 0}, normalised);
+    const std::string suffix = std::to_string(set) + "\":";
+    return "\"JOINTS_" + suffix + joints + ",\"WEIGHTS_" + suffix + weights;
+  }
+
+  void set_attributes(const std::string& rest, const std::string& position = "0") {
+    members["meshes"] = R"([{"primitives":[{"attributes":{"POSITION":)" + position + "," + rest + "}}]}]";
+  }
+};
 
 }  // namespace
 
@@ -142,7 +222,7 @@ TEST_CASE_METHOD(Fixture, "MSFT_lod levels get falling coverages") {
 }
 
 TEST_CASE_METHOD(Fixture, "A bad glTF file is refused with its name and the cause") {
-  CHECK_THROWS_WITH(viewer::read_gltf(folder / "absent.glb"), Contains("absent.glb: No such file"));
+  CHECK_THROWS_WITH(viewer::read_gltf(folder / "absent.glb", warn), Contains("absent.glb: No such file"));
   CHECK_THROWS_WITH(read_file(""), Contains("model.gltf: the file is empty"));
   CHECK_THROWS_WITH(read_file(json().substr(0, 50)), Contains("parse error"));
   for (std::size_t size = 4; size < glb().size(); size += 7)
@@ -174,10 +254,150 @@ TEST_CASE_METHOD(Fixture, "A bad glTF file is refused with its name and the caus
   CHECK_THROWS_WITH(read({}), Contains("not finite"));
 }
 
+TEST_CASE_METHOD(ArrayFixture, "glTF instances are scaled, turned and moved, and then placed by their node") {
+  const std::string translation = R"("TRANSLATION":)" + add<float>("VEC3", {0, 0, 0, 10, 0, 0});
+  const std::string rotation = R"("ROTATION":)" + add<float>("VEC4", {0, 0, 0, 1, 0, 0, half_root, half_root});
+  const std::string scale = R"("SCALE":)" + add<float>("VEC3", {1, 1, 1, 2, 3, 1});
+  const auto second = [&](const std::string& attributes, const std::string& rest = "") {
+    const viewer::Mesh mesh = read_nodes("[" + instanced(attributes, rest) + "]");
+    CHECK(mesh.triangles() == 2);
+    return mesh;
+  };
+  CHECK(has_corners(second(translation), {{1, 0, 0}, {10, 0, 0}, {11, 0, 0}, {10, 1, 0}}));
+  CHECK(has_corners(second(rotation), {{1, 0, 0}, {-1, 0, 0}}));
+  CHECK(has_corners(second(scale), {{2, 0, 0}, {0, 3, 0}}));
+  const std::string all = translation + "," + rotation + "," + scale;
+  CHECK(has_corners(second(all), {{10, 0, 0}, {10, 2, 0}, {7, 0, 0}}));
+  members["extensionsUsed"] = R"(["EXT_mesh_gpu_instancing"])";
+  members["extensionsRequired"] = members["extensionsUsed"];
+  CHECK(has_corners(second(all, R"(,"scale":[2,1,1],"translation":[0,0,5])"), {{20, 0, 5}, {20, 2, 5}, {14, 0, 5}}));
+  // A child is drawn once.
+  CHECK(read_nodes("[" + instanced(translation, R"(,"children":[1])") + R"(,{"mesh":0}])").triangles() == 3);
+}
+
+TEST_CASE_METHOD(ArrayFixture, "glTF instances' rotations may be normalised integers") {
+  for (const std::string& rotation : {add<std::int8_t>("VEC4", {0, 0, -90, 90}, normalised),
+                                      add<std::int16_t>("VEC4", {0, 0, -23170, 23170}, normalised)})
+    CHECK(has_corners(read_nodes("[" + instanced(R"("ROTATION":)" + rotation) + "]"), {{0, -1, 0}, {1, 0, 0}}));
+}
+
+TEST_CASE_METHOD(ArrayFixture, "Mirrored glTF instances keep their fronts in front") {
+  const std::string scale = R"("SCALE":)" + add<float>("VEC3", {1, 1, 1, -2, 1, 1});
+  CHECK(area(read_nodes("[" + instanced(scale) + "]")) == 1.5f);
+  CHECK(area(read_nodes("[" + instanced(scale, R"(,"scale":[1,-1,1])") + "]")) == 1.5f);
+}
+
+TEST_CASE_METHOD(ArrayFixture, "An MSFT_lod level with no instances of its own has the finest's") {
+  add<float>("VEC3", {0, 0, 0, 10, 0, 0});
+  read_nodes(R"([{"mesh":0}])");
+  members["nodes"] = R"([{"mesh":0},{"mesh":0,"extensions":{"MSFT_lod":{"ids":[0]},
+      "EXT_mesh_gpu_instancing":{"attributes":{"TRANSLATION":1}}}}])";
+  CHECK(read(members).levels.at(1).triangles() == 2);
+}
+
+TEST_CASE_METHOD(ArrayFixture, "Bad glTF instances are refused with the cause") {
+  const auto refuses = [&](const std::string& attributes, const std::string& cause) {
+    CHECK_THROWS_WITH(read_nodes("[" + instanced(attributes) + "]"),
+                      Contains("EXT_mesh_gpu_instancing") && Contains(cause));
+  };
+  refuses("", "no attributes");
+  refuses(R"("SCALE":"0")", "SCALE is not an accessor's index");
+  refuses(R"("SCALE":99)", "SCALE: accessor 99 does not exist");
+  refuses(R"("ROTATION":0)", "ROTATION: accessor 0 has the wrong type");
+  refuses(R"("ROTATION":)" + add<std::int8_t>("VEC4", {0, 0, 0, 1}), "wrong type");
+  refuses(R"("SCALE":)" + add<float>("VEC4", {1, 1, 1, 1}), "wrong type");
+  refuses(R"("TRANSLATION":0,"SCALE":)" + add<float>("VEC3", {1, 1, 1}),
+          "SCALE and TRANSLATION differ in count: 1 and 3");
+  refuses(R"("SCALE":)" + add<float>("VEC3", {1, 1, std::numeric_limits<float>::infinity()}),
+          "instance 0 is not finite");
+  refuses(R"("SCALE":)" + add_vectors(R"("bufferView":0,"count":999)"), "past the end");
+}
+
+TEST_CASE_METHOD(ArrayFixture, "glTF instances count towards the limits before a buffer is read") {
+  // Reading this buffer view would give another error.
+  const auto node = [&](const std::string& count) {
+    return instanced(R"("SCALE":)" + add_vectors(R"("bufferView":99,"count":)" + count));
+  };
+  CHECK_THROWS_WITH(read_nodes("[" + node("1000000") + "]"), Contains("buffer view 99"));
+  for (const std::string& nodes : {node("1000001"), node("600000") + "," + node("600000"), node("9223372036854775807")})
+    CHECK_THROWS_WITH(read_nodes("[" + nodes + "]"), Contains("million nodes and instances"));
+  members["meshes"] = R"([{"primitives":[{"attributes":{"POSITION":)" + add_vectors(R"("count":3000)") + "}}]}]";
+  CHECK_THROWS_WITH(read_nodes("[" + node("20001") + "]"), Contains("20 million triangles"));
+}
+
+TEST_CASE_METHOD(SkinFixture, "A skinned glTF under a Z-up root stands") {
+  // The triangle's tip is at Z = 2 in the mesh, and the joint is bound at Z = 1.
+  const std::string upright = add<float>("VEC3", {0, 0, 0, 1, 0, 0, 0, 0, 2});
+  const std::string normals = add<float>("VEC3", {0, -1, 0, 0, -1, 0, 0, -1, 0});
+  const std::string inverse_bind = add<float>("MAT4", {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, -1, 1});
+  members["skins"] = R"([{"joints":[2],"inverseBindMatrices":)" + inverse_bind + "}]";
+  set_attributes(influences(0, 0, 1) + R"(,"NORMAL":)" + normals, upright);
+  // In the second scene, the joint is outside it.
+  for (const char* scenes : {R"([{"nodes":[0]}])", R"([{"nodes":[1]}])"}) {
+    members["scenes"] = scenes;
+    const viewer::Mesh mesh = read_nodes(R"([{"rotation":[-0.70710678,0,0,0.70710678],"children":[1,2]},
+        {"mesh":0,"skin":0,"translation":[50,0,0],"scale":[-1,1,1]},{"translation":[0,0,1]}])");
+    CHECK(has_corners(mesh, {{0, 0, 0}, {1, 0, 0}, {0, 2, 0}}));
+    CHECK(area(mesh) == Approx(1));
+    CHECK(mesh.vertices[0].normal.z == Approx(1));
+  }
+}
+
+TEST_CASE_METHOD(SkinFixture, "A glTF skin blends every set of joints by its share of the weight") {
+  const std::string nodes = R"([{"mesh":0,"skin":0},{"translation":[4,0,0]},{"translation":[0,8,0]}])";
+  set_attributes(influences(0, 0, 150) + "," + influences(1, 1, 50));
+  CHECK(has_corners(read_nodes(nodes), {{3, 2, 0}, {4, 2, 0}, {3, 3, 0}}));
+  set_attributes(influences(0, 1, 0));
+  CHECK(has_corners(read_nodes(nodes), {{0, 8, 0}, {1, 8, 0}}));
+  CHECK(area(read_nodes(R"([{"mesh":0,"skin":0},{},{"scale":[-1,1,1]}])")) == 0.5f);
+}
+
+TEST_CASE_METHOD(SkinFixture, "A bad glTF skin is refused with the cause") {
+  const std::string nodes = R"([{"mesh":0,"skin":0},{},{}])";
+  set_attributes(influences(0, 2, 1));
+  CHECK_THROWS_WITH(read_nodes(nodes), Contains("joint 2 does not exist"));
+  set_attributes(R"("JOINTS_0":)" + add<std::uint8_t>("VEC4", {0, 0, 0, 0}));
+  CHECK_THROWS_WITH(read_nodes(nodes), Contains("JOINTS_0 and POSITION differ in count"));
+  set_attributes(influences(0, 0, 1));
+  CHECK_THROWS_WITH(read_nodes(R"([{"mesh":0,"skin":3}])"), Contains("skin 3 does not exist"));
+  CHECK_THROWS_WITH(read_nodes(R"([{"mesh":0,"skin":0}])"), Contains("joint node 1 does not exist"));
+  CHECK_THROWS_WITH(read_nodes(R"([{"mesh":0,"skin":0},{"children":[2]},{"children":[1]}])"), Contains("cycle"));
+  const std::string one_matrix = add<float>("MAT4", {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1});
+  members["skins"] = R"([{"joints":[1,2],"inverseBindMatrices":)" + one_matrix + "}]";
+  CHECK_THROWS_WITH(read_nodes(nodes), Contains("fewer than its joints"));
+}
+
+TEST_CASE_METHOD(Fixture, "A glTF extension is named if it may change the picture and is not followed") {
+  const auto warnings = [&](const Members& members) {
+    std::string text;
+    warn = [&](const std::string& warning) { text += warning; };
+    read(members);
+    return text;
+  };
+  for (const std::string name : {"KHR_node_visibility", "KHR_materials_unlit", "KHR_lights_punctual", "ACME_new"})
+    CHECK_THAT(warnings({{"extensionsUsed", "[\"" + name + "\"]"}}), Contains("model.gltf: it uses " + name));
+  CHECK_THAT(warnings({{"extensionsRequired", R"(["KHR_materials_unlit"])"}}), Contains("KHR_materials_unlit"));
+  CHECK_THAT(warnings({{"nodes", R"([{"mesh":0,"extensions":{"ACME_new":{"a":1}}}])"}}), Contains("ACME_new"));
+  CHECK_THAT(warnings({{"meshes", primitive(R"("material":0)")},
+                       {"materials", R"([{"extensions":{"MSFT_lod":{"ids":[0]}}}])"}}),
+             Contains("on materials"));
+  CHECK(warnings({{"extensionsUsed", R"(["EXT_mesh_gpu_instancing","MSFT_lod","KHR_mesh_quantization",
+      "KHR_xmp_json_ld","KHR_texture_transform","KHR_draco_mesh_compression"])"}})
+            .empty());
+  CHECK_THROWS_WITH(read({{"accessors", positions(R"("count":3)")},
+                          {"meshes", primitive(R"("extensions":{"KHR_draco_mesh_compression":{"bufferView":0}})")}}),
+                    Contains("requires KHR_draco_mesh_compression"));
+
+  const std::string controls = R"(["A\u001b[2J\n\u007f\u009bB"])";
+  CHECK_THAT(warnings({{"extensionsUsed", controls}}), Contains("A?[2J????B"));
+  CHECK_THROWS_WITH(read({{"extensionsRequired", controls}}), Contains("A?[2J????B"));
+  CHECK_THROWS_WITH(read({{"buffers", R"([{"byteLength":48,"uri":"a\u001bb.bin"}])"}}), Contains("a?b.bin"));
+}
+
 TEST_CASE("The real torus has its three MSFT_lod levels in one place") {
   const auto path = testing::real_data("models/Torus.gltf");
   if (!path) return;
-  const viewer::Model model = viewer::read_gltf(*path);
+  const viewer::Model model = viewer::read_gltf(*path, fail_on_warning);
   std::vector<std::size_t> triangles;
   for (const viewer::Mesh& mesh : model.levels) triangles.push_back(mesh.triangles());
   CHECK(triangles == std::vector<std::size_t>{2048, 512, 128});

@@ -10,6 +10,7 @@ target_link_libraries(imgui_backends PUBLIC PkgConfig::viewer_packages ${CMAKE_D
 set_target_properties(imgui_backends PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 add_library(viewer_parts STATIC camera.cpp gl.cpp gltf.cpp gltf_accessor.cpp gltf_mesh.cpp gltf_scene.cpp
+                                gltf_extensions.cpp gltf_instances.cpp gltf_skin.cpp gltf_transform.cpp
                                 ground_cover.cpp ground_grid.cpp ground_lod.cpp horizon.cpp landscape.cpp lod.cpp
                                 picture.cpp renderer.cpp shapes.cpp simplify.cpp terrain.cpp viewer.cpp window.cpp)
 target_include_directories(viewer_parts PUBLIC ..)

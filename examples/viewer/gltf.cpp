@@ -1,23 +1,18 @@
 #include "gltf.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <fstream>
 #include <limits>
 #include <string_view>
 
 #include "gltf_accessor.hpp"
+#include "gltf_extensions.hpp"
 #include "gltf_scene.hpp"
 #include "simplify.hpp"
 
 namespace viewer {
 namespace {
-
-/// How the names begin of the extensions that are read, or that leave the geometry alone.
-constexpr std::array<std::string_view, 9> accepted_extensions{
-    "KHR_mesh_quantization", "MSFT_lod",    "KHR_materials_", "KHR_texture_",  "EXT_texture_",
-    "MSFT_texture_",         "KHR_lights_", "EXT_lights_",    "KHR_animation_"};
 
 // From the specification's section on GLB.
 constexpr std::string_view glb_magic = "glTF";
@@ -54,18 +49,17 @@ void check_glb_lengths(std::string_view bytes) {
   require(end);
 }
 
-void check_extensions(const tinygltf::Model& file) {
-  for (const std::string& name : file.extensionsRequired) {
-    if (std::ranges::none_of(accepted_extensions, [&](std::string_view start) { return name.starts_with(start); }))
-      throw std::runtime_error("it requires " + name + ", which the viewer does not read; export it without that");
-  }
+/// Makes a file's text safe for a terminal. It is also cut short, because tinygltf may quote a whole data URI.
+std::string printable(std::string_view text) {
+  constexpr std::size_t longest = 300;
+  std::string result(text.substr(0, longest));
+  std::ranges::replace_if(
+      result, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
+  return result;
 }
 
-/// tinygltf's messages have several lines, and may quote a whole data URI.
-std::string first_line(const std::string& message) {
-  constexpr std::size_t longest = 300;
-  return message.substr(0, std::min(message.find('\n'), longest));
-}
+/// tinygltf's messages have several lines.
+std::string first_line(const std::string& message) { return message.substr(0, message.find('\n')); }
 
 tinygltf::Model parse(const std::filesystem::path& path) {
   const std::string bytes = read_bytes(path);
@@ -85,7 +79,7 @@ tinygltf::Model parse(const std::filesystem::path& path) {
     is_loaded = loader.LoadASCIIFromString(&file, &error, &warning, bytes.data(), size, folder);
   }
   // This comes first because compressed geometry also makes the load fail, with a message that hides the cause.
-  check_extensions(file);
+  gltf::check_required_extensions(file);
   if (!is_loaded) throw std::runtime_error("it cannot be read as glTF 2.0: " + first_line(error));
   return file;
 }
@@ -112,11 +106,14 @@ Model make_model(std::string name, const tinygltf::Model& file) {
 
 }  // namespace
 
-Model read_gltf(const std::filesystem::path& path) {
+Model read_gltf(const std::filesystem::path& path, const WarningHandler& warn) {
   try {
-    return make_model(path.stem().string(), parse(path));
+    const tinygltf::Model file = parse(path);
+    for (const std::string& name : gltf::ignored_extensions(file))
+      warn(path.string() + ": it uses " + printable(name) + ", which the viewer ignores, so it may look wrong");
+    return make_model(path.stem().string(), file);
   } catch (const std::exception& error) {
-    throw std::runtime_error(path.string() + ": " + error.what());
+    throw std::runtime_error(path.string() + ": " + printable(error.what()));
   }
 }
 

@@ -1,8 +1,11 @@
 #include "gltf_accessor.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <limits>
+
+#include <glm/gtc/type_ptr.hpp>
 
 namespace viewer::gltf {
 namespace {
@@ -21,10 +24,20 @@ bool is_signed(int type) {
 
 bool is_suited(const tinygltf::Accessor& source, Accessor::Holds holds) {
   const int type = source.componentType;
-  if (holds == Accessor::Holds::indices)
-    return source.type == TINYGLTF_TYPE_SCALAR && is_unsigned(type) && !source.normalized;
-  const bool is_vector = source.type == TINYGLTF_TYPE_VEC3 || source.type == TINYGLTF_TYPE_VEC4;
-  return is_vector && (is_unsigned(type) || is_signed(type));
+  const bool is_float = type == TINYGLTF_COMPONENT_TYPE_FLOAT;
+  const bool is_number = is_unsigned(type) || is_signed(type);
+  const bool is_index = is_unsigned(type) && !source.normalized;
+  const bool is_vec3 = source.type == TINYGLTF_TYPE_VEC3;
+  const bool is_vec4 = source.type == TINYGLTF_TYPE_VEC4;
+  switch (holds) {
+    case Accessor::Holds::indices: return source.type == TINYGLTF_TYPE_SCALAR && is_index;
+    case Accessor::Holds::vectors: return (is_vec3 || is_vec4) && is_number;
+    case Accessor::Holds::triples: return is_vec3 && is_number;
+    case Accessor::Holds::fractions: return is_vec4 && (is_float || (is_number && source.normalized));
+    case Accessor::Holds::joints: return is_vec4 && is_index && type != TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT;
+    case Accessor::Holds::matrices: return source.type == TINYGLTF_TYPE_MAT4 && is_float;
+  }
+  return false;
 }
 
 std::size_t component_bytes(int type) {
@@ -123,6 +136,24 @@ std::uint32_t Accessor::index(std::size_t element) const { return static_cast<st
 
 glm::vec3 Accessor::vector(std::size_t element) const {
   return {component(element, 0), component(element, 1), component(element, 2)};
+}
+
+glm::dvec4 Accessor::vector4(std::size_t element) const {
+  return {component(element, 0), component(element, 1), component(element, 2), component(element, 3)};
+}
+
+glm::dmat4 Accessor::matrix(std::size_t element) const {
+  std::array<double, sizeof(glm::dmat4) / sizeof(double)> numbers{};
+  for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = component(element, i);
+  return glm::make_mat4(numbers.data());
+}
+
+Accessor named_accessor(const tinygltf::Model& file, int index, Accessor::Holds holds, const std::string& name) {
+  try {
+    return {file, index, holds};
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(name + ": " + error.what());
+  }
 }
 
 }  // namespace viewer::gltf

@@ -22,7 +22,14 @@ const T& item(const std::vector<T>& items, int index, const std::string& kind) {
 /// An array in the file's buffers, however it is stored. It throws if any of it lies outside them.
 class Accessor {
  public:
-  enum class Holds : std::uint8_t { indices, vectors };
+  enum class Holds : std::uint8_t {
+    indices,
+    vectors,    ///< VEC3 or VEC4.
+    triples,    ///< VEC3 only.
+    fractions,  ///< VEC4 of floats or normalised integers.
+    joints,     ///< VEC4 of unsigned bytes or shorts.
+    matrices,   ///< MAT4 of floats.
+  };
 
   Accessor(const tinygltf::Model& file, int index, Holds holds);
 
@@ -31,6 +38,8 @@ class Accessor {
   // `element` must be less than size().
   [[nodiscard]] std::uint32_t index(std::size_t element) const;
   [[nodiscard]] glm::vec3 vector(std::size_t element) const;
+  [[nodiscard]] glm::dvec4 vector4(std::size_t element) const;
+  [[nodiscard]] glm::dmat4 matrix(std::size_t element) const;
 
  private:
   void read_sparse(const tinygltf::Model& file, const tinygltf::Accessor& source);
@@ -45,5 +54,8 @@ class Accessor {
   std::vector<std::size_t> sparse_elements_;
   std::span<const unsigned char> sparse_values_;
 };
+
+/// An accessor whose errors begin with `name`, which says what the file uses it for.
+Accessor named_accessor(const tinygltf::Model& file, int index, Accessor::Holds holds, const std::string& name);
 
 }  // namespace viewer::gltf

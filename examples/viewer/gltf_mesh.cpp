@@ -7,6 +7,7 @@
 #include <meshoptimizer.h>
 
 #include "gltf_accessor.hpp"
+#include "gltf_instances.hpp"
 
 namespace viewer::gltf {
 namespace {
@@ -28,23 +29,53 @@ glm::vec3 base_colour(const tinygltf::Model& file, int material) {
   return factor.size() < 3 ? glm::vec3(1) : glm::vec3(factor[0], factor[1], factor[2]);
 }
 
-/// A part's vertices in the model's space.
+/// Moves vertices by one matrix.
+class VertexTransform {
+ public:
+  explicit VertexTransform(const glm::dmat4& matrix)
+      : matrix_(matrix), normal_matrix_(glm::transpose(glm::inverse(glm::dmat3(matrix)))) {}
+
+  [[nodiscard]] bool is_mirrored() const { return glm::determinant(glm::dmat3(matrix_)) < 0; }
+
+  [[nodiscard]] Vertex apply(const Vertex& vertex) const {
+    return {position(vertex.position), normal(vertex.normal), vertex.colour};
+  }
+
+ private:
+  [[nodiscard]] glm::vec3 position(const glm::dvec3& local) const {
+    const glm::dvec3 placed(matrix_ * glm::dvec4(local, 1));
+    if (!glm::all(glm::lessThan(glm::abs(placed), glm::dvec3(largest_coordinate))))
+      throw std::runtime_error("a position is not finite, or is too large");
+    return placed;
+  }
+
+  [[nodiscard]] glm::vec3 normal(const glm::dvec3& local) const {
+    const glm::dvec3 turned = normal_matrix_ * local;
+    const double length = glm::length(turned);
+    return std::isnormal(length) ? glm::vec3(turned / length) : glm::vec3(0);
+  }
+
+  glm::dmat4 matrix_;
+  glm::dmat3 normal_matrix_;
+};
+
+/// A part's vertices as the file stores them.
 class Vertices {
  public:
   Vertices(const tinygltf::Model& file, const Part& part)
       : positions_(file, part.primitive->attributes.at("POSITION"), Accessor::Holds::vectors),
         normals_(attribute(file, part, "NORMAL")),
         colours_(attribute(file, part, "COLOR_0")),
-        base_colour_(base_colour(file, part.primitive->material)),
-        transform_(part.transform),
-        normal_transform_(glm::transpose(glm::inverse(glm::dmat3(part.transform)))) {}
+        base_colour_(base_colour(file, part.primitive->material)) {}
+
+  [[nodiscard]] std::size_t size() const { return positions_.size(); }
 
   [[nodiscard]] Vertex at(std::size_t index) const {
     if (index >= positions_.size()) {
       throw std::runtime_error("a triangle uses vertex " + std::to_string(index) + " of only " +
                                std::to_string(positions_.size()));
     }
-    return {position(index), normal(index), colour(index)};
+    return {positions_.vector(index), normals_ ? normals_->vector(index) : glm::vec3(0), colour(index)};
   }
 
  private:
@@ -57,20 +88,6 @@ class Vertices {
     return accessor;
   }
 
-  [[nodiscard]] glm::vec3 position(std::size_t index) const {
-    const glm::dvec3 placed(transform_ * glm::dvec4(positions_.vector(index), 1));
-    if (!glm::all(glm::lessThan(glm::abs(placed), glm::dvec3(largest_coordinate))))
-      throw std::runtime_error("a position is not finite, or is too large");
-    return placed;
-  }
-
-  [[nodiscard]] glm::vec3 normal(std::size_t index) const {
-    if (!normals_) return glm::vec3(0);
-    const glm::dvec3 turned = normal_transform_ * glm::dvec3(normals_->vector(index));
-    const double length = glm::length(turned);
-    return std::isnormal(length) ? glm::vec3(turned / length) : glm::vec3(0);
-  }
-
   [[nodiscard]] glm::vec3 colour(std::size_t index) const {
     const glm::vec3 product = colours_ ? base_colour_ * colours_->vector(index) : base_colour_;
     return glm::any(glm::isnan(product)) ? glm::vec3(1) : glm::clamp(product, 0.0f, 1.0f);
@@ -80,29 +97,57 @@ class Vertices {
   std::optional<Accessor> normals_;
   std::optional<Accessor> colours_;
   glm::vec3 base_colour_;
-  glm::dmat4 transform_;
-  glm::dmat3 normal_transform_;
 };
 
-void append(Mesh& mesh, const tinygltf::Model& file, const Part& part) {
+/// Keeps a triangle's front in front under a mirror. `first` is the place of its first index.
+void reverse_winding(Mesh& mesh, std::size_t first) { std::swap(mesh.indices[first + 1], mesh.indices[first + 2]); }
+
+/// `sources` has the index in the file of each of the mesh's vertices.
+void apply_skin(Mesh& mesh, std::span<const std::size_t> sources, const SkinWeights& weights,
+                const JointMatrices& joints) {
+  std::vector<bool> is_mirrored(sources.size());
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    const VertexTransform transform(weights.skin_matrix(sources[i], joints));
+    mesh.vertices[i] = transform.apply(mesh.vertices[i]);
+    is_mirrored[i] = transform.is_mirrored();
+  }
+  for (std::size_t first = 0; first < mesh.indices.size(); first += 3) {
+    if (is_mirrored[mesh.indices[first]]) reverse_winding(mesh, first);
+  }
+}
+
+/// One copy of the part, skinned but not yet placed.
+Mesh read_part(const tinygltf::Model& file, const Part& part) {
   const tinygltf::Primitive& primitive = *part.primitive;
   const Vertices vertices(file, part);
   std::optional<Accessor> indices;
   if (primitive.indices != -1) indices.emplace(file, primitive.indices, Accessor::Holds::indices);
-  const bool is_mirrored = glm::determinant(glm::dmat3(part.transform)) < 0;
   // Many primitives may share one long accessor, so each copies only the vertices that it uses.
   std::unordered_map<std::size_t, std::uint32_t> copies;
+  std::vector<std::size_t> sources;
+  Mesh mesh;
   const std::size_t triangles = triangle_count(file, primitive);
   for (std::size_t triangle = 0; triangle < triangles; ++triangle) {
-    std::array<std::size_t, 3> places = corners(primitive.mode, triangle);
-    if (is_mirrored) std::swap(places[1], places[2]);
-    for (const std::size_t place : places) {
+    for (const std::size_t place : corners(primitive.mode, triangle)) {
       const std::size_t index = indices ? indices->index(place) : place;
-      const auto [copy, is_new] = copies.try_emplace(index, static_cast<std::uint32_t>(mesh.vertices.size()));
-      if (is_new) mesh.vertices.push_back(vertices.at(index));
+      const auto [copy, is_new] = copies.try_emplace(index, static_cast<std::uint32_t>(sources.size()));
+      if (is_new) sources.push_back(index);
       mesh.indices.push_back(copy->second);
     }
   }
+  mesh.vertices.reserve(sources.size());
+  for (const std::size_t index : sources) mesh.vertices.push_back(vertices.at(index));
+  if (part.joints) apply_skin(mesh, sources, SkinWeights(file, primitive, vertices.size()), *part.joints);
+  return mesh;
+}
+
+void append(Mesh& mesh, const Mesh& piece, const VertexTransform& transform) {
+  const auto base_vertex = static_cast<std::uint32_t>(mesh.vertices.size());
+  const std::size_t base_index = mesh.indices.size();
+  for (const Vertex& vertex : piece.vertices) mesh.vertices.push_back(transform.apply(vertex));
+  for (const std::uint32_t index : piece.indices) mesh.indices.push_back(base_vertex + index);
+  if (!transform.is_mirrored()) return;
+  for (std::size_t first = base_index; first < mesh.indices.size(); first += 3) reverse_winding(mesh, first);
 }
 
 void weld(Mesh& mesh) {
@@ -132,7 +177,12 @@ std::size_t triangle_count(const tinygltf::Model& file, const tinygltf::Primitiv
 
 Mesh merged(const tinygltf::Model& file, std::span<const Part> parts) {
   Mesh mesh;
-  for (const Part& part : parts) append(mesh, file, part);
+  for (const Part& part : parts) {
+    const Mesh piece = read_part(file, part);
+    const Instances instances(file, *part.instancer);
+    for (std::size_t instance = 0; instance < instances.size(); ++instance)
+      append(mesh, piece, VertexTransform(part.transform * instances.transform(instance)));
+  }
   weld(mesh);
   return mesh;
 }

@@ -4,6 +4,7 @@
 
 #include <tiny_gltf.h>
 
+#include "gltf_skin.hpp"
 #include "model.hpp"
 
 namespace viewer::gltf {
@@ -11,7 +12,9 @@ namespace viewer::gltf {
 /// A primitive that has triangles, and where a node puts it.
 struct Part {
   const tinygltf::Primitive* primitive;
-  glm::dmat4 transform;
+  glm::dmat4 transform;                         ///< Applied after the skin and the instance's transform.
+  const tinygltf::Node* instancer;              ///< The node that lists the instances, if it is instanced.
+  std::shared_ptr<const JointMatrices> joints;  ///< Null unless the primitive is skinned.
 };
 
 /// Reads no buffer. Points, lines and primitives without positions have none.

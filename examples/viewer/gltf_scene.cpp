@@ -1,44 +1,24 @@
 #include "gltf_scene.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
 #include <set>
 
-#include <glm/gtc/quaternion.hpp>
-#include <glm/gtc/type_ptr.hpp>
-
 #include "gltf_accessor.hpp"
+#include "gltf_instances.hpp"
+#include "gltf_transform.hpp"
 
 namespace viewer::gltf {
 namespace {
 
 constexpr std::size_t most_triangles = 20'000'000;
 constexpr std::size_t most_levels = 32;  ///< lodkit's limit.
-/// A few nodes that share children can make a tree of any size.
-constexpr std::size_t most_visits = 1'000'000;
+/// In one level, with instances. A few nodes that share children can make a tree of any size.
+constexpr std::size_t most_nodes = 1'000'000;
 // For a file that gives no usable coverages.
 constexpr float first_coverage = 0.25f;
 constexpr float coverage_ratio = 0.5f;
-
-bool has_transform(const tinygltf::Node& node) {
-  return !node.matrix.empty() || !node.translation.empty() || !node.rotation.empty() || !node.scale.empty();
-}
-
-bool is_given(const std::vector<double>& numbers, std::size_t count, const std::string& name) {
-  if (!numbers.empty() && numbers.size() != count)
-    throw std::runtime_error("a node's " + name + " does not have " + std::to_string(count) + " numbers");
-  return !numbers.empty();
-}
-
-glm::dmat4 local_transform(const tinygltf::Node& node) {
-  if (is_given(node.matrix, 16, "matrix")) return glm::make_mat4(node.matrix.data());
-  glm::dmat4 result(1);
-  if (is_given(node.translation, 3, "translation"))
-    result = glm::translate(result, glm::make_vec3(node.translation.data()));
-  if (const auto& xyzw = node.rotation; is_given(xyzw, 4, "rotation"))
-    result *= glm::mat4_cast(glm::normalize(glm::dquat(xyzw[3], xyzw[0], xyzw[1], xyzw[2])));
-  if (is_given(node.scale, 3, "scale")) result = glm::scale(result, glm::make_vec3(node.scale.data()));
-  return result;
-}
 
 /// Empty unless `object` has an array of that name.
 tinygltf::Value::Array array_in(const tinygltf::Value& object, const std::string& name) {
@@ -73,6 +53,7 @@ std::vector<int> roots(const tinygltf::Model& file) {
 
 struct PlacedNode {
   const tinygltf::Node* node;
+  const tinygltf::Node* instancer;
   glm::dmat4 transform;
   bool is_in_lod;  ///< It or an ancestor has `MSFT_lod`.
   std::size_t depth;
@@ -85,7 +66,8 @@ PlacedNode place(const tinygltf::Model& file, const tinygltf::Node& node, const 
   const tinygltf::Node& shown = step == 0 ? node : item(file.nodes, coarser[step - 1], "MSFT_lod node");
   // Files often place the finest node alone, and mean the others to follow it.
   const glm::dmat4 local = local_transform(has_transform(shown) ? shown : node);
-  return {&shown, parent.transform * local, parent.is_in_lod || !coarser.empty(), parent.depth + 1};
+  const tinygltf::Node& instancer = is_instanced(shown) ? shown : node;
+  return {&shown, &instancer, parent.transform * local, parent.is_in_lod || !coarser.empty(), parent.depth + 1};
 }
 
 /// The scene's nodes at one level, parents first.
@@ -100,29 +82,75 @@ std::vector<PlacedNode> flattened(const tinygltf::Model& file, std::size_t level
   const auto add = [&](const std::vector<int>& children, const PlacedNode parent) {
     visits += children.size();
     if (parent.depth > file.nodes.size()) throw std::runtime_error("its nodes form a cycle");
-    if (visits > most_visits) throw std::runtime_error("its nodes form a cycle, or there are more than a million");
+    if (visits > most_nodes) throw std::runtime_error("its nodes form a cycle, or there are more than a million");
     for (const int child : children) {
       if (!stand_ins.contains(child)) placed.push_back(place(file, item(file.nodes, child, "node"), parent, level));
     }
   };
-  add(roots(file), {nullptr, glm::dmat4(1), false, 0});
+  add(roots(file), {nullptr, nullptr, glm::dmat4(1), false, 0});
   // NOLINTNEXTLINE(modernize-loop-convert): the list grows as it is walked.
   for (std::size_t next = 0; next < placed.size(); ++next) add(placed[next].node->children, placed[next]);
   return placed;
 }
 
-/// `triangles` is the total over all levels so far.
-std::vector<Part> parts_of(const tinygltf::Model& file, const std::vector<PlacedNode>& nodes, std::size_t& triangles) {
+/// With `MSFT_lod`, the nodes outside it are left out.
+bool draws_mesh(const PlacedNode& placed, bool has_lod) {
+  return placed.node->mesh != -1 && (placed.is_in_lod || !has_lod);
+}
+
+void check_triangle_room(std::size_t total, std::size_t triangles, std::size_t copies) {
+  // Dividing cannot overflow, whatever the file's counts are.
+  if (copies > 0 && triangles > (most_triangles - total) / copies)
+    throw std::runtime_error("it has more than 20 million triangles, counting every instance and level");
+}
+
+/// How many levels come before the first empty one. It throws if they pass a limit, and reads no buffer.
+std::size_t count_drawn_levels(const tinygltf::Model& file, std::size_t level_count) {
+  std::size_t total = 0;
+  for (std::size_t level = 0; level < level_count; ++level) {
+    const std::size_t total_before = total;
+    const std::vector<PlacedNode> nodes = flattened(file, level);
+    std::size_t node_count = nodes.size();
+    for (const PlacedNode& placed : nodes) {
+      if (!draws_mesh(placed, level_count > 1)) continue;
+      const std::size_t copies = instance_count(file, *placed.instancer);
+      // The first instance is the node itself.
+      const std::size_t extra_nodes = std::max<std::size_t>(copies, 1) - 1;
+      if (extra_nodes > most_nodes - node_count)
+        throw std::runtime_error("it has more than a million nodes and instances");
+      node_count += extra_nodes;
+      for (const tinygltf::Primitive& primitive : item(file.meshes, placed.node->mesh, "mesh").primitives) {
+        const std::size_t triangles = triangle_count(file, primitive);
+        check_triangle_room(total, triangles, copies);
+        total += triangles * copies;
+      }
+    }
+    // An empty level is a way to say that nothing is drawn from there on.
+    if (total == total_before) return level;
+  }
+  return level_count;
+}
+
+WorldTransforms world_transforms(const std::vector<PlacedNode>& nodes) {
+  WorldTransforms transforms;
+  for (const PlacedNode& placed : nodes) transforms.emplace(placed.node, placed.transform);
+  return transforms;
+}
+
+std::vector<Part> parts_of(const tinygltf::Model& file, const std::vector<PlacedNode>& nodes, bool has_lod) {
   std::vector<Part> parts;
+  std::optional<Skins> skins;
   for (const PlacedNode& placed : nodes) {
-    if (placed.node->mesh == -1) continue;
-    // The specification says that a skinned mesh ignores its node's transform.
-    const glm::dmat4 transform = placed.node->skin == -1 ? placed.transform : glm::dmat4(1);
+    if (!draws_mesh(placed, has_lod) || instance_count(file, *placed.instancer) == 0) continue;
     for (const tinygltf::Primitive& primitive : item(file.meshes, placed.node->mesh, "mesh").primitives) {
-      const std::size_t count = triangle_count(file, primitive);
-      if (count > most_triangles - triangles) throw std::runtime_error("it has more than 20 million triangles");
-      triangles += count;
-      if (count > 0) parts.push_back({&primitive, transform});
+      if (triangle_count(file, primitive) == 0) continue;
+      if (placed.node->skin == -1 || !primitive.attributes.contains("JOINTS_0")) {
+        parts.push_back({&primitive, placed.transform, placed.instancer, nullptr});
+        continue;
+      }
+      if (!skins) skins.emplace(file, world_transforms(nodes));
+      // The specification says that a skinned mesh ignores its node's transform.
+      parts.push_back({&primitive, glm::dmat4(1), placed.instancer, skins->joint_matrices(placed.node->skin)});
     }
   }
   return parts;
@@ -158,17 +186,11 @@ Levels find_levels(const tinygltf::Model& file) {
     level_count = count;
   }
 
+  const std::size_t drawn_levels = count_drawn_levels(file, level_count);
+  if (drawn_levels == 0) throw std::runtime_error("its scene has no triangles");
   Levels levels;
-  std::size_t triangles = 0;
-  for (std::size_t level = 0; level < level_count; ++level) {
-    std::vector<PlacedNode> nodes = flattened(file, level);
-    if (leader != nullptr) std::erase_if(nodes, [](const PlacedNode& placed) { return !placed.is_in_lod; });
-    std::vector<Part> parts = parts_of(file, nodes, triangles);
-    // An empty level is a way to say that nothing is drawn from there on.
-    if (parts.empty()) break;
-    levels.parts.push_back(std::move(parts));
-  }
-  if (levels.parts.empty()) throw std::runtime_error("its scene has no triangles");
+  for (std::size_t level = 0; level < drawn_levels; ++level)
+    levels.parts.push_back(parts_of(file, flattened(file, level), leader != nullptr));
   if (leader != nullptr) {
     levels.coverages = coverages(*leader, level_count);
     levels.coverages.resize(levels.parts.size());

@@ -13,7 +13,7 @@ struct Levels {
 };
 
 /// If any nodes have `MSFT_lod`, the model is those nodes and their children. It throws if there are no triangles or
-/// too many, without reading a buffer.
+/// too many, before it reads a buffer.
 Levels find_levels(const tinygltf::Model& file);
 
 }  // namespace viewer::gltf

@@ -87,8 +87,11 @@ void play_flight(const Options& options, glm::ivec2 size, Viewer& viewer) {
   }
 }
 
+void print_message(const std::string& message) { std::cerr << "viewer: " << message << '\n'; }
+
 void run(const Options& options) {
-  const std::optional<Model> model = options.model.empty() ? std::nullopt : std::optional(read_gltf(options.model));
+  const std::optional<Model> model =
+      options.model.empty() ? std::nullopt : std::optional(read_gltf(options.model, print_message));
   const bool is_shown = !options.frames && options.picture.empty() && !options.json;
   const glm::ivec2 size(options.size.first, options.size.second);
   const Window window(size, is_shown);
@@ -117,7 +120,7 @@ int main(int count, char** arguments) {
   try {
     viewer::run(options);
   } catch (const std::exception& fault) {
-    std::cerr << "viewer: " << fault.what() << '\n';
+    viewer::print_message(fault.what());
     return 1;
   }
 }
