@@ -68,18 +68,10 @@ std::set<std::string> used_extensions(const tinygltf::Model& file) {
   return names;
 }
 
-/// A node's own levels bring their materials with them, so only the other nodes would show a material's levels.
+/// Where nodes have levels, each level brings its own materials, and the other nodes are not drawn.
 bool needs_material_lod(const tinygltf::Model& file) {
-  std::set<int> meshes;
-  for (const tinygltf::Node& node : file.nodes) {
-    if (node.mesh != -1 && !node.extensions.contains("MSFT_lod")) meshes.insert(node.mesh);
-  }
-  const auto has_levels = [&](const tinygltf::Primitive& primitive) {
-    return primitive.material != -1 &&
-           item(file.materials, primitive.material, "material").extensions.contains("MSFT_lod");
-  };
-  return std::ranges::any_of(
-      meshes, [&](int mesh) { return std::ranges::any_of(item(file.meshes, mesh, "mesh").primitives, has_levels); });
+  const auto has_levels = [](const auto& object) { return object.extensions.contains("MSFT_lod"); };
+  return std::ranges::any_of(file.materials, has_levels) && std::ranges::none_of(file.nodes, has_levels);
 }
 
 [[noreturn]] void refuse_extension(const std::string& name) {
