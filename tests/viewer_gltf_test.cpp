@@ -259,7 +259,7 @@ TEST_CASE_METHOD(ArrayFixture, "glTF instances are scaled, turned and moved, and
   const std::string rotation = R"("ROTATION":)" + add<float>("VEC4", {0, 0, 0, 1, 0, 0, half_root, half_root});
   const std::string scale = R"("SCALE":)" + add<float>("VEC3", {1, 1, 1, 2, 3, 1});
   const auto second = [&](const std::string& attributes, const std::string& rest = "") {
-    const viewer::Mesh mesh = read_nodes("[" + instanced(attributes, rest) + "]");
+    viewer::Mesh mesh = read_nodes("[" + instanced(attributes, rest) + "]");
     CHECK(mesh.triangles() == 2);
     return mesh;
   };

@@ -107,8 +107,8 @@ Accessor::Accessor(const tinygltf::Model& file, int index, Holds holds) {
 void Accessor::read_sparse(const tinygltf::Model& file, const tinygltf::Accessor& source) {
   const auto& indices = source.sparse.indices;
   const auto& values = source.sparse.values;
-  if (source.sparse.count < 1 || indices.byteOffset < 0 || values.byteOffset < 0 || !is_unsigned(indices.componentType))
-    throw std::runtime_error("a sparse accessor has a bad count, offset or index type");
+  if (source.sparse.count < 1 || !is_unsigned(indices.componentType))
+    throw std::runtime_error("a sparse accessor has a bad count or index type");
   const auto count = static_cast<std::size_t>(source.sparse.count);
   const std::size_t index_bytes = component_bytes(indices.componentType);
   const Bytes elements = bytes_in_view(file, indices.bufferView,

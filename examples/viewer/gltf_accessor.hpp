@@ -4,6 +4,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <tiny_gltf.h>
@@ -13,9 +14,9 @@ namespace viewer::gltf {
 
 /// tinygltf leaves most of a file's indices unchecked. `kind` names the item in the error.
 template <class T>
-const T& item(const std::vector<T>& items, int index, const std::string& kind) {
+const T& item(const std::vector<T>& items, int index, std::string_view kind) {
   if (index < 0 || static_cast<std::size_t>(index) >= items.size())
-    throw std::runtime_error(kind + " " + std::to_string(index) + " does not exist");
+    throw std::runtime_error(std::string(kind) + " " + std::to_string(index) + " does not exist");
   return items[static_cast<std::size_t>(index)];
 }
 
