@@ -24,7 +24,7 @@ function(lodkit_test program feature)
   target_sources(${program} PRIVATE ${sources})
   list(TRANSFORM names REPLACE ".+" "[#\\0_test]" OUTPUT_VARIABLE tags)
   list(JOIN tags , any_tag)
-  catch_discover_tests(${program} TEST_SPEC --filenames-as-tags ${any_tag} TEST_PREFIX "${feature}: "
+  catch_discover_tests(${program} TEST_SPEC ${any_tag} TEST_PREFIX "${feature}: "
                        PROPERTIES LABELS ${feature} SKIP_REGULAR_EXPRESSION "lodkit-skipped")
 endfunction()
 
