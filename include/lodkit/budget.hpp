@@ -1,7 +1,7 @@
 #pragma once
 
 #include "detail/budget/tracked_budget.hpp"
-#include "detail/tracker/tracker_access.hpp"
+#include "tracker.hpp"
 
 namespace lodkit {
 

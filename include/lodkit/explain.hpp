@@ -4,9 +4,8 @@
 // between an update and the next edit. A stale handle or an unknown id gives Reason::unknown.
 
 #include "budget.hpp"
+#include "detail/explain/object_explainer.hpp"
 #include "detail/explain/pool_explainer.hpp"
-#include "detail/explain/scene_explainer.hpp"
-#include "detail/explain/tracker_explainer.hpp"
 #include "detail/explain/world_explainer.hpp"
 #include "residency.hpp"
 

@@ -5,8 +5,8 @@
 
 #include "bubble.hpp"
 #include "core/counters.hpp"
+#include "detail/containers/handle_pool.hpp"
 #include "detail/containers/make_shared.hpp"
-#include "detail/containers/slot_map.hpp"
 #include "detail/containers/sphere_grid.hpp"
 #include "detail/serving/cube_counts.hpp"
 

@@ -2,7 +2,6 @@
 
 // Dungeon Siege's "level of detail for items": which objects to load at each position of the object-detail slider.
 
+#include "lodfi/bulk.hpp"
 #include "lodfi/lodfi.hpp"
 #include "lodfi/lodfi_faults.hpp"
-#include "lodfi/lodfi_index.hpp"
-#include "lodfi/should_load_all.hpp"

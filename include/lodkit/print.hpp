@@ -4,7 +4,7 @@
 
 #include "core/cube.hpp"
 #include "core/handle.hpp"
-#include "core/level_name.hpp"
+#include "core/level.hpp"
 #include "core/result.hpp"
 
 // Readable values in logs and failed tests. The operators are templates, so only their callers pay for <ostream>.

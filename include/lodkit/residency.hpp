@@ -2,10 +2,24 @@
 
 #include "core/counters.hpp"
 #include "core/level_change.hpp"
+#include "core/view.hpp"
 #include "detail/containers/exact_sum.hpp"
-#include "detail/containers/with_entity.hpp"
 #include "detail/residency/asset_cache.hpp"
-#include "residency/look_ahead.hpp"
+#include "detail/simd/lanes.hpp"
+
+namespace lodkit {
+
+/// Where the eye will be after so many seconds. Feed the levels for that view to Residency::prefetch.
+template <class V, class Velocity>
+[[nodiscard]] View<Point<real_of<V>>> look_ahead(const View<V>& view, const Velocity& velocity, float seconds) {
+  const Point<real_of<V>> step = detail::point_of(velocity);
+  using detail::pinned;
+  return {detail::point_of(view.eye) +
+              decltype(step){pinned(step.x * seconds), pinned(step.y * seconds), pinned(step.z * seconds)},
+          view.lens, view.detail};
+}
+
+}  // namespace lodkit
 
 namespace lodkit {
 namespace detail {
@@ -300,3 +314,12 @@ class Residency {
 };
 
 }  // namespace lodkit
+
+namespace lodkit::detail {
+
+/// What only the library's own stages need of a Residency.
+struct ResidencyAccess {
+  static auto& cache(auto& residency) { return residency.cache_; }
+};
+
+}  // namespace lodkit::detail

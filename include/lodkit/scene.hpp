@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/projection.hpp"
+#include "core/executor.hpp"
 #include "detail/containers/make_shared.hpp"
 #include "detail/scene/scene_engine.hpp"
 #include "range.hpp"
@@ -316,3 +316,21 @@ class Scene {
 };
 
 }  // namespace lodkit
+
+namespace lodkit::detail {
+
+/// What the rest of the library may reach in a Scene.
+struct SceneAccess {
+  template <class V, class Entity>
+  static auto& engine(Scene<V, Entity>& scene) {
+    return scene.engine();
+  }
+
+  /// The scene has an object.
+  template <class V, class Entity>
+  static const auto& engine(const Scene<V, Entity>& scene) {
+    return *scene.engine_;
+  }
+};
+
+}  // namespace lodkit::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "detail/feed/feed_engine.hpp"
-#include "detail/scene/scene_access.hpp"
+#include "scene.hpp"
 #include "world/world.hpp"
 #include "world/world_fader.hpp"
 

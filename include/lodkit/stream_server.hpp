@@ -1,6 +1,6 @@
 #pragma once
 
-#include "detail/containers/slot_map.hpp"
+#include "detail/containers/handle_pool.hpp"
 #include "detail/serving/job_scheduler.hpp"
 #include "detail/serving/server_client.hpp"
 

@@ -218,3 +218,12 @@ class Tracker {
 };
 
 }  // namespace lodkit
+
+namespace lodkit::detail {
+
+/// What only the library's own stages need of a tracker.
+struct TrackerAccess {
+  static auto& table(auto& tracker) { return tracker.table_; }
+};
+
+}  // namespace lodkit::detail

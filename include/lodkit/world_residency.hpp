@@ -1,7 +1,6 @@
 #pragma once
 
 #include "detail/admission/admission.hpp"
-#include "detail/residency/residency_access.hpp"
 #include "residency.hpp"
 #include "world/world.hpp"
 #include "world/world_fader.hpp"

@@ -2,11 +2,12 @@
 # in detail/ go together.
 cmake_minimum_required(VERSION 3.21)
 set(layers
-    "fwd|version|detail/(back_off|config|hash|numbers)"
+    "fwd|version|detail/(back_off|config|numbers)"
     "core|detail/(checks|containers|select|simd|vectors|views)"
     "detail/watch|(detail/)?frustum|bounds|print|range|screen|thresholds"
     "(detail/)?(batch|effects|lodfi|switch_node)"
-    "(detail/)?(bubble|hierarchy|proximity|tracker|world)"
+    "(detail/)?hierarchy"
+    "(detail/)?(bubble|proximity|tracker|world)"
     "(detail/)?(budget|detail_controller|fader|interest|residency|send_queue|serving|wire)"
     "(detail/)?(admission|scene|stream_server|tiles|world_residency)"
     "(detail/)?(explain|feed|scene_feed)"

@@ -1,11 +1,49 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 #include "../core/cube.hpp"
-#include "../detail/bubble/access.hpp"
-#include "../detail/bubble/axis.hpp"
 #include "../detail/checks.hpp"
+#include "../detail/config.hpp"
+
+namespace lodkit {
+
+enum class Shape : std::uint8_t {
+  ball,
+  disc,      ///< One flat layer, for a 2D grid. Its cubes are always 0 along `up`.
+  cylinder,  ///< Round across `up`.
+  box,
+};
+
+enum class Axis : std::uint8_t { x, y, z };
+
+}  // namespace lodkit
+
+namespace lodkit::detail {
+
+/// A vector's component on an axis.
+constexpr auto& along(Axis axis, auto& vector) {
+  if (axis == Axis::x) return vector.x;
+  return axis == Axis::y ? vector.y : vector.z;
+}
+
+/// What the rest of the library may reach in a Bubble, its settings and an Observer.
+struct BubbleAccess {
+  LODKIT_INLINE static const auto& tables(const auto& bubble) { return *bubble.tables_; }
+  /// Without the copy that `Bubble::settings` makes.
+  LODKIT_INLINE static const auto& settings(const auto& bubble) { return bubble.tables_->columns.settings; }
+
+  /// Of an Observer.
+  LODKIT_INLINE static auto& journey(auto& observer) { return observer.journey_; }
+
+  template <class Settings>
+  static auto make_within_limits(const auto& radii, const auto& options) {
+    return Settings::make_within_limits(radii, options);
+  }
+};
+
+}  // namespace lodkit::detail
 
 namespace lodkit {
 

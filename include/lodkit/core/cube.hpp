@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>  // Declares std::hash, at a fraction of the cost of <functional>.
 
-#include "../detail/hash.hpp"
+#include "../detail/numbers.hpp"
 #include "level.hpp"
 #include "vector.hpp"
 

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <type_traits>
 
 namespace lodkit {
@@ -42,5 +43,12 @@ inline constexpr float off = -1;
 
 /// Infinity, for a limit or a distance that has no end. Unlike the standard's, it may be used under -ffast-math.
 inline constexpr float endless = std::bit_cast<float>(0x7f800000);
+
+/// "level 2", "hidden", "unloaded" or "no level". A stream would print a Level itself as a character.
+[[nodiscard]] inline std::string level_name(Level level) {
+  if (is_drawn(level)) return "level " + std::to_string(level);
+  if (level == hidden) return "hidden";
+  return level == unloaded ? "unloaded" : "no level";
+}
 
 }  // namespace lodkit

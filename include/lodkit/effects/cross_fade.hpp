@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../core/level.hpp"
-#include "../detail/effects/fade_step.hpp"
+#include "fade.hpp"
 
 namespace lodkit {
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "../detail/select/policy_access.hpp"
+#include "../core/policy.hpp"
 #include "instance_count_lod.hpp"
 #include "object_lod.hpp"
 #include "probe_lod.hpp"

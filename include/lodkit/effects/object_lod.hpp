@@ -2,8 +2,8 @@
 
 #include <string_view>
 
+#include "../core/policy.hpp"
 #include "../detail/effects/falloff.hpp"
-#include "../detail/select/policy_access.hpp"
 #include "../range.hpp"
 #include "../screen.hpp"
 #include "fade.hpp"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "../core/level_name.hpp"
+#include "../core/level.hpp"
 #include "../core/unit.hpp"
 
 namespace lodkit {

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "../fwd.hpp"
-#include "../residency/asset_request.hpp"
+#include "../residency/assets.hpp"
 
 namespace lodkit {
 namespace detail {

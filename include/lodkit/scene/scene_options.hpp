@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "../core/handle.hpp"
 #include "../core/level.hpp"
+#include "../core/view.hpp"
 
 namespace lodkit {
 
@@ -18,5 +20,14 @@ struct SceneOptions {
 /// A bit for each of the first 64 passes. The last bit stands for all later ones too.
 using PassMask = std::uint64_t;
 inline constexpr PassMask all_passes = ~PassMask{0};
+
+/// How a hierarchy's entity is drawn. It is read when the entity becomes an object.
+template <class V>
+struct SceneItem {
+  ModelId model;
+  Instance<V> instance;
+  PassMask passes = all_passes;  ///< As for `Scene::set_passes`.
+  float importance = 1;          ///< As for `Scene::set_importance`.
+};
 
 }  // namespace lodkit

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../detail/hierarchy/request_list.hpp"
+#include "../detail/hierarchy/delta_builder.hpp"
 #include "../detail/tiles/cell_engine.hpp"
 
 namespace lodkit {

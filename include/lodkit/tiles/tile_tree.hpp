@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../detail/checks.hpp"
-#include "../detail/hierarchy/request_list.hpp"
+#include "../detail/hierarchy/delta_builder.hpp"
 #include "../detail/tiles/tile_engine.hpp"
 
 namespace lodkit {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../detail/containers/reset_on_move.hpp"
+#include "../detail/containers/array.hpp"
 #include "../detail/wire/transaction.hpp"
 
 namespace lodkit {

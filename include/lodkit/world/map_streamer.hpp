@@ -6,13 +6,16 @@
 #include "../detail/checks.hpp"
 #include "../detail/containers/dirty_list.hpp"
 #include "../detail/views.hpp"
+#include "../detail/watch/band.hpp"
 #include "../detail/watch/watch.hpp"
-#include "../detail/watch/weight_envelope.hpp"
 #include "../detail/world/map_tree.hpp"
-#include "stream_options.hpp"
-#include "streamed_map.hpp"
+#include "placement.hpp"
 
 namespace lodkit {
+
+struct StreamOptions {
+  float margin = 0;  ///< A map stays until every eye is this far outside its box, on some axis.
+};
 
 /// Says which maps to load: those whose box holds an eye, and their ancestors. A detail above 1 multiplies the size of
 /// each box, about its centre. An update costs in proportion to the boxes whose sides are near, and to all of them each

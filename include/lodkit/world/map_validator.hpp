@@ -7,7 +7,7 @@
 #include "../detail/simd/rows.hpp"
 #include "../detail/world/map_tree.hpp"
 #include "map_fault.hpp"
-#include "streamed_map.hpp"
+#include "placement.hpp"
 
 namespace lodkit {
 

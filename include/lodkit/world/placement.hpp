@@ -2,39 +2,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "../core/vector.hpp"
-#include "map_header.hpp"
-#include "placement_id.hpp"
+#include "../hierarchy/entity.hpp"
 
 namespace lodkit {
 
-/// The values are those that map files store, which are not in order of coarseness.
-enum class WorldLevel : std::uint8_t { hd, lod, slod1, slod2, slod3, orphan_hd, slod4 };
-inline constexpr std::size_t world_level_count = 7;
-
-/// From 0 for `hd` and `orphan_hd` to 5 for `slod4`.
-[[nodiscard]] constexpr int coarseness(WorldLevel level) {
-  if (level == WorldLevel::orphan_hd) return 0;
-  return level == WorldLevel::slod4 ? 5 : static_cast<int>(level);
-}
-
-/// As CodeWalker spells it, without the prefix.
-[[nodiscard]] constexpr const char* name_of(WorldLevel level) {
-  constexpr const char* names[]{"HD", "LOD", "SLOD1", "SLOD2", "SLOD3", "ORPHANHD", "SLOD4"};
-  return level <= WorldLevel::slod4 ? names[static_cast<std::size_t>(level)] : "?";
-}
-
-/// Most important first.
-enum class Priority : std::uint8_t { required, optional_high, optional_medium, optional_low };
-
-/// What the engine says of an entity's mesh.
-enum class Mesh : std::uint8_t {
-  ready,
-  missing,  ///< Not loaded yet, or gone. It is requested while it is wanted.
-  loading,  ///< Missing, but not requested again.
-  failed,   ///< Never requested. Its ready descendants stand in, and its parent does not wait for it.
-  empty,    ///< There is nothing to load or show.
+struct MapHeader {
+  std::uint64_t id = 0;
+  std::optional<std::uint64_t> parent{};
+  std::uint32_t content_flags = 0;  ///< As stored. They are kept, and never used to select.
 };
 
 /// One entity in a map.
@@ -69,5 +47,19 @@ template <class V, class Entity>
   return placement.child_lod_dist < 0 ? own_distance(placement, fallback) / 2
                                       : detail::magnitude(placement.child_lod_dist);
 }
+
+/// A map and its streaming extents. A box that is inside out or not finite holds no eye.
+template <class V>
+struct StreamedMap {
+  MapHeader header{};
+  V low{LODKIT_ZERO(V)};
+  V high{LODKIT_ZERO(V)};
+};
+
+struct WorldOptions {
+  float hysteresis = 0;  ///< Each decision holds for this share of its distance past it. Below 1.
+  float default_lod_dist = lodkit::default_lod_dist;  ///< For an entity with no positive distance of its own.
+  Mesh initial_mesh = Mesh::ready;                    ///< `missing`, if the engine loads what the world requests.
+};
 
 }  // namespace lodkit

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "../detail/checks.hpp"
-#include "../detail/hierarchy/request_list.hpp"
+#include "../detail/hierarchy/delta_builder.hpp"
 #include "../detail/world/cut_update.hpp"
 #include "../detail/world/hierarchy_audit.hpp"
-#include "world_delta.hpp"
-#include "world_options.hpp"
+#include "../hierarchy/delta.hpp"
+#include "placement.hpp"
 
 namespace lodkit {
 namespace detail {

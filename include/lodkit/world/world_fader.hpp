@@ -4,7 +4,7 @@
 #include "../detail/effects/falloff.hpp"
 #include "../detail/hierarchy/fade_tree.hpp"
 #include "../effects/fade.hpp"
-#include "world_delta.hpp"
+#include "../hierarchy/delta.hpp"
 
 namespace lodkit {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "family_plan.hpp"
-#include "load_ranks.hpp"
 #include "pool_nodes.hpp"
+#include "tenant_table.hpp"
 #include "world_nodes.hpp"
 
 namespace lodkit::detail {

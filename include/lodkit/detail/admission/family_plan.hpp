@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "../budget/bids.hpp"
+#include "../budget/budget_step.hpp"
 #include "cover_table.hpp"
 #include "tenant_table.hpp"
 

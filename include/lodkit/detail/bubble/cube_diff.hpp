@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "columns.hpp"
+#include "geometry.hpp"
 #include "offset.hpp"
 
 // Which cubes are finer in one bubble than in another. What a move loses is what the opposite move gains, so this

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "../select/policy_access.hpp"
+#include "../../core/policy.hpp"
 #include "budget_step.hpp"
 
 namespace lodkit::detail {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "../containers/array.hpp"
 #include "../containers/exact_sum.hpp"
-#include "../containers/reset_on_move.hpp"
 #include "cost_ladder.hpp"
 
 namespace lodkit::detail {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../containers/paged_array.hpp"
-#include "../simd/lanes.hpp"
+#include "../simd/dispatch.hpp"
 #include "budget_step.hpp"
 
 namespace lodkit::detail {

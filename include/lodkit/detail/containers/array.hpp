@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <new>
@@ -7,6 +8,7 @@
 #include <vector>  // Declares std::size and its kin, at half the cost of <iterator>.
 
 #include "../../core/allocator.hpp"
+#include "../config.hpp"
 #include "../numbers.hpp"
 
 namespace lodkit::detail {
@@ -205,5 +207,25 @@ void grow_to(Array<T>& array, std::size_t count) {
   array.reserve(count);
   if (count > array.size()) array.resize(count);
 }
+
+/// A value that moving leaves at its default, so that a class built from these and Arrays is empty once moved from.
+template <class T = std::size_t>
+class ResetOnMove {
+ public:
+  ResetOnMove() = default;
+  ResetOnMove(ResetOnMove&& other) noexcept : value_(other.value_) { other.value_ = {}; }
+  ResetOnMove& operator=(ResetOnMove&& other) noexcept {
+    const T value = other.value_;  // `other` may be this one.
+    other.value_ = {};
+    value_ = value;
+    return *this;
+  }
+
+  LODKIT_INLINE T& operator*() { return value_; }
+  LODKIT_INLINE const T& operator*() const { return value_; }
+
+ private:
+  T value_{};
+};
 
 }  // namespace lodkit::detail

@@ -4,7 +4,6 @@
 #include <span>
 
 #include "array.hpp"
-#include "reset_on_move.hpp"
 
 namespace lodkit::detail {
 

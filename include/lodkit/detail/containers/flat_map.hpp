@@ -3,9 +3,8 @@
 #include <optional>
 #include <utility>
 
-#include "../hash.hpp"
+#include "../numbers.hpp"
 #include "array.hpp"
-#include "reset_on_move.hpp"
 
 namespace lodkit::detail {
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "array.hpp"
-#include "reset_on_move.hpp"
 
 namespace lodkit::detail {
 

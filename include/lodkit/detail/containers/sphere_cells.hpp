@@ -3,7 +3,7 @@
 #include <initializer_list>
 
 #include "../../core/vector.hpp"
-#include "../hash.hpp"
+#include "../numbers.hpp"
 
 namespace lodkit::detail {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "array.hpp"
 #include "linked_list.hpp"
 #include "paged_array.hpp"
-#include "reset_on_move.hpp"
 #include "sphere_cells.hpp"
 
 namespace lodkit::detail {

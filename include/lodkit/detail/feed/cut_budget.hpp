@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "../hierarchy/node.hpp"
 #include "../scene/feed_market.hpp"
 #include "../scene/slider_hold.hpp"
-#include "../world/node.hpp"
 #include "model_uses.hpp"
 
 namespace lodkit::detail {

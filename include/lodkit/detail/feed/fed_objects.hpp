@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "../../world/world_delta.hpp"
+#include "../../hierarchy/delta.hpp"
 #include "../hierarchy/id_table.hpp"
 #include "model_uses.hpp"
 

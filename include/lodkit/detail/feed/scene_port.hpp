@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../../scene/scene_item.hpp"
+#include "../../scene/scene_options.hpp"
 #include "../scene/scene_engine.hpp"
 
 namespace lodkit::detail {

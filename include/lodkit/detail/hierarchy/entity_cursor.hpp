@@ -3,7 +3,7 @@
 #include <cstring>
 #include <span>
 
-#include "../../world/world_item.hpp"
+#include "../../hierarchy/entity.hpp"
 #include "../containers/cursor_range.hpp"
 #include "node_block.hpp"
 

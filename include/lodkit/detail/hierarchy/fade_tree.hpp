@@ -2,11 +2,11 @@
 
 #include <span>
 
+#include "../../effects/fade.hpp"
 #include "../containers/flat_map.hpp"
 #include "../containers/free_list.hpp"
-#include "../effects/fade_step.hpp"
-#include "../world/node.hpp"
 #include "id_table.hpp"
+#include "node.hpp"
 
 // The *cover* at an entity is the sum of its opacity and its ancestors'. It is the cover that fades, always at one
 // speed: towards 1 if the entity or an ancestor is shown, and otherwise towards 0. An opacity is the cover at the

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../../world/placement_id.hpp"
+#include "../../hierarchy/entity.hpp"
 #include "../containers/flat_map.hpp"
 #include "../containers/free_list.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../simd/isa.hpp"
-#include "../world/node.hpp"
+#include "node.hpp"
 
 namespace lodkit::detail {
 

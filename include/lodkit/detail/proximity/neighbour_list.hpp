@@ -1,7 +1,6 @@
 #pragma once
 
 #include "../containers/array.hpp"
-#include "../containers/reset_on_move.hpp"
 #include "../containers/sphere_cells.hpp"
 #include "../select/measure.hpp"
 

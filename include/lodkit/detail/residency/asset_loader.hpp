@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../../residency/residency_options.hpp"
+#include "../../residency/assets.hpp"
 #include "load_queue.hpp"
 #include "memory_plan.hpp"
 

@@ -3,12 +3,12 @@
 #include <cmath>
 #include <span>
 
-#include "../../residency/asset_request.hpp"
+#include "../../core/policy.hpp"
+#include "../../residency/assets.hpp"
 #include "../back_off.hpp"
 #include "../containers/dirty_list.hpp"
 #include "../containers/handle_pool.hpp"
 #include "../containers/linked_list.hpp"
-#include "../select/policy_access.hpp"
 
 // Models, their assets, and the memory that those take. A model's assets lie side by side, finest first, and each is
 // named by its *place* in that order.

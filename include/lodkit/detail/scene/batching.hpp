@@ -2,6 +2,7 @@
 
 #include "../../scene/scene_frame.hpp"
 #include "../containers/prefetch.hpp"
+#include "../simd/dispatch.hpp"
 #include "chunk_search.hpp"
 
 // The last stage: a counting sort of each pass's objects by mesh.

@@ -2,8 +2,9 @@
 
 #include "../../core/result.hpp"
 #include "../containers/free_list.hpp"
+#include "../simd/dispatch.hpp"
 #include "../simd/rows.hpp"
-#include "bisect.hpp"
+#include "box.hpp"
 
 namespace lodkit::detail {
 

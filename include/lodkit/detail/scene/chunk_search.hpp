@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../simd/dispatch.hpp"
 #include "chunk_store.hpp"
 
 // The first stage: from the trees to the chunks that each pass may draw something of.

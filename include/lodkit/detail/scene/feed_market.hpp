@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../budget/bids.hpp"
+#include "../budget/budget_step.hpp"
 #include "../containers/array.hpp"
 
 namespace lodkit::detail {

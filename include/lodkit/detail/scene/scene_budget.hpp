@@ -1,7 +1,7 @@
 #pragma once
 
-#include "../budget/bids.hpp"
 #include "../budget/budget_solver.hpp"
+#include "../budget/budget_step.hpp"
 #include "slider_hold.hpp"
 #include "tally.hpp"
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "../../core/counters.hpp"
-#include "../containers/counted_memory.hpp"
+#include "../containers/owned.hpp"
 #include "batching.hpp"
 #include "feed_market.hpp"
 #include "object_store.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../containers/prefetch.hpp"
+#include "../simd/dispatch.hpp"
 #include "chunk_search.hpp"
 
 // The second stage: which of a chunk's objects are in each pass, and the level that each wants.

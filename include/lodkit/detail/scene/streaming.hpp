@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "../budget/bids.hpp"
+#include "../budget/budget_step.hpp"
 #include "mesh_tally.hpp"
 
 namespace lodkit::detail {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../simd/dispatch.hpp"
 #include "mesh_tally.hpp"
 #include "selection.hpp"
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../simd/dispatch.hpp"
 #include "gather.hpp"
 
 namespace lodkit::detail {

@@ -2,9 +2,10 @@
 
 #include <cstring>
 
+#include "../simd/dispatch.hpp"
 #include "band_table.hpp"
 #include "gather.hpp"
-#include "run_lanes.hpp"
+#include "lane_table.hpp"
 
 namespace lodkit::detail {
 

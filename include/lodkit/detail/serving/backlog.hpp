@@ -1,8 +1,6 @@
 #pragma once
 
-#include "../bubble/append_change.hpp"
-#include "../bubble/held_levels.hpp"
-#include "../bubble/scrolling_grid.hpp"
+#include "../bubble/held_cubes.hpp"
 #include "outward_walk.hpp"
 
 namespace lodkit::detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../../serving/server_options.hpp"
+#include "../../serving/server_types.hpp"
 #include "cube_stream.hpp"
 #include "dispatch.hpp"
 #include "outbox.hpp"

@@ -1,11 +1,10 @@
 #pragma once
 
 #include "../../bubble/bubble_settings.hpp"
-#include "../bubble/append_change.hpp"
+#include "../bubble/held_cubes.hpp"
+#include "../containers/array.hpp"
 #include "../containers/flat_map.hpp"
-#include "../containers/reset_on_move.hpp"
 #include "brick.hpp"
-#include "pool.hpp"
 
 namespace lodkit::detail {
 

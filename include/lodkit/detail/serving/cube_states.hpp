@@ -3,7 +3,6 @@
 #include "../../core/cube.hpp"
 #include "../containers/flat_map.hpp"
 #include "brick.hpp"
-#include "pool.hpp"
 
 namespace lodkit::detail {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "../../serving/served.hpp"
+#include "../../serving/server_types.hpp"
 #include "../../wire/encoder.hpp"
-#include "../../wire/mirror_options.hpp"
+#include "../../wire/received.hpp"
 #include "parcel.hpp"
 
 namespace lodkit::detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../../serving/server_work.hpp"
+#include "../../serving/server_types.hpp"
 #include "served_world.hpp"
 
 namespace lodkit::detail {

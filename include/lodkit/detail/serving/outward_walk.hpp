@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "../../bubble.hpp"
-#include "../bubble/level_map.hpp"
+#include "../bubble/geometry.hpp"
 #include "../select/measure.hpp"
 
 namespace lodkit::detail {

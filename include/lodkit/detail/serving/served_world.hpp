@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../../serving/server_options.hpp"
+#include "../../serving/server_types.hpp"
 #include "cube_progress.hpp"
 #include "outward_walk.hpp"
 

@@ -8,7 +8,8 @@
 // Every comparison is here, because GCC takes one apart lane by lane if it was written outside an AVX-512 function.
 
 // These compilers have -mno-evex512, which takes the 512-bit registers from a function that does not ask for them.
-#if defined(__clang__) ? __clang_major__ >= 18 && __clang_major__ <= 21 && !defined(__APPLE__) : __GNUC__ == 14 || __GNUC__ == 15
+#if defined(__clang__) ? __clang_major__ >= 18 && __clang_major__ <= 21 && !defined(__APPLE__) \
+                       : __GNUC__ == 14 || __GNUC__ == 15
 #define LODKIT_AVX512 [[gnu::target("avx2,bmi,popcnt,avx512f,avx512vl,avx512dq,avx512bw,evex512")]]
 #else
 #define LODKIT_AVX512 [[gnu::target("avx2,bmi,popcnt,avx512f,avx512vl,avx512dq,avx512bw")]]
@@ -129,3 +130,43 @@ LODKIT_AVX512 inline void store_bytes(std::uint8_t* bytes, const Int16& a, const
 }
 
 }  // namespace lodkit::detail::isa
+
+namespace lodkit::detail {
+
+template <class T, int Width>
+struct Lanes;
+
+/// What a comparison of sixteen lanes gives. It stays in a mask register, and becomes an `Ints` where one is needed.
+template <int Width>
+struct BitMask {
+  isa::Bits16 set;
+
+  LODKIT_INLINE explicit BitMask(unsigned lanes) : set(static_cast<isa::Bits16>(lanes)) {}
+  LODKIT_INLINE BitMask(const Lanes<std::int32_t, Width>& mask) : set(isa::signs(mask.v)) {}
+
+  LODKIT_INLINE operator Lanes<std::int32_t, Width>() const {
+    isa::Native<std::int32_t, Width> lanes;
+    isa::spread_bits(lanes, set);
+    return lanes;
+  }
+
+  LODKIT_INLINE friend BitMask operator!(BitMask mask) { return BitMask(~unsigned{mask.set}); }
+  LODKIT_INLINE friend unsigned lane_bits(BitMask mask) { return mask.set; }
+};
+
+// As templates these take two BitMasks only, and leave a BitMask with an `Ints` to the operators of Lanes.
+
+template <int Width>
+LODKIT_INLINE BitMask<Width> operator&(BitMask<Width> a, BitMask<Width> b) {
+  return BitMask<Width>(lane_bits(a) & lane_bits(b));
+}
+template <int Width>
+LODKIT_INLINE BitMask<Width> operator|(BitMask<Width> a, BitMask<Width> b) {
+  return BitMask<Width>(lane_bits(a) | lane_bits(b));
+}
+template <int Width>
+LODKIT_INLINE BitMask<Width> either(BitMask<Width> a, BitMask<Width> b) {
+  return a | b;
+}
+
+}  // namespace lodkit::detail

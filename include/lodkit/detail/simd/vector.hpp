@@ -8,7 +8,7 @@
 #include "target.hpp"
 
 #ifdef LODKIT_X86
-#include "bit_mask.hpp"
+#include "avx512.hpp"
 #else
 #include "neon.hpp"
 #endif

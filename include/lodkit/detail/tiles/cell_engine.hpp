@@ -2,7 +2,7 @@
 
 #include "../../core/counters.hpp"
 #include "../../frustum.hpp"
-#include "../../tiles/cell_delta.hpp"
+#include "../../tiles/cell.hpp"
 #include "cell_cover.hpp"
 
 namespace lodkit::detail {

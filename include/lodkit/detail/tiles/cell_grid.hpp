@@ -1,7 +1,6 @@
 #pragma once
 
 #include "../../tiles/cell.hpp"
-#include "../../tiles/cell_options.hpp"
 #include "../checks.hpp"
 #include "../select/measure.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../../tiles/tile_options.hpp"
+#include "../../tiles/tile.hpp"
 #include "../frustum/lane_frustum.hpp"
 #include "../views.hpp"
 #include "tile_store.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../../tiles/tile_bound.hpp"
+#include "../../tiles/tile.hpp"
 #include "../select/measure.hpp"
 
 namespace lodkit::detail {

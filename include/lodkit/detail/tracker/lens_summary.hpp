@@ -2,7 +2,6 @@
 
 #include "../../core/view.hpp"
 #include "../watch/band.hpp"
-#include "../watch/weight_envelope.hpp"
 
 // From views to the watch's eyes. An object's ratio, which its policy looks up, splits into a part that depends on the
 // view and a part that depends on the object. The first is the watch's reading, and the second goes into the band:

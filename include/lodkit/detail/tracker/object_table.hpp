@@ -4,7 +4,7 @@
 #include "../../core/level_change.hpp"
 #include "../containers/cursor_range.hpp"
 #include "../containers/paged_array.hpp"
-#include "../containers/with_entity.hpp"
+#include "../simd/dispatch.hpp"
 #include "../watch/watch.hpp"
 #include "change_list.hpp"
 #include "sweep_kernel.hpp"

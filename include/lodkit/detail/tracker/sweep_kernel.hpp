@@ -1,8 +1,8 @@
 #pragma once
 
 #include "../select/gather.hpp"
-#include "../select/run_lanes.hpp"
-#include "tracked_object.hpp"
+#include "../select/lane_table.hpp"
+#include "sweep_plan.hpp"
 
 namespace lodkit::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "../../core/policy.hpp"
 #include "../containers/array.hpp"
-#include "../select/policy_access.hpp"
 #include "lens_summary.hpp"
 
 // From a policy's runs to the watch's bands. A run holds while `low <= ratio < high`, and a ratio is a reading over the

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "../select/gather.hpp"
+#include "../simd/dispatch.hpp"
 #include "band.hpp"
 
 // The watch's one question: could these centres be outside their bands, from any eye within some reach of these?

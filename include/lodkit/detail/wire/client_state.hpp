@@ -1,7 +1,7 @@
 #pragma once
 
-#include "../bubble/columns.hpp"
-#include "../bubble/held_levels.hpp"
+#include "../bubble/geometry.hpp"
+#include "../bubble/held_cubes.hpp"
 #include "../bubble/offset.hpp"
 #include "../containers/flat_map.hpp"
 #include "format.hpp"

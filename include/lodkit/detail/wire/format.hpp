@@ -1,10 +1,9 @@
 #pragma once
 
-#include "../../wire/wire_version.hpp"
-#include "../bubble/level_map.hpp"
-#include "../bubble/scrolling_grid.hpp"
+#include "../../wire/bytes.hpp"
+#include "../bubble/geometry.hpp"
+#include "../bubble/held_cubes.hpp"
 #include "byte_stream.hpp"
-#include "crc32.hpp"
 
 // The parts of a message that both sides must agree on. Each version is frozen: tests/golden pins its bytes.
 

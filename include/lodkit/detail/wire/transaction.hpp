@@ -1,8 +1,6 @@
 #pragma once
 
-#include "../../wire/mirror_options.hpp"
-#include "../../wire/received_body.hpp"
-#include "../../wire/received_cube.hpp"
+#include "../../wire/received.hpp"
 #include "client_state.hpp"
 
 namespace lodkit::detail::wire {

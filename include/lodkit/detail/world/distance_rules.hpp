@@ -1,7 +1,8 @@
 #pragma once
 
+#include "../simd/dispatch.hpp"
 #include "../views.hpp"
-#include "../watch/weight_envelope.hpp"
+#include "../watch/band.hpp"
 #include "distance_triggers.hpp"
 #include "sphere_search.hpp"
 

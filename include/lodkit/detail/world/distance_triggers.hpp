@@ -1,10 +1,10 @@
 #pragma once
 
 #include "../../core/counters.hpp"
+#include "../containers/array.hpp"
 #include "../containers/paged_array.hpp"
-#include "../containers/reset_on_move.hpp"
+#include "../hierarchy/node.hpp"
 #include "../watch/watch.hpp"
-#include "node.hpp"
 
 namespace lodkit::detail {
 

@@ -1,11 +1,23 @@
 #pragma once
 
-#include "../../world/map_header.hpp"
+#include "../../world/placement.hpp"
+#include "../containers/array.hpp"
 #include "../containers/flat_map.hpp"
 #include "../containers/linked_list.hpp"
-#include "cycles.hpp"
 
 namespace lodkit::detail {
+
+/// Calls `visit(i)` once for each loop among `count` items, with an item that lies on it. `parent_of(i)` is an item or
+/// `none`. It takes linear time and no recursion.
+void for_each_cycle(std::size_t count, Allocator allocator, const auto& parent_of, const auto& visit) {
+  Array<std::uint32_t> walk_of(allocator);
+  walk_of.assign(count, none);
+  for (std::uint32_t start = 0; start < count; ++start) {
+    std::uint32_t at = start;
+    for (; at != none && walk_of[at] == none; at = parent_of(at)) walk_of[at] = start;
+    if (at != none && walk_of[at] == start) visit(at);
+  }
+}
 
 /// Finds maps by id, and links them to their parents. Maps may come in any order: children are listed under their
 /// parent's id whether or not that parent is present. The owner numbers the maps, and keeps their contents.

@@ -5,8 +5,8 @@
 
 #include "../../core/result.hpp"
 #include "../../world/map_files.hpp"
-#include "../../world/world_options.hpp"
-#include "cycles.hpp"
+#include "../../world/placement.hpp"
+#include "map_tree.hpp"
 #include "node_filter.hpp"
 
 namespace lodkit::detail {

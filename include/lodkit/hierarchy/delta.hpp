@@ -1,7 +1,27 @@
 #pragma once
 
+#include <cstddef>
+
 #include "../detail/hierarchy/entity_cursor.hpp"
-#include "../detail/world/world_access.hpp"
+
+namespace lodkit::detail {
+
+/// The library's own way into the hierarchies, EntityRange and WorldFader.
+struct WorldAccess {
+  static auto& hierarchy(auto& world) { return world.hierarchy_; }
+  static const auto& rules(const auto& world) { return world.rules_; }
+  static auto frame(const auto& world) { return world.frame_; }
+  static auto& engine(auto& tree) { return tree.engine_; }
+  static auto subsets(const auto& range) { return range.subsets_; }
+  static const auto& fades(const auto& fader) { return fader.fades_; }
+
+  template <class Range>
+  static Range make_range(const auto& subsets, std::size_t count) {
+    return Range(subsets, count);
+  }
+};
+
+}  // namespace lodkit::detail
 
 namespace lodkit {
 
@@ -36,6 +56,14 @@ class EntityRange : private detail::CursorRange<detail::EntityCursor<Entity, det
       : Base(detail::range_over<detail::CursorValue::entity>(subsets, count)), subsets_(subsets) {}
 
   Subsets subsets_;
+};
+
+/// Net since the last update. Apply `hidden` before `shown`.
+template <class Entity>
+struct WorldDelta {
+  EntityRange<Entity> hidden;
+  EntityRange<Entity> shown;
+  EntityRange<Entity> released;  ///< No longer shown or wanted, so the engine may evict them or cancel their loads.
 };
 
 }  // namespace lodkit
