@@ -1,10 +1,14 @@
 #pragma once
 
+#include <new>
+#include <utility>
+
 #include "../../core/allocator.hpp"
+#include "../config.hpp"
 
 namespace lodkit::detail {
 
-/// The caller's allocator, and how much is held from it. An engine that never moves gives one to all its parts.
+/// The caller's allocator, and how much is held from it.
 class CountedMemory {
  public:
   explicit CountedMemory(Allocator source) : source_(source) {}
@@ -27,6 +31,58 @@ class CountedMemory {
  private:
   Allocator source_;
   std::size_t held_ = 0;
+};
+
+/// A class's whole state, behind one pointer and on an allocator that counts. The state never moves, so its parts may
+/// refer to one another, and need no moves or sums of bytes of their own. It is made as `State(Allocator)`.
+///
+/// One that has been moved from gets a new state when it is next used, so the class is then empty.
+template <class State>
+class Owned {
+ public:
+  explicit Owned(Allocator allocator) : source_(allocator) { make(); }
+  Owned(Owned&& other) noexcept : source_(other.source_), box_(std::exchange(other.box_, nullptr)) {}
+
+  Owned& operator=(Owned&& other) noexcept {
+    Owned taken(std::move(other));
+    std::swap(source_, taken.source_);
+    std::swap(box_, taken.box_);
+    return *this;
+  }
+
+  ~Owned() {
+    if (box_ == nullptr) return;
+    box_->~Box();
+    source_.deallocate(box_, sizeof(Box), alignof(Box));
+  }
+
+  LODKIT_INLINE State& operator*() { return box().state; }
+  LODKIT_INLINE const State& operator*() const { return box().state; }
+  LODKIT_INLINE State* operator->() { return &box().state; }
+  LODKIT_INLINE const State* operator->() const { return &box().state; }
+
+  /// All that is held from the caller's allocator.
+  [[nodiscard]] std::size_t bytes() const { return box_ == nullptr ? 0 : sizeof(Box) + box_->memory.held(); }
+
+ private:
+  struct Box {
+    explicit Box(Allocator source) : memory(source), state(Allocator(memory)) {}
+
+    CountedMemory memory;
+    State state;
+  };
+
+  [[nodiscard]] LODKIT_INLINE Box& box() const {
+    if (box_ == nullptr) [[unlikely]] {
+      make();
+    }
+    return *box_;
+  }
+
+  LODKIT_COLD void make() const { box_ = ::new (source_.allocate(sizeof(Box), alignof(Box))) Box(source_); }
+
+  Allocator source_;
+  mutable Box* box_ = nullptr;
 };
 
 }  // namespace lodkit::detail
