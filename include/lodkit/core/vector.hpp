@@ -105,11 +105,11 @@ LODKIT_INLINE constexpr Point<real_of<V>> point_of(const V& v) {
 }
 
 template <class V>
-struct Owned : std::type_identity<V> {};
+struct OwnedVector : std::type_identity<V> {};
 template <Expression V>
-struct Owned<V> : std::type_identity<typename V::PlainObject> {};
+struct OwnedVector<V> : std::type_identity<typename V::PlainObject> {};
 template <Borrowed V>
-struct Owned<V> : std::type_identity<Point<real_of<V>>> {};
+struct OwnedVector<V> : std::type_identity<Point<real_of<V>>> {};
 
 template <class S>
 LODKIT_INLINE constexpr bool is_finite(const Point<S>& p) {
@@ -136,6 +136,6 @@ constexpr auto zero() {
 
 /// The type in which to keep a `V`: itself, unless it only refers to its numbers, as an Eigen expression does.
 template <class V>
-using owned_vector = typename detail::Owned<V>::type;
+using owned_vector = typename detail::OwnedVector<V>::type;
 
 }  // namespace lodkit

@@ -61,7 +61,9 @@ class Owned {
   LODKIT_INLINE State* operator->() { return &box().state; }
   LODKIT_INLINE const State* operator->() const { return &box().state; }
 
-  /// All that is held from the caller's allocator.
+  /// The caller's own allocator, for what may outlive the state.
+  [[nodiscard]] Allocator source() const { return source_; }
+  /// All that the state holds from the caller's allocator.
   [[nodiscard]] std::size_t bytes() const { return box_ == nullptr ? 0 : sizeof(Box) + box_->memory.held(); }
 
  private:
