@@ -13,8 +13,7 @@ from matplotlib.figure import Figure  # type: ignore[import]
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 # The rows that the manual keeps, in its order.
 KEPT = [
-    "Scene, game", "Scene, game, worst frame", "Scene, game with limits and fades",
-    "Scene, game with limits and fades, worst frame", "Scene, game, two threads",
+    "Scene, game", "Scene, game with limits and fades", "Scene, game, two threads",
     "Scene, game with coarser shadows", "Scene, game with limits, fades and coarser shadows",
     "Scene, dense behind a wall", "Scene, dense behind a wall, objects for each box asked about",
     "Scene, open look", "Scene, dense look", "Scene, open fly", "Scene, dense fly", "Scene, open cut",
@@ -34,6 +33,14 @@ KEPT = [
 ]
 
 
+def marked_if_slower(cell: str) -> str:
+    """A cell ends in how many times as fast we are, as in "0.8x", or in a multiple of the baseline's time."""
+    as_fast = re.search(r"([\d.]+)x$", cell)
+    as_long = re.search(r"([\d.]+) times$", cell)
+    is_slower = (as_fast and float(as_fast[1]) < 1) or (as_long and float(as_long[1]) > 1)
+    return f"**{cell}**" if is_slower else cell
+
+
 @dataclass
 class Row:
     ours: str
@@ -43,8 +50,7 @@ class Row:
     worst: str
 
     def result(self) -> str:
-        text = ", ".join(filter(None, [self.ours, self.ratio]))
-        return f"**{text}**" if "MISSED" in self.target else text
+        return marked_if_slower(", ".join(filter(None, [self.ours, self.ratio])))
 
 
 Table = dict[tuple[str, str], Row]
@@ -66,12 +72,11 @@ def kept_keys(table: Table) -> list[tuple[str, str]]:
 
 
 def write_table(gcc: Table, clang: Table) -> None:
-    lines = ["| Workload | Baseline | GCC | Its worst frame | Clang | Target |", "|---|---|---:|---:|---:|---|"]
+    lines = ["| Workload | Baseline | GCC | Its worst frame | Clang |", "|---|---|---:|---:|---:|"]
     for key in kept_keys(gcc):
         row = gcc[key]
         other = clang[key].result() if key in clang else ""
-        target = row.target.removesuffix(" MISSED")
-        lines.append(f"| {key[0]} | {key[1]} | {row.result()} | {row.worst} | {other} | {target} |")
+        lines.append(f"| {key[0]} | {key[1]} | {row.result()} | {marked_if_slower(row.worst)} | {other} |")
     page = DOCS / "performance.md"
     page.write_text(re.sub(r"^\| Workload \| Baseline .*?\n\n", "\n".join(lines) + "\n\n", page.read_text(),
                            count=1, flags=re.DOTALL | re.MULTILINE))

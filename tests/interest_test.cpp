@@ -92,6 +92,7 @@ TEST_CASE("interest follows the union of the bubbles", "[model]") {
       REQUIRE(interest.level_of(probe) == (server.contains(probe) ? server[probe] : no_level));
       REQUIRE(interest.observer_count(probe) == seers.size());
     }
+    CHECK(refusal(interest.validate()) == "accepted");
     CHECK(static_cast<double>(interest.counters().bytes) == Approx(memory.bytes).margin(64));
   }
 }

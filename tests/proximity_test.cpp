@@ -227,6 +227,7 @@ TEST_CASE("visitors hold what testing every body gives", "[model]") {
       REQUIRE(std::equal(clients[who].begin(), clients[who].end(), inside.begin(), inside.end(),
                          [](int number, const auto& each) { return number == each.first; }));
     }
+    CHECK(refusal(catalogue.validate()) == "accepted");
   }
 }
 

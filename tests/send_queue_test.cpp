@@ -136,6 +136,7 @@ TEST_CASE("a queue sends what sorting the whole bubble would", "[model]") {
         sent.push_back(squared_distance(cube, center));
       }
       REQUIRE(sent == expected);
+      REQUIRE(client.queue.validate());
       REQUIRE(client.queue.backlog() == backlog - sent.size());
       REQUIRE(std::all_of(client.held.begin(), client.held.end(), [&](const auto& each) {
         return wanted.contains(each.first) && each.second >= wanted.at(each.first) &&

@@ -232,6 +232,7 @@ TEST_CASE("jobs are given out, cancelled and released as the rules say", "[model
       }
       const ServerWork work = game.server.update();
       model.check_update(work);
+      REQUIRE(game.server.validate());
       running.insert(running.end(), work.generate.begin(), work.generate.end());
 
       const auto report = [&](const CubeJob& job) {

@@ -182,6 +182,7 @@ TEST_CASE("records arrive, are replaced and are dropped as the rules say", "[mod
         if (!first.options.cube || held.contains(*first.options.cube)) expected.push_back(first.record);
       }
       REQUIRE((arrived == expected));
+      REQUIRE(game.server.validate());
     }
   }
 }

@@ -214,6 +214,18 @@ TEST_CASE("bad input is refused with the cause, and changes nothing") {
   CHECK(game.server.backlog(id) == 0);
 }
 
+TEST_CASE("a server's counters, and its interest's, describe the last update") {
+  StreamServer server = *StreamServer<>::make({.max_jobs = 5});
+  const WorldId world = server.add_world();
+  for (int area = 0; area < 2; ++area) REQUIRE(server.keep_area(world, *Bubble::make({1}), {}));
+  server.update();
+  const auto work_of = [](const Counters& counters) {
+    return std::array{counters.examined, counters.decided, counters.changes};
+  };
+  CHECK(work_of(server.counters()) == std::array<std::size_t, 3>{7, 2, 5});
+  CHECK(work_of(server.interest(world)->counters()) == std::array<std::size_t, 3>{14, 7, 7});
+}
+
 TEST_CASE("a server takes its memory from the allocator") {
   CountingMemory memory;
   {
@@ -295,6 +307,7 @@ TEST_CASE("300 clients end with the latest version of exactly their cubes and cr
       }
       game.tick();
     }
+    REQUIRE(game.server.validate());
     if (fuzz_input.empty()) {
       CHECK(game.fine_levels_freed > 0);
       CHECK(game.jobs_cancelled > 0);

@@ -273,6 +273,7 @@ TEST_CASE("a mirror lists what the server's batch did", "[model]") {
       queue.tick(observer, random.one_of({30.0, 1e9}), batch);
       const auto received = mirror.apply(*encoder.begin(buffer, observer).cubes(batch).finish());
       REQUIRE((sorted(received->cubes) == sorted(batch)));
+      REQUIRE(mirror.validate());
     }
   }
 }

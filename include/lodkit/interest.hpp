@@ -100,7 +100,20 @@ class Interest {
 
   /// It takes one pass over the observers.
   [[nodiscard]] Counters counters() const {
-    return {.changes = changes_.size(), .bytes = detail::bytes_of(observers_, counts_, places_, changes_)};
+    return counts_.counters().with_bytes(detail::bytes_of(observers_, counts_, places_, changes_));
+  }
+
+  /// Checks the counts and the grid against each observer's cubes. It is for tests, and is slow in a crowd.
+  [[nodiscard]] Result<> validate() const {
+    bool agree = true;
+    observers_.for_each([&](ObserverId /*id*/, const Observer& observer) {
+      for (const Cube cube : observer.held()) {
+        std::size_t found = 0;
+        for_each_observer_of(cube, [&](ObserverId /*id*/, Level /*level*/) { ++found; });
+        agree = agree && found == observer_count(cube) && level_of(cube) <= observer.level_of(cube);
+      }
+    });
+    return agree ? Result<>() : Error{ErrorCode::broken_invariant, "a cube's observers"};
   }
 
  private:

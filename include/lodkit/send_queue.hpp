@@ -55,6 +55,8 @@ class SendQueue {
     return stream_.size() + (is_lost ? detail::greater<std::size_t>(last_sent_.size(), 1) : 0);
   }
 
+  /// Checks the queue's own records, in one pass over the bubble. It is for tests.
+  [[nodiscard]] Result<> validate() const { return stream_.validate(); }
   [[nodiscard]] std::size_t bytes() const { return detail::bytes_of(stream_, last_sent_); }
 
  private:

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "detail/containers/handle_pool.hpp"
-#include "detail/serving/job_scheduler.hpp"
-#include "detail/serving/server_client.hpp"
+#include "detail/containers/owned.hpp"
+#include "detail/serving/server_engine.hpp"
 
 namespace lodkit {
 
@@ -15,7 +14,7 @@ template <class Entity>
 class StreamServer {
  public:
   StreamServer() : StreamServer(Allocator()) {}
-  explicit StreamServer(Allocator allocator) : StreamServer({}, allocator) {}
+  explicit StreamServer(Allocator allocator) : engine_(allocator) {}
 
   static Result<StreamServer> make(const ServerOptions& options, Allocator allocator = {}) {
     if (const auto valid = detail::check_not_negative(options.bytes_a_tick, "bytes_a_tick"); !valid)
@@ -23,64 +22,67 @@ class StreamServer {
     if (options.max_message_size < least_message_size || options.max_message_size > most_message_size)
       return Error{ErrorCode::out_of_range, "max_message_size"};
     if (options.max_jobs == 0) return Error{ErrorCode::not_positive, "max_jobs"};
-    return StreamServer(options, allocator);
+    StreamServer server(allocator);
+    server.engine_->options = options;
+    server.engine_->reset_dispatch();
+    return server;
   }
 
   // Worlds.
 
-  WorldId add_world() { return worlds_.emplace(options_, allocator_); }
+  WorldId add_world() { return engine_->worlds.emplace(engine_->options, engine_->allocator, engine_.source()); }
 
   /// Its jobs are forgotten, and its cubes are not released one by one. One with a client or an area is refused.
   Result<> remove_world(WorldId id) {
-    const World* const world = worlds_.find(id);
+    const World* const world = engine_->worlds.find(id);
     if (world == nullptr) return Error{ErrorCode::stale, "world"};
     if (world->users > 0) return Error{ErrorCode::in_use, "world"};
-    worlds_.erase(id);
+    engine_->worlds.erase(id);
     return {};
   }
 
   /// Null for a stale id. Clients see edits to it when they are next served.
   [[nodiscard]] Catalogue<Entity>* bodies(WorldId id) & {
-    return worlds_.find(id) ? &worlds_[id.index].bodies : nullptr;
+    return engine_->worlds.find(id) ? &engine_->worlds[id.index].bodies : nullptr;
   }
 
   /// Keeps a bubble's cubes needed with no client.
   Result<AreaId> keep_area(WorldId id, const Bubble& bubble, const Point<double>& position) {
-    if (const auto valid = check_newcomer(id, bubble, position); !valid) return valid.error();
-    World& world = worlds_[id.index];
+    if (const auto valid = engine_->check_newcomer(id, bubble, position); !valid) return valid.error();
+    World& world = engine_->worlds[id.index];
     world.add_user(bubble);
     const ObserverId observer = world.join(bubble, detail::none);
     world.place(observer, bubble, position);
-    return areas_.emplace(detail::ViewerPlace{id, observer});
+    return engine_->areas.emplace(detail::ViewerPlace{id, observer});
   }
 
   bool release_area(AreaId id) {
-    if (areas_.find(id) == nullptr) return false;
-    depart(areas_[id.index]);
-    areas_.erase(id);
+    if (engine_->areas.find(id) == nullptr) return false;
+    engine_->depart(engine_->areas[id.index]);
+    engine_->areas.erase(id);
     return true;
   }
 
   // Clients.
 
   Result<ClientId> join(WorldId world, const Bubble& bubble, const Point<double>& position) {
-    if (const auto valid = check_newcomer(world, bubble, position); !valid) return valid.error();
-    worlds_[world.index].add_user(bubble);
-    const ClientId id = clients_.emplace(world, bubble, options_, allocator_);
-    clients_[id.index].position = position;
+    if (const auto valid = engine_->check_newcomer(world, bubble, position); !valid) return valid.error();
+    engine_->worlds[world.index].add_user(bubble);
+    const ClientId id = engine_->clients.emplace(world, bubble, engine_->options, engine_->allocator);
+    engine_->clients[id.index].position = position;
     return id;
   }
 
   bool leave(ClientId id) {
     return change(id, [&](Client& client) {
-      if (client.place) depart(*client.place);
-      --worlds_[client.world.index].users;
-      clients_.erase(id);
+      if (client.place) engine_->depart(*client.place);
+      --engine_->worlds[client.world.index].users;
+      engine_->clients.erase(id);
     });
   }
 
   LODKIT_INLINE Result<> move_to(ClientId id, const Point<double>& position) {
-    Client* const client = clients_.find(id);
+    Client* const client = engine_->clients.find(id);
     if (client == nullptr) return Error{ErrorCode::stale, "client"};
     if (position == client->position) return {};
     if (const auto valid = detail::check_served_position(client->bubble, position); !valid) return valid;
@@ -92,9 +94,10 @@ class StreamServer {
   /// Bodies are then tested from `offset`, relative to the anchor, until it is removed or set to nothing. The client's
   /// position still decides its cubes.
   Result<> set_anchor(ClientId id, std::optional<BodyId> anchor, const Point<double>& offset = {}) {
-    Client* const client = clients_.find(id);
+    Client* const client = engine_->clients.find(id);
     if (client == nullptr) return Error{ErrorCode::stale, "client"};
-    if (anchor && !worlds_[client->world.index].bodies.contains(*anchor)) return Error{ErrorCode::stale, "anchor"};
+    if (anchor && !engine_->worlds[client->world.index].bodies.contains(*anchor))
+      return Error{ErrorCode::stale, "anchor"};
     if (!detail::is_finite(offset)) return Error{ErrorCode::not_finite, "offset"};
     client->anchor = anchor;
     client->from_anchor = offset;
@@ -102,9 +105,9 @@ class StreamServer {
   }
 
   Result<> set_bubble(ClientId id, const Bubble& bubble) {
-    Client* const client = clients_.find(id);
+    Client* const client = engine_->clients.find(id);
     if (client == nullptr) return Error{ErrorCode::stale, "client"};
-    if (const auto valid = worlds_[client->world.index].check_bubble(bubble); !valid) return valid;
+    if (const auto valid = engine_->worlds[client->world.index].check_bubble(bubble); !valid) return valid;
     if (bubble.settings() == client->bubble.settings()) return {};
     client->bubble = bubble;
     client->must_move = true;
@@ -114,12 +117,12 @@ class StreamServer {
   /// The client gets a fresh start there. With no bubble it keeps its own.
   Result<> move_to_world(ClientId id, WorldId world, const Point<double>& position,
                          const std::optional<Bubble>& bubble = std::nullopt) {
-    Client* const client = clients_.find(id);
+    Client* const client = engine_->clients.find(id);
     if (client == nullptr) return Error{ErrorCode::stale, "client"};
     const Bubble next = bubble.value_or(client->bubble);
-    if (const auto valid = check_place(world, next, position); !valid) return valid;
-    --worlds_[client->world.index].users;
-    worlds_[world.index].add_user(next);
+    if (const auto valid = engine_->check_place(world, next, position); !valid) return valid;
+    --engine_->worlds[client->world.index].users;
+    engine_->worlds[world.index].add_user(next);
     client->world = world;
     client->bubble = next;
     client->position = position;
@@ -150,9 +153,9 @@ class StreamServer {
   /// Queues one of the game's own records. They arrive in order, and those that are about no cube outlast a fresh
   /// start.
   Result<> send(ClientId id, Bytes record, const RecordOptions& options = {}) {
-    Client* const client = clients_.find(id);
+    Client* const client = engine_->clients.find(id);
     if (client == nullptr) return Error{ErrorCode::stale, "client"};
-    if (const auto fits = dispatch_.check_size(record, "record"); !fits) return fits;
+    if (const auto fits = engine_->dispatch.check_size(record, "record"); !fits) return fits;
     const detail::Parcel parcel{.cube = options.cube, .number = options.key, .payload = record};
     detail::Outbox& outbox = client->stream.outbox;
     if (!outbox.has_room_for(parcel)) return Error{ErrorCode::too_large, "outbox", outbox.weight_with(parcel)};
@@ -165,18 +168,11 @@ class StreamServer {
   /// change this object.
   template <class PayloadOf, class Describe>
   LODKIT_INLINE ListsResult<Served> serve(ClientId id, PayloadOf&& payload_of, Describe&& describe) & {
-    Client* const client = clients_.find(id);
+    auto& engine = *engine_;
+    Client* const client = engine.clients.find(id);
     if (client == nullptr) return Error{ErrorCode::stale, "client"};
-    served_ = {.fresh_start = client->must_restart, .lost_from = client->place ? client->place->world : client->world};
-    dispatch_.clear();
-    if (client->must_restart) start_afresh(*client, id);
-    World& world = worlds_[client->world.index];
-    if (client->must_move) world.place(client->place->observer, client->bubble, client->position);
-    client->must_move = false;
-    client->visit(world.bodies, dispatch_, describe);
-    if (!client->stream.is_idle_at(*client->observer) || !dispatch_.refused.empty())
-      send_to(*client, world, payload_of);
-    return ListsResult<Served>(&served_);
+    engine.serve(*client, id, payload_of, describe);
+    return ListsResult<Served>(&engine.served);
   }
 
   template <class PayloadOf>
@@ -188,43 +184,30 @@ class StreamServer {
 
   /// Says what to release, to cancel and to generate, for where the clients were last served.
   ServerWork update() & {
-    released_.clear();
-    cancelled_.clear();
-    jobs_.clear();
-    std::size_t job_count = 0;
-    worlds_.for_each([&](WorldId id, World& world) {
-      const auto into = [id](detail::Array<CubeJob>& list) {
-        return [id, &list](Cube cube, Level level) { list.push_back({id, cube, level}); };
-      };
-      world.update(into(released_), into(cancelled_));
-      job_count += world.job_count();
-    });
-    if (options_.generates && job_count < options_.max_jobs) {
-      worlds_.for_each([&](WorldId id, World& world) { scheduler_.add(world, id); });
-      scheduler_.start(options_.max_jobs - job_count, jobs_);
-    }
-    return {released_, jobs_, cancelled_};
+    engine_->update();
+    return {engine_->released, engine_->started, engine_->cancelled};
   }
 
   /// The cube can be sent at the job's level and at any coarser one. It need not have been asked for. A job for a finer
   /// level goes on.
   bool set_ready(const CubeJob& job) {
     return change_cube(job, [&](World& world) {
-      world.set_ready(job.cube, job.level, [&](detail::Slot slot) { clients_[slot].stream.cubes.wake(job.cube); });
+      world.set_ready(job.cube, job.level,
+                      [&](detail::Slot slot) { engine_->clients[slot].stream.cubes.wake(job.cube); });
     });
   }
 
   /// The next update gives the job out again, if the cube is still needed. After each further failure the wait doubles,
   /// up to 1,024 updates. A job that was cancelled has not failed.
   bool set_failed(const CubeJob& job) {
-    World* const world = worlds_.find(job.world);
+    World* const world = engine_->worlds.find(job.world);
     if (world != nullptr) world->set_failed(job.cube, job.level);
     return world != nullptr;
   }
 
   /// Forgets every failure, so that those cubes are given out again at once.
   void retry_failed() {
-    worlds_.for_each([](WorldId /*id*/, World& world) { world.retry_failed(); });
+    engine_->worlds.for_each([](WorldId /*id*/, World& world) { world.retry_failed(); });
   }
 
   /// The cube is no longer ready at any level finer than `kept.level`, so the game may free those. They are generated
@@ -235,80 +218,79 @@ class StreamServer {
 
   /// The cube's holders get it again, whole.
   bool mark_edited(WorldId world, Cube cube) {
-    for_each_holding(world, cube,
-                     [&](detail::Slot slot, Level /*level*/) { clients_[slot].stream.cubes.mark_edited(cube); });
-    return worlds_.find(world) != nullptr;
+    engine_->for_each_holding(world, cube, [&](detail::Slot slot, Level /*level*/) {
+      engine_->clients[slot].stream.cubes.mark_edited(cube);
+    });
+    return engine_->worlds.find(world) != nullptr;
   }
 
   /// Call it as you change the cube. Its holders get the patch; but one that is too far behind, or holds a level
   /// coarser than `coarsest`, gets the whole cube.
   Result<> patch(WorldId world, Cube cube, Bytes bytes, LevelArgument coarsest = no_level) {
-    if (worlds_.find(world) == nullptr) return Error{ErrorCode::stale, "world"};
-    if (const auto fits = dispatch_.check_size(bytes, "patch"); !fits) return fits;
-    for_each_holding(world, cube,
-                     [&](detail::Slot slot, Level /*level*/) { clients_[slot].stream.patch(cube, bytes, coarsest); });
+    if (engine_->worlds.find(world) == nullptr) return Error{ErrorCode::stale, "world"};
+    if (const auto fits = engine_->dispatch.check_size(bytes, "patch"); !fits) return fits;
+    engine_->for_each_holding(world, cube, [&](detail::Slot slot, Level /*level*/) {
+      engine_->clients[slot].stream.patch(cube, bytes, coarsest);
+    });
     return {};
   }
 
   /// Gives back the memory of clients that have left, of cubes that have been released, and of records that have gone.
   /// It ends the lists of the last update and of the last client served.
-  void shrink_to_fit() {
-    worlds_.for_each([](WorldId /*id*/, World& world) { detail::shrink_each(world, world.bodies); });
-    clients_.for_each([](ClientId /*id*/, Client& client) { client.stream.outbox.shrink_to_fit(); });
-    detail::shrink_each(clients_, areas_, scheduler_);
-    dispatch_ = detail::Dispatch(options_.max_message_size, allocator_);
-    served_ = {};
-    released_.discard();
-    cancelled_.discard();
-    jobs_.discard();
-  }
+  void shrink_to_fit() { engine_->shrink_to_fit(); }
 
   // Queries.
 
   /// Calls `visit(ClientId, Level)` for each client that has been sent the cube, and has not lost it. `visit` may
   /// `send`.
   void for_each_holder(WorldId world, Cube cube, const auto& visit) const {
-    for_each_holding(world, cube, [&](detail::Slot slot, Level level) { visit(clients_.id_at(slot), level); });
+    engine_->for_each_holding(world, cube,
+                              [&](detail::Slot slot, Level level) { visit(engine_->clients.id_at(slot), level); });
   }
 
   /// The level at which a client holds a cube, or `no_level`.
   [[nodiscard]] Level level_of(ClientId id, Cube cube) const {
-    return clients_.find(id) ? clients_[id.index].stream.cubes.level_of(cube) : no_level;
+    return engine_->clients.find(id) ? engine_->clients[id.index].stream.cubes.level_of(cube) : no_level;
   }
 
   /// The cubes that a client lacks or holds an old version of, for where it was last served.
   [[nodiscard]] std::size_t backlog(ClientId id) const {
-    return clients_.find(id) ? clients_[id.index].stream.cubes.size() : 0;
+    return engine_->clients.find(id) ? engine_->clients[id.index].stream.cubes.size() : 0;
   }
 
   /// About the bytes that a client's waiting records, patches and bodies will take in messages.
   [[nodiscard]] std::size_t waiting_bytes(ClientId id) const {
-    return clients_.find(id) ? clients_[id.index].stream.outbox.cost() : 0;
+    return engine_->clients.find(id) ? engine_->clients[id.index].stream.outbox.cost() : 0;
   }
 
   /// The cubes whose finest needed level the last update changed, as from Interest::update.
   [[nodiscard]] std::span<const CubeChange> needs(WorldId id) const& {
-    return worlds_.find(id) ? worlds_[id.index].needs : std::span<const CubeChange>();
+    return engine_->worlds.find(id) ? engine_->worlds[id.index].needs : std::span<const CubeChange>();
   }
   void needs(WorldId id) const&& = delete;
 
   /// Null for a stale id. It says what is needed of any cube, and how many are.
   [[nodiscard]] const Interest* interest(WorldId id) const& {
-    return worlds_.find(id) ? &worlds_[id.index].interest : nullptr;
+    return engine_->worlds.find(id) ? &engine_->worlds[id.index].interest : nullptr;
   }
   void interest(WorldId id) const&& = delete;
 
   /// The number by which a Mirror knows a body.
   [[nodiscard]] static std::uint64_t number_of(BodyId body) { return Client::number_of(body); }
 
-  [[nodiscard]] bool contains(ClientId id) const { return clients_.find(id) != nullptr; }
-  [[nodiscard]] std::size_t size() const { return clients_.size(); }
+  [[nodiscard]] bool contains(ClientId id) const { return engine_->clients.find(id) != nullptr; }
+  [[nodiscard]] std::size_t size() const { return engine_->clients.size(); }
 
   /// It takes one pass over the clients.
   [[nodiscard]] Counters counters() const {
-    return {.changes = released_.size() + cancelled_.size() + jobs_.size(),
-            .bytes = detail::bytes_of(worlds_, clients_, areas_, dispatch_, scheduler_, released_, cancelled_, jobs_)};
+    std::size_t bytes = engine_.bytes();
+    engine_->worlds.for_each(
+        [&](WorldId /*id*/, const World& world) { bytes += world.interest.counters().bytes + world.bodies.bytes(); });
+    return engine_->counters.with_bytes(bytes);
   }
+
+  /// Checks the server's own records, over every cube of every client. It is for tests.
+  [[nodiscard]] Result<> validate() const { return engine_->validate(); }
 
  private:
   using World = detail::ServerWorld<Entity>;
@@ -317,92 +299,20 @@ class StreamServer {
   static constexpr std::size_t least_message_size = 128;
   static constexpr std::size_t most_message_size = std::size_t{1} << 31;
 
-  StreamServer(const ServerOptions& options, Allocator allocator)
-      : options_(options),
-        allocator_(allocator),
-        worlds_(allocator),
-        clients_(allocator),
-        areas_(allocator),
-        dispatch_(options.max_message_size, allocator),
-        scheduler_(allocator),
-        released_(allocator),
-        cancelled_(allocator),
-        jobs_(allocator) {}
-
-  [[nodiscard]] Result<> check_place(WorldId id, const Bubble& bubble, const Point<double>& position) const {
-    if (worlds_.find(id) == nullptr) return Error{ErrorCode::stale, "world"};
-    return detail::first_error(
-        {worlds_[id.index].check_bubble(bubble), detail::check_served_position(bubble, position)});
-  }
-
-  [[nodiscard]] Result<> check_newcomer(WorldId id, const Bubble& bubble, const Point<double>& position) const {
-    if (clients_.size() + areas_.size() == Interest::max_observers) return Error{ErrorCode::too_many_observers, "join"};
-    return check_place(id, bubble, position);
-  }
-
   bool change(ClientId id, const auto& action) {
     if (!contains(id)) return false;
-    action(clients_[id.index]);
+    action(engine_->clients[id.index]);
     return true;
   }
 
-  void depart(const detail::ViewerPlace& place) {
-    worlds_[place.world.index].leave(place.observer);
-    --worlds_[place.world.index].users;
-  }
-
-  LODKIT_OUTLINE void start_afresh(Client& client, ClientId id) {
-    client.must_restart = false;
-    client.stream.restart(next_epoch_, dispatch_);
-    ++next_epoch_;
-    client.visitor.leave();
-    if (client.place && client.place->world == client.world) return;
-    std::uint64_t last_turn = 0;
-    if (client.place) {
-      last_turn = worlds_[client.place->world.index].last_turn_of(client.place->observer);
-      depart(*client.place);
-    }
-    World& world = worlds_[client.world.index];
-    world.add_user(client.bubble);
-    client.place = {client.world, world.join(client.bubble, id.index, last_turn)};
-    client.observer = world.interest.observer(client.place->observer);
-  }
-
-  LODKIT_OUTLINE void send_to(Client& client, const World& world, auto& payload_of) {
-    const WorldId id = client.world;
-    client.stream.serve(
-        *client.observer, dispatch_, served_,
-        [&](Cube cube, Level wanted) LODKIT_INLINE_LAMBDA { return world.ready_level(cube, wanted); },
-        [&](Cube cube, Level level) LODKIT_INLINE_LAMBDA -> decltype(auto) { return payload_of(id, cube, level); });
-  }
-
   bool change_cube(const CubeJob& job, const auto& action) {
-    World* const world = worlds_.find(job.world);
+    World* const world = engine_->worlds.find(job.world);
     if (world == nullptr || job.level >= BubbleSettings::max_levels) return false;
     action(*world);
     return true;
   }
 
-  void for_each_holding(WorldId id, Cube cube, const auto& visit) const {
-    if (worlds_.find(id) == nullptr) return;
-    worlds_[id.index].for_each_client_near(cube, [&](detail::Slot slot) {
-      const Level held = clients_[slot].stream.cubes.level_of(cube);
-      if (held != no_level) visit(slot, held);
-    });
-  }
-
-  ServerOptions options_;
-  Allocator allocator_;
-  detail::SlotMap<WorldId, World> worlds_;
-  detail::SlotMap<ClientId, Client> clients_;
-  detail::SlotMap<AreaId, detail::ViewerPlace> areas_;
-  detail::Dispatch dispatch_;
-  detail::JobScheduler scheduler_;
-  detail::Array<CubeJob> released_;
-  detail::Array<CubeJob> cancelled_;
-  detail::Array<CubeJob> jobs_;
-  std::uint32_t next_epoch_ = 0;  ///< Over all clients, so that one which rejoins may keep its Mirror.
-  Served served_;                 ///< The last client's, for its ListsResult.
+  detail::Owned<detail::ServerEngine<Entity>> engine_;
 };
 
 }  // namespace lodkit

@@ -183,6 +183,23 @@ class Catalogue {
     return list;
   }
 
+  /// Checks that each body is listed under its parent, and can be found from its own position. It is for tests.
+  [[nodiscard]] Result<> validate() const {
+    for (Slot slot = 0; slot < ids_.end(); ++slot) {
+      const Record& record = records_[slot];
+      if (!record.entity) continue;
+      std::uint32_t listed = 0;
+      for (Slot child = record.children.first; child != detail::none; child = records_[child].link.next)
+        listed += records_[child].parent == slot ? 1U : 0U;
+      if (listed != record.children.count) return Error{ErrorCode::broken_invariant, "a body's children", slot};
+      bool is_found = false;
+      const detail::SplitPoint at{.base = record.position};
+      for_each_candidate(record.parent, at, at, [&](Slot near) { is_found = is_found || near == slot; });
+      if (!is_found) return Error{ErrorCode::broken_invariant, "a body's place in the grid", slot};
+    }
+    return {};
+  }
+
   [[nodiscard]] std::size_t bytes() const { return detail::bytes_of(ids_, records_, grid_); }
 
  private:

@@ -69,6 +69,13 @@ class Mirror {
   [[nodiscard]] bool is_inside(std::uint64_t body) const { return client_.bodies.find(body) != nullptr; }
   [[nodiscard]] std::size_t body_count() const { return client_.bodies.size(); }
 
+  /// Checks the mirror's own records, in one pass over the bubble. It is for tests.
+  [[nodiscard]] Result<> validate() const {
+    std::size_t held = 0;
+    for_each_cube([&](Cube /*cube*/, Level /*level*/) { ++held; });
+    return held == cube_count() ? Result<>() : Error{ErrorCode::broken_invariant, "the count of cubes"};
+  }
+
   [[nodiscard]] std::size_t bytes() const { return detail::bytes_of(client_, lists_); }
 
  private:

@@ -128,6 +128,12 @@ class SlotMap {
     }
   }
 
+  void for_each(const auto& visit) const {
+    for (Slot slot = 0; slot < ids_.end(); ++slot) {
+      if (values_[slot]) visit(id_at(slot), *values_[slot]);
+    }
+  }
+
   /// By whole pages, so that no value moves.
   void shrink_to_fit() {
     ids_.shrink_to_fit();

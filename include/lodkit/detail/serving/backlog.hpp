@@ -59,6 +59,17 @@ class Backlog {
     return from;
   }
 
+  [[nodiscard]] Result<> validate() const {
+    if (!is_placed()) return {};
+    std::size_t pending = 0;
+    for (std::uint32_t cell = 0; cell < window.volume(); ++cell) {
+      const Level wanted = walk.levels().level_of(window.cube_in(cell));
+      if (held[cell] < wanted) return Error{ErrorCode::broken_invariant, "a client's level of a cube", cell};
+      pending += held[cell] > wanted ? 1U : 0U;
+    }
+    return pending == size_ ? Result<>() : Error{ErrorCode::broken_invariant, "the count of pending cubes"};
+  }
+
   [[nodiscard]] std::size_t bytes() const { return bytes_of(held, walk) + (observer ? observer->bytes() : 0); }
 
  private:

@@ -52,8 +52,6 @@ class ClientStream {
       outbox.shrink_to_fit();
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(cubes, outbox); }
-
  private:
   static constexpr double outbox_share = 0.5;            ///< Of the budget, while cubes wait for it too.
   static constexpr std::size_t usual_cube_overhead = 3;  ///< Its number, and its payload's size.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../../bubble/bubble_settings.hpp"
+#include "../../core/counters.hpp"
 #include "../bubble/held_cubes.hpp"
 #include "../containers/array.hpp"
 #include "../containers/flat_map.hpp"
@@ -17,6 +18,7 @@ class CubeCounts {
   /// One observer's cubes go from one level to another.
   void apply(Level from, Level to, const auto& cubes) {
     Finder finder{*this};
+    applied_ += cubes.size();
     make_room(log_, log_.size() + cubes.size(), ~std::size_t{0});
     for (const Cube cube : cubes) {
       Brick& brick = finder.brick_of(cube);
@@ -44,6 +46,7 @@ class CubeCounts {
   /// Swaps `changes` for the net changes since the last call, in the order in which the cubes were first touched.
   void flush(Array<CubeChange>& changes) {
     Finder finder{*this};
+    flushed_ = {.examined = std::exchange(applied_, 0), .decided = log_.size()};
     CubeChange* kept = log_.data();
     for (const CubeChange& change : log_) {
       Brick& brick = finder.brick_of(change.cube);
@@ -55,6 +58,7 @@ class CubeCounts {
     }
     log_.resize(static_cast<std::size_t>(kept - log_.data()));
     changes.swap(log_);
+    flushed_.changes = changes.size();
     // A crowd that joined at once should not cost its list's memory for ever.
     if (log_.capacity() > greater<std::size_t>(most_spare_factor * changes.size(), always_kept)) log_.discard();
     log_.clear();
@@ -75,6 +79,9 @@ class CubeCounts {
     for (const unsigned level : SetBits{brick.levels}) count += brick.planes[level]->counts[brick_cell_of(cube)];
     return count;
   }
+
+  /// The cubes that have been in a delta, and those whose finest level was worked out, up to the last flush.
+  [[nodiscard]] Counters counters() const { return flushed_; }
 
   /// As of the last flush.
   [[nodiscard]] std::size_t needed() const { return *needed_; }
@@ -172,6 +179,8 @@ class CubeCounts {
   Array<CubeChange> log_;
   Array<Cube> emptied_;
   ResetOnMove<> needed_;
+  std::size_t applied_ = 0;
+  Counters flushed_;
 };
 
 }  // namespace lodkit::detail

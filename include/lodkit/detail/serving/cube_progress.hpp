@@ -98,11 +98,16 @@ class CubeProgress {
     cancel_unneeded(interest, cancel);
   }
 
-  void shrink_to_fit() { shrink_each(states_, jobs_, failures_, retries_, chronic_retries_, reported_, releases_); }
-
-  [[nodiscard]] std::size_t bytes() const {
-    return bytes_of(states_, jobs_, failures_, retries_, chronic_retries_, reported_, releases_);
+  [[nodiscard]] Result<> validate() const {
+    for (const RunningJob& job : jobs_.all()) {
+      const CubeState state = states_[job.cube];
+      if (state.is_running == 0 || state.is_backing_off != 0) return Error{ErrorCode::broken_invariant, "a job's cube"};
+      if (jobs_.owner_of(job.cube) != job.owner) return Error{ErrorCode::broken_invariant, "the index of jobs"};
+    }
+    return {};
   }
+
+  void shrink_to_fit() { shrink_each(states_, jobs_, failures_, retries_, chronic_retries_, reported_, releases_); }
 
  private:
   void change(Cube cube, const auto& on_change, const auto& edit) {

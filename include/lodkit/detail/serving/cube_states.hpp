@@ -53,8 +53,6 @@ class CubeStates {
     bricks_.shrink_to_fit();
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(by_key_, bricks_); }
-
  private:
   struct Brick {
     CubeState cells[cells_a_brick];

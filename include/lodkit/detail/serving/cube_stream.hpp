@@ -81,6 +81,7 @@ class CubeStream {
     if (tick.postponed_count > 0) wake_postponed(tick);
   }
 
+  [[nodiscard]] Result<> validate() const { return backlog_.validate(); }
   [[nodiscard]] std::size_t bytes() const { return bytes_of(backlog_, edits_); }
 
  private:

@@ -45,8 +45,6 @@ class CubeTimers {
     serials_.shrink_to_fit();
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(heap_, serials_); }
-
  private:
   struct Timer {
     std::uint64_t due;

@@ -73,10 +73,6 @@ class Dispatch {
     served.refused = refused;
   }
 
-  [[nodiscard]] std::size_t bytes() const {
-    return bytes_of(changes, refused, parcels_, cube_sizes_, payloads_, gained_, buffer_, ends_, messages_);
-  }
-
  private:
   struct Progress {
     std::size_t parcels = 0;

@@ -21,6 +21,8 @@ class JobScheduler {
     if (waiting_.size() > before) world.count_jobs_out();
   }
 
+  [[nodiscard]] std::size_t waiting_count() const { return waiting_.size(); }
+
   /// Appends up to `most` jobs from the worlds that were added, and forgets those.
   void start(std::size_t most, Array<CubeJob>& jobs) {
     for (Waiting& waiting : waiting_) waiting.take_rank();
@@ -41,7 +43,6 @@ class JobScheduler {
   }
 
   void shrink_to_fit() { waiting_.discard(); }
-  [[nodiscard]] std::size_t bytes() const { return waiting_.bytes(); }
 
  private:
   struct Waiting {

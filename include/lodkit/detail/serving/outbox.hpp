@@ -31,7 +31,7 @@ class Outbox {
   [[nodiscard]] bool has_room_for(const Parcel& parcel) const { return weight_with(parcel) <= limit_; }
 
   void push(const Parcel& parcel) {
-    count(parcel, true);
+    totals_.count(parcel, true);
     if (!parcel.has_key()) {
       append(parcel);
       return;
@@ -82,6 +82,18 @@ class Outbox {
             [](const Parcel& parcel) { return parcel.kind != Parcel::Kind::record || parcel.cube; });
   }
 
+  [[nodiscard]] Result<> validate() const {
+    Totals found;
+    for (std::size_t start = head_; start < log_.size(); start = entry_at(start).end) {
+      const Parcel parcel = entry_at(start).parcel;
+      if (parcel.is_sent()) found.count(parcel, true);
+      const Keyed* const keyed = parcel.has_key() ? by_key_.find(*parcel.number) : nullptr;
+      if (parcel.has_key() && (keyed == nullptr || keyed->record != start))
+        return Error{ErrorCode::broken_invariant, "the index of keys"};
+    }
+    return found == totals_ ? Result<>() : Error{ErrorCode::broken_invariant, "an outbox's totals"};
+  }
+
   void shrink_to_fit() {
     compact();
     log_.shrink_to_fit();
@@ -110,6 +122,19 @@ class Outbox {
     std::size_t bodies = 0;
     std::size_t patches = 0;
     std::size_t cube_records = 0;
+
+    bool operator==(const Totals&) const = default;
+
+    void count(const Parcel& parcel, bool is_added) {
+      const auto change = [is_added](std::size_t& total, std::size_t by) {
+        total = is_added ? total + by : total - by;
+      };
+      change(cost, parcel.cost());
+      change(weight, weight_of(parcel));
+      if (parcel.is_body()) change(bodies, 1);
+      if (parcel.kind == Parcel::Kind::patch) change(patches, 1);
+      if (parcel.is_cube_record()) change(cube_records, 1);
+    }
   };
 
   /// A key's place, and its share of a hash table that may be a quarter full.
@@ -118,15 +143,6 @@ class Outbox {
 
   static std::size_t weight_of(const Parcel& parcel) {
     return parcel.cost() + (parcel.cube ? sizeof(Cube) : 0) + (parcel.has_key() ? key_weight : 0);
-  }
-
-  void count(const Parcel& parcel, bool is_added) {
-    const auto change = [is_added](std::size_t& total, std::size_t by) { total = is_added ? total + by : total - by; };
-    change(totals_.cost, parcel.cost());
-    change(totals_.weight, weight_of(parcel));
-    if (parcel.is_body()) change(totals_.bodies, 1);
-    if (parcel.kind == Parcel::Kind::patch) change(totals_.patches, 1);
-    if (parcel.is_cube_record()) change(totals_.cube_records, 1);
   }
 
   [[nodiscard]] Entry entry_at(std::size_t start) const {
@@ -194,7 +210,7 @@ class Outbox {
   }
 
   void drop(const Entry& entry) {
-    count(entry.parcel, false);
+    totals_.count(entry.parcel, false);
     Parcel::mark_dropped(log_[entry.start]);
   }
 

@@ -55,8 +55,6 @@ class RunningJobs {
     by_cube_.shrink_to_fit();
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(jobs_, by_cube_); }
-
  private:
   Array<RunningJob> jobs_;
   FlatMap<Cube, std::size_t, std::hash<Cube>> by_cube_;

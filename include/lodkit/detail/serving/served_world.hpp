@@ -17,8 +17,9 @@ struct JobShare {
 /// One world of a StreamServer: its viewers, which are clients and areas, and the cubes that each still waits for.
 class ServedWorld {
  public:
-  ServedWorld(const ServerOptions& options, Allocator allocator)
-      : interest(allocator),
+  /// The game can copy things out of `interest` that outlive the server, so that takes the game's own allocator.
+  ServedWorld(const ServerOptions& options, Allocator allocator, Allocator games_own)
+      : interest(games_own),
         viewers_(allocator),
         progress_(options.grace_updates, allocator),
         generates_(options.generates) {}
@@ -135,12 +136,12 @@ class ServedWorld {
     return job;
   }
 
+  [[nodiscard]] Result<> validate() const { return first_error({interest.validate(), progress_.validate()}); }
+
   void shrink_to_fit() {
     needs = {};
     shrink_each(interest, progress_);
   }
-
-  [[nodiscard]] std::size_t bytes() const { return interest.counters().bytes + bytes_of(viewers_, progress_); }
 
  private:
   /// A client or an area, beside its observer.
@@ -148,8 +149,6 @@ class ServedWorld {
     OutwardWalk walk;  ///< Over the cubes that may need a job.
     Slot client = none;
     JobShare share{};
-
-    [[nodiscard]] std::size_t bytes() const { return walk.bytes(); }
   };
 
   void follow(OutwardWalk& walk, Cube center, const BubbleDelta& delta) {
