@@ -98,7 +98,8 @@ LODKIT_INLINE constexpr double rounded_down(double x) {
   return static_cast<double>(toward_zero - (x < static_cast<double>(toward_zero) ? 1 : 0));
 }
 
-/// std::popcount is a library call unless the whole program is built for a newer processor.
+/// std::popcount is a library call unless the whole program is built for a newer processor. This adds up the bits in
+/// pairs, then in fours and then in bytes.
 LODKIT_INLINE constexpr std::size_t count_bits(std::uint64_t mask) {
   mask -= mask >> 1 & 0x5555555555555555;
   mask = (mask & 0x3333333333333333) + (mask >> 2 & 0x3333333333333333);
