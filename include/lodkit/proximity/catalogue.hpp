@@ -194,7 +194,7 @@ class Catalogue {
       if (listed != record.children.count) return Error{ErrorCode::broken_invariant, "a body's children", slot};
       bool is_found = false;
       const detail::SplitPoint at{.base = record.position};
-      for_each_candidate(record.parent, at, at, [&](Slot near) { is_found = is_found || near == slot; });
+      for_each_candidate(record.parent, at, at, [&](Slot candidate) { is_found = is_found || candidate == slot; });
       if (!is_found) return Error{ErrorCode::broken_invariant, "a body's place in the grid", slot};
     }
     return {};
