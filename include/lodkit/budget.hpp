@@ -1,6 +1,6 @@
 #pragma once
 
-#include "detail/budget/tracked_budget.hpp"
+#include "detail/budget/budget_engine.hpp"
 #include "tracker.hpp"
 
 namespace lodkit {
@@ -26,7 +26,7 @@ class Budget : private Tracker<V, Entity> {
 
   /// It starts with no limit.
   Budget() : Budget(Allocator()) {}
-  explicit Budget(Allocator allocator) : Base(allocator), accounts_(allocator) {}
+  explicit Budget(Allocator allocator) : Base(allocator), engine_(allocator) {}
 
   static Result<Budget> make(const BudgetOptions& options, Allocator allocator = {}) {
     Budget budget(allocator);
@@ -37,8 +37,8 @@ class Budget : private Tracker<V, Entity> {
   /// It holds from the next update. Infinity means none. A negative or NaN limit is refused.
   Result<> set_limit(double limit) {
     if (const auto valid = detail::check_not_negative(limit, "limit"); !valid) return valid;
-    must_solve_ = must_solve_ || limit != limit_;
-    limit_ = limit;
+    engine_->must_solve = engine_->must_solve || limit != engine_->limit;
+    engine_->limit = limit;
     return {};
   }
 
@@ -48,7 +48,7 @@ class Budget : private Tracker<V, Entity> {
     if (const auto valid = detail::check_costs(policy, costs); !valid) return valid.error();
     const PolicyId id = Base::add_policy(policy);
     if (id == PolicyId()) return Error{ErrorCode::out_of_range, "the number of policies"};
-    accounts_.set_costs(id, policy, costs);
+    engine_->set_costs(id, policy, costs);
     return id;
   }
 
@@ -57,44 +57,44 @@ class Budget : private Tracker<V, Entity> {
   Result<> replace_policy(PolicyId id, const Policy& policy, const Costs& costs) {
     if (const auto valid = detail::check_costs(policy, costs); !valid) return valid;
     if (!Base::replace_policy(id, policy)) return Error{ErrorCode::stale, "id"};
-    for (detail::Slot slot = 0; slot < table().handles.end(); ++slot) {
-      if (table().objects[slot].policy == id.index) accounts_.withdraw(table(), slot);
+    for (detail::Slot slot = 0; slot < tracked().handles.end(); ++slot) {
+      if (tracked().objects[slot].policy == id.index) engine_->withdraw(tracked(), slot);
     }
-    accounts_.set_costs(id, policy, costs);
+    engine_->set_costs(id, policy, costs);
     return {};
   }
 
   template <class Object = Instance<V>>
   Handle add(Entity value, PolicyId policy, const Object& object) {
     const Handle handle = Base::add(std::move(value), policy, object);
-    if (contains(handle)) accounts_.open(handle.index);
+    if (contains(handle)) engine_->open(handle.index);
     return handle;
   }
 
   bool remove(Handle handle) {
     if (!contains(handle)) return false;
-    accounts_.withdraw(table(), handle.index);
-    must_solve_ = true;
+    engine_->withdraw(tracked(), handle.index);
+    engine_->must_solve = true;
     return Base::remove(handle);
   }
 
   bool set_policy(Handle handle, PolicyId policy) {
-    return table().policies.knows(policy) && edit(handle, [](detail::Account& /*account*/) {}) &&
+    return tracked().policies.knows(policy) && edit(handle, [](detail::Account& /*account*/) {}) &&
            Base::set_policy(handle, policy);
   }
 
   void reserve(std::size_t count) {
     Base::reserve(count);
-    if (count <= max_objects) accounts_.reserve(count);
+    if (count <= max_objects) engine_->reserve(count);
   }
 
   void clear() {
-    for (detail::Slot slot = table().handles.end(); slot-- > 0;) remove(table().handles.handle_at(slot));
+    for (detail::Slot slot = tracked().handles.end(); slot-- > 0;) remove(tracked().handles.handle_at(slot));
   }
 
   void shrink_to_fit() {
     Base::shrink_to_fit();
-    accounts_.shrink(table().handles.end());
+    engine_->shrink(tracked().handles.end());
   }
 
   using Base::force;  ///< A forced object is exempt.
@@ -128,7 +128,7 @@ class Budget : private Tracker<V, Entity> {
   /// The engine's own culling result, for the next update. An unseen object costs nothing, and has the level that it
   /// would have if it were seen.
   bool set_seen(Handle handle, bool seen) {
-    if (contains(handle) && accounts_[handle.index].seen == seen) return true;
+    if (contains(handle) && (*engine_)[handle.index].seen == seen) return true;
     return edit(handle, [&](detail::Account& account) { account.seen = seen; });
   }
 
@@ -136,28 +136,23 @@ class Budget : private Tracker<V, Entity> {
   template <Views T>
   std::span<const Change> update(const T& views, const RunOptions& options = {}) & {
     const auto list = detail::span_for<real_of<V>>(views);
-    counters_ = {};
+    engine_->counters = {};
     if (!detail::expect_valid(list)) return {};
-    const bool any_change = table().set_views(list);
-    table().changes.clear();
-    if (!any_change && !must_solve_) return {};
-    must_solve_ = false;
-    counters_ = accounts_.run_frame(table(), limit_, options);
-    excess_ = detail::greater(total() - limit_, 0.0);
-    return table().changes.all();
+    engine_->counters = engine_->update(tracked(), list, options);
+    return tracked().changes.all();
   }
 
   /// The cost of the seen objects' levels, as of the last update.
-  [[nodiscard]] double total() const { return accounts_.total(); }
+  [[nodiscard]] double total() const { return engine_->total; }
   /// How far the cheapest levels and the exempt objects pass the limit.
-  [[nodiscard]] double excess() const { return excess_; }
-  [[nodiscard]] double limit() const { return limit_; }
+  [[nodiscard]] double excess() const { return engine_->excess; }
+  [[nodiscard]] double limit() const { return engine_->limit; }
 
   [[nodiscard]] Level level(Handle handle) const {
-    return contains(handle) ? accounts_.level_at(handle.index) : no_level;
+    return contains(handle) ? engine_->level_at(handle.index) : no_level;
   }
 
-  [[nodiscard]] auto levels() const& { return table().template items<Item>(accounts_); }
+  [[nodiscard]] auto levels() const& { return tracked().template items<Item>(*engine_); }
   void levels() const&& = delete;
 
   using Base::contains;
@@ -170,25 +165,23 @@ class Budget : private Tracker<V, Entity> {
   void tracker() const&& = delete;
 
   [[nodiscard]] Result<> validate() const {
-    return detail::first_error({Base::validate(), accounts_.validate(table())});
+    return detail::first_error({Base::validate(), engine_->validate(tracked())});
   }
-  [[nodiscard]] Counters counters() const { return counters_.with_bytes(bytes_of(table(), accounts_)); }
+  [[nodiscard]] Counters counters() const {
+    return engine_->counters.with_bytes(Base::counters().bytes + engine_.bytes());
+  }
 
  private:
-  auto& table() { return detail::TrackerAccess::table(static_cast<Base&>(*this)); }
-  [[nodiscard]] const auto& table() const { return detail::TrackerAccess::table(tracker()); }
+  auto& tracked() { return detail::TrackerAccess::engine(static_cast<Base&>(*this)); }
+  [[nodiscard]] const auto& tracked() const { return detail::TrackerAccess::engine(tracker()); }
 
   bool edit(Handle handle, const auto& change) {
     if (!contains(handle)) return false;
-    accounts_.edit(table(), handle.index, change);
+    engine_->edit(tracked(), handle.index, change);
     return true;
   }
 
-  detail::TrackedBudget<real_of<V>, Entity> accounts_;
-  double limit_ = BudgetOptions().limit;
-  double excess_ = 0;
-  Counters counters_;
-  bool must_solve_ = false;  ///< After a change that wakes no object.
+  detail::Owned<detail::BudgetEngine<real_of<V>, Entity>> engine_;
 };
 
 }  // namespace lodkit

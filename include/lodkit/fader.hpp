@@ -137,7 +137,7 @@ class Fader {
     busy_.keep_if([&](FaderHandle /*handle*/) -> Light& { return removed; },
                   [&](FaderHandle handle) { return contains(handle); });
     busy_.shrink_to_fit();
-    lights_.resize(detail::TrackerAccess::table(tracker_).handles.end());
+    lights_.resize(detail::TrackerAccess::engine(tracker_).handles.end());
     lights_.shrink_to_fit();
     changes_.discard();
   }

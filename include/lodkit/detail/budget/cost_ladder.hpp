@@ -188,8 +188,6 @@ class CostLadder {
     return key_of_step(object, factor_of_step(object, to, held));
   }
 
-  [[nodiscard]] std::size_t bytes() const { return rungs_.bytes(); }
-
  private:
   struct Rung {
     double cost = 0;

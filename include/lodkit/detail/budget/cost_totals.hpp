@@ -1,6 +1,5 @@
 #pragma once
 
-#include "../containers/array.hpp"
 #include "../containers/exact_sum.hpp"
 #include "cost_ladder.hpp"
 
@@ -29,25 +28,25 @@ class CostTotals {
   using Sum = ExactSum<-160, 148>;
 
   LODKIT_INLINE void add(const Charge& charge) {
-    (*cheapest_).add(charge.cheapest);
-    (*held_).add(charge.held);
-    (*wanted_).add(charge.wanted);
+    cheapest_.add(charge.cheapest);
+    held_.add(charge.held);
+    wanted_.add(charge.wanted);
   }
 
   LODKIT_INLINE void subtract(const Charge& charge) {
-    (*cheapest_).subtract(charge.cheapest);
-    (*held_).subtract(charge.held);
-    (*wanted_).subtract(charge.wanted);
+    cheapest_.subtract(charge.cheapest);
+    held_.subtract(charge.held);
+    wanted_.subtract(charge.wanted);
   }
 
   LODKIT_INLINE void replace_held(double before, double after) {
-    (*held_).subtract(before);
-    (*held_).add(after);
+    held_.subtract(before);
+    held_.add(after);
   }
 
   /// For a client that adds its objects up afresh.
   void assign(const Charge& total) {
-    for (ResetOnMove<Sum>* sum : {&cheapest_, &held_, &wanted_}) **sum = {};
+    for (Sum* sum : {&cheapest_, &held_, &wanted_}) *sum = {};
     add({lesser(total.cheapest, largest_term), lesser(total.held, largest_term), lesser(total.wanted, largest_term)});
   }
 
@@ -62,7 +61,7 @@ class CostTotals {
     sums_exactly_ = sums_exactly_ && CostLadder::is_round(weight);
   }
 
-  [[nodiscard]] double held() const { return (*held_).value(); }
+  [[nodiscard]] double held() const { return held_.value(); }
 
   /// For a solve. Where sums round, the engine may add the costs up in another order, so a little is kept back.
   [[nodiscard]] BudgetTotals within(double limit) const {
@@ -71,18 +70,18 @@ class CostTotals {
     constexpr double no_limit = 1e300;
     const bool exact = sums_exactly_ && limit < most_exact_limit;
     return {.limit = is_finite(limit) ? limit * (exact ? 1 : 1 - kept_back) : no_limit,
-            .cheapest = (*cheapest_).value(),
+            .cheapest = cheapest_.value(),
             .held = held(),
-            .wanted = (*wanted_).value(),
+            .wanted = wanted_.value(),
             .least_step = least_step_ * least_weight_ * (exact ? 1 : 1 - kept_back)};
   }
 
  private:
   static constexpr double largest_term = 0x1p147;
 
-  ResetOnMove<Sum> cheapest_;
-  ResetOnMove<Sum> held_;
-  ResetOnMove<Sum> wanted_;
+  Sum cheapest_;
+  Sum held_;
+  Sum wanted_;
   double least_step_ = most_cost;
   double least_weight_ = 1;
   bool sums_exactly_ = true;

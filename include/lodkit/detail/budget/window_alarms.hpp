@@ -38,8 +38,6 @@ class WindowAlarms {
     }
   }
 
-  [[nodiscard]] std::size_t bytes() const { return alarms_.bytes(); }
-
  private:
   static constexpr int half_bits = 16;
   static constexpr std::int32_t last_grain = past_every_step >> window_grain_bits;

@@ -10,7 +10,7 @@ struct TrackerExplainer {
   template <class V, class Entity>
   static Explanation explain(const Tracker<V, Entity>& tracker, Handle handle) {
     if (tracker.level(handle) == no_level) return {};
-    const auto& table = TrackerAccess::table(tracker);
+    const auto& table = TrackerAccess::engine(tracker);
     const auto& record = table.objects[handle.index];
     const Level forced = table.has_level(record, record.forced) ? record.forced : no_level;
     return explain(table.policies[record.policy], table.policies.views(), *tracker.instance(handle), record.level,

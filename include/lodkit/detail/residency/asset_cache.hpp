@@ -26,7 +26,13 @@ struct Demand {
 class AssetCache {
  public:
   AssetCache(const ResidencyOptions& options, Allocator allocator)
-      : options_(options), table_(allocator), plan_(allocator), loader_(allocator), removals_(allocator) {}
+      : options_(options),
+        table_(allocator),
+        plan_(table_, allocator),
+        loader_(table_, options_, allocator),
+        removals_(allocator) {}
+  AssetCache(const AssetCache&) = delete;
+  AssetCache& operator=(const AssetCache&) = delete;
 
   [[nodiscard]] const AssetTable& table() const { return table_; }
   [[nodiscard]] std::uint64_t memory_limit() const { return options_.memory_limit; }
@@ -38,6 +44,9 @@ class AssetCache {
 
   /// See AssetLoader::yields_to_seen.
   void yield_to_seen() { loader_.yields_to_seen = true; }
+
+  /// For a cache that has no models yet.
+  void set_options(const ResidencyOptions& options) { options_ = options; }
 
   void set_memory_limit(std::uint64_t limit) {
     options_.memory_limit = limit;
@@ -61,11 +70,11 @@ class AssetCache {
     for (Slot index = model.first; index < end; ++index) {
       set_demand(index, {});
       table_.set_spare(index, Spare::kept);
-      loader_.queue.set(table_, index, 0);
+      loader_.queue.set(index, 0);
     }
-    plan_.restate(table_, slot);
+    plan_.restate(slot);
     table_.reorder(slot, order);
-    for (Slot index = model.first; index < end; ++index) loader_.alarms.enter(table_, index);
+    for (Slot index = model.first; index < end; ++index) loader_.alarms.enter(index);
     note_change(slot);
   }
 
@@ -82,7 +91,7 @@ class AssetCache {
       set_demand(index, {});
       table_.set_state(index, AssetState::absent);
     }
-    plan_.restate(table_, slot);
+    plan_.restate(slot);
     plan_.note_change(slot);
     table_.remove(slot);
     return {};
@@ -153,7 +162,7 @@ class AssetCache {
     if (succeeded) {
       asset.back_off = {};
     } else {
-      loader_.alarms.set(table_, index, loader_.frame + asset.back_off.fail(options_.retry_updates));
+      loader_.alarms.set(index, loader_.frame + asset.back_off.fail(options_.retry_updates));
     }
     if (!succeeded || table_.models[asset.model].suspect != 0) note_failures(index);
     return Arrival::accepted;
@@ -172,7 +181,7 @@ class AssetCache {
   /// Gives back what removed models and busy updates took, down to the highest model and asset in use, in one pass
   /// over the models. The last update's lists stay valid, so their memory goes back over the next two updates.
   void shrink_to_fit() {
-    loader_.shrink_to_fit(table_);
+    loader_.shrink_to_fit();
     table_.shrink_to_fit();
     plan_.shrink_to(table_.ids.end());
     removals_.shrink_to_fit();
@@ -187,8 +196,8 @@ class AssetCache {
     start_lists();
     ++loader_.frame;
     ring_alarms();
-    const bool limit_or_demand_changed = plan_.run(table_, options_.memory_limit);
-    if (limit_or_demand_changed || !table_.dirty.empty()) loader_.run(table_, options_, on_shown);
+    const bool limit_or_demand_changed = plan_.run(options_.memory_limit);
+    if (limit_or_demand_changed || !table_.dirty.empty()) loader_.run(on_shown);
   }
 
   /// The level that objects which want this one would show now, or `no_level`.
@@ -238,8 +247,7 @@ class AssetCache {
   [[nodiscard]] bool is_resident(Slot index) const { return table_.assets[index].state == AssetState::resident; }
   [[nodiscard]] bool keeps_failing(Slot index) const { return table_.assets[index].back_off.is_chronic(); }
   [[nodiscard]] bool has_limit() const { return options_.memory_limit != ~std::uint64_t{0}; }
-  [[nodiscard]] std::uint64_t pinned_bytes() const { return *pinned_bytes_; }
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(table_, plan_, loader_, removals_); }
+  [[nodiscard]] std::uint64_t pinned_bytes() const { return pinned_bytes_; }
 
  private:
   struct Removal {
@@ -286,14 +294,14 @@ class AssetCache {
     if (has_bit(model.pinned, index - model.first) == pinned) return;
     set_bit(model.pinned, index - model.first, pinned);
     const std::uint64_t size = table_.assets[index].bytes;
-    *pinned_bytes_ = pinned ? *pinned_bytes_ + size : *pinned_bytes_ - size;
+    pinned_bytes_ = pinned ? pinned_bytes_ + size : pinned_bytes_ - size;
     note_change(slot);
   }
 
   /// A failed asset may be tried again, a load with no room is cancelled, and a resident asset is pinned if it is still
   /// held.
   void ring_alarms() {
-    for (Slot index = loader_.alarms.top(table_); index != none; index = loader_.alarms.top(table_)) {
+    for (Slot index = loader_.alarms.top(); index != none; index = loader_.alarms.top()) {
       Asset& asset = table_.assets[index];
       if (asset.alarm > loader_.frame) return;
       asset.alarm = 0;
@@ -301,7 +309,7 @@ class AssetCache {
         table_.set_state(index, AssetState::absent);
         note_failures(index);
       } else if (asset.state == AssetState::loading) {
-        if (!has_bit(table_.models[asset.model].planned, table_.place_of(index))) loader_.give_up(table_, index);
+        if (!has_bit(table_.models[asset.model].planned, table_.place_of(index))) loader_.give_up(index);
       } else {
         set_pinned(index, asset.holds > 0);
       }
@@ -312,7 +320,7 @@ class AssetCache {
   AssetTable table_;
   MemoryPlan plan_;
   AssetLoader loader_;
-  ResetOnMove<std::uint64_t> pinned_bytes_;
+  std::uint64_t pinned_bytes_ = 0;
   Array<Removal> removals_;  ///< What removed models had, for the next update's lists.
   int updates_to_trim_ = 0;
 };

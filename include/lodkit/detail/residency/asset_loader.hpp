@@ -10,12 +10,14 @@ namespace lodkit::detail {
 /// Nothing is given up until its room is needed.
 class AssetLoader {
  public:
-  explicit AssetLoader(Allocator allocator)
+  AssetLoader(AssetTable& table, const ResidencyOptions& options, Allocator allocator)
       : loads(allocator),
         cancels(allocator),
         evictions(allocator),
-        queue(allocator),
-        alarms(allocator),
+        queue(table, allocator),
+        alarms(table, allocator),
+        table_(table),
+        options_(options),
         blocked_(allocator) {}
 
   /// A hold on an asset that is neither shown nor planned outlasts any fade after this many updates. It is then pinned.
@@ -35,21 +37,21 @@ class AssetLoader {
   bool yields_to_seen = false;
 
   /// Calls `on_shown(index)` whenever a wanted asset's `shown` changes.
-  void run(AssetTable& table, const ResidencyOptions& options, const auto& on_shown) {
+  void run(const auto& on_shown) {
     const auto refresh_all = [&] {
-      table.dirty.drain_as_stack([&](Slot slot) -> Model& { return table.models[slot]; },
-                                 [&](Slot slot) { refresh(table, slot, on_shown); });
+      table_.dirty.drain_as_stack([&](Slot slot) -> Model& { return table_.models[slot]; },
+                                  [&](Slot slot) { refresh(slot, on_shown); });
     };
-    is_shrinking_ = is_shrinking_ || options.memory_limit < last_limit_;
-    last_limit_ = options.memory_limit;
+    is_shrinking_ = is_shrinking_ || options_.memory_limit < last_limit_;
+    last_limit_ = options_.memory_limit;
     do {
       refresh_all();
-      while (table.committed() > options.memory_limit && give_up_one(table, Spare::load)) refresh_all();
-      const std::uint64_t awaited = start_loads(table, options, refresh_all);
-      const std::uint64_t needed = table.committed() + awaited;
-      if (needed > options.memory_limit) step_down(table, needed - options.memory_limit);
-    } while (!table.dirty.empty());
-    if (table.in_flight() == 0 && table.used() <= last_limit_) is_shrinking_ = false;
+      while (table_.committed() > options_.memory_limit && give_up_one(Spare::load)) refresh_all();
+      const std::uint64_t awaited = start_loads(refresh_all);
+      const std::uint64_t needed = table_.committed() + awaited;
+      if (needed > options_.memory_limit) step_down(needed - options_.memory_limit);
+    } while (!table_.dirty.empty());
+    if (table_.in_flight() == 0 && table_.used() <= options_.memory_limit) is_shrinking_ = false;
   }
 
   /// The nearest of `places`, which is not empty. Of two as near, the coarser wins.
@@ -63,20 +65,18 @@ class AssetLoader {
   }
 
   /// Cancels or evicts.
-  void give_up(AssetTable& table, Slot index) {
-    Array<AssetRequest>& list = table.assets[index].state == AssetState::loading ? cancels : evictions;
-    list.push_back(table.request_for(index));
-    table.set_state(index, AssetState::absent);
+  void give_up(Slot index) {
+    Array<AssetRequest>& list = table_.assets[index].state == AssetState::loading ? cancels : evictions;
+    list.push_back(table_.request_for(index));
+    table_.set_state(index, AssetState::absent);
   }
 
   /// It leaves the lists of requests, which the caller may still be reading.
-  void shrink_to_fit(const AssetTable& table) {
-    queue.shrink_to_fit(table);
-    alarms.shrink_to_fit(table);
+  void shrink_to_fit() {
+    queue.shrink_to_fit();
+    alarms.shrink_to_fit();
     blocked_.discard();
   }
-
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(loads, cancels, evictions, queue, alarms, blocked_); }
 
  private:
   struct Blocked {
@@ -95,8 +95,8 @@ class AssetLoader {
     return own_or_coarser | (finer != 0 ? bit_at(nearest(finer, wanted)) : 0);
   }
 
-  void refresh(AssetTable& table, Slot slot, const auto& on_shown) {
-    Model& model = table.models[slot];
+  void refresh(Slot slot, const auto& on_shown) {
+    Model& model = table_.models[slot];
     model.leaving &= ~model.planned;
     std::uint64_t priorities[max_levels];
     std::fill_n(priorities, model.count, 0);
@@ -106,13 +106,13 @@ class AssetLoader {
 
     Places shown = 0;
     for (const unsigned place : SetBits{model.wanted}) {
-      Asset& wanted = table.assets[model.first + place];
+      Asset& wanted = table_.assets[model.first + place];
       const Places offered = model.offered_for(place);
       Level level = no_level;
       if (offered != 0) {
         const unsigned stand_in = nearest(offered, place);
         shown |= bit_at(stand_in);
-        level = table.assets[model.first + stand_in].level;
+        level = table_.assets[model.first + stand_in].level;
       }
       if (wanted.shown != level) {
         wanted.shown = level;
@@ -124,41 +124,39 @@ class AssetLoader {
     }
 
     const Places cover = bit_at(model.smallest);
-    if (!lacks_cover(table, model)) model.needs_cover = false;
+    if (!lacks_cover(model)) model.needs_cover = false;
     if (model.needs_cover) ask_for(cover, priority_of(Need::way_out));
     if (model.cover_rank != 0) ask_for(model.planned & cover, priority_of(Need::cover, model.cover_rank));
     const Places chronic = model.barred & (model.wanted | (model.is_in_demand() ? cover : 0));
     ask_for(model.prefetched | chronic, priority_of(Need::prefetch));
-    for (unsigned place = 0; place < model.count; ++place)
-      file(table, model, place, priorities[place], has_bit(shown, place));
+    for (unsigned place = 0; place < model.count; ++place) file(model, place, priorities[place], has_bit(shown, place));
   }
 
   /// Puts an asset in the queue or the list that its state calls for.
-  LODKIT_INLINE void file(AssetTable& table, const Model& model, unsigned place, std::uint64_t priority,
-                          bool is_shown) {
+  LODKIT_INLINE void file(const Model& model, unsigned place, std::uint64_t priority, bool is_shown) {
     const Slot index = model.first + place;
-    const Asset& asset = table.assets[index];
-    queue.set(table, index, asset.state == AssetState::absent ? priority : 0);
+    const Asset& asset = table_.assets[index];
+    queue.set(index, asset.state == AssetState::absent ? priority : 0);
     if (!asset.takes_memory()) return;
-    table.set_loads_unseen(index,
-                           asset.state == AssetState::loading && priority > 0 && need_of(priority) <= Need::unseen);
+    table_.set_loads_unseen(index,
+                            asset.state == AssetState::loading && priority > 0 && need_of(priority) <= Need::unseen);
     std::uint64_t wait = 0;
     if (has_bit(model.planned, place) || (model.needs_cover && place == model.smallest)) {
-      table.set_spare(index, Spare::kept);
+      table_.set_spare(index, Spare::kept);
     } else if (asset.state == AssetState::resident && (is_shown || asset.holds > 0)) {
-      table.set_spare(index, Spare::stand_in);
+      table_.set_spare(index, Spare::stand_in);
       if (!is_shown) wait = longest_fade;
     } else if (priority > 0) {
-      table.set_spare(index, Spare::prefetched);
+      table_.set_spare(index, Spare::prefetched);
     } else if (asset.state == AssetState::resident) {
-      table.set_spare(index, yields_to_seen && model.is_in_demand() ? Spare::idle : Spare::unused);
+      table_.set_spare(index, yields_to_seen && model.is_in_demand() ? Spare::idle : Spare::unused);
     } else if (is_own_or_stand_in(model, place)) {
-      table.set_spare(index, Spare::load);
+      table_.set_spare(index, Spare::load);
       wait = load_grace;
     } else {
-      give_up(table, index);
+      give_up(index);
     }
-    if ((wait != 0) != (asset.alarm != 0)) alarms.set(table, index, wait != 0 ? frame + wait : 0);
+    if ((wait != 0) != (asset.alarm != 0)) alarms.set(index, wait != 0 ? frame + wait : 0);
   }
 
   /// Whether a place is wanted, or is coarser than one that is wanted and has no room.
@@ -173,125 +171,127 @@ class AssetLoader {
   }
 
   /// Gives up the oldest spare asset, of the first kind that has any up to `last`.
-  bool give_up_one(AssetTable& table, Spare last) {
+  bool give_up_one(Spare last) {
     for (const Spare spare : {Spare::unused, Spare::idle, Spare::prefetched, Spare::load}) {
-      if (spare > last || table.oldest(spare) == none) continue;
-      give_up(table, table.oldest(spare));
+      if (spare > last || table_.oldest(spare) == none) continue;
+      give_up(table_.oldest(spare));
       return true;
     }
     return false;
   }
 
   /// It also stops trying prefetches once a few have not fitted, since thousands may be waiting for room.
-  [[nodiscard]] bool must_yield(const AssetTable& table, Need need, std::size_t max_in_flight) const {
+  [[nodiscard]] bool must_yield(Need need) const {
     constexpr std::size_t most_tries = 32;
     if (need == Need::prefetch && blocked_.size() >= most_tries) return true;
-    return need <= Need::unseen && table.unseen_in_flight() >= greater<std::size_t>(max_in_flight / 2, 1);
+    return need <= Need::unseen && table_.unseen_in_flight() >= greater<std::size_t>(options_.max_in_flight / 2, 1);
   }
 
   /// Starts the most urgent loads that fit. Returns what the first few that do not would take.
-  std::uint64_t start_loads(AssetTable& table, const ResidencyOptions& options, const auto& refresh_all) {
+  std::uint64_t start_loads(const auto& refresh_all) {
     std::uint64_t awaited = 0;
-    while (table.in_flight() < options.max_in_flight) {
-      const Slot index = queue.top(table);
+    while (table_.in_flight() < options_.max_in_flight) {
+      const Slot index = queue.top();
       if (index == none) break;
-      const std::uint64_t priority = table.assets[index].priority;
+      const std::uint64_t priority = table_.assets[index].priority;
       const bool is_prefetch = need_of(priority) == Need::prefetch;
       if (is_prefetch && awaited > 0) break;
-      if (yields_to_seen && must_yield(table, need_of(priority), options.max_in_flight)) break;
-      const std::uint64_t price = table.price_of_loading(index);
-      const bool could_fit = price <= options.memory_limit;
-      const bool has_room_kept = price == 0 && !is_prefetch && may_take(table, table.assets[index].bytes);
-      if (has_room_kept || table.committed() + price <= options.memory_limit) {
-        start_load(table, index);
-      } else if (!could_fit || !give_up_one(table, most_given_up_for(need_of(priority)))) {
-        if (!is_prefetch && blocked_.size() < options.max_in_flight) awaited += price;
-        set_aside(table, index);
+      if (yields_to_seen && must_yield(need_of(priority))) break;
+      const std::uint64_t price = table_.price_of_loading(index);
+      const bool could_fit = price <= options_.memory_limit;
+      const bool has_room_kept = price == 0 && !is_prefetch && may_take(table_.assets[index].bytes);
+      if (has_room_kept || table_.committed() + price <= options_.memory_limit) {
+        start_load(index);
+      } else if (!could_fit || !give_up_one(most_given_up_for(need_of(priority)))) {
+        if (!is_prefetch && blocked_.size() < options_.max_in_flight) awaited += price;
+        set_aside(index);
       }
       refresh_all();
     }
     for (const auto& [index, priority] : blocked_) {
-      const Asset& asset = table.assets[index];
-      if (asset.state == AssetState::absent && asset.priority == 0) queue.set(table, index, priority);
-      if (need_of(priority) == Need::hole) ask_for_cover(table, asset.model);
+      const Asset& asset = table_.assets[index];
+      if (asset.state == AssetState::absent && asset.priority == 0) queue.set(index, priority);
+      if (need_of(priority) == Need::hole) ask_for_cover(asset.model);
     }
     blocked_.clear();
     return awaited;
   }
 
   /// Under a lowered limit, the room that is kept for covers may lie past it. Using that spares a hole.
-  [[nodiscard]] bool may_take(const AssetTable& table, std::uint64_t bytes) const {
-    return is_shrinking_ || table.used() + bytes <= last_limit_;
+  [[nodiscard]] bool may_take(std::uint64_t bytes) const {
+    return is_shrinking_ || table_.used() + bytes <= options_.memory_limit;
   }
 
   /// Whether objects can wait on their stand-in for the model's cover.
-  [[nodiscard]] bool can_get_cover(const AssetTable& table, const Model& model) const {
-    return !table.assets[model.first + model.smallest].back_off.has_failed_again() &&
-           may_take(table, table.cover_bytes(model));
+  [[nodiscard]] bool can_get_cover(const Model& model) const {
+    return !table_.assets[model.first + model.smallest].back_off.has_failed_again() &&
+           may_take(table_.cover_bytes(model));
   }
 
-  void start_load(AssetTable& table, Slot index) {
+  void start_load(Slot index) {
     ++last_ticket_;
-    table.assets[index].ticket = last_ticket_;
-    table.set_state(index, AssetState::loading);
-    loads.push_back(table.request_for(index));
+    table_.assets[index].ticket = last_ticket_;
+    table_.set_state(index, AssetState::loading);
+    loads.push_back(table_.request_for(index));
   }
 
   /// Takes a load that does not fit out of the way of the others, until they have had their turn.
-  void set_aside(AssetTable& table, Slot index) {
-    blocked_.push_back({index, table.assets[index].priority});
-    queue.set(table, index, 0);
+  void set_aside(Slot index) {
+    blocked_.push_back({index, table_.assets[index].priority});
+    queue.set(index, 0);
   }
 
   /// Whether objects in view show a level that has no room, and the cover that should replace it has failed to load.
-  static bool is_stranded(const AssetTable& table, const Model& model) {
+  [[nodiscard]] bool is_stranded(const Model& model) const {
     if (!has_bit(model.suspect, model.smallest) || (model.stand_ins() & ~model.planned) == 0) return false;
     for (const unsigned place : SetBits{model.wanted}) {
-      if (table.assets[model.first + place].urgency > 0) return true;
+      if (table_.assets[model.first + place].urgency > 0) return true;
     }
     return false;
   }
 
   /// A stranded model's cover needs no room in the plan, since `reserve_for` keeps some.
-  LODKIT_INLINE static bool lacks_cover(const AssetTable& table, const Model& model) {
-    return has_bit(model.planned & ~model.in_memory, model.smallest) || is_stranded(table, model);
+  [[nodiscard]] LODKIT_INLINE bool lacks_cover(const Model& model) const {
+    return has_bit(model.planned & ~model.in_memory, model.smallest) || is_stranded(model);
   }
 
-  static void ask_for_cover(AssetTable& table, Slot slot) {
-    Model& model = table.models[slot];
-    if (model.needs_cover || !lacks_cover(table, model)) return;
+  void ask_for_cover(Slot slot) {
+    Model& model = table_.models[slot];
+    if (model.needs_cover || !lacks_cover(model)) return;
     model.needs_cover = true;
-    table.touch(slot);
+    table_.touch(slot);
   }
 
   /// Moves objects off stand-ins, oldest first, until those that are on their way out would free `shortfall`.
-  void step_down(AssetTable& table, std::uint64_t shortfall) const {
+  void step_down(std::uint64_t shortfall) {
     std::uint64_t freed = 0;
-    for (Slot index = table.oldest(Spare::stand_in); index != none && freed < shortfall;
-         index = table.next_newer(index)) {
-      const Asset& asset = table.assets[index];
-      Model& model = table.models[asset.model];
+    for (Slot index = table_.oldest(Spare::stand_in); index != none && freed < shortfall;
+         index = table_.next_newer(index)) {
+      const Asset& asset = table_.assets[index];
+      Model& model = table_.models[asset.model];
       const Places bit = bit_at(index - model.first);
       const Places could_come = model.planned & model.usable & ~model.barred;
       const bool has_other = (model.stand_ins() & ~bit) != 0;
       const bool has_none_coming = (could_come & model.in_memory) == 0;
       const bool is_last = model.stand_ins() == bit;
       // Only a limit that is passed is worth a hole. The wait may be long, so others step down meanwhile.
-      if (is_last && has_none_coming && table.used() <= last_limit_ && is_stranded(table, model)) {
-        ask_for_cover(table, asset.model);
+      if (is_last && has_none_coming && table_.used() <= options_.memory_limit && is_stranded(model)) {
+        ask_for_cover(asset.model);
         continue;
       }
       freed += asset.bytes;
       if ((model.leaving & bit) != 0) continue;
-      if (has_other || could_come == 0 || (has_none_coming && !can_get_cover(table, model))) {
+      if (has_other || could_come == 0 || (has_none_coming && !can_get_cover(model))) {
         model.leaving |= bit;
-        table.touch(asset.model);
+        table_.touch(asset.model);
       } else if (has_none_coming) {
-        ask_for_cover(table, asset.model);
+        ask_for_cover(asset.model);
       }
     }
   }
 
+  AssetTable& table_;
+  const ResidencyOptions& options_;
   Array<Blocked> blocked_;
   std::uint64_t last_ticket_ = 0;
   std::uint64_t last_limit_ = 0;

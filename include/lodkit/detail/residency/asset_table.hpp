@@ -117,7 +117,9 @@ Result<> check_sizes(const Sizes& sizes, const Policy* order, const char* field)
 
 class AssetTable {
  public:
-  explicit AssetTable(Allocator allocator) : ids(allocator), models(allocator), assets(allocator), dirty(allocator) {}
+  explicit AssetTable(Allocator allocator) : ids(allocator), models(allocator), assets(allocator), dirty(allocator) {
+    std::fill_n(free_runs_, max_levels, none);
+  }
 
   HandlePool<ModelId> ids;
   PagedArray<Model> models;
@@ -128,7 +130,7 @@ class AssetTable {
   template <NumberList Sizes>
   Result<ModelId> add(const Sizes& sizes, const Policy* order) {
     const std::size_t count = std::size(sizes);
-    if (*asset_end_ + count > most_assets) return Error{ErrorCode::out_of_range, "the number of assets"};
+    if (asset_end_ + count > most_assets) return Error{ErrorCode::out_of_range, "the number of assets"};
     models.make_room_for(ids.next());
     const ModelId id = ids.acquire();
     Model& model = models[id.index];
@@ -147,7 +149,7 @@ class AssetTable {
   /// Moves a model's assets to their places in another order. Nothing wants them, and they are in no list or queue.
   void reorder(Slot slot, const Policy& order) {
     Model& model = models[slot];
-    *reserved_ -= reserve_for(model, model.in_memory);
+    reserved_ -= reserve_for(model, model.in_memory);
     Asset before[max_levels];
     for (unsigned place = 0; place < model.count; ++place) before[place] = assets[model.first + place];
     const auto new_place = [&](unsigned place) { return static_cast<unsigned>(order.coarseness(before[place].level)); };
@@ -159,14 +161,14 @@ class AssetTable {
       *places = moved;
     }
     find_usable(model, &order);
-    *reserved_ += reserve_for(model, model.in_memory);
+    reserved_ += reserve_for(model, model.in_memory);
   }
 
   /// Its assets are absent, and in no list.
   void remove(Slot slot) {
     Model& model = models[slot];
     for (Slot index = model.first; index < model.first + model.count; ++index) assets[index] = {};
-    link_first(assets, (*free_runs_).first[model.count - 1], model.first);
+    link_first(assets, free_runs_[model.count - 1], model.first);
     model = {.dirty = model.dirty};
     ids.release(slot);
   }
@@ -178,12 +180,12 @@ class AssetTable {
     models.shrink(ids.end());
     Slot end = 0;
     for (Slot slot = 0; slot < ids.end(); ++slot) end = greater<Slot>(end, models[slot].first + models[slot].count);
-    for (Slot& first_run : (*free_runs_).first) {
+    for (Slot& first_run : free_runs_) {
       for (Slot run = first_run; run != none; run = assets[run].link.next) {
         if (run >= end) unlink_from(assets, first_run, run);
       }
     }
-    *asset_end_ = end;
+    asset_end_ = end;
     assets.shrink(in_whole_words(end));
   }
 
@@ -211,7 +213,7 @@ class AssetTable {
   }
 
   /// Past the last asset.
-  [[nodiscard]] Slot asset_end() const { return *asset_end_; }
+  [[nodiscard]] Slot asset_end() const { return asset_end_; }
   [[nodiscard]] LODKIT_INLINE unsigned place_of(Slot index) const { return index - models[assets[index].model].first; }
   [[nodiscard]] LODKIT_INLINE std::uint64_t bytes_at(const Model& model, unsigned place) const {
     return assets[model.first + place].bytes;
@@ -236,26 +238,26 @@ class AssetTable {
     Asset& asset = assets[index];
     Model& model = models[asset.model];
     const Places bit = bit_at(index - model.first);
-    *reserved_ -= reserve_for(model, model.in_memory);
-    *used_ -= asset.takes_memory() ? asset.bytes : 0;
-    *in_flight_ -= asset.state == AssetState::loading ? 1 : 0;
+    reserved_ -= reserve_for(model, model.in_memory);
+    used_ -= asset.takes_memory() ? asset.bytes : 0;
+    in_flight_ -= asset.state == AssetState::loading ? 1 : 0;
     set_loads_unseen(index, false);
     asset.state = state;
     asset.alarm = 0;
     model.in_memory = asset.takes_memory() ? model.in_memory | bit : model.in_memory & ~bit;
     model.resident = state == AssetState::resident ? model.resident | bit : model.resident & ~bit;
     model.leaving &= ~bit;
-    *reserved_ += reserve_for(model, model.in_memory);
-    *used_ += asset.takes_memory() ? asset.bytes : 0;
-    *in_flight_ += asset.state == AssetState::loading ? 1 : 0;
+    reserved_ += reserve_for(model, model.in_memory);
+    used_ += asset.takes_memory() ? asset.bytes : 0;
+    in_flight_ += asset.state == AssetState::loading ? 1 : 0;
     set_spare(index, Spare::kept);
     touch(asset.model);
   }
 
   LODKIT_INLINE void set_loads_unseen(Slot index, bool is_so) {
-    *unseen_in_flight_ -= assets[index].loads_unseen ? 1U : 0U;
+    unseen_in_flight_ -= assets[index].loads_unseen ? 1U : 0U;
     assets[index].loads_unseen = is_so;
-    *unseen_in_flight_ += is_so ? 1U : 0U;
+    unseen_in_flight_ += is_so ? 1U : 0U;
   }
 
   /// An asset that stays spare for the same reason keeps its age.
@@ -278,11 +280,11 @@ class AssetTable {
   [[nodiscard]] Slot next_newer(Slot index) const { return assets[index].link.previous; }
 
   /// Resident or loading.
-  [[nodiscard]] std::uint64_t used() const { return *used_; }
+  [[nodiscard]] std::uint64_t used() const { return used_; }
   /// That, and the room kept free for the cover of each model that has only larger assets, so that it can step down.
-  [[nodiscard]] std::uint64_t committed() const { return *used_ + *reserved_; }
-  [[nodiscard]] std::size_t in_flight() const { return *in_flight_; }
-  [[nodiscard]] std::size_t unseen_in_flight() const { return *unseen_in_flight_; }
+  [[nodiscard]] std::uint64_t committed() const { return used_ + reserved_; }
+  [[nodiscard]] std::size_t in_flight() const { return in_flight_; }
+  [[nodiscard]] std::size_t unseen_in_flight() const { return unseen_in_flight_; }
 
   /// How much more would be committed if this asset were loaded too.
   [[nodiscard]] std::uint64_t price_of_loading(Slot index) const {
@@ -295,35 +297,22 @@ class AssetTable {
     return in_memory == 0 || has_bit(in_memory, model.smallest) ? 0 : cover_bytes(model);
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(ids, models, assets, dirty); }
-
  private:
   struct SpareList {
     Slot newest = none;
     Slot oldest = none;
   };
-  struct SpareLists {
-    SpareList each[static_cast<std::size_t>(Spare::kept)];
-  };
 
-  /// The assets of removed models, by their number less 1. Each run is linked by its first.
-  struct FreeRuns {
-    Slot first[max_levels];
-    FreeRuns() {
-      for (Slot& slot : first) slot = none;
-    }
-  };
-
-  SpareList& list_of(Spare spare) { return (*spare_lists_).each[static_cast<std::size_t>(spare)]; }
+  SpareList& list_of(Spare spare) { return spare_lists_[static_cast<std::size_t>(spare)]; }
 
   Slot take_run(std::size_t count) {
-    Slot& free = (*free_runs_).first[count - 1];
-    const Slot first = free != none ? free : *asset_end_;
+    Slot& free = free_runs_[count - 1];
+    const Slot first = free != none ? free : asset_end_;
     if (free != none) {
       unlink_from(assets, free, first);
     } else {
-      *asset_end_ += static_cast<Slot>(count);
-      if (*asset_end_ > assets.capacity()) assets.grow(next_capacity(assets.capacity()));
+      asset_end_ += static_cast<Slot>(count);
+      if (asset_end_ > assets.capacity()) assets.grow(next_capacity(assets.capacity()));
     }
     return first;
   }
@@ -348,13 +337,14 @@ class AssetTable {
     return usable != 0 ? usable : ~Places{0} >> (max_levels - count);
   }
 
-  ResetOnMove<SpareLists> spare_lists_;
-  ResetOnMove<FreeRuns> free_runs_;
-  ResetOnMove<Slot> asset_end_;
-  ResetOnMove<std::uint64_t> used_;
-  ResetOnMove<std::uint64_t> reserved_;
-  ResetOnMove<> in_flight_;
-  ResetOnMove<> unseen_in_flight_;
+  SpareList spare_lists_[static_cast<std::size_t>(Spare::kept)];
+  Slot free_runs_[max_levels];  ///< The assets of removed models, by their number less 1. Each run is linked by its
+                                ///< first.
+  Slot asset_end_ = 0;
+  std::uint64_t used_ = 0;
+  std::uint64_t reserved_ = 0;
+  std::size_t in_flight_ = 0;
+  std::size_t unseen_in_flight_ = 0;
 };
 
 }  // namespace lodkit::detail

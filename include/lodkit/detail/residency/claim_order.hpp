@@ -53,8 +53,6 @@ class ClaimOrder {
     for (Array<std::uint64_t>* list : {&added_, &removed_, &merged_}) list->discard();
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(sorted_, added_, removed_, merged_); }
-
  private:
   Array<std::uint64_t> sorted_;
   Array<std::uint64_t> added_;

@@ -26,26 +26,26 @@ LODKIT_INLINE constexpr Need need_of(std::uint64_t priority) { return static_cas
 template <std::uint64_t Asset::*Field, bool GreatestFirst>
 class AssetHeap {
  public:
-  explicit AssetHeap(Allocator allocator) : heap_(allocator) {}
+  AssetHeap(AssetTable& table, Allocator allocator) : table_(table), heap_(allocator) {}
 
-  LODKIT_INLINE void set(AssetTable& table, Slot index, std::uint64_t value) {
-    if (table.assets[index].*Field == value) return;
-    table.assets[index].*Field = value;
-    enter(table, index);
+  LODKIT_INLINE void set(Slot index, std::uint64_t value) {
+    if (table_.assets[index].*Field == value) return;
+    table_.assets[index].*Field = value;
+    enter(index);
   }
 
   /// Queues an asset by the number that it has, as when it has moved to this index.
-  LODKIT_INLINE void enter(const AssetTable& table, Slot index) {
-    const std::uint64_t value = table.assets[index].*Field;
+  LODKIT_INLINE void enter(Slot index) {
+    const std::uint64_t value = table_.assets[index].*Field;
     if (value == 0) return;
     heap_.push_back({value, index});
     std::push_heap(heap_.begin(), heap_.end(), comes_later);
-    if (heap_.size() > 2 * size_after_sweep_ + fewest_to_sweep) sweep(table);
+    if (heap_.size() > 2 * size_after_sweep_ + fewest_to_sweep) sweep();
   }
 
   /// `none` if it is empty.
-  Slot top(const AssetTable& table) {
-    while (!heap_.empty() && !is_current(table, heap_[0])) {
+  Slot top() {
+    while (!heap_.empty() && !is_current(heap_[0])) {
       std::pop_heap(heap_.begin(), heap_.end(), comes_later);
       heap_.pop_back();
     }
@@ -53,12 +53,10 @@ class AssetHeap {
   }
 
   /// Afterwards it names no asset of a removed model.
-  void shrink_to_fit(const AssetTable& table) {
-    sweep(table);
+  void shrink_to_fit() {
+    sweep();
     heap_.shrink_to_fit();
   }
-
-  [[nodiscard]] std::size_t bytes() const { return heap_.bytes(); }
 
  private:
   struct Entry {
@@ -74,18 +72,17 @@ class AssetHeap {
     return a.value != b.value ? (a.value < b.value) == GreatestFirst : a.index > b.index;
   };
 
-  static bool is_current(const AssetTable& table, const Entry& entry) {
-    return table.assets[entry.index].*Field == entry.value;
-  }
+  [[nodiscard]] bool is_current(const Entry& entry) const { return table_.assets[entry.index].*Field == entry.value; }
 
-  void sweep(const AssetTable& table) {
-    heap_.erase_if([&](const Entry& entry) { return !is_current(table, entry); });
+  void sweep() {
+    heap_.erase_if([&](const Entry& entry) { return !is_current(entry); });
     // A sorted list is a heap too.
     std::sort(heap_.begin(), heap_.end(), [](const Entry& a, const Entry& b) { return comes_later(b, a); });
     heap_.truncate(static_cast<std::size_t>(std::unique(heap_.begin(), heap_.end()) - heap_.begin()));
     size_after_sweep_ = heap_.size();
   }
 
+  AssetTable& table_;
   Array<Entry> heap_;
   std::size_t size_after_sweep_ = 0;
 };

@@ -19,8 +19,9 @@ LODKIT_INLINE std::uint32_t rank_of(double urgency) { return static_cast<std::ui
 /// While everything fits, nothing is ranked and only the models that changed are looked at.
 class MemoryPlan {
  public:
-  explicit MemoryPlan(Allocator allocator)
-      : shares_(allocator),
+  MemoryPlan(AssetTable& table, Allocator allocator)
+      : table_(table),
+        shares_(allocator),
         changed_(allocator),
         covers_(allocator),
         details_(allocator),
@@ -32,39 +33,39 @@ class MemoryPlan {
   /// Call it when anything that the plan reads of a model has changed.
   void note_change(Slot slot) {
     changed_.mark(shares_[slot], slot);
-    *must_run_ = true;
+    must_run_ = true;
   }
-  void note_new_limit() { *must_run_ = true; }
+  void note_new_limit() { must_run_ = true; }
 
   /// Takes in one model's changes now, as before it is removed.
-  void restate(AssetTable& table, Slot slot) {
-    const Model& model = table.models[slot];
+  void restate(Slot slot) {
+    const Model& model = table_.models[slot];
     Share& share = shares_[slot];
     const bool is_active = model.is_in_demand() || model.pinned != 0;
-    if (is_active && !share.is_active) link_first(shares_, (*totals_).first_active, slot);
-    if (!is_active && share.is_active) unlink_from(shares_, (*totals_).first_active, slot);
+    if (is_active && !share.is_active) link_first(shares_, first_active_, slot);
+    if (!is_active && share.is_active) unlink_from(shares_, first_active_, slot);
     share.is_active = is_active;
 
     Grant ample{floor_of(model), unlimited};
-    for (const unsigned place : SetBits{model.wanted}) grant_level(table, model, place, ample);
+    for (const unsigned place : SetBits{model.wanted}) grant_level(model, place, ample);
     share.ample = ample.paid;
-    const std::uint64_t pinned_bytes = table.bytes_in(model, model.pinned);
-    const Footprint bytes{pinned_bytes, table.bytes_in(model, floor_of(model)), table.bytes_in(model, ample.paid)};
-    (*totals_).bytes.replace(share.bytes, bytes);
+    const std::uint64_t pinned_bytes = table_.bytes_in(model, model.pinned);
+    const Footprint bytes{pinned_bytes, table_.bytes_in(model, floor_of(model)), table_.bytes_in(model, ample.paid)};
+    total_.replace(share.bytes, bytes);
     share.bytes = bytes;
     for (const unsigned place : SetBits{(model.usable | model.wanted) & ~bit_at(model.smallest)})
-      least_detail_ = lesser(least_detail_, table.bytes_at(model, place));
-    rank_claims(table, slot);
+      least_detail_ = lesser(least_detail_, table_.bytes_at(model, place));
+    rank_claims(slot);
   }
 
   /// Returns whether anything had changed.
-  bool run(AssetTable& table, std::uint64_t limit) {
+  bool run(std::uint64_t limit) {
     follow_unrest();
-    if (!*must_run_) return false;
-    *must_run_ = false;
-    changed_.for_each([&](Slot slot) { restate(table, slot); });
+    if (!must_run_) return false;
+    must_run_ = false;
+    changed_.for_each([&](Slot slot) { restate(slot); });
     const bool was_short = details_.is_open();
-    const bool is_short = (*totals_).bytes.ample > limit;
+    const bool is_short = total_.ample > limit;
     if (is_short != was_short) for_each_active([&](Slot slot) { last_served_.push_back(slot); });
     changed_.drain([&](Slot slot) -> Share& { return shares_[slot]; },
                    [&](Slot slot) { last_served_.push_back(slot); });
@@ -72,13 +73,13 @@ class MemoryPlan {
     ++round_;
     served_.clear();
     if (is_short) {
-      share_out(table, limit);
+      share_out(limit);
     } else {
       covers_.close();
       details_.close();
     }
     for (const Array<Slot>* list : {&served_, &last_served_}) {
-      for (const Slot slot : *list) publish(table, slot, is_short);
+      for (const Slot slot : *list) publish(slot, is_short);
     }
     served_.swap(last_served_);
     return true;
@@ -93,10 +94,6 @@ class MemoryPlan {
     served_.discard();
     last_served_.erase_if([end](Slot slot) { return slot >= end; });
     last_served_.shrink_to_fit();
-  }
-
-  [[nodiscard]] std::size_t bytes() const {
-    return bytes_of(shares_, changed_, covers_, details_, served_, last_served_);
   }
 
  private:
@@ -125,11 +122,6 @@ class MemoryPlan {
     bool dirty = false;
   };
 
-  struct Totals {
-    Footprint bytes;
-    Slot first_active = none;
-  };
-
   /// What one model has been granted, and the room that is left.
   struct Grant {
     Places paid;
@@ -147,7 +139,7 @@ class MemoryPlan {
   static constexpr std::uint64_t headroom_share = 8;  ///< Of the room for the second step.
 
   void follow_unrest() {
-    if (*must_run_) {
+    if (must_run_) {
       busy_runs_ = lesser(busy_runs_ + 1, restless_runs);
       updates_to_calm_ = calm_updates;
       return;
@@ -155,7 +147,7 @@ class MemoryPlan {
     if (updates_to_calm_ == 0) return;
     --updates_to_calm_;
     if (updates_to_calm_ > 0) return;
-    *must_run_ = busy_runs_ >= restless_runs;
+    must_run_ = busy_runs_ >= restless_runs;
     busy_runs_ = 0;
   }
 
@@ -165,10 +157,10 @@ class MemoryPlan {
   }
 
   /// Any asset needs room for its model's cover too.
-  LODKIT_INLINE static bool try_to_pay(const AssetTable& table, const Model& model, unsigned place, Grant& grant) {
+  LODKIT_INLINE bool try_to_pay(const Model& model, unsigned place, Grant& grant) const {
     if (has_bit(grant.paid, place)) return true;
     const Places after = grant.paid | bit_at(place) | bit_at(model.smallest);
-    const std::uint64_t price = table.bytes_in(model, after & ~grant.paid);
+    const std::uint64_t price = table_.bytes_in(model, after & ~grant.paid);
     if (price + (has_bit(model.planned, place) ? 0 : grant.headroom) > grant.room) return false;
     grant.paid = after;
     grant.room -= price;
@@ -177,11 +169,11 @@ class MemoryPlan {
 
   /// The second step, for one wanted place. A suspect is tried again beside a sound level, which comes first if there
   /// is nothing to show meanwhile.
-  LODKIT_INLINE static void grant_level(const AssetTable& table, const Model& model, unsigned wanted, Grant& grant) {
+  LODKIT_INLINE void grant_level(const Model& model, unsigned wanted, Grant& grant) const {
     const Places own_or_coarser = model.usable_for(wanted) >> wanted << wanted;
     const auto grant_first_of = [&](Places places) {
       for (const unsigned place : SetBits{places}) {
-        if (try_to_pay(table, model, place, grant)) return true;
+        if (try_to_pay(model, place, grant)) return true;
       }
       return false;
     };
@@ -196,7 +188,7 @@ class MemoryPlan {
     if (!grant_first_of(sound) && (grant.paid & ~model.suspect) == 0) {
       // With every coarser level failing, a finer one fills the hole.
       for (unsigned place = wanted; place-- > 0;) {
-        if (has_bit(model.usable & ~model.suspect, place) && try_to_pay(table, model, place, grant)) break;
+        if (has_bit(model.usable & ~model.suspect, place) && try_to_pay(model, place, grant)) break;
       }
     }
     if (model.resident == 0) grant_first_of(retries);
@@ -220,11 +212,11 @@ class MemoryPlan {
     return rank_of(urgency * favour[short_by]) + 2;
   }
 
-  void rank_claims(AssetTable& table, Slot slot) {
-    const Model& model = table.models[slot];
+  void rank_claims(Slot slot) {
+    const Model& model = table_.models[slot];
     double urgency = 0;
     for (unsigned place = 0; place < model.count; ++place) {
-      Asset& asset = table.assets[model.first + place];
+      Asset& asset = table_.assets[model.first + place];
       const std::uint32_t claim = rank_of_detail(model, place, asset.urgency);
       details_.change(model.first + place, asset.claim, claim);
       asset.claim = claim;
@@ -236,45 +228,44 @@ class MemoryPlan {
   }
 
   void for_each_active(const auto& visit) const {
-    for (Slot slot = (*totals_).first_active; slot != none; slot = shares_[slot].link.next) visit(slot);
+    for (Slot slot = first_active_; slot != none; slot = shares_[slot].link.next) visit(slot);
   }
 
-  void share_out(const AssetTable& table, std::uint64_t limit) {
-    const Footprint& bytes = (*totals_).bytes;
-    if (bytes.floor <= limit) covers_.close();
+  void share_out(std::uint64_t limit) {
+    if (total_.floor <= limit) covers_.close();
     std::uint64_t room =
-        bytes.floor <= limit ? limit - bytes.floor : share_out_covers(table, limit - lesser(limit, bytes.pinned));
+        total_.floor <= limit ? limit - total_.floor : share_out_covers(limit - lesser(limit, total_.pinned));
     if (!details_.is_open()) {
       details_.open();
       for_each_active([&](Slot slot) {
-        const Model& model = table.models[slot];
+        const Model& model = table_.models[slot];
         for (Slot index = model.first; index < model.first + model.count; ++index)
-          details_.change(index, 0, table.assets[index].claim);
+          details_.change(index, 0, table_.assets[index].claim);
       });
     }
     const std::uint64_t headroom = busy_runs_ >= restless_runs ? room / headroom_share : 0;
     for (const std::uint64_t claim : details_.read()) {
       if (room < least_detail_) break;
-      const Slot slot = table.assets[slot_of(claim)].model;
-      const Model& model = table.models[slot];
+      const Slot slot = table_.assets[slot_of(claim)].model;
+      const Model& model = table_.models[slot];
       Share& share = serve(slot, floor_of(model));
       Grant grant{share.paid, room, headroom};
-      grant_level(table, model, slot_of(claim) - model.first, grant);
+      grant_level(model, slot_of(claim) - model.first, grant);
       share.paid = grant.paid;
       room = grant.room;
     }
   }
 
   /// The first step, when not every cover fits. Returns the room that is left.
-  std::uint64_t share_out_covers(const AssetTable& table, std::uint64_t room) {
+  std::uint64_t share_out_covers(std::uint64_t room) {
     if (!covers_.is_open()) {
       covers_.open();
       for_each_active([&](Slot slot) { covers_.change(slot, 0, shares_[slot].cover_claim); });
     }
     for (const std::uint64_t claim : covers_.read()) {
-      const Model& model = table.models[slot_of(claim)];
+      const Model& model = table_.models[slot_of(claim)];
       Grant grant{model.pinned, room};
-      try_to_pay(table, model, model.smallest, grant);
+      try_to_pay(model, model.smallest, grant);
       serve(slot_of(claim), grant.paid);
       room = grant.room;
     }
@@ -291,25 +282,27 @@ class MemoryPlan {
     return share;
   }
 
-  LODKIT_INLINE void publish(AssetTable& table, Slot slot, bool is_short) {
-    Model& model = table.models[slot];
+  LODKIT_INLINE void publish(Slot slot, bool is_short) {
+    Model& model = table_.models[slot];
     const Share& share = shares_[slot];
     Places planned = share.ample;
     if (is_short) planned = share.round == round_ ? share.paid : floor_of(model);
     if (planned == model.planned) return;
     model.planned = planned;
-    table.touch(slot);
-    rank_claims(table, slot);
+    table_.touch(slot);
+    rank_claims(slot);
   }
 
+  AssetTable& table_;
   PagedArray<Share> shares_;  ///< By model.
   DirtyList<> changed_;
   ClaimOrder covers_;   ///< Of models. Open while not every cover fits.
   ClaimOrder details_;  ///< Of assets. Open while not everything fits.
   Array<Slot> served_;  ///< The models that this round has looked at.
   Array<Slot> last_served_;
-  ResetOnMove<Totals> totals_;
-  ResetOnMove<bool> must_run_;
+  Footprint total_;
+  Slot first_active_ = none;
+  bool must_run_ = false;
   std::uint64_t least_detail_ = unlimited;  ///< No asset that the second step could grant is smaller.
   std::uint64_t round_ = 0;
   int busy_runs_ = 0;

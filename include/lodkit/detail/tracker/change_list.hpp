@@ -43,8 +43,6 @@ class ChangeList {
     join(executor);
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(all_, by_chunk_); }
-
  private:
   /// The last update's changes are overwritten, so that no one thread has to fill the list first.
   void join(const Executor& executor) {

@@ -45,8 +45,8 @@ class PolicyTable {
   /// the unused ones. `for_each_object(keep)` calls `keep(index)` with each object's policy.
   void reclaim(std::size_t object_count, const auto& for_each_object) {
     constexpr std::size_t objects_a_policy = 256;  // What one removal pays toward the pass.
-    const std::size_t newly_removed = removed_.size() - *removed_but_used_;
-    const bool repays = newly_removed > greater(object_count / objects_a_policy, *removed_but_used_);
+    const std::size_t newly_removed = removed_.size() - removed_but_used_;
+    const bool repays = newly_removed > greater(object_count / objects_a_policy, removed_but_used_);
     if (removed_.empty() || !(repays || ids_.next() >= no_policy)) return;
     for (const PolicyIndex index : removed_) entries_[index].used = false;
     for_each_object([&](PolicyIndex index) { entries_[index].used = true; });
@@ -54,7 +54,7 @@ class PolicyTable {
       if (!entries_[index].used) ids_.recycle(index);
     }
     removed_.erase_if([&](PolicyIndex index) { return !entries_[index].used; });
-    *removed_but_used_ = removed_.size();
+    removed_but_used_ = removed_.size();
   }
 
   /// Returns whether the views differ from the last ones.
@@ -92,8 +92,6 @@ class PolicyTable {
     return scales_ | (lenses_.reference > 0 && lenses_.is_mixed() ? only(third_scale) : 0);
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(ids_, entries_, removed_, views_, eyes_) + *policy_bytes_; }
-
  private:
   struct Entry {
     TrackedPolicy policy;
@@ -102,9 +100,7 @@ class PolicyTable {
   };
 
   void assign(Entry& entry, const Policy& policy) {
-    *policy_bytes_ -= entry.policy.bytes();
     entry.policy.assign(policy);
-    *policy_bytes_ += entry.policy.bytes();
     const Metric& metric = entry.policy.metric();
     scales_ |= entry.policy.scales();
     any_to_surface_ = any_to_surface_ || metric.measure == Measure::to_surface;
@@ -129,8 +125,7 @@ class PolicyTable {
   Array<PolicyIndex> removed_;
   StoredViews<S> views_;
   Array<Eye<S>> eyes_;
-  ResetOnMove<> policy_bytes_;  ///< Kept up, so that `bytes` takes constant time.
-  ResetOnMove<> removed_but_used_;
+  std::size_t removed_but_used_ = 0;
   LensSummary lenses_;
   Scales scales_ = 0;
   bool any_to_surface_ = false;

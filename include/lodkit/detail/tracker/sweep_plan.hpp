@@ -70,8 +70,6 @@ class SweepPlan {
     }
   }
 
-  [[nodiscard]] std::size_t bytes() const { return chunks_.bytes(); }
-
  private:
   struct Chunk {
     std::size_t changes = 0;  ///< On the last frame.

@@ -105,8 +105,6 @@ class TrackedPolicy {
     return {greater(run.low, low), other.high < least ? -1 : lesser(run.high, other.high)};
   }
 
-  [[nodiscard]] std::size_t bytes() const { return runs_.bytes(); }
-
  private:
   // Keys lose precision outside these ratios.
   static constexpr double least_ratio = 0x1p-50;

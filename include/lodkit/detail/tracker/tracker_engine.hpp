@@ -14,12 +14,12 @@ namespace lodkit::detail {
 
 /// A tracker's objects, and the frame that decides those which the watch wakes.
 template <class S, class Entity>
-class ObjectTable {
+class TrackerEngine {
  public:
   using Object = WithEntity<TrackedObject<S>, Entity>;
   using Change = LevelChange<Entity>;
 
-  explicit ObjectTable(Allocator allocator)
+  explicit TrackerEngine(Allocator allocator)
       : handles(allocator),
         objects(allocator),
         policies(allocator),
@@ -32,6 +32,7 @@ class ObjectTable {
   PolicyTable<S> policies;
   Watch<S> watch;
   ChangeList<Change> changes;
+  Counters counters;
 
   void reserve(std::size_t count) {
     count = in_whole_words(count);
@@ -141,26 +142,24 @@ class ObjectTable {
     return CursorRange<Cursor<Item, Levels>>({this, &levels, 0, end}, {this, &levels, end, end}, handles.size());
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(handles, objects, policies, watch, changes, sweeps_); }
-
  private:
   /// Walks the slots that are in use.
   template <class Item, class Levels>
   struct Cursor {
-    const ObjectTable* table = nullptr;
+    const TrackerEngine* engine = nullptr;
     const Levels* levels = nullptr;
     Slot slot = 0;
     Slot end = 0;
 
     [[nodiscard]] Item get() const {
-      return {table->objects[slot].entity, table->handles.handle_at(slot), levels->level_at(slot)};
+      return {engine->objects[slot].entity, engine->handles.handle_at(slot), levels->level_at(slot)};
     }
     void advance() {
       ++slot;
       skip_removed();
     }
     void skip_removed() {
-      while (slot < end && !table->objects[slot].is_alive()) ++slot;
+      while (slot < end && !engine->objects[slot].is_alive()) ++slot;
     }
     bool operator==(const Cursor& other) const { return slot == other.slot; }
   };
@@ -170,21 +169,21 @@ class ObjectTable {
 
   /// Takes what a sweep of one chunk finds.
   struct SweepSink {
-    const ObjectTable& table;
+    const TrackerEngine& engine;
     Object* page;
     Slot first;
     Array<Change>& list;
 
     LODKIT_INLINE void change(Slot offset, Level to) const {
-      table.append_change(list, page[offset], first + offset, to);
+      engine.append_change(list, page[offset], first + offset, to);
       page[offset].level = to;
     }
 
     LODKIT_OUTLINE void decide(Slot offset) const {
       const Object& object = page[offset];
-      const Level to = table.has_level(object, object.forced)
+      const Level to = engine.has_level(object, object.forced)
                            ? object.forced
-                           : table.policies[object.policy].run_at(table.key_at(first + offset), object.level).level;
+                           : engine.policies[object.policy].run_at(engine.key_at(first + offset), object.level).level;
       if (to != object.level) change(offset, to);
     }
   };

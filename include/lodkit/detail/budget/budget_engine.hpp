@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../containers/dirty_list.hpp"
-#include "../tracker/object_table.hpp"
+#include "../tracker/tracker_engine.hpp"
 #include "budget_solver.hpp"
 #include "cost_totals.hpp"
 #include "window_alarms.hpp"
@@ -32,17 +32,24 @@ struct Account {
 ///
 ///     held step --------- band -------->|<- alarm -[ window ]- alarm ->|<-------- band --------- next step
 template <class S, class Entity>
-class TrackedBudget {
+class BudgetEngine {
  public:
-  using Table = ObjectTable<S, Entity>;
+  using Tracked = TrackerEngine<S, Entity>;
 
-  explicit TrackedBudget(Allocator allocator)
+  explicit BudgetEngine(Allocator allocator)
       : ladders_(allocator),
         accounts_(allocator),
         alarms_(allocator),
         listed_(allocator),
         changed_(allocator),
         solver_(allocator) {}
+
+  double limit = endless;
+  bool must_solve = false;  ///< After a change that wakes no object.
+  // As of the last update.
+  double total = 0;
+  double excess = 0;
+  Counters counters;
 
   [[nodiscard]] LODKIT_INLINE const Account& operator[](Slot slot) const { return accounts_[slot]; }
 
@@ -79,64 +86,64 @@ class TrackedBudget {
   }
 
   /// Takes an object out of the totals until it next wakes. Call it before its policy changes, or it is removed.
-  void withdraw(const Table& table, Slot slot) {
+  void withdraw(const Tracked& tracker, Slot slot) {
     Account& account = accounts_[slot];
     if (account.wanted == no_level) return;
-    totals_.subtract(charge_of(account, ladder_of(table, slot)));
-    *unseen_count_ -= account.seen ? 0 : 1;
+    totals_.subtract(charge_of(account, ladder_of(tracker, slot)));
+    unseen_count_ -= account.seen ? 0 : 1;
     account.wanted = no_level;
     account.competes = false;
   }
 
   /// Calls `change(Account&)`, which takes effect at the next update.
-  void edit(Table& table, Slot slot, const auto& change) {
-    withdraw(table, slot);
+  void edit(Tracked& tracker, Slot slot, const auto& change) {
+    withdraw(tracker, slot);
     change(accounts_[slot]);
     totals_.note_weight(accounts_[slot].weight);
-    table.watch.disturb(slot);
+    tracker.watch.disturb(slot);
   }
 
-  /// Leaves the changes of granted levels in `table.changes`.
-  Counters run_frame(Table& table, double limit, const RunOptions& options) {
-    const std::size_t woken = table.find(options);
+  /// A whole frame, in valid views. Leaves the changes of granted levels in `tracker.changes`.
+  template <class V>
+  Counters update(Tracked& tracker, std::span<const View<V>> views, const RunOptions& options) {
+    const bool any_change = tracker.set_views(views);
+    tracker.changes.clear();
+    if (!any_change && !must_solve) return {};
+    must_solve = false;
+    const std::size_t woken = tracker.find(options);
     if (woken + listed_.size() < most_prefetched) {
-      table.watch.for_each_woken([&](Slot slot) { prefetch(slot); });
-      listed_.for_each([&](Slot slot) { prefetch(table, slot); });
+      tracker.watch.for_each_woken([&](Slot slot) { prefetch(slot); });
+      listed_.for_each([&](Slot slot) { prefetch(tracker, slot); });
     }
-    table.decide_woken(woken, options);
-    make_room_for_frame(table);
-    table.watch.for_each_woken([&](Slot slot) { take_in(table, slot); });
-    solve(table, limit, options.widest_path);
+    tracker.decide_woken(woken, options);
+    make_room_for_frame(tracker);
+    tracker.watch.for_each_woken([&](Slot slot) { take_in(tracker, slot); });
+    solve(tracker, options.widest_path);
     const std::size_t listed = listed_.size();
-    report(table);
-    park_all(table);
-    return {.examined = table.watch.end_frame(options) + listed,
+    report(tracker);
+    park_all(tracker);
+    return {.examined = tracker.watch.end_frame(options) + listed,
             .decided = greater(woken, listed),
-            .changes = table.changes.all().size()};
+            .changes = tracker.changes.all().size()};
   }
-
-  /// As of the last frame.
-  [[nodiscard]] double total() const { return *total_; }
 
   /// Counts every object again, and checks that none which the window needs is parked.
-  [[nodiscard]] Result<> validate(const Table& table) const {
+  [[nodiscard]] Result<> validate(const Tracked& tracker) const {
     CostTotals recounted;
-    for (Slot slot = 0; slot < table.handles.end(); ++slot) {
-      if (!table.objects[slot].is_alive()) continue;
+    for (Slot slot = 0; slot < tracker.handles.end(); ++slot) {
+      if (!tracker.objects[slot].is_alive()) continue;
       const Account& account = accounts_[slot];
-      recounted.add(charge_of(account, ladder_of(table, slot)));
-      if (account.wanted != table.objects[slot].level)
+      recounted.add(charge_of(account, ladder_of(tracker, slot)));
+      if (account.wanted != tracker.objects[slot].level)
         return Error{ErrorCode::broken_invariant, "a wanted level", slot};
       if (!account.competes || account.dirty) continue;
       Array<BudgetStep> needed(ladders_.allocator());
-      ladder_of(table, slot).list_steps(claimant_of(slot, table.key_at(slot)), *covered_, needed);
+      ladder_of(tracker, slot).list_steps(claimant_of(slot, tracker.key_at(slot)), covered_, needed);
       if (!needed.empty()) return Error{ErrorCode::broken_invariant, "the parking of objects", slot};
     }
     if (recounted.held() != totals_.held()) return Error{ErrorCode::broken_invariant, "the total cost"};
     return {};
   }
-
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(ladders_, accounts_, alarms_, listed_, changed_, solver_); }
 
  private:
   static constexpr std::size_t most_prefetched = 8192;  ///< Objects. More would not stay in the cache.
@@ -147,8 +154,8 @@ class TrackedBudget {
   /// Takes a band's ends well clear of the rounding in keys.
   static constexpr double band_margin = 1e-5;
 
-  [[nodiscard]] LODKIT_INLINE const CostLadder& ladder_of(const Table& table, Slot slot) const {
-    return ladders_[table.objects[slot].policy];
+  [[nodiscard]] LODKIT_INLINE const CostLadder& ladder_of(const Tracked& tracker, Slot slot) const {
+    return ladders_[tracker.objects[slot].policy];
   }
 
   LODKIT_INLINE static Charge charge_of(const Account& account, const CostLadder& ladder) {
@@ -174,33 +181,33 @@ class TrackedBudget {
     alarms_.prefetch(slot);
   }
 
-  LODKIT_INLINE void prefetch(const Table& table, Slot slot) const {
+  LODKIT_INLINE void prefetch(const Tracked& tracker, Slot slot) const {
     isa::prefetch(&accounts_[slot]);
-    isa::prefetch(&table.objects[slot]);
-    isa::prefetch(&table.watch.center(slot));
+    isa::prefetch(&tracker.objects[slot]);
+    isa::prefetch(&tracker.watch.center(slot));
   }
 
-  void make_room_for_frame(Table& table) {
-    const std::size_t count = table.handles.end();
+  void make_room_for_frame(Tracked& tracker) {
+    const std::size_t count = tracker.handles.end();
     listed_.reserve(count, count + count / 16);
     solver_.reserve(count);
   }
 
   /// Counts a woken object as it now is, and lists it.
-  LODKIT_INLINE void take_in(const Table& table, Slot slot) {
-    const auto& object = table.objects[slot];
+  LODKIT_INLINE void take_in(const Tracked& tracker, Slot slot) {
+    const auto& object = tracker.objects[slot];
     if (!object.is_alive()) return;
     Account& account = accounts_[slot];
     const CostLadder& ladder = ladders_[object.policy];
     const bool competes = is_drawn(object.level) && ladder.cheapest(object.level) != object.level && !account.exempt &&
-                          account.weight > 0 && !table.has_level(object, object.forced);
+                          account.weight > 0 && !tracker.has_level(object, object.forced);
     if (object.level != account.wanted || competes != account.competes) {
-      withdraw(table, slot);
+      withdraw(tracker, slot);
       account.wanted = object.level;
       account.competes = competes;
       account.granted = competes ? ladder.kept(object.level, account.reported) : object.level;
       totals_.add(charge_of(account, ladder));
-      *unseen_count_ += account.seen ? 0 : 1;
+      unseen_count_ += account.seen ? 0 : 1;
     }
     if (competes) note_if_unseen(account, ladder);
     account.woken = true;
@@ -213,48 +220,49 @@ class TrackedBudget {
     largest_unseen_step_ = greater(largest_unseen_step_, held_cost * account.weight);
   }
 
-  void solve(const Table& table, double limit, VectorPath path) {
+  void solve(const Tracked& tracker, VectorPath path) {
     const BudgetTotals totals = totals_.within(limit);
-    if (*unseen_count_ == 0) largest_unseen_step_ = 0;
-    if (*unseen_count_ == 0 && totals.wanted <= totals.limit) {
+    if (unseen_count_ == 0) largest_unseen_step_ = 0;
+    if (unseen_count_ == 0 && totals.wanted <= totals.limit) {
       // The solver would take every step, so it need not see them.
       listed_.for_each([&](Slot slot) {
-        if (accounts_[slot].competes) grant(table, slot, accounts_[slot].wanted);
+        if (accounts_[slot].competes) grant(tracker, slot, accounts_[slot].wanted);
       });
     }
     measured_ = 0;
-    const bool any_change = solve_once(table, totals, path);
+    const bool any_change = solve_once(tracker, totals, path);
     // Steps that have just been taken now count as held, which may leave an unseen one no room at its turn.
-    if (any_change && *unseen_count_ > 0) solve_once(table, totals, path);
-    *total_ = totals_.held();
+    if (any_change && unseen_count_ > 0) solve_once(tracker, totals, path);
+    total = totals_.held();
+    excess = greater(total - limit, 0.0);
   }
 
   /// Returns whether any level changed.
-  bool solve_once(const Table& table, BudgetTotals totals, VectorPath path) {
+  bool solve_once(const Tracked& tracker, BudgetTotals totals, VectorPath path) {
     totals.held = totals_.held();
     totals.largest_unseen_step = largest_unseen_step_;
     solver_.solve(totals, [&](const BudgetWindow& window, Array<BudgetStep>& steps) {
-      if (!(*covered_).contains(window)) list_ringing(table, window, path);
-      list_steps(table, window, steps);
+      if (!covered_.contains(window)) list_ringing(tracker, window, path);
+      list_steps(tracker, window, steps);
     });
     bool any_change = false;
     solver_.for_each_change([&](Slot slot, Level level) {
-      grant(table, slot, level);
-      note_if_unseen(accounts_[slot], ladder_of(table, slot));
+      grant(tracker, slot, level);
+      note_if_unseen(accounts_[slot], ladder_of(tracker, slot));
       any_change = true;
     });
     return any_change;
   }
 
-  LODKIT_FLATTEN void list_steps(const Table& table, const BudgetWindow& window, Array<BudgetStep>& steps) {
+  LODKIT_FLATTEN void list_steps(const Tracked& tracker, const BudgetWindow& window, Array<BudgetStep>& steps) {
     if (window.low == 0) largest_unseen_step_ = 0;  // All that count are listed, so it is found afresh.
     std::size_t place = 0;
     listed_.for_each([&](Slot slot) {
       Account& account = accounts_[slot];
       ++place;
       if (!account.competes) return;
-      if (place > measured_) account.key = table.key_at(slot);
-      const CostLadder& ladder = ladder_of(table, slot);
+      if (place > measured_) account.key = tracker.key_at(slot);
+      const CostLadder& ladder = ladder_of(tracker, slot);
       note_if_unseen(account, ladder);
       const std::size_t before = steps.size();
       ladder.list_steps(claimant_of(slot, account.key), window, steps);
@@ -263,19 +271,19 @@ class TrackedBudget {
     measured_ = place;
   }
 
-  void list_ringing(const Table& table, const BudgetWindow& window, VectorPath path) {
+  void list_ringing(const Tracked& tracker, const BudgetWindow& window, VectorPath path) {
     alarms_.find(window, path, [&](Slot slot) {
       alarms_.clear(slot);
       listed_.mark(accounts_[slot], slot);
-      prefetch(table, slot);
+      prefetch(tracker, slot);
     });
-    *covered_ = window;
+    covered_ = window;
   }
 
-  LODKIT_INLINE void grant(const Table& table, Slot slot, Level level) {
+  LODKIT_INLINE void grant(const Tracked& tracker, Slot slot, Level level) {
     Account& account = accounts_[slot];
     if (level == account.granted) return;
-    const CostLadder& ladder = ladder_of(table, slot);
+    const CostLadder& ladder = ladder_of(tracker, slot);
     if (account.seen)
       totals_.replace_held(ladder.cost(account.granted) * account.weight, ladder.cost(level) * account.weight);
     account.granted = level;
@@ -283,7 +291,7 @@ class TrackedBudget {
   }
 
   /// Lists the changes in order of slot. The woken are in that order already, so the others are merged in.
-  void report(Table& table) {
+  void report(Tracked& tracker) {
     const auto has_changed = [&](Slot slot) {
       return accounts_[slot].wanted != no_level && accounts_[slot].granted != accounts_[slot].reported;
     };
@@ -295,16 +303,16 @@ class TrackedBudget {
       if (!accounts_[slot].woken) changed_.push_back(slot);
     });
     std::sort(changed_.begin(), changed_.end());
-    table.changes.reserve(count, table.handles.size());
-    table.changes.fill(1, [&](std::size_t /*chunk*/, auto& changes) {
+    tracker.changes.reserve(count, tracker.handles.size());
+    tracker.changes.fill(1, [&](std::size_t /*chunk*/, auto& changes) {
       const auto append = [&](Slot slot) {
         Account& account = accounts_[slot];
         changes.push_back(
-            {table.objects[slot].entity, table.handles.handle_at(slot), account.reported, account.granted});
+            {tracker.objects[slot].entity, tracker.handles.handle_at(slot), account.reported, account.granted});
         account.reported = account.granted;
       };
       auto other = changed_.begin();
-      table.watch.for_each_woken([&](Slot slot) {
+      tracker.watch.for_each_woken([&](Slot slot) {
         for (; other != changed_.end() && *other < slot; ++other) append(*other);
         if (has_changed(slot)) append(slot);
       });
@@ -312,26 +320,26 @@ class TrackedBudget {
     });
   }
 
-  LODKIT_FLATTEN void park_all(Table& table) {
+  LODKIT_FLATTEN void park_all(Tracked& tracker) {
     const BudgetWindow window = solver_.window();
-    *covered_ = {greater((*covered_).low, window.low), lesser((*covered_).high, window.high)};
+    covered_ = {greater(covered_.low, window.low), lesser(covered_.high, window.high)};
     listed_.keep_if([&](Slot slot) -> Account& { return accounts_[slot]; },
                     [&](Slot slot) {
-                      const bool stays = !try_to_park(table, slot, window);
+                      const bool stays = !try_to_park(tracker, slot, window);
                       accounts_[slot].woken = false;
                       return stays;
                     });
   }
 
   /// False if it is too near the window.
-  LODKIT_INLINE bool try_to_park(Table& table, Slot slot, const BudgetWindow& window) {
+  LODKIT_INLINE bool try_to_park(Tracked& tracker, Slot slot, const BudgetWindow& window) {
     const Account& account = accounts_[slot];
     if (!account.competes) {
       alarms_.clear(slot);
       return true;
     }
     if (account.contested) return false;
-    const CostLadder& ladder = ladder_of(table, slot);
+    const CostLadder& ladder = ladder_of(tracker, slot);
     const Claimant object = claimant_of(slot, account.key);
     const CostLadder::Neighbours steps = ladder.neighbours(object);
     BudgetWindow widest{0, past_every_step};
@@ -352,7 +360,7 @@ class TrackedBudget {
     }
     alarms_.set(slot, widest);
     const bool keeps_its_band = account.woken && ratios.low == 0 && ratios.high == largest_float;
-    if (!keeps_its_band) table.narrow_band(slot, account.key, ratios, account.woken);
+    if (!keeps_its_band) tracker.narrow_band(slot, account.key, ratios, account.woken);
     return true;
   }
 
@@ -371,9 +379,8 @@ class TrackedBudget {
   Array<Slot> changed_;
   BudgetSolver solver_;
   CostTotals totals_;
-  ResetOnMove<BudgetWindow> covered_;  ///< No parked object has a step that this window needs.
-  ResetOnMove<> unseen_count_;
-  ResetOnMove<double> total_;
+  BudgetWindow covered_;  ///< No parked object has a step that this window needs.
+  std::size_t unseen_count_ = 0;
   std::size_t measured_ = 0;        ///< How many of the listed have their key for this frame.
   double largest_unseen_step_ = 0;  ///< No held step of an unseen object costs more.
 };

@@ -1,0 +1,171 @@
+#pragma once
+
+#include "../../core/counters.hpp"
+#include "../../core/level_change.hpp"
+#include "../containers/exact_sum.hpp"
+#include "asset_cache.hpp"
+
+namespace lodkit::detail {
+
+/// A Residency's objects, in a group for each asset that they want. The cache sees only each group's demand, and a
+/// group is walked only when what it shows has changed.
+template <class Entity>
+class ResidencyEngine {
+ public:
+  struct Record {
+    Slot model = none;
+    Link<> link{};  ///< In its group.
+    float urgency = 0;
+    Level wanted = no_level;
+    Level prefetched = no_level;
+    Level shown = no_level;
+    bool dirty = false;
+
+    [[nodiscard]] bool is_alive() const { return model != none; }
+    void retire() { model = none; }
+  };
+  using Object = WithEntity<Record, Entity>;
+
+  explicit ResidencyEngine(Allocator allocator)
+      : cache({}, allocator),
+        handles(allocator),
+        objects(allocator),
+        object_counts(allocator),
+        changes(allocator),
+        groups_(allocator),
+        changed_objects_(allocator),
+        changed_groups_(allocator) {}
+
+  AssetCache cache;
+  HandlePool<ResidencyHandle> handles;
+  PagedArray<Object, small_page_bits> objects;
+  PagedArray<std::uint32_t> object_counts;  ///< By model.
+  Array<LevelChange<Entity, ResidencyHandle>> changes;
+  Counters counters;
+
+  void make_room_for(ModelId model) {
+    object_counts.make_room_for(model.index);
+    groups_.grow(cache.table().assets.capacity());
+  }
+
+  /// False for a stale handle. A level that the object's model lacks also trips the assert hook.
+  [[nodiscard]] bool accepts(ResidencyHandle handle, Level level) const {
+    if (!handles.contains(handle)) return false;
+    return LODKIT_EXPECT(!is_drawn(level) || level < cache.table().models[objects[handle.index].model].count,
+                         "the model has no such level");
+  }
+
+  void want(Slot slot, Level level, float urgency) {
+    Object& object = objects[slot];
+    if (is_drawn(object.wanted)) leave_group(slot);
+    if (object.wanted != level) changed_objects_.mark(object, slot);
+    object.wanted = level;
+    object.urgency = is_positive(urgency) ? clamped(urgency, least_urgency, most_urgency) : 0;
+    if (is_drawn(level)) join_group(slot);
+  }
+
+  void prefetch(Slot slot, Level level) {
+    Object& object = objects[slot];
+    if (is_drawn(object.prefetched)) --edit_group(object.model, object.prefetched).prefetch_count;
+    object.prefetched = level;
+    if (is_drawn(level)) ++edit_group(object.model, level).prefetch_count;
+  }
+
+  void send_demand() {
+    drain_groups([&](Slot asset, const Group& group) {
+      cache.set_demand(asset, {group.size > 0, group.prefetch_count > 0, static_cast<float>(group.urgency.value())});
+    });
+  }
+
+  void update() {
+    send_demand();
+    std::size_t examined = changed_objects_.size();
+    cache.update([&](Slot asset) {
+      Group& group = group_of(asset);
+      if (!group.dirty) examined += group.size;
+      changed_groups_.mark(group, asset);
+    });
+    changes.clear();
+    make_room(changes, lesser(examined, handles.size()), handles.size());
+    changed_objects_.trim();
+    changed_objects_.drain([&](Slot slot) -> Object& { return objects[slot]; }, [&](Slot slot) { report(slot); });
+    drain_groups([&](Slot /*asset*/, const Group& group) {
+      for (Slot slot = group.first; slot != none; slot = objects[slot].link.next) report(slot);
+    });
+    counters = {.changes = changes.size()};
+  }
+
+  void shrink_to_fit() {
+    handles.shrink_to_fit();
+    changed_objects_.shrink_to(handles.end());
+    objects.shrink(handles.end());
+    changes.discard();
+    cache.shrink_to_fit();
+    object_counts.shrink(cache.table().ids.end());
+    changed_groups_.shrink_to_fit();
+    groups_.shrink(cache.table().assets.capacity());
+  }
+
+ private:
+  /// The objects that want one asset.
+  struct Group {
+    ExactSum<-64, 65> urgency;
+    Slot first = none;
+    std::uint32_t size = 0;
+    std::uint32_t prefetch_count = 0;  ///< Objects that prefetch the asset are counted, but not linked.
+    bool dirty = false;
+  };
+
+  /// Urgencies are kept within these, so that their sums can be exact.
+  static constexpr float least_urgency = 0x1p-40f;
+  static constexpr float most_urgency = 0x1p64f;
+
+  Group& group_of(Slot asset) { return groups_[asset]; }
+
+  Group& edit_group(Slot model, Level level) {
+    const Slot asset = cache.table().find(model, level);
+    Group& group = group_of(asset);
+    changed_groups_.mark(group, asset);
+    return group;
+  }
+
+  void drain_groups(const auto& visit) {
+    changed_groups_.drain([&](Slot asset) -> Group& { return group_of(asset); },
+                          [&](Slot asset) { visit(asset, group_of(asset)); });
+  }
+
+  void join_group(Slot slot) {
+    const Object& object = objects[slot];
+    Group& group = edit_group(object.model, object.wanted);
+    ++group.size;
+    group.urgency.add(object.urgency);
+    link_first(objects, group.first, slot);
+  }
+
+  void leave_group(Slot slot) {
+    const Object& object = objects[slot];
+    Group& group = edit_group(object.model, object.wanted);
+    --group.size;
+    group.urgency.subtract(object.urgency);
+    unlink_from(objects, group.first, slot);
+  }
+
+  [[nodiscard]] Level level_to_show(const Object& object) const {
+    const AssetTable& table = cache.table();
+    return is_drawn(object.wanted) ? table.assets[table.find(object.model, object.wanted)].shown : object.wanted;
+  }
+
+  void report(Slot slot) {
+    Object& object = objects[slot];
+    if (!object.is_alive()) return;
+    const Level to = level_to_show(object);
+    if (to != object.shown) changes.push_back({object.entity, handles.handle_at(slot), object.shown, to});
+    object.shown = to;
+  }
+
+  PagedArray<Group> groups_;  ///< By asset.
+  DirtyList<> changed_objects_;
+  DirtyList<Slot> changed_groups_;
+};
+
+}  // namespace lodkit::detail
