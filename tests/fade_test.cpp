@@ -189,6 +189,7 @@ TEST_CASE("a Fader gives what fading each light on every frame gives", "[model]"
         if (now != before) expected[static_cast<int>(i)] = now;
       }
       if (reported != expected) FAIL("seed " << seed << ", frame " << frame);
+      if (due && frame % 8 == 0) REQUIRE(refusal(fader.validate()) == "accepted");
     }
     CHECK(fader.strength(lights[0].handle) == lights[0].fade.value_or(LightFade()).value());
   }

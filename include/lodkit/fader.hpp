@@ -176,6 +176,16 @@ class Fader {
   [[nodiscard]] bool contains(FaderHandle handle) const { return tracker_.contains(in_tracker(handle)); }
   [[nodiscard]] std::size_t size() const { return tracker_.size(); }
 
+  /// Checks its own records after an update, in one pass over all lights. It is for tests.
+  [[nodiscard]] Result<> validate() const {
+    for (const auto& item : tracker_.levels()) {
+      const Light& light = lights_[item.handle.index];
+      if (light.reported && !light.dirty && must_stay_busy(light, item.level))
+        return Error{ErrorCode::broken_invariant, "the list of fading lights", item.handle.index};
+    }
+    return tracker_.validate();
+  }
+
   /// `decided` counts the lights that are still fading or lie where strength varies.
   [[nodiscard]] Counters counters() const {
     const Counters inner = tracker_.counters();
@@ -194,6 +204,11 @@ class Fader {
 
   static Handle in_tracker(FaderHandle handle) { return {handle.index, handle.generation}; }
   static FaderHandle own(Handle handle) { return {handle.index, handle.generation}; }
+
+  /// Whether its strength can change before the tracker reports it again.
+  static bool must_stay_busy(const Light& light, Level zone) {
+    return light.fade.value() != light.target || detail::is_fade_zone(zone);
+  }
 
   void wake(FaderHandle handle) { busy_.mark(lights_[handle.index], handle); }
 
@@ -216,7 +231,7 @@ class Fader {
       }
       const LightStrength now = policies_[light.policy].advance(light.fade, light.target, seconds);
       if (is_new || now != before) changes_.push_back({*entity(handle), handle, now});
-      return keep_all || now != light.target || detail::is_fade_zone(tracker_.level(in_tracker(handle)));
+      return keep_all || must_stay_busy(light, tracker_.level(in_tracker(handle)));
     });
     return changes_;
   }

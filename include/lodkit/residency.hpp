@@ -173,8 +173,8 @@ class Residency {
     return cache().table().assets[stored.first + stored.smallest].level;
   }
 
-  /// Checks its own records after an update, in one pass over the assets. It is for tests.
-  [[nodiscard]] Result<> validate() const { return cache().validate(); }
+  /// Checks its own records after an update, in one pass over the objects and the assets. It is for tests.
+  [[nodiscard]] Result<> validate() const { return engine_->validate(); }
 
   [[nodiscard]] Counters counters() const { return engine_->counters.with_bytes(engine_.bytes()); }
 

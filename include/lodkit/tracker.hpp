@@ -202,7 +202,7 @@ class Tracker {
 
   /// Checks the tracker's own records between an update and the next edit, in one pass over all objects. It is for
   /// tests, and for hunting damage to memory.
-  [[nodiscard]] Result<> validate() const { return engine_->watch.validate(); }
+  [[nodiscard]] Result<> validate() const { return engine_->validate(); }
 
   [[nodiscard]] Counters counters() const { return engine_->counters.with_bytes(engine_.bytes()); }
 

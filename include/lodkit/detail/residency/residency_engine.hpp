@@ -106,6 +106,38 @@ class ResidencyEngine {
     groups_.shrink(cache.table().assets.capacity());
   }
 
+  /// Counts the objects again, and checks that each group links exactly those that want its asset.
+  [[nodiscard]] Result<> validate() const {
+    std::size_t counted = 0;
+    std::size_t grouped = 0;
+    const AssetTable& table = cache.table();
+    for (Slot model = 0; model < table.ids.end(); ++model) {
+      counted += object_counts[model];
+      for (Level level = 0; level < table.models[model].count; ++level) {
+        const Group& group = groups_[table.find(model, level)];
+        std::size_t members = 0;
+        for (Slot slot = group.first; slot != none; slot = objects[slot].link.next) {
+          if (objects[slot].model != model || objects[slot].wanted != level)
+            return Error{ErrorCode::broken_invariant, "an object's group", slot};
+          ++members;
+        }
+        if (members != group.size) return Error{ErrorCode::broken_invariant, "the size of a group", model};
+        grouped += members;
+      }
+    }
+    std::size_t wanting = 0;
+    for (Slot slot = 0; slot < handles.end(); ++slot) {
+      const Object& object = objects[slot];
+      if (!object.is_alive()) continue;
+      wanting += is_drawn(object.wanted) ? 1U : 0U;
+      if (!object.dirty && object.shown != level_to_show(object))
+        return Error{ErrorCode::broken_invariant, "what an object shows", slot};
+    }
+    if (counted != handles.size() || grouped != wanting)
+      return Error{ErrorCode::broken_invariant, "the number of objects"};
+    return cache.validate();
+  }
+
  private:
   /// The objects that want one asset.
   struct Group {

@@ -142,6 +142,20 @@ class TrackerEngine {
     return CursorRange<Cursor<Item, Levels>>({this, &levels, 0, end}, {this, &levels, end, end}, handles.size());
   }
 
+  /// Counts the objects again, and unless an edit awaits its update, selects each one's level again.
+  [[nodiscard]] Result<> validate() const {
+    const bool is_up_to_date = !watch.has_changes() && !policies.any_outdated();
+    std::size_t alive = 0;
+    for (Slot slot = 0; slot < handles.end(); ++slot) {
+      if (!objects[slot].is_alive()) continue;
+      ++alive;
+      if (is_up_to_date && select(objects[slot], slot) != objects[slot].level)
+        return Error{ErrorCode::broken_invariant, "an object's level", slot};
+    }
+    if (alive != handles.size()) return Error{ErrorCode::broken_invariant, "the number of objects"};
+    return watch.validate();
+  }
+
  private:
   /// Walks the slots that are in use.
   template <class Item, class Levels>
@@ -180,13 +194,16 @@ class TrackerEngine {
     }
 
     LODKIT_OUTLINE void decide(Slot offset) const {
-      const Object& object = page[offset];
-      const Level to = engine.has_level(object, object.forced)
-                           ? object.forced
-                           : engine.policies[object.policy].run_at(engine.key_at(first + offset), object.level).level;
-      if (to != object.level) change(offset, to);
+      const Level to = engine.select(page[offset], first + offset);
+      if (to != page[offset].level) change(offset, to);
     }
   };
+
+  /// The level that an object should have in the present views, with no use of its band.
+  [[nodiscard]] LODKIT_INLINE Level select(const Object& object, Slot slot) const {
+    if (has_level(object, object.forced)) return object.forced;
+    return policies[object.policy].run_at(key_at(slot), object.level).level;
+  }
 
   Counters run_frame(const RunOptions& options) {
     sweeps_.choose(watch, objects);
