@@ -38,6 +38,47 @@ TEST_CASE("every fault, reason and error has its own words") {
   CHECK(validate({.lower = 0.3f, .upper = 0.6f}, {}).empty());
 }
 
+TEST_CASE("counters give the work of the last update, and nothing for one with no change") {
+  using Work = std::array<std::size_t, 3>;
+  const auto work_of = [](const auto& object) {
+    const Counters counters = object.counters();
+    return Work{counters.examined, counters.decided, counters.changes};
+  };
+  const auto check = [&](const auto& object, const auto& update, const Work& first) {
+    update();
+    CHECK(work_of(object) == first);
+    update();
+    CHECK(work_of(object) == Work{});
+  };
+  const RangeLod policy = *RangeLod::from_switches({50});
+  SECTION("in a Tracker") {
+    Tracker<glm::vec3, int> tracker;
+    const PolicyId id = tracker.add_policy(policy);
+    for (int i = 0; i < 3; ++i) tracker.add(i, id, at(10));
+    check(tracker, [&] { tracker.update(view_from()); }, {3, 3, 3});
+  }
+  SECTION("in a Budget, which measures each object again for its steps") {
+    Budget<glm::vec3, int> budget;
+    const PolicyId id = *budget.add_policy(policy, {10, 1});
+    for (int i = 0; i < 3; ++i) budget.add(i, id, at(10));
+    check(budget, [&] { budget.update(view_from()); }, {6, 3, 3});
+  }
+  SECTION("in a Residency") {
+    Residency<int> residency;
+    const ModelId model = *residency.add_model({10});
+    for (int i = 0; i < 3; ++i) residency.want(residency.add(i, model), 0);
+    for (const AssetRequest& load : residency.update().loads) residency.complete(load);
+    check(residency, [&] { residency.update(); }, {3, 1, 3});
+  }
+  SECTION("in a Fader, where one light lies in its fade") {
+    Fader<glm::vec3, int> fader;
+    const PolicyId id = fader.add_policy(*LightLod::make());
+    for (const float distance : {1.0f, 78.0f, 200.0f}) fader.add(0, id, at(distance));
+    fader.update(view_from(), 0);
+    CHECK(work_of(fader) == Work{3, 1, 3});
+  }
+}
+
 TEST_CASE("the bytes reported are those that the allocator has lent") {
   CountingMemory memory;
   SECTION("to a Residency") {

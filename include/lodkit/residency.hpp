@@ -176,6 +176,7 @@ class Residency {
   /// Checks its own records after an update, in one pass over the objects and the assets. It is for tests.
   [[nodiscard]] Result<> validate() const { return engine_->validate(); }
 
+  /// `examined` counts looks at what an object shows, and `decided` looks at what a model should load or give up.
   [[nodiscard]] Counters counters() const { return engine_->counters.with_bytes(engine_.bytes()); }
 
  private:

@@ -192,12 +192,13 @@ class AssetCache {
   }
 
   /// Calls `on_shown(index)` whenever what a wanted asset shows changes. A newly wanted one starts at `no_level`.
-  void update(const auto& on_shown) {
+  /// Returns how many times a model was looked at.
+  std::size_t update(const auto& on_shown) {
     start_lists();
     ++loader_.frame;
     ring_alarms();
     const bool limit_or_demand_changed = plan_.run(options_.memory_limit);
-    if (limit_or_demand_changed || !table_.dirty.empty()) loader_.run(on_shown);
+    return limit_or_demand_changed || !table_.dirty.empty() ? loader_.run(on_shown) : 0;
   }
 
   /// The level that objects which want this one would show now, or `no_level`.

@@ -36,11 +36,15 @@ class AssetLoader {
   /// Whether loads for what is unseen take at most half the slots, and a prefetch evicts nothing of a model in demand.
   bool yields_to_seen = false;
 
-  /// Calls `on_shown(index)` whenever a wanted asset's `shown` changes.
-  void run(const auto& on_shown) {
+  /// Calls `on_shown(index)` whenever a wanted asset's `shown` changes. Returns how many times a model was looked at.
+  std::size_t run(const auto& on_shown) {
+    std::size_t refreshed = 0;
     const auto refresh_all = [&] {
       table_.dirty.drain_as_stack([&](Slot slot) -> Model& { return table_.models[slot]; },
-                                  [&](Slot slot) { refresh(slot, on_shown); });
+                                  [&](Slot slot) {
+                                    refresh(slot, on_shown);
+                                    ++refreshed;
+                                  });
     };
     is_shrinking_ = is_shrinking_ || options_.memory_limit < last_limit_;
     last_limit_ = options_.memory_limit;
@@ -52,6 +56,7 @@ class AssetLoader {
       if (needed > options_.memory_limit) step_down(needed - options_.memory_limit);
     } while (!table_.dirty.empty());
     if (table_.in_flight() == 0 && table_.used() <= options_.memory_limit) is_shrinking_ = false;
+    return refreshed;
   }
 
   /// The nearest of `places`, which is not empty. Of two as near, the coarser wins.

@@ -79,8 +79,8 @@ class ResidencyEngine {
 
   void update() {
     send_demand();
-    std::size_t examined = changed_objects_.size();
-    cache.update([&](Slot asset) {
+    std::size_t examined = changed_objects_.size();  // An object may be counted again with its group.
+    const std::size_t decided = cache.update([&](Slot asset) {
       Group& group = group_of(asset);
       if (!group.dirty) examined += group.size;
       changed_groups_.mark(group, asset);
@@ -92,7 +92,7 @@ class ResidencyEngine {
     drain_groups([&](Slot /*asset*/, const Group& group) {
       for (Slot slot = group.first; slot != none; slot = objects[slot].link.next) report(slot);
     });
-    counters = {.changes = changes.size()};
+    counters = {.examined = examined, .decided = decided, .changes = changes.size()};
   }
 
   void shrink_to_fit() {
