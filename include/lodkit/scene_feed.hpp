@@ -1,5 +1,6 @@
 #pragma once
 
+#include "detail/containers/owned.hpp"
 #include "detail/feed/feed_engine.hpp"
 #include "scene.hpp"
 #include "world/world.hpp"
@@ -17,9 +18,7 @@ template <class V, class Entity>
 class SceneFeed {
  public:
   SceneFeed() : SceneFeed(Allocator()) {}
-  explicit SceneFeed(Allocator allocator) : allocator_(allocator) {}
-  SceneFeed(SceneFeed&&) noexcept = default;
-  SceneFeed& operator=(SceneFeed&&) noexcept = default;
+  explicit SceneFeed(Allocator allocator) : engine_(allocator) {}
 
   /// Call it in place of both updates. `item_of(const Entity&)` gives a SceneItem.
   template <class Hierarchy, class Drawn, Views T, class Passes>
@@ -36,7 +35,6 @@ class SceneFeed {
                                     float seconds, const auto& item_of, const RunOptions& options = {}) {
     const auto list = detail::span_for<real_of<V>>(views);
     if (!detail::expect_valid(list)) return {};
-    if (!engine_) engine_ = detail::make_shared<detail::FeedEngine>(allocator_, allocator_);
     return engine_->prepare(hierarchy, detail::SceneAccess::engine(scene), list, passes, seconds, item_of, options);
   }
 
@@ -44,28 +42,21 @@ class SceneFeed {
   /// those meshes to `missing`, for a hierarchy that goes on without a feed.
   template <class Hierarchy, class Drawn>
   void clear(Hierarchy& hierarchy, Scene<V, Drawn>& /*scene*/) {
-    if (engine_) engine_->clear(hierarchy);
+    engine_->clear(hierarchy);
   }
 
   /// The models that the last call stopped using. If each entity has its own, as a cell does, remove these from the
   /// scene after its update.
-  [[nodiscard]] std::span<const ModelId> unused_models() const& {
-    return engine_ ? engine_->uses.unused() : std::span<const ModelId>();
-  }
+  [[nodiscard]] std::span<const ModelId> unused_models() const& { return engine_->uses.unused(); }
   void unused_models() const&& = delete;
 
   /// Stale unless the entity is shown or fading out.
-  [[nodiscard]] SceneHandle handle(PlacementId id) const {
-    return engine_ ? engine_->objects.handle(id) : SceneHandle();
-  }
+  [[nodiscard]] SceneHandle handle(PlacementId id) const { return engine_->objects.handle(id); }
 
-  [[nodiscard]] Counters counters() const {
-    return engine_ ? Counters{.decided = engine_->admission.decided(), .bytes = engine_->bytes()} : Counters();
-  }
+  [[nodiscard]] Counters counters() const { return engine_->counters.with_bytes(engine_.bytes()); }
 
  private:
-  Allocator allocator_;
-  std::shared_ptr<detail::FeedEngine> engine_;  ///< It is made on first use.
+  detail::Owned<detail::FeedEngine> engine_;
 };
 
 }  // namespace lodkit

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "detail/admission/admission.hpp"
+#include "detail/containers/owned.hpp"
 #include "residency.hpp"
 #include "world/world.hpp"
 #include "world/world_fader.hpp"
@@ -21,7 +22,7 @@ class WorldResidency {
   using Delta = Residency<PlacementId>::Delta;
 
   WorldResidency() : WorldResidency(Allocator()) {}
-  explicit WorldResidency(Allocator allocator) : admission_(allocator), handles_(allocator) {}
+  explicit WorldResidency(Allocator allocator) : state_(allocator) {}
 
   /// Call it after each of the world's updates, in place of `residency.update()`, and always with the same
   /// residency. Another world takes the last one's place. `model_of(const Entity&)` gives a ModelId. Apply the cancels,
@@ -42,15 +43,21 @@ class WorldResidency {
   /// The entity's handle in the residency, for wanting a finer level or asking which is shown. It is stale unless the
   /// entity is reached or drawn. Once it is no longer drawn, it wants its smallest level again.
   [[nodiscard]] ResidencyHandle handle(PlacementId id) const {
-    const detail::Slot slot = admission_.find(id);
-    return slot != detail::none ? handles_[slot] : ResidencyHandle();
+    const detail::Slot slot = state_->admission.find(id);
+    return slot != detail::none ? state_->handles[slot] : ResidencyHandle();
   }
 
-  [[nodiscard]] Counters counters() const {
-    return {.decided = admission_.decided(), .bytes = detail::bytes_of(admission_, handles_)};
-  }
+  [[nodiscard]] Counters counters() const { return state_->counters.with_bytes(state_.bytes()); }
 
  private:
+  struct State {
+    explicit State(Allocator allocator) : admission(allocator), handles(allocator) {}
+
+    detail::Admission admission;
+    detail::Array<ResidencyHandle> handles;  ///< By tenant.
+    Counters counters;
+  };
+
   /// Keeps an object in the residency for each tenant.
   template <class ModelOf>
   struct Client {
@@ -83,14 +90,15 @@ class WorldResidency {
     detail::AssetCache& cache = detail::ResidencyAccess::cache(residency);
     static constexpr detail::Rivals no_rivals;
     auto nodes = detail::nodes_of(world);
-    admission_.admit(nodes, cache, Client<ModelOf>{residency, handles_, model_of, fades}, no_rivals);
+    auto& [admission, handles, counters] = *state_;
+    admission.admit(nodes, cache, Client<ModelOf>{residency, handles, model_of, fades}, no_rivals);
     const Delta work = residency.update();
-    admission_.hand_over(nodes, cache);
+    admission.hand_over(nodes, cache);
+    counters.decided = admission.decided();
     return work;
   }
 
-  detail::Admission admission_;
-  detail::Array<ResidencyHandle> handles_;  ///< By tenant.
+  detail::Owned<State> state_;
 };
 
 }  // namespace lodkit

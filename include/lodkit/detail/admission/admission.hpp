@@ -112,9 +112,6 @@ class Admission {
 
   /// How many nodes the last frame looked at.
   [[nodiscard]] std::size_t decided() const { return decided_; }
-  [[nodiscard]] std::size_t bytes() const {
-    return bytes_of(tenants_, covers_, plan_, to_review_, changed_, waiting_, fading_);
-  }
 
  private:
   /// What the plan read, besides the tenants and their prices.

@@ -18,13 +18,13 @@ class CoverTable {
     ++cover.needs;
     if (cover.needs > 1) return;
     cover.bytes = cache.table().cover_bytes(cache.table().models[model]);
-    *needed_bytes_ += cover.bytes;
+    needed_bytes_ += cover.bytes;
   }
 
   void drop_need(Slot model) {
     Cover& cover = covers_[model];
     --cover.needs;
-    if (cover.needs == 0) *needed_bytes_ -= cover.bytes;
+    if (cover.needs == 0) needed_bytes_ -= cover.bytes;
   }
 
   void add_use(Slot model) {
@@ -50,12 +50,12 @@ class CoverTable {
 
   /// The limit, less what the engine has held for so long that it is pinned.
   [[nodiscard]] std::uint64_t room(const AssetCache& cache) const {
-    const std::uint64_t theirs = cache.pinned_bytes() - lesser(cache.pinned_bytes(), *pinned_bytes_);
+    const std::uint64_t theirs = cache.pinned_bytes() - lesser(cache.pinned_bytes(), pinned_bytes_);
     return cache.memory_limit() - lesser(cache.memory_limit(), theirs);
   }
 
   /// The room that it would take to meet every need.
-  [[nodiscard]] std::uint64_t needed_bytes() const { return *needed_bytes_ + *fallback_bytes_; }
+  [[nodiscard]] std::uint64_t needed_bytes() const { return needed_bytes_ + fallback_bytes_; }
 
   /// Whether it has no mesh, and none is likely to come.
   [[nodiscard]] bool is_hopeless(const AssetCache& cache, Slot model) const {
@@ -84,8 +84,6 @@ class CoverTable {
     awaited_.keep_if([&](Slot model) -> Cover& { return covers_[model]; },
                      [&](Slot model) { return covers_[model].uses > 0 && !try_to_pin(cache, model, spare); });
   }
-
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(covers_, awaited_); }
 
  private:
   static constexpr std::uint32_t lowest_rank = 1;
@@ -127,24 +125,24 @@ class CoverTable {
     if (cover.pinned != no_level) {
       const Slot before = cache.table().find(model, cover.pinned);
       cache.unpin(before);
-      *pinned_bytes_ -= cache.table().assets[before].bytes;
-      *fallback_bytes_ -= cover.fallback_bytes;
+      pinned_bytes_ -= cache.table().assets[before].bytes;
+      fallback_bytes_ -= cover.fallback_bytes;
       cover.fallback_bytes = 0;
     }
     cover.pinned = index != none ? cache.table().assets[index].level : no_level;
     if (index == none) return;
     const Asset& asset = cache.table().assets[index];
     cache.pin(index);
-    *pinned_bytes_ += asset.bytes;
+    pinned_bytes_ += asset.bytes;
     if (index != cover_of(cache, asset.model)) cover.fallback_bytes = asset.bytes;
-    *fallback_bytes_ += cover.fallback_bytes;
+    fallback_bytes_ += cover.fallback_bytes;
   }
 
   PagedArray<Cover> covers_;
   DirtyList<> awaited_;
-  ResetOnMove<std::uint64_t> needed_bytes_;
-  ResetOnMove<std::uint64_t> pinned_bytes_;
-  ResetOnMove<std::uint64_t> fallback_bytes_;
+  std::uint64_t needed_bytes_ = 0;
+  std::uint64_t pinned_bytes_ = 0;
+  std::uint64_t fallback_bytes_ = 0;
 };
 
 }  // namespace lodkit::detail

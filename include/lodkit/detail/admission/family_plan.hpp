@@ -56,7 +56,6 @@ class FamilyPlan {
 
   [[nodiscard]] bool admits(Slot slot) const { return seats_[slot].is_admitted; }
   [[nodiscard]] std::uint64_t room_left() const { return room_; }
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(seats_, paid_, bill_, queue_); }
 
  private:
   /// What is admitted counts as this much nearer, so that near equals do not keep evicting one another.

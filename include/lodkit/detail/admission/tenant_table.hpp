@@ -94,8 +94,6 @@ class TenantTable {
     slots_.release(slot);
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(tenants_, slots_, by_id_); }
-
  private:
   PagedArray<Tenant, small_page_bits> tenants_;
   FreeList slots_;

@@ -17,8 +17,9 @@ namespace lodkit::detail {
 /// An update orders every family, but prices only those that open or close, or that wait for meshes to do so.
 class CutBudget {
  public:
-  explicit CutBudget(Allocator allocator)
-      : families_(allocator),
+  CutBudget(ModelUses& uses, Allocator allocator)
+      : uses_(&uses),
+        families_(allocator),
         places_(allocator),
         open_(allocator),
         closed_(allocator),
@@ -27,7 +28,7 @@ class CutBudget {
         last_priced_(allocator) {}
 
   /// Call it between the hierarchy's `decide` and `commit`. `is_in_step` is false if it has had other updates.
-  void run(auto& nodes, bool is_in_step, const auto& scene, const auto& item_of, FeedShare& share, ModelUses& uses) {
+  void run(auto& nodes, bool is_in_step, const auto& scene, const auto& item_of, FeedShare& share) {
     const bool was_on = std::exchange(is_on_, scene.has_cost_limit());
     share.cost_to_come = 0;
     share.worst_open = 0;
@@ -35,7 +36,7 @@ class CutBudget {
     if (is_on_) find_families(nodes, is_in_step && was_on);
     is_binding_ = is_on_ && scene.market().is_cost_short;
     if (is_binding_) {
-      const auto price = [&](Family& family) { return price_of(family, nodes, scene, item_of, uses); };
+      const auto price = [&](Family& family) { return price_of(family, nodes, scene, item_of); };
       order_families(nodes);
       share_out(scene.market(), share, price);
     }
@@ -44,7 +45,7 @@ class CutBudget {
       if (is_current(family, nodes)) nodes.set_stays(family.node, !family.is_open);
     }
     has_closed_ = share.best_closed != infinity;
-    for (const ModelId model : last_priced_) uses.drop(model);
+    for (const ModelId model : last_priced_) uses_->drop(model);
     last_priced_.swap(priced_);
     priced_.clear();
     hold_.end_update();
@@ -60,13 +61,9 @@ class CutBudget {
   }
 
   /// The hierarchy's own flags are for the caller to take back.
-  void clear(ModelUses& uses) {
-    for (const ModelId model : last_priced_) uses.drop(model);
-    *this = CutBudget(families_.allocator());
-  }
-
-  [[nodiscard]] std::size_t bytes() const {
-    return bytes_of(families_, places_, open_, closed_, stack_, priced_, last_priced_);
+  void clear() {
+    for (const ModelId model : last_priced_) uses_->drop(model);
+    *this = CutBudget(*uses_, families_.allocator());
   }
 
  private:
@@ -264,12 +261,12 @@ class CutBudget {
 
   /// An empty child counts as its own children. The models stay in use until the next update, as a family at the limit
   /// is priced on each.
-  double price_of(Family& family, const auto& nodes, const auto& scene, const auto& item_of, ModelUses& uses) {
+  double price_of(Family& family, const auto& nodes, const auto& scene, const auto& item_of) {
     if (std::exchange(family.is_priced, true)) return family.price;
     const auto cost_of = [&](NodeRef node) {
       const auto item = item_of(nodes.entity(node));
       if (!scene.cache().knows(item.model)) return 0.0;
-      uses.add(item.model);
+      uses_->add(item.model);
       priced_.push_back(item.model);
       return scene.least_cost(item);
     };
@@ -289,6 +286,7 @@ class CutBudget {
     return family.price;
   }
 
+  ModelUses* uses_;
   Array<Family> families_;
   FlatMap<std::uint64_t, Slot, NumberHash> places_;  ///< By serial.
   Array<Slot> open_;

@@ -22,7 +22,8 @@ namespace lodkit::detail {
 /// A node that has been removed has no top. So while one fades out, such a change ends every hand-over.
 class FedObjects {
  public:
-  explicit FedObjects(Allocator allocator) : objects_(allocator), fades_(allocator), weights_(allocator) {}
+  FedObjects(ModelUses& uses, Allocator allocator)
+      : uses_(&uses), objects_(allocator), fades_(allocator), weights_(allocator) {}
 
   [[nodiscard]] SceneHandle handle(PlacementId id) const {
     const Slot slot = objects_.find(id);
@@ -33,29 +34,29 @@ class FedObjects {
 
   /// For a hierarchy whose last update was the feed's own.
   template <class Entity>
-  void apply(const WorldDelta<Entity>& delta, const auto& scene, const auto& item_of, ModelUses& uses) {
+  void apply(const WorldDelta<Entity>& delta, const auto& scene, const auto& item_of) {
     for (const auto& [block, bits] : WorldAccess::subsets(delta.hidden)) {
       for (const unsigned bit : SetBits{bits}) {
         const PlacementId id = block->id_at(bit);
         turn(id, objects_.find_or_insert(id), false, has_bit(block->sudden, bit));
       }
     }
-    show(delta.shown, /*is_sudden=*/false, scene, item_of, uses);
+    show(delta.shown, /*is_sudden=*/false, scene, item_of);
   }
 
   /// For one that has had other updates since. It passes over all that is shown. With `is_sudden`, nothing fades.
   template <class Entity>
   void catch_up(const EntityRange<Entity>& visible, bool is_sudden, const auto& nodes, const auto& scene,
-                const auto& item_of, ModelUses& uses) {
+                const auto& item_of) {
     objects_.for_each([&](PlacementId id, Slot slot) {
       const NodeRef node = nodes.find(id);
       if (objects_[slot].is_shown && (node.map == none || !nodes.is_shown(node))) turn(id, slot, false, is_sudden);
     });
-    show(visible, is_sudden, scene, item_of, uses);
+    show(visible, is_sudden, scene, item_of);
   }
 
   /// Starts the hand-overs that those called for, and takes every one `share` of a fade further.
-  void advance(float share, const auto& nodes, const auto& scene, ModelUses& uses) {
+  void advance(float share, const auto& nodes, const auto& scene) {
     const auto is_removed = [&](const Fade& fade) { return nodes.find(fade.id).map == none; };
     if (is_interrupted_ && std::any_of(fades_.begin(), fades_.end(), is_removed)) share = 1;
     const bool shares_weights = std::exchange(is_interrupted_, false) && share < 1;
@@ -77,19 +78,17 @@ class FedObjects {
         if (fade.weight < 1) scene.set_hand_over(object.handle, 1, false);
         object.fade = none;
       } else {
-        remove(object, scene, uses);
+        remove(object, scene);
         objects_.erase(fade.object);
       }
     }
     fades_.truncate(kept);
   }
 
-  void clear(const auto& scene, ModelUses& uses) {
-    objects_.for_each([&](PlacementId /*id*/, Slot slot) { remove(objects_[slot], scene, uses); });
-    *this = FedObjects(fades_.allocator());
+  void clear(const auto& scene) {
+    objects_.for_each([&](PlacementId /*id*/, Slot slot) { remove(objects_[slot], scene); });
+    *this = FedObjects(*uses_, fades_.allocator());
   }
-
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(objects_, fades_, weights_); }
 
  private:
   /// Allows for the rounding in a sum of shares.
@@ -120,7 +119,7 @@ class FedObjects {
   };
 
   template <class Entity>
-  void show(const EntityRange<Entity>& range, bool is_sudden, const auto& scene, const auto& item_of, ModelUses& uses) {
+  void show(const EntityRange<Entity>& range, bool is_sudden, const auto& scene, const auto& item_of) {
     for (const auto& [block, bits] : WorldAccess::subsets(range)) {
       for (const unsigned bit : SetBits{bits}) {
         const PlacementId id = block->id_at(bit);
@@ -128,12 +127,12 @@ class FedObjects {
         Object& object = objects_[slot];
         // The entity of a reloaded map takes the old one's place, and its hand-over.
         if (object.serial != block->serial_at(bit) || !scene.contains(object.handle)) {
-          if (object.model != ModelId()) remove(object, scene, uses);
+          if (object.model != ModelId()) remove(object, scene);
           const auto item = item_of(block->entities[bit]);
           object.serial = block->serial_at(bit);
           object.handle = scene.add(block->entities[bit], item);
           object.model = object.handle != SceneHandle() ? item.model : ModelId();
-          uses.add(object.model);
+          uses_->add(object.model);
         }
         if (!object.is_shown) turn(id, slot, true, is_sudden || has_bit(block->sudden, bit));
       }
@@ -156,9 +155,9 @@ class FedObjects {
     is_interrupted_ = is_interrupted_ || fade.weight < 1 || is_sudden;
   }
 
-  LODKIT_INLINE static void remove(const Object& object, const auto& scene, ModelUses& uses) {
+  LODKIT_INLINE void remove(const Object& object, const auto& scene) {
     scene.remove(object.handle);
-    uses.drop(object.model);
+    uses_->drop(object.model);
   }
 
   [[nodiscard]] const Fade* fade_of(PlacementId id) const {
@@ -177,6 +176,7 @@ class FedObjects {
     return is_third_side ? 1 : top->own_weight();
   }
 
+  ModelUses* uses_;
   IdTable<Object> objects_;
   Array<Fade> fades_;
   Array<float> weights_;         ///< Beside `fades_`.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../../core/counters.hpp"
 #include "../admission/admission.hpp"
 #include "cut_budget.hpp"
 #include "fed_objects.hpp"
@@ -16,14 +17,15 @@ namespace lodkit::detail {
 class FeedEngine {
  public:
   explicit FeedEngine(Allocator allocator)
-      : admission(allocator), objects(allocator), uses(allocator), budget_(allocator), frusta_(allocator) {}
+      : admission(allocator), uses(allocator), objects(uses, allocator), budget_(uses, allocator), frusta_(allocator) {}
   FeedEngine(const FeedEngine&) = delete;
   FeedEngine& operator=(const FeedEngine&) = delete;
   ~FeedEngine() { leave_scene(); }
 
   Admission admission;
-  FedObjects objects;
   ModelUses uses;
+  FedObjects objects;
+  Counters counters;
 
   /// The views are valid. Returns the hierarchy's delta.
   template <class S, class Drawn, class V>
@@ -41,20 +43,21 @@ class FeedEngine {
     nodes.decide(views, frusta_, options);
     admission.admit(nodes, scene.cache(), client, find_rivals(scene));
     admission.hand_over(nodes, scene.cache());
-    budget_.run(nodes, is_in_step, scene, item_of, share_, uses);
+    budget_.run(nodes, is_in_step, scene, item_of, share_);
     const auto delta = nodes.commit(options);
 
     if (is_in_step) {
-      objects.apply(delta, scene, item_of, uses);
+      objects.apply(delta, scene, item_of);
     } else {
-      objects.catch_up(hierarchy.visible(), /*is_sudden=*/starts_again, nodes, scene, item_of, uses);
+      objects.catch_up(hierarchy.visible(), /*is_sudden=*/starts_again, nodes, scene, item_of);
     }
-    objects.advance(scene.share_of_fade(seconds), nodes, scene, uses);
+    objects.advance(scene.share_of_fade(seconds), nodes, scene);
     admission.note_shown(nodes, scene.cache(), client);
     budget_.note_shown(nodes, share_);
     report(nodes, scene, item_of);
     uses.end_frame();
     seen_updates_ = nodes.update_count();
+    counters.decided = admission.decided();
     return delta;
   }
 
@@ -64,10 +67,6 @@ class FeedEngine {
     leave_scene();
     uses.end_frame();
     restarts_ = 0;
-  }
-
-  [[nodiscard]] std::size_t bytes() const {
-    return sizeof *this + bytes_of(admission, objects, uses, budget_, frusta_);
   }
 
  private:
@@ -120,7 +119,7 @@ class FeedEngine {
       release_ = [](FeedEngine& feed) { feed.release(ScenePort(*static_cast<SceneEngine<S, Drawn>*>(feed.scene_))); };
     }
     const bool was_cleared = std::exchange(seen_clears_, scene.clear_count()) != scene.clear_count();
-    if (was_cleared) objects.clear(scene, uses);
+    if (was_cleared) objects.clear(scene);
     return !is_same_pair || was_cleared;
   }
 
@@ -128,16 +127,16 @@ class FeedEngine {
     if (share_.market != nullptr) return release_(*this);
     const Allocator allocator = frusta_.allocator();
     admission.forget();
-    objects = FedObjects(allocator);
-    budget_ = CutBudget(allocator);
+    objects = FedObjects(uses, allocator);
+    budget_ = CutBudget(uses, allocator);
     uses = ModelUses(allocator);
     share_ = {};
   }
 
   void release(const auto& scene) {
-    objects.clear(scene, uses);
+    objects.clear(scene);
     admission.clear(scene.cache(), TenantUses{uses});
-    budget_.clear(uses);
+    budget_.clear();
     scene.market().leave(share_);
   }
 

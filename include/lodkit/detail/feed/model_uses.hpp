@@ -39,7 +39,6 @@ class ModelUses {
   }
 
   [[nodiscard]] std::span<const ModelId> unused() const { return unused_; }
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(counts_, dropped_, unused_); }
 
  private:
   struct Count {
