@@ -74,7 +74,7 @@ class Scene {
   /// The next update cancels and evicts what it has. One with objects is refused.
   Result<> remove_model(ModelId model) {
     if (!knows(model)) return Error{ErrorCode::stale, "model"};
-    if (count_of(model.index) > 0) return Error{ErrorCode::in_use, "model"};
+    if (engine_->models[model.index].object_count > 0) return Error{ErrorCode::in_use, "model"};
     engine_->streaming.remove_model(model.index);
     return engine_->models.remove(model.index);
   }
@@ -84,21 +84,19 @@ class Scene {
   /// An unknown model trips the assert hook, and gives a stale handle.
   template <class Given = V>
   LODKIT_INLINE SceneHandle add(const Entity& entity, ModelId model, const Instance<Given>& instance) {
-    return engine().add(entity, model, instance);
+    return engine().editor.add(entity, model, instance);
   }
 
-  LODKIT_INLINE bool remove(SceneHandle handle) { return engine_ && engine_->remove(handle); }
+  LODKIT_INLINE bool remove(SceneHandle handle) { return engine_ && engine_->editor.remove(handle); }
 
   /// Removes every object. Models are kept.
   void clear() {
-    if (!engine_) return;
-    ++engine_->clear_count;
-    for (detail::Slot slot = store().handles.end(); slot-- > 0;) remove(store().handles.handle_at(slot));
+    if (engine_) engine_->editor.clear();
   }
 
   /// Makes room for this many objects in all, so that no later call has to copy a large array to grow it.
   void reserve(std::size_t objects) {
-    if (LODKIT_EXPECT(objects <= Engine::max_objects, "a scene holds at most 2^30 objects"))
+    if (LODKIT_EXPECT(objects <= Editor::max_objects, "a scene holds at most 2^30 objects"))
       engine().store.reserve(objects);
   }
 
@@ -134,21 +132,12 @@ class Scene {
   template <class Given = V>
   bool set_instance(SceneHandle handle, const Instance<Given>& instance) {
     if (!contains(handle)) return false;
-    store().edit(handle.index, [&](Object& object) { object.instance = Engine::own(instance); });
+    store().edit(handle.index, [&](Object& object) { object.instance = detail::stored_instance<Scalar>(instance); });
     return true;
   }
 
   /// The change does not fade, and ends a forced level. An unknown model trips the assert hook.
-  bool set_model(SceneHandle handle, ModelId model) {
-    if (!contains(handle) || !LODKIT_EXPECT(knows(model), "unknown model id")) return false;
-    release(handle);
-    ++count_of(model.index);
-    store().edit(handle.index, [&](Object& object) {
-      engine_->drop_use_of(std::exchange(object.model, model.index));
-      object.last = {};
-    });
-    return true;
-  }
+  bool set_model(SceneHandle handle, ModelId model) { return engine_ && engine_->editor.set_model(handle, model); }
 
   /// It wants one of its model's levels, `hidden` or `unloaded` at any distance, and the budget leaves it alone. Any
   /// other level trips the assert hook.
@@ -166,9 +155,7 @@ class Scene {
 
   /// Multiplies its detail in the budget's order. One that is not above 0 comes last.
   bool set_importance(SceneHandle handle, float factor) {
-    return edit(handle, [&](detail::ObjectSettings& settings) {
-      settings.importance = detail::is_positive(factor) ? factor : 0;
-    });
+    return edit(handle, [&](detail::ObjectSettings& settings) { settings.set_importance(factor); });
   }
 
   /// The passes that it may be in, which are all at first.
@@ -233,7 +220,9 @@ class Scene {
 
   // Queries.
 
-  [[nodiscard]] LODKIT_INLINE bool contains(SceneHandle handle) const { return engine_ && engine_->contains(handle); }
+  [[nodiscard]] LODKIT_INLINE bool contains(SceneHandle handle) const {
+    return engine_ && engine_->store.handles.contains(handle);
+  }
   [[nodiscard]] std::size_t size() const { return engine_ ? engine_->store.handles.size() : 0; }
   [[nodiscard]] std::uint64_t memory_used() const { return engine_ ? engine_->models.cache.table().used() : 0; }
 
@@ -272,6 +261,7 @@ class Scene {
   friend detail::SceneAccess;
 
   using Engine = detail::SceneEngine<Scalar, Entity>;
+  using Editor = detail::SceneEditor<Scalar, Entity>;
   using Store = detail::ObjectStore<Scalar, Entity>;
   using Object = detail::SceneObject<Scalar>;
 
@@ -298,17 +288,12 @@ class Scene {
     return *engine_;
   }
 
-  /// These need a model or an object to exist.
+  /// It needs a model or an object to exist.
   LODKIT_INLINE Store& store() { return engine_->store; }
-  LODKIT_INLINE std::uint32_t& count_of(detail::Slot model) { return engine_->models[model].object_count; }
 
   [[nodiscard]] LODKIT_INLINE bool knows(ModelId model) const { return engine_ && engine_->models.cache.knows(model); }
 
-  bool edit(SceneHandle handle, const auto& change) {
-    if (!contains(handle)) return false;
-    store().edit_settings(handle.index, change);
-    return true;
-  }
+  bool edit(SceneHandle handle, const auto& change) { return engine_ && engine_->editor.edit_settings(handle, change); }
 
   Allocator allocator_;
   SceneOptions options_;  ///< With the latest limits, for the engine that is made after a move.

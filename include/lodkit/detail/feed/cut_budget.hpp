@@ -34,11 +34,11 @@ class CutBudget {
     share.worst_open = 0;
     share.best_closed = infinity;
     if (is_on_) find_families(nodes, is_in_step && was_on);
-    is_binding_ = is_on_ && scene.market().is_cost_short;
+    is_binding_ = is_on_ && scene.market.is_cost_short;
     if (is_binding_) {
       const auto price = [&](Family& family) { return price_of(family, nodes, scene, item_of); };
       order_families(nodes);
-      share_out(scene.market(), share, price);
+      share_out(scene.market, share, price);
     }
     for (Family& family : is_binding_ || has_closed_ ? std::span<Family>(families_) : std::span<Family>()) {
       family.is_open = family.is_open || !is_binding_;
@@ -265,7 +265,7 @@ class CutBudget {
     if (std::exchange(family.is_priced, true)) return family.price;
     const auto cost_of = [&](NodeRef node) {
       const auto item = item_of(nodes.entity(node));
-      if (!scene.cache().knows(item.model)) return 0.0;
+      if (!scene.cache.knows(item.model)) return 0.0;
       uses_->add(item.model);
       priced_.push_back(item.model);
       return scene.least_cost(item);

@@ -4,6 +4,7 @@
 
 #include "../../hierarchy/delta.hpp"
 #include "../hierarchy/id_table.hpp"
+#include "../scene/chunk.hpp"
 #include "model_uses.hpp"
 
 namespace lodkit::detail {
@@ -69,13 +70,13 @@ class FedObjects {
       Object& object = objects_[fade.object];
       const float weight = (shares_weights ? weights_[index] : fade.own_weight()) + share;
       if (weight < ended) {
-        scene.set_hand_over(object.handle, weight, !fade.is_shown);
+        set_hand_over(object, scene, weight, !fade.is_shown);
         fade.weight = weight;
         fade.was_shown = fade.is_shown;
         object.fade = kept;
         fades_[kept++] = fade;
       } else if (fade.is_shown) {
-        if (fade.weight < 1) scene.set_hand_over(object.handle, 1, false);
+        if (fade.weight < 1) set_hand_over(object, scene, 1, false);
         object.fade = none;
       } else {
         remove(object, scene);
@@ -126,13 +127,10 @@ class FedObjects {
         const Slot slot = objects_.find_or_insert(id);
         Object& object = objects_[slot];
         // The entity of a reloaded map takes the old one's place, and its hand-over.
-        if (object.serial != block->serial_at(bit) || !scene.contains(object.handle)) {
+        if (object.serial != block->serial_at(bit) || !scene.editor.contains(object.handle)) {
           if (object.model != ModelId()) remove(object, scene);
-          const auto item = item_of(block->entities[bit]);
           object.serial = block->serial_at(bit);
-          object.handle = scene.add(block->entities[bit], item);
-          object.model = object.handle != SceneHandle() ? item.model : ModelId();
-          uses_->add(object.model);
+          add(object, scene, block->entities[bit], item_of(block->entities[bit]));
         }
         if (!object.is_shown) turn(id, slot, true, is_sudden || has_bit(block->sudden, bit));
       }
@@ -155,8 +153,27 @@ class FedObjects {
     is_interrupted_ = is_interrupted_ || fade.weight < 1 || is_sudden;
   }
 
+  LODKIT_INLINE void add(Object& object, const auto& scene, const auto& entity, const auto& item) {
+    object.handle = scene.editor.add(entity, item.model, item.instance);
+    object.model = object.handle != SceneHandle() ? item.model : ModelId();
+    uses_->add(object.model);
+    if (item.passes == all_passes && item.importance == 1) return;
+    scene.editor.edit_settings(object.handle, [&](ObjectSettings& settings) {
+      settings.passes = item.passes;
+      settings.set_importance(item.importance);
+    });
+  }
+
+  /// A weight of 1 ends it.
+  static void set_hand_over(const Object& object, const auto& scene, float weight, bool is_leaving) {
+    scene.editor.edit_settings(object.handle, [&](ObjectSettings& settings) {
+      settings.hand_over = weight;
+      settings.is_leaving = is_leaving;
+    });
+  }
+
   LODKIT_INLINE void remove(const Object& object, const auto& scene) {
-    scene.remove(object.handle);
+    scene.editor.remove(object.handle);
     uses_->drop(object.model);
   }
 

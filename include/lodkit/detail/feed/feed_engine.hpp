@@ -41,8 +41,8 @@ class FeedEngine {
     frusta_.clear();
     for_each_pass_of(passes, [&](const Pass& pass) { frusta_.push_back(pass.frustum); });
     nodes.decide(views, frusta_, options);
-    admission.admit(nodes, scene.cache(), client, find_rivals(scene));
-    admission.hand_over(nodes, scene.cache());
+    admission.admit(nodes, scene.cache, client, find_rivals(scene));
+    admission.hand_over(nodes, scene.cache);
     budget_.run(nodes, is_in_step, scene, item_of, share_);
     const auto delta = nodes.commit(options);
 
@@ -52,7 +52,7 @@ class FeedEngine {
       objects.catch_up(hierarchy.visible(), /*is_sudden=*/starts_again, nodes, scene, item_of);
     }
     objects.advance(scene.share_of_fade(seconds), nodes, scene);
-    admission.note_shown(nodes, scene.cache(), client);
+    admission.note_shown(nodes, scene.cache, client);
     budget_.note_shown(nodes, share_);
     report(nodes, scene, item_of);
     uses.end_frame();
@@ -103,7 +103,7 @@ class FeedEngine {
   template <class S, class Drawn>
   bool join(SceneEngine<S, Drawn>& engine, const auto& nodes) {
     const ScenePort scene(engine);
-    const bool is_same_scene = share_.market == &scene.market();
+    const bool is_same_scene = share_.market == &scene.market;
     const bool is_same_pair = is_same_scene && admission.drives(nodes);
     restarts_ = is_same_pair ? 0 : restarts_ + 1;
     if (!LODKIT_EXPECT(restarts_ <= most_restarts,
@@ -113,12 +113,12 @@ class FeedEngine {
       leave_scene();
       // Its models belong to the last scene, and mean nothing in this one.
       if (!is_same_scene) uses = ModelUses(frusta_.allocator());
-      scene.market().join(share_);
-      engine.unsettle();
+      scene.market.join(share_);
+      scene.editor.mark_edited();
       scene_ = &engine;
       release_ = [](FeedEngine& feed) { feed.release(ScenePort(*static_cast<SceneEngine<S, Drawn>*>(feed.scene_))); };
     }
-    const bool was_cleared = std::exchange(seen_clears_, scene.clear_count()) != scene.clear_count();
+    const bool was_cleared = std::exchange(seen_clears_, scene.editor.clear_count()) != scene.editor.clear_count();
     if (was_cleared) objects.clear(scene);
     return !is_same_pair || was_cleared;
   }
@@ -135,19 +135,19 @@ class FeedEngine {
 
   void release(const auto& scene) {
     objects.clear(scene);
-    admission.clear(scene.cache(), TenantUses{uses});
+    admission.clear(scene.cache, TenantUses{uses});
     budget_.clear();
-    scene.market().leave(share_);
+    scene.market.leave(share_);
   }
 
   /// What the scene's objects and the other feeds ask of its memory.
   const Rivals& find_rivals(const auto& scene) {
-    if (!scene.cache().has_limit()) return rivals_ = {};
-    rivals_.all = scene.market().memory;
-    rivals_.unpinned = scene.market().memory;
+    if (!scene.cache.has_limit()) return rivals_ = {};
+    rivals_.all = scene.market.memory;
+    rivals_.unpinned = scene.market.memory;
     rivals_.unpinned.sum_up();
     rivals_.needed_bytes = rivals_.unpinned.total();
-    for (const FeedShare* other : scene.market().shares()) {
+    for (const FeedShare* other : scene.market.shares()) {
       if (other == &share_) continue;
       rivals_.all.add(other->memory);
       rivals_.needed_bytes += static_cast<double>(other->needed_bytes);
@@ -164,13 +164,13 @@ class FeedEngine {
     nodes.for_each_waiting([&](NodeRef node) {
       if (!is_hole(nodes, node)) return;
       const auto item = item_of(nodes.entity(node));
-      if (!scene.cache().knows(item.model)) return;
+      if (!scene.cache.knows(item.model)) return;
       // If `item_of` has just made the model, the caller learns that it is unused.
       uses.add(item.model);
       uses.drop(item.model);
       bool is_in_view = false;
       for (std::size_t pass = 0; pass < frusta_.size() && !is_in_view; ++pass)
-        is_in_view = scene.is_in(item, frusta_[pass], pass);
+        is_in_view = is_in_pass(item, frusta_[pass], pass);
       share_.holes += is_in_view ? 1 : 0;
     });
   }

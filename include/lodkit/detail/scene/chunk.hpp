@@ -24,7 +24,19 @@ struct ObjectSettings {
   bool is_leaving = false;
 
   bool operator==(const ObjectSettings&) const = default;
+
+  void set_importance(float factor) { importance = is_positive(factor) ? factor : 0; }
 };
+
+/// A mask's last bit stands for all later passes too.
+LODKIT_INLINE bool has_pass(PassMask mask, std::size_t pass) {
+  return (mask >> lesser(pass, 8 * sizeof(PassMask) - 1) & 1) != 0;
+}
+
+template <class S, class Given>
+LODKIT_INLINE Instance<Point<S>> stored_instance(const Instance<Given>& instance) {
+  return {point_of(instance.center), static_cast<S>(instance.radius), instance.detail};
+}
 
 /// What the last update decided for an object. Each level is `hidden` if it was in a pass and not drawn, and `no_level`
 /// if it was in none.

@@ -61,6 +61,14 @@ class ChunksInView {
     for (Slot at = visit.last_pass; at != none; at = pass_chunks[at].next) action(pass_chunks[at]);
   }
 
+  [[nodiscard]] bool is_in_pass(Place place, std::size_t pass) const {
+    const Visit<S>* const visit = find(place.chunk);
+    for (Slot at = visit != nullptr ? visit->last_pass : none; at != none; at = pass_chunks[at].next) {
+      if (pass_chunks[at].pass == pass) return has_bit(pass_chunks[at].lanes, place.lane);
+    }
+    return false;
+  }
+
   void clear(Slot chunk_end) {
     visits.clear();
     pass_chunks.clear();

@@ -82,11 +82,10 @@ LODKIT_OUTLINE LaneMask cull_exactly(const Chunk<S>& chunk, const Frustum& frust
 /// The objects that their settings keep out of a pass.
 template <class S>
 LODKIT_OUTLINE LaneMask left_out_of(std::size_t pass, const Chunk<S>& chunk, std::span<const ObjectSettings> settings) {
-  const std::size_t bit = lesser(pass, 8 * sizeof(PassMask) - 1);
   LaneMask lanes = 0;
   for (const unsigned lane : SetBits{chunk.has_settings}) {
     const ObjectSettings& own = settings[chunk.settings[lane]];
-    lanes |= (~(own.passes & ~own.occluded) >> bit & 1) << lane;
+    lanes |= LaneMask{!has_pass(own.passes & ~own.occluded, pass)} << lane;
   }
   return lanes;
 }

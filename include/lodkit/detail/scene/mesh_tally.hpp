@@ -4,6 +4,13 @@
 
 namespace lodkit::detail {
 
+/// What a frame adds up to, with the meshes that are resident.
+struct ShownTotals {
+  double cost = 0;          ///< Before fades.
+  double surcharge = 0;     ///< What stand-ins cost beyond the levels that were granted.
+  std::size_t missing = 0;  ///< Objects with nothing to draw.
+};
+
 /// What a frame draws of each mesh. It has entries only for the models in view.
 class MeshTally {
  public:
@@ -93,6 +100,20 @@ class MeshTally {
         levels[lane] = table_.cache.stand_in(chunk_models[lane], levels[lane]);
       }
     }
+  }
+
+  [[nodiscard]] ShownTotals add_up_shown(bool with_costs) const {
+    ShownTotals totals;
+    for_each_drawn([&](Slot model, Level level, const Entry& entry) {
+      const Level shown = stand_in(model, level);
+      if (shown == no_level) totals.missing += entry.objects;
+      if (shown == no_level || !with_costs) return;
+      const CostLadder& ladder = table_[model].ladder;
+      const double cost = pinned(ladder.cost(shown) * entry.draws);
+      totals.cost += cost;
+      totals.surcharge += greater(cost - pinned(ladder.cost(level) * entry.draws), 0.0);
+    });
+    return totals;
   }
 
  private:

@@ -56,6 +56,19 @@ class SceneBudget {
     tally.summarise();
   }
 
+  /// Others step down to pay for stand-ins that are finer than was granted, and may need stand-ins themselves.
+  /// `paid` is the surcharge that the last solve left room for.
+  ShownTotals pay_for_stand_ins(double limit, double aim, double paid, MeshTally& tally, SliderHold& slider) {
+    constexpr int most_attempts = 4;
+    ShownTotals shown = tally.add_up_shown(/*with_costs=*/true);
+    for (int attempt = 1; attempt <= most_attempts && shown.cost > limit && shown.surcharge != 0; ++attempt) {
+      solve(attempt < most_attempts ? aim - attempt * shown.surcharge : 0, tally, slider);
+      shown = tally.add_up_shown(/*with_costs=*/true);
+    }
+    has_regranted = has_regranted || shown.surcharge != paid;
+    return shown;
+  }
+
   [[nodiscard]] const Charge& charge() const { return charge_; }
 
   /// Adds every step of every claim, taken or not.

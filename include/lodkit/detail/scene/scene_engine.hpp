@@ -4,16 +4,15 @@
 
 #include "../../core/counters.hpp"
 #include "../containers/owned.hpp"
-#include "batching.hpp"
 #include "feed_market.hpp"
-#include "object_store.hpp"
+#include "frame_arrays.hpp"
 #include "range_sweep.hpp"
-#include "scene_budget.hpp"
+#include "scene_editor.hpp"
 #include "scene_fades.hpp"
 
 namespace lodkit::detail {
 
-/// A scene's parts, and its frame, which is worked out afresh:
+/// Runs the stages of a scene's frame, which is worked out afresh:
 ///
 ///     edits -> store -> chunks in view -> objects in view -> wanted -> granted -> shown -> batches
 ///                  search           cull               select    budget     cache      fades, sort
@@ -30,12 +29,13 @@ class SceneEngine {
         cameras(memory),
         store(models, cameras, memory),
         streaming(models, memory),
+        editor(store, models, streaming),
         market(memory),
         incoming_(memory),
         fades_(models, cameras, store.settings, memory),
         sweep_(memory),
         passes_(memory) {
-    arrays_.emplace(*this);
+    renew_arrays();
   }
 
   CountedMemory memory;
@@ -44,42 +44,11 @@ class SceneEngine {
   Cameras<S> cameras;  ///< Of the last frame.
   ObjectStore<S, Entity> store;
   Streaming streaming;
+  SceneEditor<S, Entity> editor;
   FeedMarket market;
   SceneFrame<Entity> frame;
   Counters counters;
-  double cost_before_fades = 0;   ///< If there is a limit.
-  std::uint64_t clear_count = 0;  ///< For feeds, to notice that their objects are gone.
-
-  static constexpr std::size_t max_objects = std::size_t{1} << 30;
-
-  template <class Given>
-  LODKIT_INLINE static Instance<Point<S>> own(const Instance<Given>& instance) {
-    return {point_of(instance.center), static_cast<S>(instance.radius), instance.detail};
-  }
-
-  template <class Given>
-  LODKIT_INLINE SceneHandle add(const Entity& entity, ModelId model, const Instance<Given>& instance) {
-    if (!LODKIT_EXPECT(models.cache.knows(model), "unknown model id")) return {};
-    if (!LODKIT_EXPECT(store.handles.size() < max_objects, "a scene holds at most 2^30 objects")) return {};
-    ++models[model.index].object_count;
-    return store.add(entity, model.index, own(instance));
-  }
-
-  [[nodiscard]] LODKIT_INLINE bool contains(SceneHandle handle) const { return store.handles.contains(handle); }
-
-  LODKIT_INLINE bool remove(SceneHandle handle) {
-    if (!contains(handle)) return false;
-    drop_use_of(store.remove(handle.index));
-    return true;
-  }
-
-  LODKIT_INLINE void drop_use_of(Slot model) {
-    --models[model].object_count;
-    if (models[model].object_count == 0) streaming.reconsider(model);
-  }
-
-  /// Has the next update work the frame out, even if nothing has changed.
-  void unsettle() { is_settled_ = false; }
+  ShownTotals shown;  ///< Of the last frame. It has costs only if there is a limit.
 
   /// The views are valid.
   template <class V>
@@ -98,9 +67,9 @@ class SceneEngine {
     find_chunks(run);
     cull_and_select(run);
     if (has_budget() || models.any_streamed) tally(run);
-    if (has_budget()) arrays_->budget.solve(aim() - surcharge_, arrays_->tally, slider_);
+    if (has_budget()) arrays_->budget.solve(aim() - shown.surcharge, arrays_->tally, slider_);
     if (!is_still) update_cache(run);
-    if (has_budget() || models.any_streamed) pay_for_stand_ins();
+    if (has_budget() || models.any_streamed) find_stand_ins();
     frame.cost = fade(seconds);
     batch(run);
     bid_for_cost();
@@ -125,16 +94,11 @@ class SceneEngine {
   void note_model(Slot model) {
     streaming.add_model(model);
     streaming.reconsider(model);
-    is_settled_ = false;
+    editor.mark_edited();
   }
 
   /// What the last frame drew for an object, and why. Each is `hidden` or `no_level` as in LastLevels.
-  [[nodiscard]] LastLevels levels_of(const SceneObject<S>& object) const {
-    LastLevels levels = object.last;
-    if (!kept_granted_) levels.granted = levels.wanted;
-    if (!kept_shown_) levels.shown = levels.granted;
-    return levels;
-  }
+  [[nodiscard]] LastLevels levels_of(const SceneObject<S>& object) const { return kept_.filled(object.last); }
 
   /// The level that an object is drawn at, or else the one that it wants.
   [[nodiscard]] Level level_of(Slot slot) const {
@@ -149,14 +113,7 @@ class SceneEngine {
 
   /// Whether the last frame had an object in a pass. It has not been edited since.
   [[nodiscard]] bool is_in_pass(Slot slot, std::size_t pass) const {
-    const Place place = store.placed.places[slot];
-    const Visit<S>* const visit = store.is_in_chunk(place) ? arrays_->in_view.find(place.chunk) : nullptr;
-    if (visit == nullptr) return false;
-    bool is_in = false;
-    arrays_->in_view.for_each_pass(*visit, [&](const PassChunk& in_pass) {
-      is_in = is_in || (in_pass.pass == pass && has_bit(in_pass.lanes, place.lane));
-    });
-    return is_in;
+    return arrays_->in_view.is_in_pass(store.placed.places[slot], pass);
   }
 
   /// The frame's own arrays go at the next update, since it is still being read.
@@ -166,29 +123,13 @@ class SceneEngine {
     streaming.shrink_to_fit();
     sweep_ = RangeSweep<S>(memory);
     Batcher<S, Entity> batcher = std::move(arrays_->batcher);
-    arrays_.emplace(*this);
+    renew_arrays();
     arrays_->batcher = std::move(batcher);
     arrays_->batcher.keep_only_batches();
-    is_oversized_ = true;
+    oversize_.force();
   }
 
  private:
-  /// What the stages hand to one another. It can be made anew before any frame.
-  struct Arrays {
-    explicit Arrays(SceneEngine& engine)
-        : search(engine.store.placed.trees, engine.store.placed.classes, engine.memory),
-          in_view(engine.memory),
-          tally(engine.models, engine.memory),
-          budget(engine.models, in_view, engine.cameras, engine.memory),
-          batcher(engine.memory) {}
-
-    ChunkSearch<S> search;
-    ChunksInView<S> in_view;
-    MeshTally tally;
-    SceneBudget<S> budget;
-    Batcher<S, Entity> batcher;
-  };
-
   /// Of the cost limit, kept from the budget so that its own changes can fade.
   static constexpr double fade_share = 0.04;
 
@@ -197,20 +138,12 @@ class SceneEngine {
   [[nodiscard]] double aim() const { return options.cost_limit * (has_fades() ? 1 - fade_share : 1); }
   [[nodiscard]] LevelsOf<S> granted() const { return has_budget() ? &Chunk<S>::granted : &Chunk<S>::wanted; }
 
-  /// The arrays are made anew once they have long been far larger than frames need.
+  void renew_arrays() { arrays_.emplace(store.placed, models, cameras, memory); }
+
   void give_back_memory() {
-    constexpr std::uint64_t updates_a_review = 256;
-    constexpr std::size_t spare_factor = 4;
-    constexpr std::size_t few_chunks = 64;
-    recent_peak_ = greater(recent_peak_, arrays_->in_view.pass_chunks.size());
-    if (cameras.update % updates_a_review == 0) {
-      const std::size_t room = arrays_->in_view.pass_chunks.capacity();
-      is_oversized_ = is_oversized_ || room > spare_factor * greater(recent_peak_, few_chunks);
-      recent_peak_ = 0;
-    }
-    if (!std::exchange(is_oversized_, false)) return;
+    if (!oversize_.is_oversized(cameras.update, arrays_->in_view.pass_chunks)) return;
     note_chunks_on_show();
-    arrays_.emplace(*this);
+    renew_arrays();
     fades_.shrink_to_fit();
   }
 
@@ -245,7 +178,11 @@ class SceneEngine {
   void cull_and_select(const RunOptions& run) {
     constexpr std::size_t chunks_a_job = 512;
     const std::span<Visit<S>> visits = arrays_->in_view.visits;
-    start_keeping_levels(visits);
+    // Does an option that was off need the last frame's levels?
+    if ((has_budget() && !kept_.granted) || (has_fades() && !kept_.shown)) {
+      for (const Visit<S>& visit : visits) kept_.fill(*visit.chunk);
+    }
+    kept_ = {.granted = has_budget(), .shown = has_fades() || models.any_streamed};
     const std::size_t jobs = run.executor ? greater<std::size_t>(visits.size() / chunks_a_job, 1) : 1;
     run.executor.run(jobs, [&](std::size_t job) {
       const std::size_t first = visits.size() * job / jobs;
@@ -255,24 +192,8 @@ class SceneEngine {
     std::swap(cameras, incoming_);
   }
 
-  /// A chunk keeps `granted` and `shown` only while an option needs them. When one is turned on, they start from the
-  /// last frame's levels.
-  void start_keeping_levels(std::span<Visit<S>> visits) {
-    const bool starts_granted = has_budget() && !kept_granted_;
-    const bool starts_shown = has_fades() && !kept_shown_;
-    for (const Visit<S>& visit : starts_granted || starts_shown ? visits : visits.first(0)) {
-      Chunk<S>& chunk = *visit.chunk;
-      if (!kept_granted_) std::memcpy(chunk.granted, chunk.wanted, sizeof chunk.granted);
-      if (kept_shown_) continue;
-      std::memcpy(chunk.shown, chunk.granted, sizeof chunk.shown);
-      std::memcpy(chunk.shown_for, chunk.granted, sizeof chunk.shown_for);
-    }
-    kept_granted_ = has_budget();
-    kept_shown_ = has_fades() || models.any_streamed;
-  }
-
   void tally(const RunOptions& run) {
-    Arrays& arrays = *arrays_;
+    FrameArrays<S, Entity>& arrays = *arrays_;
     tally_objects(arrays.in_view, cameras, models, store.settings, has_budget(), run.widest_path, arrays.tally,
                   arrays.budget.claims);
     if (has_budget()) {
@@ -299,37 +220,11 @@ class SceneEngine {
     return has_changed;
   }
 
-  /// Others step down to pay for stand-ins that are finer than was granted, and may need stand-ins themselves.
-  void pay_for_stand_ins() {
-    constexpr int most_attempts = 4;
-    const double last_surcharge = surcharge_;
-    arrays_->tally.find_ready_levels();
-    add_up_shown();
-    for (int attempt = 1; attempt <= most_attempts && has_budget(); ++attempt) {
-      if (cost_before_fades <= options.cost_limit || surcharge_ == 0) break;
-      arrays_->budget.solve(attempt < most_attempts ? aim() - attempt * surcharge_ : 0, arrays_->tally, slider_);
-      add_up_shown();
-    }
-    arrays_->budget.has_regranted = has_budget() && (arrays_->budget.has_regranted || surcharge_ != last_surcharge);
-  }
-
-  void add_up_shown() {
-    const MeshTally& tally = arrays_->tally;
-    cost_before_fades = 0;
-    surcharge_ = 0;
-    missing_ = 0;
-    tally.for_each_drawn([&](Slot model, Level level, const MeshTally::Entry& entry) {
-      const Level shown = tally.stand_in(model, level);
-      if (shown == no_level) {
-        missing_ += entry.objects;
-        return;
-      }
-      if (!has_budget()) return;
-      const CostLadder& ladder = models[model].ladder;
-      const double cost = pinned(ladder.cost(shown) * entry.draws);
-      cost_before_fades += cost;
-      surcharge_ += greater(cost - pinned(ladder.cost(level) * entry.draws), 0.0);
-    });
+  void find_stand_ins() {
+    MeshTally& tally = arrays_->tally;
+    tally.find_ready_levels();
+    shown = has_budget() ? arrays_->budget.pay_for_stand_ins(options.cost_limit, aim(), shown.surcharge, tally, slider_)
+                         : tally.add_up_shown(/*with_costs=*/false);
   }
 
   /// Returns what the fading objects cost.
@@ -337,7 +232,7 @@ class SceneEngine {
     const MeshTally& tally = arrays_->tally;
     if (has_budget()) arrays_->budget.end();
     fades_.advance(arrays_->in_view, granted(), tally, options.fade_seconds, seconds);
-    if (has_budget()) fades_.fit_in(options.cost_limit - cost_before_fades);
+    if (has_budget()) fades_.fit_in(options.cost_limit - shown.cost);
     const double cost = fades_.list(arrays_->in_view, streaming);
     // The next frame may start a fade from any mesh on show.
     if (has_fades() && models.any_streamed) {
@@ -356,8 +251,8 @@ class SceneEngine {
     passes_.clear();
     for (std::size_t pass = 0; pass < cameras.passes.size(); ++pass) {
       const auto drawn_level = [&, coarser = cameras.passes[pass].coarser](Slot model, Level granted) {
-        const Level shown = models.any_streamed ? arrays_->tally.stand_in(model, granted) : granted;
-        return models.drawn_in_pass(model, shown, granted, coarser);
+        const Level resident = models.any_streamed ? arrays_->tally.stand_in(model, granted) : granted;
+        return models.drawn_in_pass(model, resident, granted, coarser);
       };
       const std::size_t first = batcher.batches.size();
       batcher.add_pass(in_view.in_pass(pass), in_view, granted(), models, drawn_level, run);
@@ -373,16 +268,16 @@ class SceneEngine {
 
   void bid_for_cost() {
     market.is_cost_short = false;
-    if (has_budget()) market.note_cost(arrays_->budget.charge().wanted + surcharge_, aim());
+    if (has_budget()) market.note_cost(arrays_->budget.charge().wanted + shown.surcharge, aim());
     if (!market.is_cost_short) return;
     market.cost.clear();
-    market.cost.add_floor(arrays_->budget.charge().cheapest + surcharge_ - fades_.leaving_cost());
+    market.cost.add_floor(arrays_->budget.charge().cheapest + shown.surcharge - fades_.leaving_cost());
     arrays_->budget.bid(market.cost);
     market.cost.sum_up();
   }
 
   void report_loading() {
-    frame.missing = missing_;
+    frame.missing = shown.missing;
     bool is_loading = models.cache.table().in_flight() > 0;
     for (FeedShare* share : market.shares()) {
       frame.missing += share->holes;
@@ -407,16 +302,11 @@ class SceneEngine {
   SceneFades<S, Entity> fades_;
   RangeSweep<S> sweep_;
   SliderHold slider_;
-  std::optional<Arrays> arrays_;
+  std::optional<FrameArrays<S, Entity>> arrays_;
   Array<typename SceneFrame<Entity>::Lists> passes_;
-
-  std::size_t missing_ = 0;  ///< Objects.
-  double surcharge_ = 0;     ///< What stand-ins cost beyond the levels that were granted.
+  KeptLevels kept_;
+  OversizeCheck oversize_;
   bool is_settled_ = false;  ///< Whether the same inputs would give the last frame again.
-  bool kept_granted_ = false;
-  bool kept_shown_ = false;
-  bool is_oversized_ = false;
-  std::size_t recent_peak_ = 0;
 };
 
 }  // namespace lodkit::detail

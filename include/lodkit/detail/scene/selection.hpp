@@ -109,6 +109,27 @@ LODKIT_INLINE Selected select_levels(const Chunk<S>& chunk, LaneMask lanes, Lane
   return {drawn, finer};
 }
 
+/// Which of a chunk's later levels the last frame wrote. Each is kept only while an option needs it, and otherwise
+/// counts as equal to the one before it.
+struct KeptLevels {
+  bool granted = false;
+  bool shown = false;
+
+  [[nodiscard]] LastLevels filled(LastLevels levels) const {
+    if (!granted) levels.granted = levels.wanted;
+    if (!shown) levels.shown = levels.granted;
+    return levels;
+  }
+
+  template <class S>
+  void fill(Chunk<S>& chunk) const {
+    if (!granted) std::memcpy(chunk.granted, chunk.wanted, sizeof chunk.granted);
+    if (shown) return;
+    std::memcpy(chunk.shown, chunk.granted, sizeof chunk.shown);
+    std::memcpy(chunk.shown_for, chunk.granted, sizeof chunk.shown_for);
+  }
+};
+
 /// Culls and selects some of the chunks in view. It writes only to those, so jobs can share them out.
 template <class S>
 void cull_and_select(std::span<Visit<S>> visits, ChunksInView<S>& in_view, const Cameras<S>& cameras,
