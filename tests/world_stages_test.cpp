@@ -9,6 +9,8 @@ namespace world_stages_test {
 using namespace lodkit;
 using namespace testing;
 
+static_assert(std::is_copy_constructible_v<MapStreamer<glm::vec3>>);
+
 TEST_CASE("a map's id is the hash of its lower-case file name") {
   static_assert(map_name_hash("a") == 0xca2e9442);
   CHECK(map_name_hash("The quick brown fox jumps over the lazy dog") ==

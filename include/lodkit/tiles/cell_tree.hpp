@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../detail/hierarchy/delta_builder.hpp"
+#include "../detail/containers/owned.hpp"
 #include "../detail/tiles/cell_engine.hpp"
 
 namespace lodkit {
@@ -34,7 +34,7 @@ class CellTree {
   /// discard its mesh.
   bool set_mesh(const Cell& cell, Mesh mesh) {
     if (!LODKIT_EXPECT(mesh <= Mesh::empty, "no such mesh state") || !contains(cell)) return false;
-    engine_.set_mesh(engine_.find(cell), mesh);
+    engine_->set_mesh(engine_->find(cell), mesh);
     return true;
   }
 
@@ -42,19 +42,20 @@ class CellTree {
   /// after `clear`.
   template <class Given, class = std::enable_if_t<std::is_same_v<Given, Request>>>
   bool set_mesh(const Given& request, Mesh mesh) {
-    const detail::Slot node = engine_.find(request.id);
-    return node != detail::none && engine_.pool.serial(node) == request.ticket && set_mesh(request.id, mesh);
+    const detail::Slot node = engine_->find(request.id);
+    return node != detail::none && engine_->pool.serial(node) == request.ticket && set_mesh(request.id, mesh);
   }
 
   /// Cells and their meshes stay, unless `cell_size`, `levels`, `flat` or `bounds` differs, which also does `clear`.
   Result<> set_options(const CellOptions& options) {
     if (const auto valid = detail::CellGrid::check_options(options); !valid) return valid;
-    engine_.set_options(options);
+    options_ = options;
+    engine_->set_options(options);
     return {};
   }
 
   /// Removes every cell, as for another landscape. The next update hides and releases them, and starts from the roots.
-  void clear() { engine_.clear(); }
+  void clear() { engine_->clear(); }
 
   /// Only the eyes and details of the views count. Any other call is allowed while reading the delta. An invalid view
   /// trips the assert hook and changes nothing.
@@ -62,25 +63,25 @@ class CellTree {
   Delta update(const T& views) & {
     const auto list = detail::span_for<real_of<V>>(views);
     if (!detail::expect_valid(list)) return {};
-    engine_.decide(list);
-    return engine_.commit();
+    engine().decide(list);
+    return engine_->commit();
   }
 
   /// Everything shown as of the last update.
-  [[nodiscard]] EntityRange<Cell> visible() const& { return engine_.pool.deltas.visible().range(); }
+  [[nodiscard]] EntityRange<Cell> visible() const& { return engine_->pool.deltas.visible().range(); }
   void visible() const&& = delete;
 
   /// Up to `limit` of the cells that are wanted and still `missing`, coarsest first and then nearest.
   /// The list lasts until the next call of this.
   std::span<const Request> requests(std::size_t limit = ~std::size_t{0}) & {
-    const auto& pool = engine_.pool;
-    requests_.offer_waiting(
+    const auto& pool = engine_->pool;
+    engine_->requests.offer_waiting(
         pool.deltas,
         [&](detail::NodeRef ref) { return pool.is_alive(ref.node) && pool.mesh(ref.node) == Mesh::missing; },
         [&](detail::NodeRef ref) {
-          return detail::LoadOrder{pool.quad_of(ref.node).depth, engine_.distance(ref.node)};
+          return detail::LoadOrder{pool.quad_of(ref.node).depth, engine_->distance(ref.node)};
         });
-    return requests_.take(limit, [&](detail::NodeRef ref, float distance) {
+    return engine_->requests.take(limit, [&](detail::NodeRef ref, float distance) {
       return Request{pool.entity(ref.node), distance, pool.serial(ref.node)};
     });
   }
@@ -88,36 +89,47 @@ class CellTree {
   /// None unless it is shown.
   [[nodiscard]] Seams seams(const Cell& cell) const {
     if (!is_shown(cell)) return {};
-    const detail::Slot node = engine_.find(cell);
-    return engine_.pool.quad_of(node).reported_seams[detail::lane_of(node)];
+    const detail::Slot node = engine_->find(cell);
+    return engine_->pool.quad_of(node).reported_seams[detail::lane_of(node)];
   }
 
-  [[nodiscard]] double side(LevelArgument level) const {
-    return std::ldexp(engine_.grid.options.cell_size, Level{level});
-  }
+  [[nodiscard]] double side(LevelArgument level) const { return std::ldexp(options_.cell_size, Level{level}); }
   /// As faders and residencies name it.
   [[nodiscard]] static PlacementId id_of(const Cell& cell) { return detail::CellGrid::id_of(cell); }
 
-  [[nodiscard]] bool contains(const Cell& cell) const { return engine_.find(cell) != detail::none; }
-  [[nodiscard]] std::size_t size() const { return engine_.pool.size(); }
-  [[nodiscard]] const CellOptions& options() const& { return engine_.grid.options; }
+  [[nodiscard]] bool contains(const Cell& cell) const { return engine_->find(cell) != detail::none; }
+  [[nodiscard]] std::size_t size() const { return engine_->pool.size(); }
+  [[nodiscard]] const CellOptions& options() const& { return options_; }
   [[nodiscard]] bool is_shown(const Cell& cell) const {
-    return contains(cell) && engine_.pool.is_shown(engine_.find(cell));
+    return contains(cell) && engine_->pool.is_shown(engine_->find(cell));
   }
   /// The engine should not evict it.
   [[nodiscard]] bool is_wanted(const Cell& cell) const {
-    return contains(cell) && engine_.pool.is_wanted(engine_.find(cell));
+    return contains(cell) && engine_->pool.is_wanted(engine_->find(cell));
   }
 
-  [[nodiscard]] Counters counters() const { return engine_.counters.with_bytes(detail::bytes_of(engine_, requests_)); }
+  [[nodiscard]] Counters counters() const { return engine_->counters.with_bytes(engine_.bytes()); }
 
  private:
   friend detail::WorldAccess;
 
-  CellTree(const CellOptions& options, Allocator allocator) : engine_(options, allocator), requests_(allocator) {}
+  struct State : detail::CellEngine {
+    explicit State(Allocator allocator) : CellEngine(allocator), requests(allocator) {}
 
-  detail::CellEngine engine_;
-  detail::RequestList<Request> requests_;
+    detail::RequestList<Request> requests;
+  };
+
+  CellTree(const CellOptions& options, Allocator allocator) : options_(options), engine_(allocator) {}
+
+  /// A new engine is given the options before its first update, so a tree that has been moved from keeps them.
+  detail::CellEngine& engine() {
+    if (engine_->revision() == 0) engine_->set_options(options_);
+    return *engine_;
+  }
+  [[nodiscard]] const detail::CellEngine& engine() const { return *engine_; }
+
+  CellOptions options_;
+  detail::Owned<State> engine_;
 };
 
 }  // namespace lodkit

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../detail/checks.hpp"
-#include "../detail/hierarchy/delta_builder.hpp"
+#include "../detail/containers/owned.hpp"
 #include "../detail/tiles/tile_engine.hpp"
 
 namespace lodkit {
@@ -39,50 +39,50 @@ class TileTree {
 
   Result<TileId> add(const Tile<V, Entity>& tile, TileId parent) {
     if (!contains(parent)) return Error{ErrorCode::stale, "parent"};
-    return add_below(tile, engine_.find(parent));
+    return add_below(tile, engine_->find(parent));
   }
 
   /// With all its descendants. Those that were shown are in the next `hidden`.
   bool remove(TileId id) {
-    return edit(id, [&](Slot node) { engine_.remove(node); });
+    return edit(id, [&](Slot node) { engine_->remove(node); });
   }
 
   /// Removes every tile. Memory is kept.
-  void clear() { engine_.remove_children(detail::none); }
+  void clear() { engine_->remove_children(detail::none); }
 
   /// Gives back the memory of tiles that were removed at least two updates ago, down to the highest `id.index` in use.
   /// It ends the last update's ranges and requests.
   void shrink_to_fit() {
-    engine_.shrink_to_fit();
-    requests_.shrink_to_fit();
-    child_requests_.shrink_to_fit();
+    engine_->shrink_to_fit();
+    engine_->requests.shrink_to_fit();
+    engine_->child_requests.shrink_to_fit();
   }
 
   /// Removes its descendants, and requests its children again when it next would refine.
   bool unload_children(TileId id) {
     return edit(id, [&](Slot node) {
-      engine_.remove_children(node);
-      engine_.set_children(node, Children::missing);
+      engine_->remove_children(node);
+      engine_->set_children(node, Children::missing);
     });
   }
 
   /// Until they are `complete`, a tile that its children would replace does not refine.
   bool set_children(TileId id, Children state) {
     if (!LODKIT_EXPECT(state <= Children::loading, "no such state of children")) return false;
-    return edit(id, [&](Slot node) { engine_.set_children(node, state); });
+    return edit(id, [&](Slot node) { engine_->set_children(node, state); });
   }
 
   /// As for a World. A parent that replaces waits for all its children, in view or not.
   bool set_mesh(TileId id, Mesh mesh) {
     if (!LODKIT_EXPECT(mesh <= Mesh::empty, "no such mesh state")) return false;
-    return edit(id, [&](Slot node) { engine_.set_mesh(node, mesh); });
+    return edit(id, [&](Slot node) { engine_->set_mesh(node, mesh); });
   }
 
   /// `initial_mesh` applies to the tiles that are added from now on.
   Result<> set_options(const TileOptions& options) {
     if (const auto valid = check_options(options); !valid) return valid;
-    engine_.options = options;
-    engine_.is_edited = true;
+    options_ = options;
+    engine_->set_options(options);
     return {};
   }
 
@@ -91,7 +91,7 @@ class TileTree {
   void shift_origin(const Origin& origin) {
     const Point<Scalar> offset = origin;
     if (!LODKIT_EXPECT(detail::is_finite(offset), "the new origin is not finite")) return;
-    engine_.shift_origin(offset);
+    engine_->shift_origin(offset);
   }
 
   /// A tile is in view if any frustum keeps it. With none, all are. Any other call is allowed while reading the delta.
@@ -100,8 +100,8 @@ class TileTree {
   Delta update(const T& views, std::span<const Frustum> frusta = {}) & {
     const auto list = detail::span_for<Scalar>(views);
     if (!detail::expect_valid(list)) return {};
-    engine_.decide(list, frusta, /*lists_unseen=*/false);
-    return engine_.commit();
+    engine().decide(list, frusta, /*lists_unseen=*/false);
+    return engine_->commit();
   }
 
   template <Views T>
@@ -116,50 +116,62 @@ class TileTree {
   /// Up to `limit` of the meshes that the last update wanted and that are still `missing`, coarsest first and then
   /// nearest. The list lasts until the next call of this.
   std::span<const Request> requests(std::size_t limit = ~std::size_t{0}) & {
-    requests_.offer_waiting(
+    engine_->requests.offer_waiting(
         pool().deltas, [&](NodeRef ref) { return pool().is_alive(ref.node) && pool().mesh(ref.node) == Mesh::missing; },
         [&](NodeRef ref) { return order_of(ref.node); });
-    return take(requests_, limit);
+    return take(engine_->requests, limit);
   }
 
   /// The same for the tiles that would refine, and whose children are still `missing`.
   std::span<const Request> child_requests(std::size_t limit = ~std::size_t{0}) & {
-    for (const Slot node : engine_.walk.asking) {
-      const bool asks = (engine_.extras[node / detail::quad_size].asks >> detail::lane_of(node) & 1) != 0;
-      if (asks && pool().is_alive(node)) child_requests_.offer(order_of(node), pool().serial(node), {0, node});
+    for (const Slot node : engine_->walk.asking) {
+      const bool asks = (engine_->extras[node / detail::quad_size].asks >> detail::lane_of(node) & 1) != 0;
+      if (asks && pool().is_alive(node)) engine_->child_requests.offer(order_of(node), pool().serial(node), {0, node});
     }
-    return take(child_requests_, limit);
+    return take(engine_->child_requests, limit);
   }
 
   /// The highest tiles whose children came late, and have not been needed for more than `updates` updates. It takes
   /// time in proportion to the other tiles. The list lasts until the next call of this.
-  std::span<const TileId> unused(std::uint32_t updates) & { return engine_.find_unused(updates); }
+  std::span<const TileId> unused(std::uint32_t updates) & { return engine_->find_unused(updates); }
 
-  [[nodiscard]] bool contains(TileId id) const { return engine_.find(id) != detail::none; }
+  [[nodiscard]] bool contains(TileId id) const { return engine_->find(id) != detail::none; }
   [[nodiscard]] std::size_t size() const { return pool().size(); }
-  [[nodiscard]] const TileOptions& options() const& { return engine_.options; }
+  [[nodiscard]] const TileOptions& options() const& { return options_; }
 
-  [[nodiscard]] bool is_shown(TileId id) const { return contains(id) && pool().is_shown(engine_.find(id)); }
+  [[nodiscard]] bool is_shown(TileId id) const { return contains(id) && pool().is_shown(engine_->find(id)); }
   /// Shown, due to be, or kept as cover. The engine should not evict it.
-  [[nodiscard]] bool is_wanted(TileId id) const { return contains(id) && pool().is_wanted(engine_.find(id)); }
+  [[nodiscard]] bool is_wanted(TileId id) const { return contains(id) && pool().is_wanted(engine_->find(id)); }
 
   [[nodiscard]] std::optional<Entity> entity(TileId id) const {
     if (!contains(id)) return std::nullopt;
-    return pool().entity(engine_.find(id));
+    return pool().entity(engine_->find(id));
   }
 
-  [[nodiscard]] Counters counters() const {
-    return engine_.counters.with_bytes(detail::bytes_of(engine_, requests_, child_requests_));
-  }
+  [[nodiscard]] Counters counters() const { return engine_->counters.with_bytes(engine_.bytes()); }
 
  private:
   friend detail::WorldAccess;
 
   using NodeRef = detail::NodeRef;
   using Slot = detail::Slot;
+  using Engine = detail::TileEngine<Scalar, Entity>;
 
-  TileTree(const TileOptions& options, Allocator allocator)
-      : engine_(options, allocator), requests_(allocator), child_requests_(allocator) {}
+  struct State : Engine {
+    explicit State(Allocator allocator) : Engine(allocator), requests(allocator), child_requests(allocator) {}
+
+    detail::RequestList<Request> requests;
+    detail::RequestList<Request> child_requests;
+  };
+
+  TileTree(const TileOptions& options, Allocator allocator) : options_(options), engine_(allocator) {}
+
+  /// A new engine is given the options before its first update, so a tree that has been moved from keeps them.
+  Engine& engine() {
+    if (engine_->revision() == 0) engine_->set_options(options_);
+    return *engine_;
+  }
+  [[nodiscard]] const Engine& engine() const { return *engine_; }
 
   static Result<> check_options(const TileOptions& options) {
     if (options.initial_mesh > Mesh::empty) return Error{ErrorCode::out_of_range, "initial_mesh"};
@@ -187,17 +199,17 @@ class TileTree {
   Result<TileId> add_below(const Tile<V, Entity>& tile, Slot parent) {
     if (const auto valid = check_tile(tile); !valid) return valid.error();
     if (pool().is_full()) return Error{ErrorCode::too_many_entries, "the tree"};
-    return pool().id(engine_.add(tile, parent, tile.empty ? Mesh::empty : engine_.options.initial_mesh));
+    return pool().id(engine_->add(tile, parent, tile.empty ? Mesh::empty : options_.initial_mesh));
   }
 
   bool edit(TileId id, const auto& change) {
-    const Slot node = engine_.find(id);
+    const Slot node = engine_->find(id);
     if (node != detail::none) change(node);
     return node != detail::none;
   }
 
   [[nodiscard]] detail::LoadOrder order_of(Slot node) const {
-    return {pool().quad_of(node).depth, engine_.distance(node)};
+    return {pool().quad_of(node).depth, engine_->distance(node)};
   }
 
   std::span<const Request> take(detail::RequestList<Request>& list, std::size_t limit) {
@@ -206,11 +218,10 @@ class TileTree {
     });
   }
 
-  [[nodiscard]] const detail::NodePool<Entity, detail::TileQuad<Scalar>>& pool() const { return engine_.pool; }
+  [[nodiscard]] const detail::NodePool<Entity, detail::TileQuad<Scalar>>& pool() const { return engine_->pool; }
 
-  detail::TileEngine<Scalar, Entity> engine_;
-  detail::RequestList<Request> requests_;
-  detail::RequestList<Request> child_requests_;
+  TileOptions options_;
+  detail::Owned<State> engine_;
 };
 
 }  // namespace lodkit

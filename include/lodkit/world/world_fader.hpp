@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../core/counters.hpp"
+#include "../detail/containers/owned.hpp"
 #include "../detail/effects/falloff.hpp"
 #include "../detail/hierarchy/fade_tree.hpp"
 #include "../effects/fade.hpp"
@@ -30,27 +31,13 @@ class WorldFader {
   /// Give it every delta, in order. It returns each entity that is fading or has just finished, until the next call.
   /// If a map is reloaded, an old entity is reported gone before the new one with its id takes over its opacity.
   std::span<const Change> update(const WorldDelta<Entity>& delta, float seconds) & {
-    for (; !finished_.empty(); finished_.pop_back()) forget(finished_.back());
-    fades_.begin_update();
-    start_fades(delta.hidden, 0);
-    start_fades(delta.shown, 1);
-    Change* const changes = changes_.data();
-    fades_.advance(
-        detail::fade_travel(speed_, seconds),
-        [=](std::size_t place, float opacity) { changes[place].opacity = opacity; },
-        [&](detail::Slot place) {
-          changes[place].gone = changes[place].opacity == 0;
-          finished_.push_back(place);
-        });
-    return changes_;
+    return engine_->update(delta, detail::fade_travel(speed_, seconds));
   }
 
   /// How many are still fading.
-  [[nodiscard]] std::size_t size() const { return changes_.size() - finished_.size(); }
+  [[nodiscard]] std::size_t size() const { return engine_->changes.size() - engine_->finished.size(); }
 
-  [[nodiscard]] Counters counters() const {
-    return {.changes = changes_.size(), .bytes = changes_.block_bytes() + detail::bytes_of(fades_, finished_)};
-  }
+  [[nodiscard]] Counters counters() const { return {.changes = engine_->changes.size(), .bytes = engine_.bytes()}; }
 
  private:
   friend detail::WorldAccess;
@@ -63,63 +50,84 @@ class WorldFader {
     LODKIT_INLINE operator Change() const { return {entity, id, 0, false}; }
   };
 
-  WorldFader(float speed, Allocator allocator)
-      : speed_(speed), fades_(allocator), changes_(allocator), finished_(allocator) {}
+  struct Engine {
+    explicit Engine(Allocator allocator) : fades(allocator), changes(allocator), finished(allocator) {}
 
-  void start_fades(const EntityRange<Entity>& entities, float target) {
-    for (const auto& [block, bits] : detail::WorldAccess::subsets(entities)) {
-      if (block->lineages != nullptr) {
-        start_quads(*block, bits, target);
-        continue;
-      }
-      if (block->first_group == nullptr) {
-        start_siblings(*block, bits, detail::none, target);
-        continue;
-      }
-      std::uint64_t rest = bits;
-      for (const detail::SiblingGroup* group = block->first_group; rest != 0; ++group) {
-        const std::uint64_t siblings = rest & block->members_of(*group);
-        if (siblings == 0) continue;
-        start_group(*block, siblings, *group, target);
-        rest &= ~siblings;
+    detail::FadeTree fades;
+    detail::Array<Change> changes;  ///< One for each place in `fades`.
+    /// Ascending. They stay until the next update, as its list still holds them.
+    detail::Array<detail::Slot> finished;
+
+    std::span<const Change> update(const WorldDelta<Entity>& delta, double travel) {
+      for (; !finished.empty(); finished.pop_back()) forget(finished.back());
+      fades.begin_update();
+      start_fades(delta.hidden, 0);
+      start_fades(delta.shown, 1);
+      Change* const list = changes.data();
+      fades.advance(
+          travel, [=](std::size_t place, float opacity) { list[place].opacity = opacity; },
+          [&](detail::Slot place) {
+            list[place].gone = list[place].opacity == 0;
+            finished.push_back(place);
+          });
+      return changes;
+    }
+
+   private:
+    void start_fades(const EntityRange<Entity>& entities, float target) {
+      for (const auto& [block, bits] : detail::WorldAccess::subsets(entities)) {
+        if (block->lineages != nullptr) {
+          start_quads(*block, bits, target);
+          continue;
+        }
+        if (block->first_group == nullptr) {
+          start_siblings(*block, bits, detail::none, target);
+          continue;
+        }
+        std::uint64_t rest = bits;
+        for (const detail::SiblingGroup* group = block->first_group; rest != 0; ++group) {
+          const std::uint64_t siblings = rest & block->members_of(*group);
+          if (siblings == 0) continue;
+          start_group(*block, siblings, *group, target);
+          rest &= ~siblings;
+        }
       }
     }
-  }
 
-  void start_quads(const detail::NodeBlock<Entity>& block, std::uint64_t bits, float target) {
-    constexpr std::uint64_t first_quad = (1U << detail::quad_size) - 1;
-    for (unsigned first = 0; first < detail::nodes_a_block; first += detail::quad_size) {
-      const std::uint64_t siblings = bits & first_quad << first;
-      if (siblings != 0) start_group(block, siblings, block.lineages[first / detail::quad_size], target);
+    void start_quads(const detail::NodeBlock<Entity>& block, std::uint64_t bits, float target) {
+      constexpr std::uint64_t first_quad = (1U << detail::quad_size) - 1;
+      for (unsigned first = 0; first < detail::nodes_a_block; first += detail::quad_size) {
+        const std::uint64_t siblings = bits & first_quad << first;
+        if (siblings != 0) start_group(block, siblings, block.lineages[first / detail::quad_size], target);
+      }
     }
-  }
 
-  void start_group(const detail::NodeBlock<Entity>& block, std::uint64_t bits, const auto& group, float target) {
-    const detail::Slot parent = fades_.acquire_parent(group);
-    start_siblings(block, bits, parent, target);
-    fades_.release(parent);
-  }
-
-  void start_siblings(const detail::NodeBlock<Entity>& block, std::uint64_t bits, detail::Slot parent, float target) {
-    for (const unsigned bit : detail::SetBits{bits}) {
-      const PlacementId id = block.id_at(bit);
-      if (fades_.start(id, block.serial_at(bit), parent, target, (block.sudden >> bit & 1) != 0))
-        changes_.emplace_back(NewChange{block.entities[bit], id});
+    void start_group(const detail::NodeBlock<Entity>& block, std::uint64_t bits, const auto& group, float target) {
+      const detail::Slot parent = fades.acquire_parent(group);
+      start_siblings(block, bits, parent, target);
+      fades.release(parent);
     }
-  }
 
-  /// Nothing after `place` has finished.
-  void forget(detail::Slot place) {
-    fades_.forget(place);
-    if (place + 1 < changes_.size()) changes_[place] = std::move(changes_.back());
-    changes_.pop_back();
-  }
+    void start_siblings(const detail::NodeBlock<Entity>& block, std::uint64_t bits, detail::Slot parent, float target) {
+      for (const unsigned bit : detail::SetBits{bits}) {
+        const PlacementId id = block.id_at(bit);
+        if (fades.start(id, block.serial_at(bit), parent, target, (block.sudden >> bit & 1) != 0))
+          changes.emplace_back(NewChange{block.entities[bit], id});
+      }
+    }
+
+    /// Nothing after `place` has finished.
+    void forget(detail::Slot place) {
+      fades.forget(place);
+      if (place + 1 < changes.size()) changes[place] = std::move(changes.back());
+      changes.pop_back();
+    }
+  };
+
+  WorldFader(float speed, Allocator allocator) : speed_(speed), engine_(allocator) {}
 
   float speed_;
-  detail::FadeTree fades_;
-  detail::Array<Change> changes_;  ///< One for each place in `fades_`.
-  /// Ascending. They stay until the next update, as its list still holds them.
-  detail::Array<detail::Slot> finished_;
+  detail::Owned<Engine> engine_;
 };
 
 }  // namespace lodkit

@@ -11,7 +11,7 @@ class PoolNodes {
  public:
   explicit PoolNodes(Engine& engine) : engine_(engine) {}
 
-  [[nodiscard]] std::uint64_t& driver() const { return *engine_.pool.deltas.driver; }
+  [[nodiscard]] std::uint64_t& driver() const { return engine_.pool.deltas.driver; }
 
   /// The scene culls, so cover that is out of view is listed too, and is there at once when the camera turns.
   template <class V>

@@ -10,9 +10,9 @@ namespace lodkit::detail {
 template <class V, class Entity>
 class WorldNodes {
  public:
-  explicit WorldNodes(World<V, Entity>& world) : world_(world) {}
+  explicit WorldNodes(World<V, Entity>& world) : world_(world), hierarchy_(WorldAccess::hierarchy(world)) {}
 
-  [[nodiscard]] std::uint64_t& driver() const { return *hierarchy().deltas.driver; }
+  [[nodiscard]] std::uint64_t& driver() const { return hierarchy().deltas.driver; }
 
   /// An update's two steps, between which meshes may become ready. A world does not cull.
   template <class Given>
@@ -149,10 +149,11 @@ class WorldNodes {
     }
   }
 
-  [[nodiscard]] auto& hierarchy() const { return WorldAccess::hierarchy(world_); }
+  [[nodiscard]] auto& hierarchy() const { return hierarchy_; }
   [[nodiscard]] const auto& maps() const { return hierarchy().maps; }
 
   World<V, Entity>& world_;
+  Hierarchy<real_of<V>, Entity>& hierarchy_;
 };
 
 template <class V, class Entity>

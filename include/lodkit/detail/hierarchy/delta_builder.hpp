@@ -13,23 +13,23 @@ struct NodeSet {
   using Block = NodeBlock<Entity>;
 
   Array<BlockSubset<Entity>> subsets;
-  ResetOnMove<> count;  ///< Of nodes.
+  std::size_t count = 0;  ///< Of nodes.
 
   explicit NodeSet(Allocator allocator) : subsets(allocator) {}
 
   [[nodiscard]] EntityRange<Entity> range() const {
-    return WorldAccess::make_range<EntityRange<Entity>>(subsets, *count);
+    return WorldAccess::make_range<EntityRange<Entity>>(subsets, count);
   }
 
   void clear() {
     subsets.clear();
-    *count = 0;
+    count = 0;
   }
 
   LODKIT_INLINE void append(Block* block, std::uint64_t bits) {
     if (bits == 0) return;
     subsets.push_back({block, bits});
-    *count += count_bits(bits);
+    count += count_bits(bits);
   }
 
   /// For a set that lasts from frame to frame, in which each block keeps its position in its member `place`.
@@ -39,7 +39,7 @@ struct NodeSet {
       return append(block, bits);
     }
     BlockSubset<Entity>& old = subsets[block->*place];
-    *count += count_bits(bits) - count_bits(old.bits);
+    count += count_bits(bits) - count_bits(old.bits);
     old.bits = bits;
     if (bits != 0) return;
     old = subsets.back();
@@ -47,8 +47,6 @@ struct NodeSet {
     block->*place = none;
     subsets.pop_back();
   }
-
-  [[nodiscard]] std::size_t bytes() const { return subsets.bytes(); }
 };
 
 /// Turns the blocks that have changed into an update's delta, and keeps the sets of what is shown and awaited.
@@ -67,7 +65,7 @@ class DeltaBuilder {
         touched_(allocator) {}
 
   /// Left by the feed or link that lends it meshes, so that it can tell a new hierarchy from this one.
-  ResetOnMove<std::uint64_t> driver;
+  std::uint64_t driver = 0;
 
   LODKIT_INLINE void touch(Block& block, std::uint64_t nodes) {
     block.touched |= nodes;
@@ -130,10 +128,6 @@ class DeltaBuilder {
   /// Wanted, but not ready.
   [[nodiscard]] const NodeSet<Entity>& waiting() const { return waiting_; }
   [[nodiscard]] std::size_t dirty_count() const { return dirty_.size(); }
-
-  [[nodiscard]] std::size_t bytes() const {
-    return bytes_of(dirty_, hidden_, shown_, released_, visible_, waiting_, touched_);
-  }
 
  private:
   LODKIT_INLINE void commit_block(Block* block) {
@@ -210,8 +204,6 @@ class RequestList {
     candidates_.discard();
     requests_.discard();
   }
-
-  [[nodiscard]] std::size_t bytes() const { return candidates_.block_bytes() + requests_.block_bytes(); }
 
  private:
   struct Candidate {

@@ -135,8 +135,6 @@ class FadeTree {
     return static_cast<float>(fade.opacity) != fade.target;
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(members_, places_, place_fades_, fades_, slots_, path_); }
-
  private:
   /// The fade above all roots. It has ended, at 0.
   static constexpr Slot nothing = 0;

@@ -56,14 +56,14 @@ class NodePool {
   DeltaBuilder<Entity> deltas;
   PagedArray<Quad, 8> quads;
 
-  [[nodiscard]] std::size_t size() const { return (*state_).size; }
+  [[nodiscard]] std::size_t size() const { return size_; }
   /// Past the last node.
   [[nodiscard]] Slot end() const { return free_.end() * quad_size; }
   [[nodiscard]] bool is_full() const { return free_.next() == most_quads; }
 
   /// The first quad of a node's children, or with `none` of the roots.
   [[nodiscard]] LODKIT_INLINE Slot children(Slot node) const {
-    return node == none ? (*state_).first_root : quad_of(node).first_child[lane_of(node)];
+    return node == none ? first_root_ : quad_of(node).first_child[lane_of(node)];
   }
 
   LODKIT_INLINE Quad& quad_of(Slot node) { return quads[node / quad_size]; }
@@ -100,7 +100,7 @@ class NodePool {
     const Slot node = quad * quad_size + record.used;
     ++record.used;
     ++record.unreported;
-    ++(*state_).size;
+    ++size_;
     block_of(node).entities[node % nodes_a_block] = entity;
     if constexpr (Quad::has_own_ids) block_of(node).ids[node % nodes_a_block] = own_id;
     set_bit(quads[quad].alive, lane_of(node), true);
@@ -194,10 +194,6 @@ class NodePool {
     deltas.shrink_to_fit();
   }
 
-  [[nodiscard]] std::size_t bytes() const {
-    return bytes_of(deltas, quads, blocks_, free_, removed_, reported_, stack_, lingering_);
-  }
-
  private:
   static constexpr unsigned quads_a_block = nodes_a_block / quad_size;
   static constexpr int block_page_bits = 4;
@@ -227,12 +223,6 @@ class NodePool {
     std::uint32_t since;
   };
 
-  struct State {
-    Slot first_root = none;
-    std::size_t size = 0;
-    std::uint64_t last_serial = 0;
-  };
-
   LODKIT_INLINE Block& block_of(Slot node) { return blocks_[node / nodes_a_block]; }
   LODKIT_INLINE const Block& block_of(Slot node) const { return blocks_[node / nodes_a_block]; }
   Record& record_of(Slot node) { return block_of(node).records[node / quad_size % quads_a_block]; }
@@ -240,9 +230,7 @@ class NodePool {
     return block_of(node).records[node / quad_size % quads_a_block];
   }
   Lineage& lineage_of(Slot node) { return block_of(node).lineages[node / quad_size % quads_a_block]; }
-  Slot& first_quad(Slot parent) {
-    return parent == none ? (*state_).first_root : quad_of(parent).first_child[lane_of(parent)];
-  }
+  Slot& first_quad(Slot parent) { return parent == none ? first_root_ : quad_of(parent).first_child[lane_of(parent)]; }
 
   /// The number of the update under way. It may wrap.
   [[nodiscard]] std::uint32_t now() const { return static_cast<std::uint32_t>(deltas.commit_count()); }
@@ -283,8 +271,8 @@ class NodePool {
       set_bit(quad_of(parent).has_children, lane_of(parent), true);
       lineage = has(parent, &QuadLinks::adds) ? lineage_of(parent) : Lineage{id(parent), &lineage_of(parent)};
     }
-    (*state_).last_serial += quad_size;
-    lineage.first_serial = (*state_).last_serial;
+    last_serial_ += quad_size;
+    lineage.first_serial = last_serial_;
     lineage_of(quad * quad_size) = lineage;
     return quad;
   }
@@ -308,7 +296,7 @@ class NodePool {
     set_bit(quad.alive, lane_of(node), false);
     set_bit(quad.has_children, lane_of(node), false);
     removed_.push_back(node);
-    --(*state_).size;
+    --size_;
   }
 
   void store_mesh(Slot node, Mesh mesh) {
@@ -342,7 +330,9 @@ class NodePool {
   Array<Slot> reported_;  ///< In the last delta.
   Array<Slot> stack_;
   Fifo<Lingering> lingering_;
-  ResetOnMove<State> state_;
+  Slot first_root_ = none;
+  std::size_t size_ = 0;
+  std::uint64_t last_serial_ = 0;
 };
 
 }  // namespace lodkit::detail

@@ -29,16 +29,15 @@ struct CellQuad : QuadLinks {
 /// than one level.
 class CellCover {
  public:
-  CellCover(const CellOptions& options, Allocator allocator)
-      : grid(options),
-        pool(allocator),
+  explicit CellCover(Allocator allocator)
+      : pool(allocator),
         restitched(allocator),
         reseamed_(allocator),
         by_id_(allocator),
         queues_(allocator),
         stack_(allocator) {}
 
-  CellGrid grid;
+  CellGrid grid{CellOptions()};
   NodePool<Cell, CellQuad> pool;
   Array<Cell> restitched;
 
@@ -102,8 +101,6 @@ class CellCover {
     }
     reseamed_.clear();
   }
-
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(pool, restitched, reseamed_, by_id_, queues_, stack_); }
 
  private:
   /// With the rest of its quad.

@@ -11,8 +11,8 @@ namespace lodkit::detail {
 /// when an eye may have crossed one of its limits. Times are readings of the eyes' odometer.
 class CellEngine : public CellCover {
  public:
-  CellEngine(const CellOptions& options, Allocator allocator)
-      : CellCover(options, allocator), eyes_(allocator), due_(allocator), work_(allocator), stack_(allocator) {}
+  explicit CellEngine(Allocator allocator)
+      : CellCover(allocator), eyes_(allocator), due_(allocator), work_(allocator), stack_(allocator) {}
 
   Counters counters;
 
@@ -97,8 +97,6 @@ class CellEngine : public CellCover {
     counters.changes = delta.hidden.size() + delta.shown.size();
     return delta;
   }
-
-  [[nodiscard]] std::size_t bytes() const { return CellCover::bytes() + bytes_of(eyes_, due_, work_, stack_); }
 
  private:
   static constexpr double far_away = 1e300;

@@ -28,8 +28,6 @@ class TileBudget {
     }
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(solver_, wishes_); }
-
  private:
   /// It bounds an update's time. Stopping early leaves room unused, but never breaks the limit.
   static constexpr int most_solves = 8;

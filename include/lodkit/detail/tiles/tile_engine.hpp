@@ -10,9 +10,8 @@ namespace lodkit::detail {
 template <class S, class Entity>
 class TileEngine : public TileStore<S, Entity> {
  public:
-  TileEngine(const TileOptions& given, Allocator allocator)
+  explicit TileEngine(Allocator allocator)
       : TileStore<S, Entity>(allocator),
-        options(given),
         sight(allocator),
         walk(allocator),
         budget_(allocator),
@@ -36,6 +35,11 @@ class TileEngine : public TileStore<S, Entity> {
     const TileQuad<S>& quad = this->pool.quad_of(node);
     const auto [distance, reach] = sight.nearest_reading(quad, this->axes_of(node / quad_size, quad), lane_of(node));
     return distance < reach ? distance / reach : 1;
+  }
+
+  void set_options(const TileOptions& next) {
+    options = next;
+    this->is_edited = true;
   }
 
   void set_stays(Slot node, bool stays) { this->set_flag(node, &QuadLinks::stays, stays); }
@@ -100,10 +104,6 @@ class TileEngine : public TileStore<S, Entity> {
     budget_ = TileBudget<S, Entity>(stack_.allocator());
     unused_.discard();
     stack_.discard();
-  }
-
-  [[nodiscard]] std::size_t bytes() const {
-    return TileStore<S, Entity>::bytes() + bytes_of(sight, walk, budget_, unused_, stack_);
   }
 
  private:

@@ -99,8 +99,6 @@ class TileSight {
     return least;
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(views_, eyes_, frusta_, lanes_); }
-
  private:
   using F = Floats<narrow_width>;
 

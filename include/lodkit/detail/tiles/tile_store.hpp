@@ -139,8 +139,6 @@ class TileStore {
     axes.shrink(pool.quads.capacity());
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(pool, extras, axes); }
-
  private:
   [[nodiscard]] Point<S> center_of(Slot node) const {
     const auto& center = pool.quad_of(node).center;

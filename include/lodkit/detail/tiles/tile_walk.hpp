@@ -87,8 +87,6 @@ class TileWalk {
     stack_.discard();
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(asking, steps_, walked_, stack_); }
-
  private:
   using Quad = TileQuad<S>;
 

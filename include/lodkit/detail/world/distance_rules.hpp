@@ -35,7 +35,7 @@ namespace lodkit::detail {
 template <class S>
 class DistanceRules {
  public:
-  DistanceRules(Allocator allocator, float hysteresis) : views_(allocator), eyes_(allocator), hysteresis_(hysteresis) {}
+  explicit DistanceRules(Allocator allocator) : views_(allocator), eyes_(allocator) {}
 
   struct ViewChange {
     bool any;
@@ -43,7 +43,8 @@ class DistanceRules {
   };
 
   template <class V>
-  ViewChange set_views(std::span<const View<V>> views) {
+  ViewChange set_views(std::span<const View<V>> views, float hysteresis) {
+    hysteresis_ = hysteresis;
     const ViewChanges changes = views_.assign(views);
     eyes_.resize(views.size());
     WeightRange weights;
@@ -112,8 +113,6 @@ class DistanceRules {
     return {Side::outside, eyes_[0].at, is_positive(room) ? Band::between(0, room) : Band::never()};
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(views_, eyes_); }
-
  private:
   // A float reading is off by a few times 2^-24 of its size, so 1e-5 covers the rounding of several many times over.
   static constexpr float rounding_share = 1e-5f;
@@ -165,7 +164,7 @@ class DistanceRules {
   StoredViews<S> views_;
   Array<Eye<S>> eyes_;  ///< One for each view.
   WeightEnvelope envelope_ = WeightEnvelope::for_detail();
-  float hysteresis_;
+  float hysteresis_ = 0;
 };
 
 }  // namespace lodkit::detail

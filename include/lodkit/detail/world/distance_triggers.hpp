@@ -30,19 +30,19 @@ class DistanceTriggers {
     watch_.grow(capacity);
   }
 
-  [[nodiscard]] std::size_t size() const { return *size_; }
-  [[nodiscard]] bool belongs_to(Slot slot, NodeRef owner) const { return slot < *end_ && owners_[slot] == owner; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool belongs_to(Slot slot, NodeRef owner) const { return slot < end_ && owners_[slot] == owner; }
 
   /// There must be room. Follow it with `arm` or `disturb`.
   LODKIT_INLINE Slot add(NodeRef owner) {
-    Slot slot = *end_;
-    if (*size_ == *end_) {
-      ++*end_;
+    Slot slot = end_;
+    if (size_ == end_) {
+      ++end_;
     } else {
       slot = first_free_;
       first_free_ = owners_[slot].node;
     }
-    ++*size_;
+    ++size_;
     owners_[slot] = owner;
     return slot;
   }
@@ -51,7 +51,7 @@ class DistanceTriggers {
     watch_.retire(slot);
     owners_[slot] = {none, first_free_};
     first_free_ = slot;
-    --*size_;
+    --size_;
   }
 
   LODKIT_INLINE void arm(Slot slot, const DistanceResult<S>& result) {
@@ -63,7 +63,7 @@ class DistanceTriggers {
   }
 
   void for_each_owner(const auto& visit) const {
-    for (Slot slot = 0; slot < *end_; ++slot) {
+    for (Slot slot = 0; slot < end_; ++slot) {
       if (owners_[slot].map != none) visit(owners_[slot]);
     }
   }
@@ -92,7 +92,7 @@ class DistanceTriggers {
 
   /// Calls `retest(owner)` for each trigger that the eyes may have crossed, which must `arm` or `remove` it.
   void fire(std::span<const Eye<S>> eyes, const RunOptions& options, Counters& counters, const auto& retest) {
-    if (*end_ == 0) return;
+    if (end_ == 0) return;
     counters.decided += watch_.find(eyes, only(plain_scale), options);
     watch_.for_each_woken([&](Slot slot) {
       firing_ = slot;
@@ -103,15 +103,14 @@ class DistanceTriggers {
   }
 
   [[nodiscard]] const Watch<S>& watch() const { return watch_; }
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(watch_, owners_); }
 
  private:
   Watch<S> watch_;
   /// A free slot has no map, and the next free slot as its node. A FreeList would cost 4 bytes more for each entity
   /// that is loaded before its parent, since it is a root meanwhile.
   PagedArray<NodeRef> owners_;
-  ResetOnMove<Slot> end_;  ///< No slot from here on has been used.
-  ResetOnMove<Slot> size_;
+  Slot end_ = 0;  ///< No slot from here on has been used.
+  Slot size_ = 0;
   Slot first_free_ = none;
   Slot firing_ = none;
 };

@@ -33,9 +33,9 @@ class Hierarchy {
   Array<Family*> turned_families;  ///< During an update: those whose children have yet to hear.
 
   // In the maps that have not been removed.
-  [[nodiscard]] std::size_t node_count() const { return *node_count_; }
-  [[nodiscard]] std::size_t block_count() const { return *block_count_; }
-  [[nodiscard]] std::size_t family_count() const { return *family_count_; }
+  [[nodiscard]] std::size_t node_count() const { return node_count_; }
+  [[nodiscard]] std::size_t block_count() const { return block_count_; }
+  [[nodiscard]] std::size_t family_count() const { return family_count_; }
 
   [[nodiscard]] const NodeFilter& filter() const { return filter_; }
 
@@ -47,17 +47,17 @@ class Hierarchy {
   /// Frees what the last delta referred to, and makes room so that a steady frame allocates nothing.
   void begin_update() {
     maps.free_removed();
-    deltas.begin(*block_count_);
-    parent_triggers.reserve(*family_count_);
-    dirty_nodes.reserve(*family_count_, *node_count_);
-    make_room(turned_families, *family_count_, *family_count_ + *family_count_ / 4);
+    deltas.begin(block_count_);
+    parent_triggers.reserve(family_count_);
+    dirty_nodes.reserve(family_count_, node_count_);
+    make_room(turned_families, family_count_, family_count_ + family_count_ / 4);
   }
 
   void add_map(const MapHeader& header, Map&& filled) {
     const Slot slot = maps.insert(header, std::move(filled));
     Map& map = maps[slot];
-    *node_count_ += map.nodes.size();
-    *block_count_ += map.blocks.size();
+    node_count_ += map.nodes.size();
+    block_count_ += map.blocks.size();
     for (std::uint32_t index = 0; index < map.blocks.size(); ++index) {
       const std::uint64_t nodes = all_nodes >> (nodes_a_block - map.nodes_in_block(index * nodes_a_block));
       filter_.apply(map.traits[index], nodes, map.blocks[index]);
@@ -103,9 +103,9 @@ class Hierarchy {
       if (block.parents != 0) deltas.touch(block, block.parents);
       block.first_group = nullptr;
     }
-    *node_count_ -= map.nodes.size();
-    *block_count_ -= map.blocks.size();
-    *family_count_ -= map.families.size();
+    node_count_ -= map.nodes.size();
+    block_count_ -= map.blocks.size();
+    family_count_ -= map.families.size();
     maps.remove(slot);
   }
 
@@ -200,10 +200,6 @@ class Hierarchy {
     return total;
   }
 
-  [[nodiscard]] std::size_t bytes() const {
-    return bytes_of(maps, root_triggers, parent_triggers, deltas, dirty_nodes, turned_families, to_filter_);
-  }
-
  private:
   void edit_and_queue(NodeRef ref, const auto& edit) {
     const ChildCounts before = contribution_of(ref);
@@ -292,7 +288,7 @@ class Hierarchy {
     if (!maps.node(parent).is_parent) {
       maps.add_family(parent);
       maps.family(parent).filter_version = filter_version_;
-      ++*family_count_;
+      ++family_count_;
     }
     remove_root_triggers(group);
     Family& family = maps.family(parent);
@@ -360,9 +356,9 @@ class Hierarchy {
     }
   }
 
-  ResetOnMove<> node_count_;
-  ResetOnMove<> block_count_;
-  ResetOnMove<> family_count_;
+  std::size_t node_count_ = 0;
+  std::size_t block_count_ = 0;
+  std::size_t family_count_ = 0;
   NodeFilter filter_;
   std::uint64_t filter_version_ = 0;
   Array<NodeRef> to_filter_;

@@ -142,7 +142,7 @@ class HierarchyAudit {
 
   void audit_totals() {
     const auto has_size = [](const NodeSet<Entity>& set, SetSize size) {
-      return set.subsets.size() == size.subsets && *set.count == size.nodes;
+      return set.subsets.size() == size.subsets && set.count == size.nodes;
     };
     expect(nodes_ == hierarchy_.node_count(), "the number of nodes");
     expect(blocks_ == hierarchy_.block_count(), "the number of blocks");

@@ -61,7 +61,6 @@ class MapTable {
 
   Slot insert(const MapHeader& header, Map&& map) {
     const Slot slot = slots_.acquire();
-    *map_bytes_ += map.bytes();
     if (slot == maps_.size()) {
       maps_.push_back(std::move(map));
     } else {
@@ -86,7 +85,6 @@ class MapTable {
   /// Call it at the start of each update.
   void free_removed() {
     for (const Slot slot : in_last_delta_) {
-      *map_bytes_ -= maps_[slot].bytes();
       maps_[slot] = Map(allocator());
       slots_.release(slot);
     }
@@ -96,17 +94,11 @@ class MapTable {
 
   void add_family(NodeRef ref) {
     Array<Family>& families = maps_[ref.map].families;
-    *map_bytes_ -= families.bytes();
     make_room(families, families.size() + 1, families.size() + families.size() / 8 + least_spare_families);
     families.push_back({.own_group = &group(ref), .declared_children = node(ref).declared_children});
-    *map_bytes_ += families.bytes();
     node(ref).family = static_cast<std::uint32_t>(families.size() - 1);
     node(ref).is_parent = true;
     block(ref).parents |= node_bit(ref.node);
-  }
-
-  [[nodiscard]] std::size_t bytes() const {
-    return maps_.block_bytes() + *map_bytes_ + bytes_of(tree_, slots_, just_removed_, in_last_delta_);
   }
 
  private:
@@ -117,7 +109,6 @@ class MapTable {
   FreeList slots_;
   Array<Slot> just_removed_;   ///< Since the last update.
   Array<Slot> in_last_delta_;  ///< Removed before the last update, and freed by the next.
-  ResetOnMove<> map_bytes_;    ///< A running total, so that `bytes` need not visit each map.
 };
 
 }  // namespace lodkit::detail

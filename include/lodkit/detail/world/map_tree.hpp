@@ -80,8 +80,6 @@ class MapTree {
     return slot == (link.previous == none ? first_child(*own.parent) : next_sibling(link.previous));
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(maps_, by_id_); }
-
  private:
   struct Map {
     MapHeader header;

@@ -92,10 +92,6 @@ struct StoredMap {
     return *std::partition_point(groups.begin(), groups.end(), lies_before);
   }
 
-  [[nodiscard]] std::size_t bytes() const {
-    return entities.block_bytes() + bytes_of(spheres, nodes, node_of_index, blocks, traits, groups, families);
-  }
-
  private:
   // A sort key has a parent code in its high half and the placement's index in its low half. A parent code is the
   // parent's index, plus `in_parent_map` if it lies there, or else `none`.
