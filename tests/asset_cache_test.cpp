@@ -43,7 +43,7 @@ class ReorderedCache {
   }
 
   void update(double failing_share) {
-    cache_.update([](detail::Slot /*asset*/) {});
+    cache_.update([](detail::AssetIndex /*asset*/) {});
     meshes_.obey(Work{cache_.cancels(), cache_.evictions(), cache_.loads()});
     REQUIRE(refusal(cache_.validate()) == "accepted");
     REQUIRE(meshes_.memory() == cache_.table().used());
@@ -113,7 +113,7 @@ class ReorderedCache {
   }
 
   void toggle_hold(Model& model, Level level) {
-    const detail::Slot asset = cache_.find(model.id, level);
+    const detail::AssetIndex asset = cache_.find(model.id, level);
     if (model.held.erase(level) > 0) {
       REQUIRE(cache_.release(asset));
     } else if (cache_.hold(asset)) {
@@ -157,7 +157,7 @@ TEST_CASE("stand-ins follow a model's new order") {
   const Policy forwards = *RangeLod::from_extents({{0, 10}, {10, 20}, {20, 30}});
   const ModelId model = *cache.add_model(std::array{100, 10, 1}, &forwards);
   for (const Level level : {Level{0}, Level{2}}) cache.set_demand(cache.find(model, level), {.wanted = true});
-  cache.update([](detail::Slot /*asset*/) {});
+  cache.update([](detail::AssetIndex /*asset*/) {});
   for (const AssetRequest& load : cache.loads()) cache.complete(load, true);
   REQUIRE(cache.stand_in(model.index, 1) == 2);
   cache.replace_order(model.index, *RangeLod::from_extents({{20, 30}, {10, 20}, {0, 10}}));
@@ -178,7 +178,7 @@ TEST_CASE("the cache's memory is flat while 2,000,000 models come and go") {
     model = *cache.add_model(std::span(sizes).last(1 + random.below(sizes.size())), nullptr);
     cache.set_demand(cache.find(model, 0), {.wanted = true, .urgency = random.between(1, 100)});
     if (count % models_an_update != 0) continue;
-    cache.update([](detail::Slot /*asset*/) {});
+    cache.update([](detail::AssetIndex /*asset*/) {});
     for (const AssetRequest& load : cache.loads()) cache.complete(load, random.chance(0.8));
     if (count == warm_up) warm_bytes = memory.bytes;
   }

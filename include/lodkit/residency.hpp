@@ -122,14 +122,14 @@ class Residency {
   /// Keeps an asset from being evicted until each hold on it is released, as while it fades out. Hold it from when it
   /// is first shown, since one update may both replace and evict it. False unless it is resident.
   bool hold(ModelId model, LevelArgument level) {
-    const detail::Slot asset = cache().find(model, level);
-    return asset != detail::none && cache().hold(asset);
+    const detail::AssetIndex asset = cache().find(model, level);
+    return asset != detail::no_asset && cache().hold(asset);
   }
 
   /// False unless it is held.
   bool release(ModelId model, LevelArgument level) {
-    const detail::Slot asset = cache().find(model, level);
-    return asset != detail::none && cache().release(asset);
+    const detail::AssetIndex asset = cache().find(model, level);
+    return asset != detail::no_asset && cache().release(asset);
   }
 
   /// Reports the end of a load, at any time and in any order. A failed one is tried again later.
@@ -158,8 +158,8 @@ class Residency {
   [[nodiscard]] std::size_t size() const { return engine_->handles.size(); }
 
   [[nodiscard]] bool is_resident(ModelId id, LevelArgument level) const {
-    const detail::Slot asset = cache().find(id, level);
-    return asset != detail::none && cache().is_resident(asset);
+    const detail::AssetIndex asset = cache().find(id, level);
+    return asset != detail::no_asset && cache().is_resident(asset);
   }
 
   /// Resident or loading.
@@ -169,8 +169,8 @@ class Residency {
   /// The level of a model that takes the least memory, or `no_level` for an unknown id.
   [[nodiscard]] Level smallest_level(ModelId id) const {
     if (!cache().knows(id)) return no_level;
-    const detail::Model& stored = cache().table().models[id.index];
-    return cache().table().assets[stored.first + stored.smallest].level;
+    const detail::AssetTable& table = cache().table();
+    return table[table.models[id.index].smallest_asset()].level;
   }
 
   /// Checks its own records after an update, in one pass over the objects and the assets. It is for tests.

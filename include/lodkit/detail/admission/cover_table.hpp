@@ -37,13 +37,13 @@ class CoverTable {
     Cover& cover = covers_[model];
     --cover.uses;
     if (cover.uses > 0) return;
-    set_pinned(cache, model, none);
+    set_pinned(cache, model, no_asset);
     cache.set_cover(model, 0);
   }
 
   [[nodiscard]] bool has_mesh(Slot model) const { return covers_[model].pinned != no_level; }
   static bool is_in_memory(const AssetCache& cache, Slot model) {
-    return cache.table().assets[cover_of(cache, model)].takes_memory();
+    return cache.table()[cover_of(cache, model)].takes_memory();
   }
   /// Whether any cover is in use and has not come.
   [[nodiscard]] bool is_awaiting() const { return !awaited_.empty(); }
@@ -98,8 +98,8 @@ class CoverTable {
     bool dirty = false;
   };
 
-  static Slot cover_of(const AssetCache& cache, Slot model) {
-    return cache.table().models[model].first + cache.table().models[model].smallest;
+  static AssetIndex cover_of(const AssetCache& cache, Slot model) {
+    return cache.table().models[model].smallest_asset();
   }
 
   /// Returns whether the cover itself is pinned.
@@ -116,22 +116,22 @@ class CoverTable {
     const std::uint64_t extra = cache.table().bytes_at(model, coarsest) + covers_[slot].bytes - price(cache, slot);
     if (extra > spare) return false;
     spare -= extra;
-    set_pinned(cache, slot, model.first + coarsest);
+    set_pinned(cache, slot, model.asset_at(coarsest));
     return false;
   }
 
-  void set_pinned(AssetCache& cache, Slot model, Slot index) {
+  void set_pinned(AssetCache& cache, Slot model, AssetIndex index) {
     Cover& cover = covers_[model];
     if (cover.pinned != no_level) {
-      const Slot before = cache.table().find(model, cover.pinned);
+      const AssetIndex before = cache.table().find(model, cover.pinned);
       cache.unpin(before);
-      pinned_bytes_ -= cache.table().assets[before].bytes;
+      pinned_bytes_ -= cache.table()[before].bytes;
       fallback_bytes_ -= cover.fallback_bytes;
       cover.fallback_bytes = 0;
     }
-    cover.pinned = index != none ? cache.table().assets[index].level : no_level;
-    if (index == none) return;
-    const Asset& asset = cache.table().assets[index];
+    cover.pinned = index != no_asset ? cache.table()[index].level : no_level;
+    if (index == no_asset) return;
+    const Asset& asset = cache.table()[index];
     cache.pin(index);
     pinned_bytes_ += asset.bytes;
     if (index != cover_of(cache, asset.model)) cover.fallback_bytes = asset.bytes;

@@ -21,8 +21,8 @@ struct Demand {
 /// A cache of assets under a memory limit, driven by the demand for each. It knows nothing of objects. AssetState has
 /// its table of states, MemoryPlan decides what has room, and AssetLoader gets there.
 ///
-/// An asset is named by its index, which lasts until its model is removed or given another order. An update costs in
-/// proportion to the models whose demand or assets changed; while not everything fits, also to the wanted assets.
+/// An update costs in proportion to the models whose demand or assets changed; while not everything fits, also to the
+/// wanted assets.
 class AssetCache {
  public:
   AssetCache(const ResidencyOptions& options, Allocator allocator)
@@ -37,9 +37,9 @@ class AssetCache {
   [[nodiscard]] const AssetTable& table() const { return table_; }
   [[nodiscard]] std::uint64_t memory_limit() const { return options_.memory_limit; }
   [[nodiscard]] bool knows(ModelId model) const { return table_.ids.contains(model); }
-  /// `none` for an unknown model or level.
-  [[nodiscard]] Slot find(ModelId model, Level level) const {
-    return knows(model) ? table_.find(model.index, level) : none;
+  /// `no_asset` for an unknown model or level.
+  [[nodiscard]] AssetIndex find(ModelId model, Level level) const {
+    return knows(model) ? table_.find(model.index, level) : no_asset;
   }
 
   /// See AssetLoader::yields_to_seen.
@@ -65,28 +65,29 @@ class AssetCache {
   /// but may get another index. All demand for the model is dropped, so state it again before the next update.
   void replace_order(Slot slot, const Policy& order) {
     const Model& model = table_.models[slot];
-    const Slot end = model.first + model.count;
     // The plan, the lists and the queues name assets by index, so the assets leave them before they move.
-    for (Slot index = model.first; index < end; ++index) {
+    for (AssetPlace place = 0; place < model.count; ++place) {
+      const AssetIndex index = model.asset_at(place);
       set_demand(index, {});
       table_.set_spare(index, Spare::kept);
       loader_.queue.set(index, 0);
     }
     plan_.restate(slot);
     table_.reorder(slot, order);
-    for (Slot index = model.first; index < end; ++index) loader_.alarms.enter(index);
+    for (AssetPlace place = 0; place < model.count; ++place) loader_.alarms.enter(model.asset_at(place));
     note_change(slot);
   }
 
   /// The next update cancels and evicts what it has. No client may want any of it.
   Result<> remove_model(Slot slot) {
     Model& model = table_.models[slot];
-    for (Slot index = model.first; index < model.first + model.count; ++index) {
-      if (table_.assets[index].holds > 0) return Error{ErrorCode::held, "model"};
+    for (AssetPlace place = 0; place < model.count; ++place) {
+      if (table_[model.asset_at(place)].holds > 0) return Error{ErrorCode::held, "model"};
     }
     if (model.cover_rank != 0) return Error{ErrorCode::in_use, "model"};
-    for (Slot index = model.first; index < model.first + model.count; ++index) {
-      const Asset& asset = table_.assets[index];
+    for (AssetPlace place = 0; place < model.count; ++place) {
+      const AssetIndex index = model.asset_at(place);
+      const Asset& asset = table_[index];
       if (asset.takes_memory()) removals_.push_back({table_.request_for(index), asset.state});
       set_demand(index, {});
       table_.set_state(index, AssetState::absent);
@@ -97,10 +98,10 @@ class AssetCache {
     return {};
   }
 
-  LODKIT_INLINE void set_demand(Slot index, const Demand& demand) {
-    Asset& asset = table_.assets[index];
+  LODKIT_INLINE void set_demand(AssetIndex index, const Demand& demand) {
+    Asset& asset = table_[index];
     Model& model = table_.models[asset.model];
-    const unsigned place = index - model.first;
+    const AssetPlace place = model.place_of(index);
     const bool wants_change = demand.wanted != has_bit(model.wanted, place) || demand.urgency != asset.urgency;
     if (!wants_change && demand.prefetched == has_bit(model.prefetched, place)) return;
     if (!has_bit(model.wanted, place)) asset.shown = no_level;
@@ -120,8 +121,8 @@ class AssetCache {
   }
 
   /// False unless the asset is resident. It then stays so until each hold has been released.
-  bool hold(Slot index) {
-    Asset& asset = table_.assets[index];
+  bool hold(AssetIndex index) {
+    Asset& asset = table_[index];
     if (asset.state != AssetState::resident) return false;
     ++asset.holds;
     if (asset.holds == 1) table_.touch(asset.model);
@@ -129,8 +130,8 @@ class AssetCache {
   }
 
   /// False if it is not held.
-  bool release(Slot index) {
-    Asset& asset = table_.assets[index];
+  bool release(AssetIndex index) {
+    Asset& asset = table_[index];
     if (asset.holds == 0) return false;
     --asset.holds;
     if (asset.holds > 0) return true;
@@ -140,22 +141,22 @@ class AssetCache {
   }
 
   /// A hold whose room the plan counts as taken at once, so that objects go on showing the asset whatever the limit.
-  void pin(Slot index) {
+  void pin(AssetIndex index) {
     if (!hold(index)) return;
-    ++table_.assets[index].pins;
+    ++table_[index].pins;
     set_pinned(index, true);
   }
 
-  void unpin(Slot index) {
-    --table_.assets[index].pins;
-    if (table_.assets[index].pins == 0) set_pinned(index, false);
+  void unpin(AssetIndex index) {
+    --table_[index].pins;
+    if (table_[index].pins == 0) set_pinned(index, false);
     release(index);
   }
 
   Arrival complete(const AssetRequest& request, bool succeeded) {
-    const Slot index = find(request.model, request.level);
-    if (index == none || table_.assets[index].ticket != request.ticket) return Arrival::unwanted;
-    Asset& asset = table_.assets[index];
+    const AssetIndex index = find(request.model, request.level);
+    if (index == no_asset || table_[index].ticket != request.ticket) return Arrival::unwanted;
+    Asset& asset = table_[index];
     if (asset.state == AssetState::resident) return Arrival::duplicate;
     if (asset.state != AssetState::loading) return Arrival::unwanted;
     table_.set_state(index, succeeded ? AssetState::resident : AssetState::failed);
@@ -170,10 +171,11 @@ class AssetCache {
 
   /// Forgets every failure, in one pass over the assets.
   void retry_failed() {
-    for (Slot index = 0; index < table_.asset_end(); ++index) {
-      if (!table_.assets[index].back_off.has_failed()) continue;
-      if (table_.assets[index].state == AssetState::failed) table_.set_state(index, AssetState::absent);
-      table_.assets[index].back_off = {};
+    for (Slot number = 0; number < table_.asset_capacity(); ++number) {
+      const AssetIndex index{number};
+      if (!table_[index].back_off.has_failed()) continue;
+      if (table_[index].state == AssetState::failed) table_.set_state(index, AssetState::absent);
+      table_[index].back_off = {};
       note_failures(index);
     }
   }
@@ -204,7 +206,7 @@ class AssetCache {
   /// The level that objects which want this one would show now, or `no_level`.
   [[nodiscard]] Level stand_in(Slot slot, Level level) const {
     const Model& model = table_.models[slot];
-    const unsigned place = table_.find(slot, level) - model.first;
+    const AssetPlace place = table_.place_of(model, level);
     const Places offered = model.offered_for(place);
     return offered != 0 ? table_.level_at(model, AssetLoader::nearest(offered, place)) : no_level;
   }
@@ -224,17 +226,17 @@ class AssetCache {
       const Model& model = table_.models[slot];
       reserved += table_.reserve_for(model, model.in_memory);
       planned += table_.bytes_in(model, model.planned & ~model.pinned);
-      for (unsigned place = 0; place < model.count; ++place) {
-        const Asset& asset = table_.assets[model.first + place];
+      for (AssetPlace place = 0; place < model.count; ++place) {
+        const Asset& asset = table_[model.asset_at(place)];
         used += asset.takes_memory() ? asset.bytes : 0;
         in_flight += asset.state == AssetState::loading ? 1 : 0;
-        if (has_bit(model.resident, place) != is_resident(model.first + place) ||
+        if (has_bit(model.resident, place) != is_resident(model.asset_at(place)) ||
             has_bit(model.in_memory, place) != asset.takes_memory())
           return Error{ErrorCode::broken_invariant, "what is in memory", slot};
         const bool shows = has_bit(model.wanted, place) && asset.shown != no_level;
         if (shows && !is_resident(table_.find(slot, asset.shown)))
           return Error{ErrorCode::broken_invariant, "what is shown", slot};
-        if (asset.holds > 0 && !is_resident(model.first + place))
+        if (asset.holds > 0 && !is_resident(model.asset_at(place)))
           return Error{ErrorCode::broken_invariant, "what is held", slot};
       }
     }
@@ -245,8 +247,8 @@ class AssetCache {
     return {};
   }
 
-  [[nodiscard]] bool is_resident(Slot index) const { return table_.assets[index].state == AssetState::resident; }
-  [[nodiscard]] bool keeps_failing(Slot index) const { return table_.assets[index].back_off.is_chronic(); }
+  [[nodiscard]] bool is_resident(AssetIndex index) const { return table_[index].state == AssetState::resident; }
+  [[nodiscard]] bool keeps_failing(AssetIndex index) const { return table_[index].back_off.is_chronic(); }
   [[nodiscard]] bool has_limit() const { return options_.memory_limit != ~std::uint64_t{0}; }
   [[nodiscard]] std::uint64_t pinned_bytes() const { return pinned_bytes_; }
 
@@ -281,20 +283,20 @@ class AssetCache {
   }
 
   /// A load that keeps failing takes only spare room.
-  void note_failures(Slot index) {
-    const Asset& asset = table_.assets[index];
+  void note_failures(AssetIndex index) {
+    const Asset& asset = table_[index];
     Model& model = table_.models[asset.model];
-    set_bit(model.suspect, index - model.first, asset.back_off.has_failed());
-    set_bit(model.barred, index - model.first, asset.state == AssetState::failed || asset.back_off.is_chronic());
+    set_bit(model.suspect, model.place_of(index), asset.back_off.has_failed());
+    set_bit(model.barred, model.place_of(index), asset.state == AssetState::failed || asset.back_off.is_chronic());
     note_change(asset.model);
   }
 
-  void set_pinned(Slot index, bool pinned) {
-    const Slot slot = table_.assets[index].model;
+  void set_pinned(AssetIndex index, bool pinned) {
+    const Slot slot = table_[index].model;
     Model& model = table_.models[slot];
-    if (has_bit(model.pinned, index - model.first) == pinned) return;
-    set_bit(model.pinned, index - model.first, pinned);
-    const std::uint64_t size = table_.assets[index].bytes;
+    if (has_bit(model.pinned, model.place_of(index)) == pinned) return;
+    set_bit(model.pinned, model.place_of(index), pinned);
+    const std::uint64_t size = table_[index].bytes;
     pinned_bytes_ = pinned ? pinned_bytes_ + size : pinned_bytes_ - size;
     note_change(slot);
   }
@@ -302,15 +304,16 @@ class AssetCache {
   /// A failed asset may be tried again, a load with no room is cancelled, and a resident asset is pinned if it is still
   /// held.
   void ring_alarms() {
-    for (Slot index = loader_.alarms.top(); index != none; index = loader_.alarms.top()) {
-      Asset& asset = table_.assets[index];
+    for (AssetIndex index = loader_.alarms.top(); index != no_asset; index = loader_.alarms.top()) {
+      Asset& asset = table_[index];
       if (asset.alarm > loader_.frame) return;
       asset.alarm = 0;
       if (asset.state == AssetState::failed) {
         table_.set_state(index, AssetState::absent);
         note_failures(index);
       } else if (asset.state == AssetState::loading) {
-        if (!has_bit(table_.models[asset.model].planned, table_.place_of(index))) loader_.give_up(index);
+        const Model& model = table_.models[asset.model];
+        if (!has_bit(model.planned, model.place_of(index))) loader_.give_up(index);
       } else {
         set_pinned(index, asset.holds > 0);
       }

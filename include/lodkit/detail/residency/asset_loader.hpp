@@ -60,18 +60,18 @@ class AssetLoader {
   }
 
   /// The nearest of `places`, which is not empty. Of two as near, the coarser wins.
-  LODKIT_INLINE static unsigned nearest(Places places, unsigned to) {
+  LODKIT_INLINE static AssetPlace nearest(Places places, AssetPlace to) {
     const Places coarser = places >> to;
     const Places finer = places & (bit_at(to) - 1);
-    const auto coarser_place = to + static_cast<unsigned>(std::countr_zero(coarser));
+    const auto coarser_place = to + static_cast<AssetPlace>(std::countr_zero(coarser));
     if (finer == 0) return coarser_place;
-    const auto finer_place = static_cast<unsigned>(std::bit_width(finer)) - 1;
+    const auto finer_place = static_cast<AssetPlace>(std::bit_width(finer)) - 1;
     return coarser != 0 && coarser_place - to <= to - finer_place ? coarser_place : finer_place;
   }
 
   /// Cancels or evicts.
-  void give_up(Slot index) {
-    Array<AssetRequest>& list = table_.assets[index].state == AssetState::loading ? cancels : evictions;
+  void give_up(AssetIndex index) {
+    Array<AssetRequest>& list = table_[index].state == AssetState::loading ? cancels : evictions;
     list.push_back(table_.request_for(index));
     table_.set_state(index, AssetState::absent);
   }
@@ -85,13 +85,13 @@ class AssetLoader {
 
  private:
   struct Blocked {
-    Slot index;
+    AssetIndex index;
     std::uint64_t priority;
   };
 
   /// What the objects that want a place should load: the first sound level that is planned from there on, and the
   /// suspects before it.
-  LODKIT_INLINE static Places targets_of(const Model& model, unsigned wanted) {
+  LODKIT_INLINE static Places targets_of(const Model& model, AssetPlace wanted) {
     const Places planned = model.planned & model.usable_for(wanted);
     const Places own_or_coarser = planned >> wanted << wanted;
     const Places sound = own_or_coarser & ~model.suspect;
@@ -106,22 +106,22 @@ class AssetLoader {
     std::uint64_t priorities[max_levels];
     std::fill_n(priorities, model.count, 0);
     const auto ask_for = [&](Places places, std::uint64_t priority) {
-      for (const unsigned place : SetBits{places}) priorities[place] = greater(priorities[place], priority);
+      for (const AssetPlace place : SetBits{places}) priorities[place] = greater(priorities[place], priority);
     };
 
     Places shown = 0;
-    for (const unsigned place : SetBits{model.wanted}) {
-      Asset& wanted = table_.assets[model.first + place];
+    for (const AssetPlace place : SetBits{model.wanted}) {
+      Asset& wanted = table_[model.asset_at(place)];
       const Places offered = model.offered_for(place);
       Level level = no_level;
       if (offered != 0) {
-        const unsigned stand_in = nearest(offered, place);
+        const AssetPlace stand_in = nearest(offered, place);
         shown |= bit_at(stand_in);
-        level = table_.assets[model.first + stand_in].level;
+        level = table_[model.asset_at(stand_in)].level;
       }
       if (wanted.shown != level) {
         wanted.shown = level;
-        on_shown(model.first + place);
+        on_shown(model.asset_at(place));
       }
       const Need if_seen = offered == 0 ? Need::hole : Need::refinement;
       ask_for(targets_of(model, place),
@@ -134,13 +134,14 @@ class AssetLoader {
     if (model.cover_rank != 0) ask_for(model.planned & cover, priority_of(Need::cover, model.cover_rank));
     const Places chronic = model.barred & (model.wanted | (model.is_in_demand() ? cover : 0));
     ask_for(model.prefetched | chronic, priority_of(Need::prefetch));
-    for (unsigned place = 0; place < model.count; ++place) file(model, place, priorities[place], has_bit(shown, place));
+    for (AssetPlace place = 0; place < model.count; ++place)
+      file(model, place, priorities[place], has_bit(shown, place));
   }
 
   /// Puts an asset in the queue or the list that its state calls for.
-  LODKIT_INLINE void file(const Model& model, unsigned place, std::uint64_t priority, bool is_shown) {
-    const Slot index = model.first + place;
-    const Asset& asset = table_.assets[index];
+  LODKIT_INLINE void file(const Model& model, AssetPlace place, std::uint64_t priority, bool is_shown) {
+    const AssetIndex index = model.asset_at(place);
+    const Asset& asset = table_[index];
     queue.set(index, asset.state == AssetState::absent ? priority : 0);
     if (!asset.takes_memory()) return;
     table_.set_loads_unseen(index,
@@ -165,7 +166,7 @@ class AssetLoader {
   }
 
   /// Whether a place is wanted, or is coarser than one that is wanted and has no room.
-  static bool is_own_or_stand_in(const Model& model, unsigned place) {
+  static bool is_own_or_stand_in(const Model& model, AssetPlace place) {
     if (has_bit(model.wanted, place)) return true;
     return has_bit(model.usable, place) && (model.wanted & ~model.planned & (bit_at(place) - 1)) != 0;
   }
@@ -178,7 +179,7 @@ class AssetLoader {
   /// Gives up the oldest spare asset, of the first kind that has any up to `last`.
   bool give_up_one(Spare last) {
     for (const Spare spare : {Spare::unused, Spare::idle, Spare::prefetched, Spare::load}) {
-      if (spare > last || table_.oldest(spare) == none) continue;
+      if (spare > last || table_.oldest(spare) == no_asset) continue;
       give_up(table_.oldest(spare));
       return true;
     }
@@ -196,15 +197,15 @@ class AssetLoader {
   std::uint64_t start_loads(const auto& refresh_all) {
     std::uint64_t awaited = 0;
     while (table_.in_flight() < options_.max_in_flight) {
-      const Slot index = queue.top();
-      if (index == none) break;
-      const std::uint64_t priority = table_.assets[index].priority;
+      const AssetIndex index = queue.top();
+      if (index == no_asset) break;
+      const std::uint64_t priority = table_[index].priority;
       const bool is_prefetch = need_of(priority) == Need::prefetch;
       if (is_prefetch && awaited > 0) break;
       if (yields_to_seen && must_yield(need_of(priority))) break;
       const std::uint64_t price = table_.price_of_loading(index);
       const bool could_fit = price <= options_.memory_limit;
-      const bool has_room_kept = price == 0 && !is_prefetch && may_take(table_.assets[index].bytes);
+      const bool has_room_kept = price == 0 && !is_prefetch && may_take(table_[index].bytes);
       if (has_room_kept || table_.committed() + price <= options_.memory_limit) {
         start_load(index);
       } else if (!could_fit || !give_up_one(most_given_up_for(need_of(priority)))) {
@@ -214,7 +215,7 @@ class AssetLoader {
       refresh_all();
     }
     for (const auto& [index, priority] : blocked_) {
-      const Asset& asset = table_.assets[index];
+      const Asset& asset = table_[index];
       if (asset.state == AssetState::absent && asset.priority == 0) queue.set(index, priority);
       if (need_of(priority) == Need::hole) ask_for_cover(asset.model);
     }
@@ -229,28 +230,27 @@ class AssetLoader {
 
   /// Whether objects can wait on their stand-in for the model's cover.
   [[nodiscard]] bool can_get_cover(const Model& model) const {
-    return !table_.assets[model.first + model.smallest].back_off.has_failed_again() &&
-           may_take(table_.cover_bytes(model));
+    return !table_[model.smallest_asset()].back_off.has_failed_again() && may_take(table_.cover_bytes(model));
   }
 
-  void start_load(Slot index) {
+  void start_load(AssetIndex index) {
     ++last_ticket_;
-    table_.assets[index].ticket = last_ticket_;
+    table_[index].ticket = last_ticket_;
     table_.set_state(index, AssetState::loading);
     loads.push_back(table_.request_for(index));
   }
 
   /// Takes a load that does not fit out of the way of the others, until they have had their turn.
-  void set_aside(Slot index) {
-    blocked_.push_back({index, table_.assets[index].priority});
+  void set_aside(AssetIndex index) {
+    blocked_.push_back({index, table_[index].priority});
     queue.set(index, 0);
   }
 
   /// Whether objects in view show a level that has no room, and the cover that should replace it has failed to load.
   [[nodiscard]] bool is_stranded(const Model& model) const {
     if (!has_bit(model.suspect, model.smallest) || (model.stand_ins() & ~model.planned) == 0) return false;
-    for (const unsigned place : SetBits{model.wanted}) {
-      if (table_.assets[model.first + place].urgency > 0) return true;
+    for (const AssetPlace place : SetBits{model.wanted}) {
+      if (table_[model.asset_at(place)].urgency > 0) return true;
     }
     return false;
   }
@@ -270,11 +270,11 @@ class AssetLoader {
   /// Moves objects off stand-ins, oldest first, until those that are on their way out would free `shortfall`.
   void step_down(std::uint64_t shortfall) {
     std::uint64_t freed = 0;
-    for (Slot index = table_.oldest(Spare::stand_in); index != none && freed < shortfall;
+    for (AssetIndex index = table_.oldest(Spare::stand_in); index != no_asset && freed < shortfall;
          index = table_.next_newer(index)) {
-      const Asset& asset = table_.assets[index];
+      const Asset& asset = table_[index];
       Model& model = table_.models[asset.model];
-      const Places bit = bit_at(index - model.first);
+      const Places bit = bit_at(model.place_of(index));
       const Places could_come = model.planned & model.usable & ~model.barred;
       const bool has_other = (model.stand_ins() & ~bit) != 0;
       const bool has_none_coming = (could_come & model.in_memory) == 0;

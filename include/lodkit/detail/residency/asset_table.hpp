@@ -10,14 +10,29 @@
 #include "../containers/handle_pool.hpp"
 #include "../containers/linked_list.hpp"
 
-// Models, their assets, and the memory that those take. A model's assets lie side by side, finest first, and each is
-// named by its *place* in that order.
+// Models, their assets, and the memory that those take. An asset is one level of one model.
+//
+// A policy may put levels in any order, so a model's assets lie side by side, finest first, and "the nearest coarser
+// one" is the next set bit. The engine names an asset by its level, and only `find` and `Asset::level` translate:
+//
+//     Level         2    0    1        what the engine and objects say
+//     AssetPlace    0    1    2        finest first, within one model
+//     AssetIndex   40   41   42        among all assets
 
 namespace lodkit::detail {
 
+using AssetPlace = unsigned;
 /// A bit for each place.
 using Places = std::uint32_t;
-LODKIT_INLINE constexpr Places bit_at(unsigned place) { return Places{1} << place; }
+LODKIT_INLINE constexpr Places bit_at(AssetPlace place) { return Places{1} << place; }
+
+/// It lasts until the asset's model is removed or given another order.
+enum class AssetIndex : Slot {};
+inline constexpr AssetIndex no_asset{none};
+template <>
+inline constexpr AssetIndex end_of_list<AssetIndex> = no_asset;
+
+LODKIT_INLINE constexpr Slot number_of(AssetIndex index) { return static_cast<Slot>(index); }
 
 /// Every change of state, and what the engine is told:
 ///
@@ -47,7 +62,7 @@ struct Asset {
   std::uint64_t ticket = 0;
   std::uint64_t priority = 0;  ///< In the queue of loads, or 0.
   std::uint64_t alarm = 0;     ///< The update at which its wait ends, or 0.
-  Link<> link{};               ///< Among those that are spare for the same reason, newest first.
+  Link<AssetIndex> link{};     ///< Among those that are spare for the same reason, newest first.
   Slot model = 0;
   float urgency = 0;
   std::uint32_t claim = 0;  ///< Its rank in the plan's order, or 0.
@@ -64,9 +79,9 @@ struct Asset {
 };
 
 struct Model {
-  Slot first = 0;
+  AssetIndex first{};
+  AssetPlace smallest = 0;    ///< Of the levels that have a mesh. It is what the model falls back to.
   std::uint8_t count = 0;     ///< 0 once it is removed.
-  std::uint8_t smallest = 0;  ///< The place of its *cover*: what it falls back to.
   bool is_reordered = false;  ///< Whether any level's place is not its number.
   bool dirty = false;
   bool needs_cover = false;      ///< Now, because a larger asset must go or cannot come.
@@ -83,12 +98,21 @@ struct Model {
   Places planned = 0;
   Places leaving = 0;  ///< Resident, but no longer offered to objects.
 
+  [[nodiscard]] LODKIT_INLINE AssetIndex asset_at(AssetPlace place) const {
+    return AssetIndex{number_of(first) + place};
+  }
+  void asset_at(Level level) const = delete;  ///< A level is not a place: use AssetTable::find.
+  [[nodiscard]] LODKIT_INLINE AssetIndex smallest_asset() const { return asset_at(smallest); }
+  [[nodiscard]] LODKIT_INLINE AssetPlace place_of(AssetIndex index) const {
+    return number_of(index) - number_of(first);
+  }
+
   [[nodiscard]] bool is_in_demand() const { return wanted != 0 || cover_rank != 0; }
 
   /// What may serve the objects that want a place. A level that is off serves only those that ask for it by name.
-  [[nodiscard]] LODKIT_INLINE Places usable_for(unsigned place) const { return usable | bit_at(place); }
+  [[nodiscard]] LODKIT_INLINE Places usable_for(AssetPlace place) const { return usable | bit_at(place); }
   /// What those objects may show now.
-  [[nodiscard]] LODKIT_INLINE Places offered_for(unsigned place) const {
+  [[nodiscard]] LODKIT_INLINE Places offered_for(AssetPlace place) const {
     return resident & ~leaving & usable_for(place);
   }
   /// What any of its objects may show now.
@@ -117,14 +141,18 @@ Result<> check_sizes(const Sizes& sizes, const Policy* order, const char* field)
 
 class AssetTable {
  public:
-  explicit AssetTable(Allocator allocator) : ids(allocator), models(allocator), assets(allocator), dirty(allocator) {
-    std::fill_n(free_runs_, max_levels, none);
+  explicit AssetTable(Allocator allocator) : ids(allocator), models(allocator), dirty(allocator), assets_(allocator) {
+    std::fill_n(free_runs_, max_levels, no_asset);
   }
 
   HandlePool<ModelId> ids;
   PagedArray<Model> models;
-  PagedArray<Asset> assets;
   DirtyList<> dirty;  ///< Models whose demand, plan or assets have changed.
+
+  LODKIT_INLINE Asset& operator[](AssetIndex index) { return assets_[number_of(index)]; }
+  LODKIT_INLINE const Asset& operator[](AssetIndex index) const { return assets_[number_of(index)]; }
+  /// For arrays that have an element for each asset.
+  [[nodiscard]] std::size_t asset_capacity() const { return assets_.capacity(); }
 
   /// The sizes have been checked.
   template <NumberList Sizes>
@@ -137,9 +165,9 @@ class AssetTable {
     model = {.first = take_run(count), .count = static_cast<std::uint8_t>(count), .dirty = model.dirty};
     Level level = 0;
     for (const auto size : sizes) {
-      const auto place = static_cast<unsigned>(order != nullptr ? order->coarseness(level) : level);
+      const auto place = static_cast<AssetPlace>(order != nullptr ? order->coarseness(level) : level);
       const auto rounded = static_cast<std::uint64_t>(std::ceil(static_cast<double>(size)));
-      assets[model.first + place] = {.bytes = rounded, .model = id.index, .level = level};
+      (*this)[model.asset_at(place)] = {.bytes = rounded, .model = id.index, .level = level};
       ++level;
     }
     find_usable(model, order);
@@ -151,13 +179,15 @@ class AssetTable {
     Model& model = models[slot];
     reserved_ -= reserve_for(model, model.in_memory);
     Asset before[max_levels];
-    for (unsigned place = 0; place < model.count; ++place) before[place] = assets[model.first + place];
-    const auto new_place = [&](unsigned place) { return static_cast<unsigned>(order.coarseness(before[place].level)); };
-    for (unsigned place = 0; place < model.count; ++place) assets[model.first + new_place(place)] = before[place];
+    for (AssetPlace place = 0; place < model.count; ++place) before[place] = (*this)[model.asset_at(place)];
+    const auto new_place = [&](AssetPlace place) {
+      return static_cast<AssetPlace>(order.coarseness(before[place].level));
+    };
+    for (AssetPlace place = 0; place < model.count; ++place) (*this)[model.asset_at(new_place(place))] = before[place];
     for (Places* const places : {&model.in_memory, &model.resident, &model.suspect, &model.barred, &model.pinned,
                                  &model.planned, &model.leaving}) {
       Places moved = 0;
-      for (const unsigned place : SetBits{*places}) moved |= bit_at(new_place(place));
+      for (const AssetPlace place : SetBits{*places}) moved |= bit_at(new_place(place));
       *places = moved;
     }
     find_usable(model, &order);
@@ -167,8 +197,8 @@ class AssetTable {
   /// Its assets are absent, and in no list.
   void remove(Slot slot) {
     Model& model = models[slot];
-    for (Slot index = model.first; index < model.first + model.count; ++index) assets[index] = {};
-    link_first(assets, free_runs_[model.count - 1], model.first);
+    for (AssetPlace place = 0; place < model.count; ++place) (*this)[model.asset_at(place)] = {};
+    link_first(*this, free_runs_[model.count - 1], model.first);
     model = {.dirty = model.dirty};
     ids.release(slot);
   }
@@ -179,44 +209,44 @@ class AssetTable {
     dirty.shrink_to(ids.end());
     models.shrink(ids.end());
     Slot end = 0;
-    for (Slot slot = 0; slot < ids.end(); ++slot) end = greater<Slot>(end, models[slot].first + models[slot].count);
-    for (Slot& first_run : free_runs_) {
-      for (Slot run = first_run; run != none; run = assets[run].link.next) {
-        if (run >= end) unlink_from(assets, first_run, run);
+    for (Slot slot = 0; slot < ids.end(); ++slot)
+      end = greater<Slot>(end, number_of(models[slot].first) + models[slot].count);
+    for (AssetIndex& first_run : free_runs_) {
+      for (AssetIndex run = first_run; run != no_asset; run = (*this)[run].link.next) {
+        if (number_of(run) >= end) unlink_from(*this, first_run, run);
       }
     }
     asset_end_ = end;
-    assets.shrink(in_whole_words(end));
+    assets_.shrink(in_whole_words(end));
   }
 
-  /// `none` if the model has no such level.
-  [[nodiscard]] LODKIT_INLINE Slot find(Slot slot, Level level) const {
+  /// `no_asset` if the model has no such level.
+  [[nodiscard]] LODKIT_INLINE AssetIndex find(Slot slot, Level level) const {
     const Model& model = models[slot];
-    if (level >= model.count) return none;
-    if (!model.is_reordered) return model.first + level;
-    Slot index = model.first;
-    while (assets[index].level != level) ++index;
-    return index;
+    return level < model.count ? model.asset_at(place_of(model, level)) : no_asset;
   }
 
-  [[nodiscard]] LODKIT_INLINE Level level_at(const Model& model, unsigned place) const {
-    return model.is_reordered ? assets[model.first + place].level : static_cast<Level>(place);
+  [[nodiscard]] LODKIT_INLINE AssetPlace place_of(const Model& model, Level level) const {
+    if (!model.is_reordered) return level;
+    AssetPlace place = 0;
+    while (level_at(model, place) != level) ++place;
+    return place;
+  }
+
+  [[nodiscard]] LODKIT_INLINE Level level_at(const Model& model, AssetPlace place) const {
+    return model.is_reordered ? (*this)[model.asset_at(place)].level : static_cast<Level>(place);
   }
 
   /// Turns a set of levels into one of places.
-  [[nodiscard]] LODKIT_INLINE Places places_of(Slot slot, Places levels) const {
+  [[nodiscard]] LODKIT_INLINE Places places_of(Slot slot, std::uint32_t levels) const {
     if (!models[slot].is_reordered) return levels;
     Places places = 0;
-    for (const unsigned level : SetBits{levels})
-      places |= bit_at(find(slot, static_cast<Level>(level)) - models[slot].first);
+    for (const unsigned level : SetBits{levels}) places |= bit_at(place_of(models[slot], static_cast<Level>(level)));
     return places;
   }
 
-  /// Past the last asset.
-  [[nodiscard]] Slot asset_end() const { return asset_end_; }
-  [[nodiscard]] LODKIT_INLINE unsigned place_of(Slot index) const { return index - models[assets[index].model].first; }
-  [[nodiscard]] LODKIT_INLINE std::uint64_t bytes_at(const Model& model, unsigned place) const {
-    return assets[model.first + place].bytes;
+  [[nodiscard]] LODKIT_INLINE std::uint64_t bytes_at(const Model& model, AssetPlace place) const {
+    return (*this)[model.asset_at(place)].bytes;
   }
   [[nodiscard]] LODKIT_INLINE std::uint64_t cover_bytes(const Model& model) const {
     return bytes_at(model, model.smallest);
@@ -224,29 +254,29 @@ class AssetTable {
 
   [[nodiscard]] std::uint64_t bytes_in(const Model& model, Places places) const {
     std::uint64_t total = 0;
-    for (const unsigned place : SetBits{places}) total += bytes_at(model, place);
+    for (const AssetPlace place : SetBits{places}) total += bytes_at(model, place);
     return total;
   }
 
-  [[nodiscard]] AssetRequest request_for(Slot index) const {
-    return {ids.handle_at(assets[index].model), assets[index].level, assets[index].ticket};
+  [[nodiscard]] AssetRequest request_for(AssetIndex index) const {
+    return {ids.handle_at((*this)[index].model), (*this)[index].level, (*this)[index].ticket};
   }
 
   LODKIT_INLINE void touch(Slot slot) { dirty.mark(models[slot], slot); }
 
-  void set_state(Slot index, AssetState state) {
-    Asset& asset = assets[index];
+  void set_state(AssetIndex index, AssetState state) {
+    Asset& asset = (*this)[index];
     Model& model = models[asset.model];
-    const Places bit = bit_at(index - model.first);
+    const AssetPlace place = model.place_of(index);
     reserved_ -= reserve_for(model, model.in_memory);
     used_ -= asset.takes_memory() ? asset.bytes : 0;
     in_flight_ -= asset.state == AssetState::loading ? 1 : 0;
     set_loads_unseen(index, false);
     asset.state = state;
     asset.alarm = 0;
-    model.in_memory = asset.takes_memory() ? model.in_memory | bit : model.in_memory & ~bit;
-    model.resident = state == AssetState::resident ? model.resident | bit : model.resident & ~bit;
-    model.leaving &= ~bit;
+    set_bit(model.in_memory, place, asset.takes_memory());
+    set_bit(model.resident, place, state == AssetState::resident);
+    set_bit(model.leaving, place, false);
     reserved_ += reserve_for(model, model.in_memory);
     used_ += asset.takes_memory() ? asset.bytes : 0;
     in_flight_ += asset.state == AssetState::loading ? 1 : 0;
@@ -254,30 +284,30 @@ class AssetTable {
     touch(asset.model);
   }
 
-  LODKIT_INLINE void set_loads_unseen(Slot index, bool is_so) {
-    unseen_in_flight_ -= assets[index].loads_unseen ? 1U : 0U;
-    assets[index].loads_unseen = is_so;
+  LODKIT_INLINE void set_loads_unseen(AssetIndex index, bool is_so) {
+    unseen_in_flight_ -= (*this)[index].loads_unseen ? 1U : 0U;
+    (*this)[index].loads_unseen = is_so;
     unseen_in_flight_ += is_so ? 1U : 0U;
   }
 
   /// An asset that stays spare for the same reason keeps its age.
-  LODKIT_INLINE void set_spare(Slot index, Spare spare) {
-    Asset& asset = assets[index];
+  LODKIT_INLINE void set_spare(AssetIndex index, Spare spare) {
+    Asset& asset = (*this)[index];
     if (asset.spare == spare) return;
     if (asset.spare != Spare::kept) {
       SpareList& list = list_of(asset.spare);
       if (list.oldest == index) list.oldest = asset.link.previous;
-      unlink_from(assets, list.newest, index);
+      unlink_from(*this, list.newest, index);
     }
     asset.spare = spare;
     if (spare == Spare::kept) return;
     SpareList& list = list_of(spare);
-    if (list.oldest == none) list.oldest = index;
-    link_first(assets, list.newest, index);
+    if (list.oldest == no_asset) list.oldest = index;
+    link_first(*this, list.newest, index);
   }
 
-  [[nodiscard]] Slot oldest(Spare spare) { return list_of(spare).oldest; }
-  [[nodiscard]] Slot next_newer(Slot index) const { return assets[index].link.previous; }
+  [[nodiscard]] AssetIndex oldest(Spare spare) { return list_of(spare).oldest; }
+  [[nodiscard]] AssetIndex next_newer(AssetIndex index) const { return (*this)[index].link.previous; }
 
   /// Resident or loading.
   [[nodiscard]] std::uint64_t used() const { return used_; }
@@ -287,10 +317,10 @@ class AssetTable {
   [[nodiscard]] std::size_t unseen_in_flight() const { return unseen_in_flight_; }
 
   /// How much more would be committed if this asset were loaded too.
-  [[nodiscard]] std::uint64_t price_of_loading(Slot index) const {
-    const Model& model = models[assets[index].model];
-    const Places after = model.in_memory | bit_at(index - model.first);
-    return assets[index].bytes + reserve_for(model, after) - reserve_for(model, model.in_memory);
+  [[nodiscard]] std::uint64_t price_of_loading(AssetIndex index) const {
+    const Model& model = models[(*this)[index].model];
+    const Places after = model.in_memory | bit_at(model.place_of(index));
+    return (*this)[index].bytes + reserve_for(model, after) - reserve_for(model, model.in_memory);
   }
 
   [[nodiscard]] LODKIT_INLINE std::uint64_t reserve_for(const Model& model, Places in_memory) const {
@@ -299,32 +329,33 @@ class AssetTable {
 
  private:
   struct SpareList {
-    Slot newest = none;
-    Slot oldest = none;
+    AssetIndex newest = no_asset;
+    AssetIndex oldest = no_asset;
   };
 
   SpareList& list_of(Spare spare) { return spare_lists_[static_cast<std::size_t>(spare)]; }
 
-  Slot take_run(std::size_t count) {
-    Slot& free = free_runs_[count - 1];
-    const Slot first = free != none ? free : asset_end_;
-    if (free != none) {
-      unlink_from(assets, free, first);
+  /// Finds room for this many assets side by side.
+  AssetIndex take_run(std::size_t count) {
+    AssetIndex& free = free_runs_[count - 1];
+    const AssetIndex first = free != no_asset ? free : AssetIndex{asset_end_};
+    if (free != no_asset) {
+      unlink_from(*this, free, first);
     } else {
       asset_end_ += static_cast<Slot>(count);
-      if (asset_end_ > assets.capacity()) assets.grow(next_capacity(assets.capacity()));
+      if (asset_end_ > assets_.capacity()) assets_.grow(next_capacity(assets_.capacity()));
     }
     return first;
   }
 
   void find_usable(Model& model, const Policy* order) const {
     model.is_reordered = false;
-    for (unsigned place = 0; place < model.count; ++place)
-      model.is_reordered = model.is_reordered || assets[model.first + place].level != place;
+    for (AssetPlace place = 0; place < model.count; ++place)
+      model.is_reordered = model.is_reordered || (*this)[model.asset_at(place)].level != place;
     model.usable = usable_places(order, model.count);
-    model.smallest = static_cast<std::uint8_t>(std::countr_zero(model.usable));
-    for (const unsigned place : SetBits{model.usable}) {
-      if (bytes_at(model, place) <= cover_bytes(model)) model.smallest = static_cast<std::uint8_t>(place);
+    model.smallest = static_cast<AssetPlace>(std::countr_zero(model.usable));
+    for (const AssetPlace place : SetBits{model.usable}) {
+      if (bytes_at(model, place) <= cover_bytes(model)) model.smallest = place;
     }
   }
 
@@ -332,14 +363,15 @@ class AssetTable {
   static Places usable_places(const Policy* order, std::size_t count) {
     Places usable = 0;
     for (const Run& run : order != nullptr ? PolicyAccess::table(*order).runs() : std::span<const Run>()) {
-      if (is_drawn(run.level)) usable |= bit_at(static_cast<unsigned>(order->coarseness(run.level)));
+      if (is_drawn(run.level)) usable |= bit_at(static_cast<AssetPlace>(order->coarseness(run.level)));
     }
     return usable != 0 ? usable : ~Places{0} >> (max_levels - count);
   }
 
+  PagedArray<Asset> assets_;
   SpareList spare_lists_[static_cast<std::size_t>(Spare::kept)];
-  Slot free_runs_[max_levels];  ///< The assets of removed models, by their number less 1. Each run is linked by its
-                                ///< first.
+  AssetIndex free_runs_[max_levels];  ///< The assets of removed models, by their number less 1. Each run is linked by
+                                      ///< its first.
   Slot asset_end_ = 0;
   std::uint64_t used_ = 0;
   std::uint64_t reserved_ = 0;

@@ -28,28 +28,28 @@ class AssetHeap {
  public:
   AssetHeap(AssetTable& table, Allocator allocator) : table_(table), heap_(allocator) {}
 
-  LODKIT_INLINE void set(Slot index, std::uint64_t value) {
-    if (table_.assets[index].*Field == value) return;
-    table_.assets[index].*Field = value;
+  LODKIT_INLINE void set(AssetIndex index, std::uint64_t value) {
+    if (table_[index].*Field == value) return;
+    table_[index].*Field = value;
     enter(index);
   }
 
   /// Queues an asset by the number that it has, as when it has moved to this index.
-  LODKIT_INLINE void enter(Slot index) {
-    const std::uint64_t value = table_.assets[index].*Field;
+  LODKIT_INLINE void enter(AssetIndex index) {
+    const std::uint64_t value = table_[index].*Field;
     if (value == 0) return;
     heap_.push_back({value, index});
     std::push_heap(heap_.begin(), heap_.end(), comes_later);
     if (heap_.size() > 2 * size_after_sweep_ + fewest_to_sweep) sweep();
   }
 
-  /// `none` if it is empty.
-  Slot top() {
+  /// `no_asset` if it is empty.
+  AssetIndex top() {
     while (!heap_.empty() && !is_current(heap_[0])) {
       std::pop_heap(heap_.begin(), heap_.end(), comes_later);
       heap_.pop_back();
     }
-    return heap_.empty() ? none : heap_[0].index;
+    return heap_.empty() ? no_asset : heap_[0].index;
   }
 
   /// Afterwards it names no asset of a removed model.
@@ -61,7 +61,7 @@ class AssetHeap {
  private:
   struct Entry {
     std::uint64_t value;
-    Slot index;
+    AssetIndex index;
 
     bool operator==(const Entry&) const = default;
   };
@@ -72,7 +72,7 @@ class AssetHeap {
     return a.value != b.value ? (a.value < b.value) == GreatestFirst : a.index > b.index;
   };
 
-  [[nodiscard]] bool is_current(const Entry& entry) const { return table_.assets[entry.index].*Field == entry.value; }
+  [[nodiscard]] bool is_current(const Entry& entry) const { return table_[entry.index].*Field == entry.value; }
 
   void sweep() {
     heap_.erase_if([&](const Entry& entry) { return !is_current(entry); });

@@ -47,13 +47,13 @@ class MemoryPlan {
     share.is_active = is_active;
 
     Grant ample{floor_of(model), unlimited};
-    for (const unsigned place : SetBits{model.wanted}) grant_level(model, place, ample);
+    for (const AssetPlace place : SetBits{model.wanted}) grant_level(model, place, ample);
     share.ample = ample.paid;
     const std::uint64_t pinned_bytes = table_.bytes_in(model, model.pinned);
     const Footprint bytes{pinned_bytes, table_.bytes_in(model, floor_of(model)), table_.bytes_in(model, ample.paid)};
     total_.replace(share.bytes, bytes);
     share.bytes = bytes;
-    for (const unsigned place : SetBits{(model.usable | model.wanted) & ~bit_at(model.smallest)})
+    for (const AssetPlace place : SetBits{(model.usable | model.wanted) & ~bit_at(model.smallest)})
       least_detail_ = lesser(least_detail_, table_.bytes_at(model, place));
     rank_claims(slot);
   }
@@ -157,7 +157,7 @@ class MemoryPlan {
   }
 
   /// Any asset needs room for its model's cover too.
-  LODKIT_INLINE bool try_to_pay(const Model& model, unsigned place, Grant& grant) const {
+  LODKIT_INLINE bool try_to_pay(const Model& model, AssetPlace place, Grant& grant) const {
     if (has_bit(grant.paid, place)) return true;
     const Places after = grant.paid | bit_at(place) | bit_at(model.smallest);
     const std::uint64_t price = table_.bytes_in(model, after & ~grant.paid);
@@ -169,10 +169,10 @@ class MemoryPlan {
 
   /// The second step, for one wanted place. A suspect is tried again beside a sound level, which comes first if there
   /// is nothing to show meanwhile.
-  LODKIT_INLINE void grant_level(const Model& model, unsigned wanted, Grant& grant) const {
+  LODKIT_INLINE void grant_level(const Model& model, AssetPlace wanted, Grant& grant) const {
     const Places own_or_coarser = model.usable_for(wanted) >> wanted << wanted;
     const auto grant_first_of = [&](Places places) {
-      for (const unsigned place : SetBits{places}) {
+      for (const AssetPlace place : SetBits{places}) {
         if (try_to_pay(model, place, grant)) return true;
       }
       return false;
@@ -187,7 +187,7 @@ class MemoryPlan {
     if (model.resident != 0) grant_first_of(retries);
     if (!grant_first_of(sound) && (grant.paid & ~model.suspect) == 0) {
       // With every coarser level failing, a finer one fills the hole.
-      for (unsigned place = wanted; place-- > 0;) {
+      for (AssetPlace place = wanted; place-- > 0;) {
         if (has_bit(model.usable & ~model.suspect, place) && try_to_pay(model, place, grant)) break;
       }
     }
@@ -204,7 +204,7 @@ class MemoryPlan {
     return model.cover_rank != 0 ? asked_for | model.cover_rank : sound + rank;
   }
 
-  static std::uint32_t rank_of_detail(const Model& model, unsigned place, double urgency) {
+  static std::uint32_t rank_of_detail(const Model& model, AssetPlace place, double urgency) {
     if (!has_bit(model.wanted, place) || (place == model.smallest && model.suspect == 0)) return 0;
     const auto short_by =
         static_cast<std::size_t>(std::countr_zero((model.planned & ~bit_at(model.smallest)) >> place));
@@ -215,10 +215,10 @@ class MemoryPlan {
   void rank_claims(Slot slot) {
     const Model& model = table_.models[slot];
     double urgency = 0;
-    for (unsigned place = 0; place < model.count; ++place) {
-      Asset& asset = table_.assets[model.first + place];
+    for (AssetPlace place = 0; place < model.count; ++place) {
+      Asset& asset = table_[model.asset_at(place)];
       const std::uint32_t claim = rank_of_detail(model, place, asset.urgency);
-      details_.change(model.first + place, asset.claim, claim);
+      details_.change(number_of(model.asset_at(place)), asset.claim, claim);
       asset.claim = claim;
       urgency += asset.urgency;
     }
@@ -239,18 +239,21 @@ class MemoryPlan {
       details_.open();
       for_each_active([&](Slot slot) {
         const Model& model = table_.models[slot];
-        for (Slot index = model.first; index < model.first + model.count; ++index)
-          details_.change(index, 0, table_.assets[index].claim);
+        for (AssetPlace place = 0; place < model.count; ++place) {
+          const AssetIndex index = model.asset_at(place);
+          details_.change(number_of(index), 0, table_[index].claim);
+        }
       });
     }
     const std::uint64_t headroom = busy_runs_ >= restless_runs ? room / headroom_share : 0;
     for (const std::uint64_t claim : details_.read()) {
       if (room < least_detail_) break;
-      const Slot slot = table_.assets[slot_of(claim)].model;
+      const AssetIndex index{slot_of(claim)};
+      const Slot slot = table_[index].model;
       const Model& model = table_.models[slot];
       Share& share = serve(slot, floor_of(model));
       Grant grant{share.paid, room, headroom};
-      grant_level(model, slot_of(claim) - model.first, grant);
+      grant_level(model, model.place_of(index), grant);
       share.paid = grant.paid;
       room = grant.room;
     }

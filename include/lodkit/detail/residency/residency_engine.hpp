@@ -45,7 +45,7 @@ class ResidencyEngine {
 
   void make_room_for(ModelId model) {
     object_counts.make_room_for(model.index);
-    groups_.grow(cache.table().assets.capacity());
+    groups_.grow(cache.table().asset_capacity());
   }
 
   /// False for a stale handle. A level that the object's model lacks also trips the assert hook.
@@ -72,7 +72,7 @@ class ResidencyEngine {
   }
 
   void send_demand() {
-    drain_groups([&](Slot asset, const Group& group) {
+    drain_groups([&](AssetIndex asset, const Group& group) {
       cache.set_demand(asset, {group.size > 0, group.prefetch_count > 0, static_cast<float>(group.urgency.value())});
     });
   }
@@ -80,7 +80,7 @@ class ResidencyEngine {
   void update() {
     send_demand();
     std::size_t examined = changed_objects_.size();  // An object may be counted again with its group.
-    const std::size_t decided = cache.update([&](Slot asset) {
+    const std::size_t decided = cache.update([&](AssetIndex asset) {
       Group& group = group_of(asset);
       if (!group.dirty) examined += group.size;
       changed_groups_.mark(group, asset);
@@ -89,7 +89,7 @@ class ResidencyEngine {
     make_room(changes, lesser(examined, handles.size()), handles.size());
     changed_objects_.trim();
     changed_objects_.drain([&](Slot slot) -> Object& { return objects[slot]; }, [&](Slot slot) { report(slot); });
-    drain_groups([&](Slot /*asset*/, const Group& group) {
+    drain_groups([&](AssetIndex /*asset*/, const Group& group) {
       for (Slot slot = group.first; slot != none; slot = objects[slot].link.next) report(slot);
     });
     counters = {.examined = examined, .decided = decided, .changes = changes.size()};
@@ -103,7 +103,7 @@ class ResidencyEngine {
     cache.shrink_to_fit();
     object_counts.shrink(cache.table().ids.end());
     changed_groups_.shrink_to_fit();
-    groups_.shrink(cache.table().assets.capacity());
+    groups_.shrink(cache.table().asset_capacity());
   }
 
   /// Counts the objects again, and checks that each group links exactly those that want its asset.
@@ -114,7 +114,7 @@ class ResidencyEngine {
     for (Slot model = 0; model < table.ids.end(); ++model) {
       counted += object_counts[model];
       for (Level level = 0; level < table.models[model].count; ++level) {
-        const Group& group = groups_[table.find(model, level)];
+        const Group& group = groups_[number_of(table.find(model, level))];
         std::size_t members = 0;
         for (Slot slot = group.first; slot != none; slot = objects[slot].link.next) {
           if (objects[slot].model != model || objects[slot].wanted != level)
@@ -152,18 +152,18 @@ class ResidencyEngine {
   static constexpr float least_urgency = 0x1p-40f;
   static constexpr float most_urgency = 0x1p64f;
 
-  Group& group_of(Slot asset) { return groups_[asset]; }
+  Group& group_of(AssetIndex asset) { return groups_[number_of(asset)]; }
 
   Group& edit_group(Slot model, Level level) {
-    const Slot asset = cache.table().find(model, level);
+    const AssetIndex asset = cache.table().find(model, level);
     Group& group = group_of(asset);
     changed_groups_.mark(group, asset);
     return group;
   }
 
   void drain_groups(const auto& visit) {
-    changed_groups_.drain([&](Slot asset) -> Group& { return group_of(asset); },
-                          [&](Slot asset) { visit(asset, group_of(asset)); });
+    changed_groups_.drain([&](AssetIndex asset) -> Group& { return group_of(asset); },
+                          [&](AssetIndex asset) { visit(asset, group_of(asset)); });
   }
 
   void join_group(Slot slot) {
@@ -184,7 +184,7 @@ class ResidencyEngine {
 
   [[nodiscard]] Level level_to_show(const Object& object) const {
     const AssetTable& table = cache.table();
-    return is_drawn(object.wanted) ? table.assets[table.find(object.model, object.wanted)].shown : object.wanted;
+    return is_drawn(object.wanted) ? table[table.find(object.model, object.wanted)].shown : object.wanted;
   }
 
   void report(Slot slot) {
@@ -197,7 +197,7 @@ class ResidencyEngine {
 
   PagedArray<Group> groups_;  ///< By asset.
   DirtyList<> changed_objects_;
-  DirtyList<Slot> changed_groups_;
+  DirtyList<AssetIndex> changed_groups_;
 };
 
 }  // namespace lodkit::detail

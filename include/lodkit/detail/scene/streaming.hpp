@@ -73,7 +73,7 @@ class Streaming {
     stale_.keep_if([&](Slot model) -> State& { return states_[model]; },
                    [&](Slot model) { return !state_demand(model, tally); });
     bool has_changed = false;
-    models_.cache.update([&](Slot /*asset*/) { has_changed = true; });
+    models_.cache.update([&](AssetIndex /*asset*/) { has_changed = true; });
     return has_changed;
   }
 
@@ -84,7 +84,7 @@ class Streaming {
       if (!models_[model].is_streamed) return;
       const Model& cached = table.models[model];
       for (const unsigned place : SetBits{cached.wanted | (cached.wanted != 0 ? bit_at(cached.smallest) : 0)}) {
-        const Asset& asset = table.assets[cached.first + place];
+        const Asset& asset = table[cached.asset_at(place)];
         const auto bytes = static_cast<double>(asset.bytes);
         if (place != cached.smallest) {
           const auto size = static_cast<float>(static_cast<std::int64_t>(tally.size_of(model, asset.level)));
@@ -171,11 +171,11 @@ class Streaming {
     if (can_wait && (model + turn_) % updates_a_turn != 0) return false;
 
     for (const unsigned place : SetBits{wanted | changed}) {
-      const Asset& asset = table.assets[cached.first + place];
+      const Asset& asset = table[cached.asset_at(place)];
       const auto size = static_cast<std::int64_t>(tally.size_of(model, asset.level));
       const float urgency = static_cast<float>(size) * MeshTally::size_unit;
       if (has_bit(changed, place) || magnitude(urgency - asset.urgency) > urgency_tolerance * urgency)
-        cache.set_demand(cached.first + place, {has_bit(wanted, place), has_bit(prefetched, place), urgency});
+        cache.set_demand(cached.asset_at(place), {has_bit(wanted, place), has_bit(prefetched, place), urgency});
     }
     return true;
   }
