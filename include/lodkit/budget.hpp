@@ -57,17 +57,14 @@ class Budget : private Tracker<V, Entity> {
   Result<> replace_policy(PolicyId id, const Policy& policy, const Costs& costs) {
     if (const auto valid = detail::check_costs(policy, costs); !valid) return valid;
     if (!Base::replace_policy(id, policy)) return Error{ErrorCode::stale, "id"};
-    for (detail::Slot slot = 0; slot < tracked().handles.end(); ++slot) {
-      if (tracked().objects[slot].policy == id.index) engine_->withdraw(tracked(), slot);
-    }
-    engine_->set_costs(id, policy, costs);
+    engine_->replace_costs(tracked(), id, policy, costs);
     return {};
   }
 
   template <class Object = Instance<V>>
   Handle add(Entity value, PolicyId policy, const Object& object) {
     const Handle handle = Base::add(std::move(value), policy, object);
-    if (contains(handle)) engine_->open(handle.index);
+    if (contains(handle)) engine_->add(handle.index);
     return handle;
   }
 

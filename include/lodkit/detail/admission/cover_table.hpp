@@ -17,7 +17,7 @@ class CoverTable {
     Cover& cover = covers_[model];
     ++cover.needs;
     if (cover.needs > 1) return;
-    cover.bytes = cache.table().cover_bytes(cache.table().models[model]);
+    cover.bytes = cache.table().smallest_bytes(cache.table().models[model]);
     needed_bytes_ += cover.bytes;
   }
 
@@ -38,7 +38,7 @@ class CoverTable {
     --cover.uses;
     if (cover.uses > 0) return;
     set_pinned(cache, model, no_asset);
-    cache.set_cover(model, 0);
+    cache.request_smallest(model, 0);
   }
 
   [[nodiscard]] bool has_mesh(Slot model) const { return covers_[model].pinned != no_level; }
@@ -74,7 +74,7 @@ class CoverTable {
   void send_ranks(AssetCache& cache) {
     awaited_.for_each([&](Slot model) {
       Cover& cover = covers_[model];
-      if (cover.uses > 0) cache.set_cover(model, greater(cover.rank, lowest_rank));
+      if (cover.uses > 0) cache.request_smallest(model, greater(cover.rank, lowest_rank));
       cover.rank = 0;
     });
   }
@@ -107,11 +107,11 @@ class CoverTable {
     const Model& model = cache.table().models[slot];
     if (has_bit(model.resident & ~model.leaving, model.smallest)) {
       set_pinned(cache, slot, cover_of(cache, slot));
-      cache.set_cover(slot, 0);
+      cache.request_smallest(slot, 0);
       return true;
     }
     const Places fallbacks = model.resident & model.planned;
-    if (fallbacks == 0 || !has_bit(model.suspect, model.smallest) || has_mesh(slot)) return false;
+    if (fallbacks == 0 || !has_bit(model.failing, model.smallest) || has_mesh(slot)) return false;
     const auto coarsest = static_cast<unsigned>(std::bit_width(fallbacks)) - 1;
     const std::uint64_t extra = cache.table().bytes_at(model, coarsest) + covers_[slot].bytes - price(cache, slot);
     if (extra > spare) return false;

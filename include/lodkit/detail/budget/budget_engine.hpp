@@ -55,12 +55,19 @@ class BudgetEngine {
 
   [[nodiscard]] Level level_at(Slot slot) const { return accounts_[slot].reported; }
 
-  /// No object may be counted under the old costs.
   template <NumberList Costs>
   void set_costs(PolicyId id, const Policy& policy, const Costs& costs) {
     if (id.index == ladders_.size()) ladders_.emplace_back(ladders_.allocator());
     ladders_[id.index].assign(policy, costs);
     totals_.note(ladders_[id.index]);
+  }
+
+  template <NumberList Costs>
+  void replace_costs(const Tracked& tracker, PolicyId id, const Policy& policy, const Costs& costs) {
+    for (Slot slot = 0; slot < tracker.handles.end(); ++slot) {
+      if (tracker.objects[slot].policy == id.index) withdraw(tracker, slot);
+    }
+    set_costs(id, policy, costs);
   }
 
   void reserve(std::size_t count) {
@@ -79,7 +86,7 @@ class BudgetEngine {
   }
 
   /// For a new object. Its slot may still be listed.
-  void open(Slot slot) {
+  void add(Slot slot) {
     accounts_.make_room_for(slot);
     alarms_.grow(accounts_.capacity());
     accounts_[slot] = {.dirty = accounts_[slot].dirty};
@@ -116,8 +123,10 @@ class BudgetEngine {
       listed_.for_each([&](Slot slot) { prefetch(tracker, slot); });
     }
     tracker.decide_woken(woken, options);
-    make_room_for_frame(tracker);
-    tracker.watch.for_each_woken([&](Slot slot) { take_in(tracker, slot); });
+    const std::size_t count = tracker.handles.end();
+    listed_.reserve(count, count + count / 16);
+    solver_.reserve(count);
+    tracker.watch.for_each_woken([&](Slot slot) { count_woken(tracker, slot); });
     solve(tracker, options.widest_path);
     const std::size_t listed = listed_.size();
     report(tracker);
@@ -138,7 +147,7 @@ class BudgetEngine {
         return Error{ErrorCode::broken_invariant, "a wanted level", slot};
       if (!account.competes || account.dirty) continue;
       Array<BudgetStep> needed(ladders_.allocator());
-      ladder_of(tracker, slot).list_steps(claimant_of(slot, tracker.key_at(slot)), covered_, needed);
+      ladder_of(tracker, slot).list_steps(claimant_of(slot, tracker.key_at(slot)), scanned_window_, needed);
       if (!needed.empty()) return Error{ErrorCode::broken_invariant, "the parking of objects", slot};
     }
     if (recounted.held() != totals_.held()) return Error{ErrorCode::broken_invariant, "the total cost"};
@@ -187,18 +196,13 @@ class BudgetEngine {
     isa::prefetch(&tracker.watch.center(slot));
   }
 
-  void make_room_for_frame(Tracked& tracker) {
-    const std::size_t count = tracker.handles.end();
-    listed_.reserve(count, count + count / 16);
-    solver_.reserve(count);
-  }
-
   /// Counts a woken object as it now is, and lists it.
-  LODKIT_INLINE void take_in(const Tracked& tracker, Slot slot) {
+  LODKIT_INLINE void count_woken(const Tracked& tracker, Slot slot) {
     const auto& object = tracker.objects[slot];
     if (!object.is_alive()) return;
     Account& account = accounts_[slot];
     const CostLadder& ladder = ladders_[object.policy];
+    // Has it a cheaper level, and may the budget move it there?
     const bool competes = is_drawn(object.level) && ladder.cheapest(object.level) != object.level && !account.exempt &&
                           account.weight > 0 && !tracker.has_level(object, object.forced);
     if (object.level != account.wanted || competes != account.competes) {
@@ -242,7 +246,7 @@ class BudgetEngine {
     totals.held = totals_.held();
     totals.largest_unseen_step = largest_unseen_step_;
     solver_.solve(totals, [&](const BudgetWindow& window, Array<BudgetStep>& steps) {
-      if (!covered_.contains(window)) list_ringing(tracker, window, path);
+      if (!scanned_window_.contains(window)) list_ringing(tracker, window, path);
       list_steps(tracker, window, steps);
     });
     bool any_change = false;
@@ -277,7 +281,7 @@ class BudgetEngine {
       listed_.mark(accounts_[slot], slot);
       prefetch(tracker, slot);
     });
-    covered_ = window;
+    scanned_window_ = window;
   }
 
   LODKIT_INLINE void grant(const Tracked& tracker, Slot slot, Level level) {
@@ -322,7 +326,7 @@ class BudgetEngine {
 
   LODKIT_FLATTEN void park_all(Tracked& tracker) {
     const BudgetWindow window = solver_.window();
-    covered_ = {greater(covered_.low, window.low), lesser(covered_.high, window.high)};
+    scanned_window_ = {greater(scanned_window_.low, window.low), lesser(scanned_window_.high, window.high)};
     listed_.keep_if([&](Slot slot) -> Account& { return accounts_[slot]; },
                     [&](Slot slot) {
                       const bool stays = !try_to_park(tracker, slot, window);
@@ -379,7 +383,7 @@ class BudgetEngine {
   Array<Slot> changed_;
   BudgetSolver solver_;
   CostTotals totals_;
-  BudgetWindow covered_;  ///< No parked object has a step that this window needs.
+  BudgetWindow scanned_window_;  ///< No parked object has a step that this window needs.
   std::size_t unseen_count_ = 0;
   std::size_t measured_ = 0;        ///< How many of the listed have their key for this frame.
   double largest_unseen_step_ = 0;  ///< No held step of an unseen object costs more.

@@ -137,6 +137,7 @@ class BudgetSolver {
     const auto late = std::partition(all.begin(), all.end(),
                                      [&](const Ranked& ranked) { return steps_[ranked.index].key < window_.high; });
     spend({all.begin(), late});
+    // Could a step past the window, which is not listed, still fill room or displace a held one?
     const bool may_overtake = static_cast<Key>(last_held_rank_ >> 32) >= window_.high && room_ >= totals_.least_step;
     if (window_.high < past_every_step && (has_room_to_fill() || may_overtake)) return Miss::high;
     spend({late, all.end()});
@@ -160,6 +161,7 @@ class BudgetSolver {
       any_filler = any_filler || is_filler(step);
       room_needed = greater(room_needed, step.seen ? 0 : step.cost);
     }
+    // Would each of them, and each unseen step, have fitted at its turn?
     return window_.low == 0 || (room_ >= room_needed && (room_ > negligible_ || !any_filler));
   }
 
@@ -182,6 +184,7 @@ class BudgetSolver {
         any_filler = any_filler || is_filler(step);
       }
       range = range.first(kept);
+      // Do they all fit, in any order?
       if (room_after >= largest_unseen && (room_after > negligible_ || !any_filler)) return take_all(range);
       if (range.size() < sort_below) return take_in_order(range);
       const std::size_t half = range.size() / 2;

@@ -217,7 +217,7 @@ class CostLadder {
     const auto saves = [&](const Run& run, double than) { return is_drawn(run.level) && cost(run.level) < than; };
     std::uint32_t passed = 0;  // A level of a table of extents may have several runs. Its first one counts.
     for (const Run& run : runs) {
-      if (!is_drawn(run.level) || (passed >> run.level & 1) != 0) continue;
+      if (!is_drawn(run.level) || has_bit(passed, run.level)) continue;
       if (has_bit(passed, level) && saves(run, rung.cost)) {
         rung.cheaper = run.level;
         rung.factor = 1 / (double{run.start} * run.start);
@@ -225,6 +225,7 @@ class CostLadder {
       }
       passed |= 1U << run.level;
     }
+    // No coarser level saves anything, so is a finer one cheaper? The cheapest of those is the last rung.
     for (const Run& run : runs) {
       if (saves(run, rung.cheaper == no_level ? rung.cost : cost(rung.cheaper))) rung.cheaper = run.level;
     }
@@ -232,8 +233,8 @@ class CostLadder {
 
   Array<Rung> rungs_;  ///< By level.
   Level last_ = 0;
-  bool is_in_order_ =
-      false;  ///< Whether the rungs are simply the levels, as they mostly are. No search is needed then.
+  /// Whether the rungs are simply the levels, as they mostly are. No search is needed then.
+  bool is_in_order_ = false;
 };
 
 }  // namespace lodkit::detail

@@ -31,8 +31,6 @@ class LoadMeter {
 
   [[nodiscard]] float latest() const { return latest_; }
   [[nodiscard]] float previous() const { return previous_; }
-  /// Windows since the last restart.
-  [[nodiscard]] std::size_t age() const { return age_; }
   [[nodiscard]] std::size_t settled_windows() const { return age_ - lesser(age_, stale_windows); }
   /// Meaningful once a window has settled.
   [[nodiscard]] float level() const { return level_; }
@@ -82,7 +80,7 @@ class LoadMeter {
   std::array<float, window_length> frames_{};
   std::array<float, history_length> history_{};
   std::size_t frame_count_ = 0;
-  std::size_t age_ = 0;
+  std::size_t age_ = 0;  ///< Windows since the last restart.
   std::size_t noise_count_ = 0;
   float latest_ = 0;
   float previous_ = 0;

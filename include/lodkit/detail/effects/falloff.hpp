@@ -26,7 +26,7 @@ class Falloff {
   /// NaN is past the end. It chooses in integers, so there is no branch, and -ffast-math cannot spoil a step.
   [[nodiscard]] LODKIT_INLINE float at(float value) const {
     const std::int32_t left = positive_bits((end_ - value) * sign_);
-    const std::int32_t full_mask = (last_partial_ - left) >> 31;
+    const std::int32_t full_mask = (last_partial_ - left) >> 31;  // All ones if more than the range is left.
     const std::int32_t share = bits(from_bits(left) / divisor_);
     return from_bits(lesser((share | full_mask) & INT32_MAX, one));
   }

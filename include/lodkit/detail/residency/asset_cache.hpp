@@ -74,7 +74,7 @@ class AssetCache {
     }
     plan_.restate(slot);
     table_.reorder(slot, order);
-    for (AssetPlace place = 0; place < model.count; ++place) loader_.alarms.enter(model.asset_at(place));
+    for (AssetPlace place = 0; place < model.count; ++place) loader_.timers.enter(model.asset_at(place));
     note_change(slot);
   }
 
@@ -84,7 +84,7 @@ class AssetCache {
     for (AssetPlace place = 0; place < model.count; ++place) {
       if (table_[model.asset_at(place)].holds > 0) return Error{ErrorCode::held, "model"};
     }
-    if (model.cover_rank != 0) return Error{ErrorCode::in_use, "model"};
+    if (model.smallest_rank != 0) return Error{ErrorCode::in_use, "model"};
     for (AssetPlace place = 0; place < model.count; ++place) {
       const AssetIndex index = model.asset_at(place);
       const Asset& asset = table_[index];
@@ -114,9 +114,9 @@ class AssetCache {
 
   /// Asks for a model's smallest level to be loaded and kept, ahead of all demand. The higher rank goes first, both in
   /// the plan and in the queue. A rank is below 2^31, and 0 is none.
-  void set_cover(Slot slot, std::uint32_t rank) {
-    if (table_.models[slot].cover_rank == rank) return;
-    table_.models[slot].cover_rank = rank;
+  void request_smallest(Slot slot, std::uint32_t rank) {
+    if (table_.models[slot].smallest_rank == rank) return;
+    table_.models[slot].smallest_rank = rank;
     note_change(slot);
   }
 
@@ -163,9 +163,9 @@ class AssetCache {
     if (succeeded) {
       asset.back_off = {};
     } else {
-      loader_.alarms.set(index, loader_.frame + asset.back_off.fail(options_.retry_updates));
+      loader_.timers.set(index, loader_.frame + asset.back_off.fail(options_.retry_updates));
     }
-    if (!succeeded || table_.models[asset.model].suspect != 0) note_failures(index);
+    if (!succeeded || table_.models[asset.model].failing != 0) note_failures(index);
     return Arrival::accepted;
   }
 
@@ -198,7 +198,7 @@ class AssetCache {
   std::size_t update(const auto& on_shown) {
     start_lists();
     ++loader_.frame;
-    ring_alarms();
+    expire_timers();
     const bool limit_or_demand_changed = plan_.run(options_.memory_limit);
     return limit_or_demand_changed || !table_.dirty.empty() ? loader_.run(on_shown) : 0;
   }
@@ -286,7 +286,7 @@ class AssetCache {
   void note_failures(AssetIndex index) {
     const Asset& asset = table_[index];
     Model& model = table_.models[asset.model];
-    set_bit(model.suspect, model.place_of(index), asset.back_off.has_failed());
+    set_bit(model.failing, model.place_of(index), asset.back_off.has_failed());
     set_bit(model.barred, model.place_of(index), asset.state == AssetState::failed || asset.back_off.is_chronic());
     note_change(asset.model);
   }
@@ -303,11 +303,11 @@ class AssetCache {
 
   /// A failed asset may be tried again, a load with no room is cancelled, and a resident asset is pinned if it is still
   /// held.
-  void ring_alarms() {
-    for (AssetIndex index = loader_.alarms.top(); index != no_asset; index = loader_.alarms.top()) {
+  void expire_timers() {
+    for (AssetIndex index = loader_.timers.top(); index != no_asset; index = loader_.timers.top()) {
       Asset& asset = table_[index];
-      if (asset.alarm > loader_.frame) return;
-      asset.alarm = 0;
+      if (asset.deadline > loader_.frame) return;
+      asset.deadline = 0;
       if (asset.state == AssetState::failed) {
         table_.set_state(index, AssetState::absent);
         note_failures(index);

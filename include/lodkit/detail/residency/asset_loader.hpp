@@ -15,7 +15,7 @@ class AssetLoader {
         cancels(allocator),
         evictions(allocator),
         queue(table, allocator),
-        alarms(table, allocator),
+        timers(table, allocator),
         table_(table),
         options_(options),
         blocked_(allocator) {}
@@ -31,7 +31,7 @@ class AssetLoader {
   Array<AssetRequest> cancels;
   Array<AssetRequest> evictions;
   LoadQueue queue;
-  AlarmQueue alarms;
+  TimerQueue timers;
   std::uint64_t frame = 0;
   /// Whether loads for what is unseen take at most half the slots, and a prefetch evicts nothing of a model in demand.
   bool yields_to_seen = false;
@@ -62,7 +62,7 @@ class AssetLoader {
   /// The nearest of `places`, which is not empty. Of two as near, the coarser wins.
   LODKIT_INLINE static AssetPlace nearest(Places places, AssetPlace to) {
     const Places coarser = places >> to;
-    const Places finer = places & (bit_at(to) - 1);
+    const Places finer = places & finer_than(to);
     const auto coarser_place = to + static_cast<AssetPlace>(std::countr_zero(coarser));
     if (finer == 0) return coarser_place;
     const auto finer_place = static_cast<AssetPlace>(std::bit_width(finer)) - 1;
@@ -79,7 +79,7 @@ class AssetLoader {
   /// It leaves the lists of requests, which the caller may still be reading.
   void shrink_to_fit() {
     queue.shrink_to_fit();
-    alarms.shrink_to_fit();
+    timers.shrink_to_fit();
     blocked_.discard();
   }
 
@@ -89,14 +89,14 @@ class AssetLoader {
     std::uint64_t priority;
   };
 
-  /// What the objects that want a place should load: the first sound level that is planned from there on, and the
-  /// suspects before it.
+  /// What the objects that want a place should load: the first working level that is planned from there on, and the
+  /// failing ones before it.
   LODKIT_INLINE static Places targets_of(const Model& model, AssetPlace wanted) {
     const Places planned = model.planned & model.usable_for(wanted);
-    const Places own_or_coarser = planned >> wanted << wanted;
-    const Places sound = own_or_coarser & ~model.suspect;
-    if (sound != 0) return own_or_coarser & (sound ^ (sound - 1));
-    const Places finer = planned & ~model.suspect;
+    const Places own_or_coarser = planned & ~finer_than(wanted);
+    const Places working = own_or_coarser & ~model.failing;
+    if (working != 0) return own_or_coarser & (finer_than_all(working) << 1 | 1);
+    const Places finer = planned & ~model.failing;
     return own_or_coarser | (finer != 0 ? bit_at(nearest(finer, wanted)) : 0);
   }
 
@@ -128,18 +128,19 @@ class AssetLoader {
               priority_of(wanted.urgency > 0 ? if_seen : Need::unseen, rank_of(wanted.urgency)));
     }
 
-    const Places cover = bit_at(model.smallest);
-    if (!lacks_cover(model)) model.needs_cover = false;
-    if (model.needs_cover) ask_for(cover, priority_of(Need::way_out));
-    if (model.cover_rank != 0) ask_for(model.planned & cover, priority_of(Need::cover, model.cover_rank));
-    const Places chronic = model.barred & (model.wanted | (model.is_in_demand() ? cover : 0));
+    const Places smallest = bit_at(model.smallest);
+    if (!lacks_smallest(model)) model.needs_smallest = false;
+    if (model.needs_smallest) ask_for(smallest, priority_of(Need::step_down));
+    if (model.smallest_rank != 0) ask_for(model.planned & smallest, priority_of(Need::smallest, model.smallest_rank));
+    // What keeps failing is retried only in spare room, like a prefetch.
+    const Places chronic = model.barred & (model.wanted | (model.is_in_demand() ? smallest : 0));
     ask_for(model.prefetched | chronic, priority_of(Need::prefetch));
     for (AssetPlace place = 0; place < model.count; ++place)
-      file(model, place, priorities[place], has_bit(shown, place));
+      classify(model, place, priorities[place], has_bit(shown, place));
   }
 
   /// Puts an asset in the queue or the list that its state calls for.
-  LODKIT_INLINE void file(const Model& model, AssetPlace place, std::uint64_t priority, bool is_shown) {
+  LODKIT_INLINE void classify(const Model& model, AssetPlace place, std::uint64_t priority, bool is_shown) {
     const AssetIndex index = model.asset_at(place);
     const Asset& asset = table_[index];
     queue.set(index, asset.state == AssetState::absent ? priority : 0);
@@ -147,7 +148,7 @@ class AssetLoader {
     table_.set_loads_unseen(index,
                             asset.state == AssetState::loading && priority > 0 && need_of(priority) <= Need::unseen);
     std::uint64_t wait = 0;
-    if (has_bit(model.planned, place) || (model.needs_cover && place == model.smallest)) {
+    if (has_bit(model.planned, place) || (model.needs_smallest && place == model.smallest)) {
       table_.set_spare(index, Spare::kept);
     } else if (asset.state == AssetState::resident && (is_shown || asset.holds > 0)) {
       table_.set_spare(index, Spare::stand_in);
@@ -162,13 +163,13 @@ class AssetLoader {
     } else {
       give_up(index);
     }
-    if ((wait != 0) != (asset.alarm != 0)) alarms.set(index, wait != 0 ? frame + wait : 0);
+    if ((wait != 0) != (asset.deadline != 0)) timers.set(index, wait != 0 ? frame + wait : 0);
   }
 
   /// Whether a place is wanted, or is coarser than one that is wanted and has no room.
   static bool is_own_or_stand_in(const Model& model, AssetPlace place) {
     if (has_bit(model.wanted, place)) return true;
-    return has_bit(model.usable, place) && (model.wanted & ~model.planned & (bit_at(place) - 1)) != 0;
+    return has_bit(model.usable, place) && (model.wanted & ~model.planned & finer_than(place)) != 0;
   }
 
   static Spare most_given_up_for(Need need) {
@@ -205,6 +206,7 @@ class AssetLoader {
       if (yields_to_seen && must_yield(need_of(priority))) break;
       const std::uint64_t price = table_.price_of_loading(index);
       const bool could_fit = price <= options_.memory_limit;
+      // A smallest level has no price if its room is reserved already.
       const bool has_room_kept = price == 0 && !is_prefetch && may_take(table_[index].bytes);
       if (has_room_kept || table_.committed() + price <= options_.memory_limit) {
         start_load(index);
@@ -217,20 +219,20 @@ class AssetLoader {
     for (const auto& [index, priority] : blocked_) {
       const Asset& asset = table_[index];
       if (asset.state == AssetState::absent && asset.priority == 0) queue.set(index, priority);
-      if (need_of(priority) == Need::hole) ask_for_cover(asset.model);
+      if (need_of(priority) == Need::hole) ask_for_smallest(asset.model);
     }
     blocked_.clear();
     return awaited;
   }
 
-  /// Under a lowered limit, the room that is kept for covers may lie past it. Using that spares a hole.
+  /// Under a lowered limit, the room that is kept for smallest levels may lie past it. Using that spares a hole.
   [[nodiscard]] bool may_take(std::uint64_t bytes) const {
     return is_shrinking_ || table_.used() + bytes <= options_.memory_limit;
   }
 
-  /// Whether objects can wait on their stand-in for the model's cover.
-  [[nodiscard]] bool can_get_cover(const Model& model) const {
-    return !table_[model.smallest_asset()].back_off.has_failed_again() && may_take(table_.cover_bytes(model));
+  /// Whether objects can wait on their stand-in for the model's smallest level.
+  [[nodiscard]] bool can_get_smallest(const Model& model) const {
+    return !table_[model.smallest_asset()].back_off.has_failed_again() && may_take(table_.smallest_bytes(model));
   }
 
   void start_load(AssetIndex index) {
@@ -246,24 +248,25 @@ class AssetLoader {
     queue.set(index, 0);
   }
 
-  /// Whether objects in view show a level that has no room, and the cover that should replace it has failed to load.
-  [[nodiscard]] bool is_stranded(const Model& model) const {
-    if (!has_bit(model.suspect, model.smallest) || (model.stand_ins() & ~model.planned) == 0) return false;
+  /// Whether objects in view show a level that has no room, and the smallest level that should replace it has failed to
+  /// load.
+  [[nodiscard]] bool is_stuck(const Model& model) const {
+    if (!has_bit(model.failing, model.smallest) || (model.stand_ins() & ~model.planned) == 0) return false;
     for (const AssetPlace place : SetBits{model.wanted}) {
       if (table_[model.asset_at(place)].urgency > 0) return true;
     }
     return false;
   }
 
-  /// A stranded model's cover needs no room in the plan, since `reserve_for` keeps some.
-  [[nodiscard]] LODKIT_INLINE bool lacks_cover(const Model& model) const {
-    return has_bit(model.planned & ~model.in_memory, model.smallest) || is_stranded(model);
+  /// A stuck model's smallest level needs no room in the plan, since `reserve_for` keeps some.
+  [[nodiscard]] LODKIT_INLINE bool lacks_smallest(const Model& model) const {
+    return has_bit(model.planned & ~model.in_memory, model.smallest) || is_stuck(model);
   }
 
-  void ask_for_cover(Slot slot) {
+  void ask_for_smallest(Slot slot) {
     Model& model = table_.models[slot];
-    if (model.needs_cover || !lacks_cover(model)) return;
-    model.needs_cover = true;
+    if (model.needs_smallest || !lacks_smallest(model)) return;
+    model.needs_smallest = true;
     table_.touch(slot);
   }
 
@@ -280,17 +283,18 @@ class AssetLoader {
       const bool has_none_coming = (could_come & model.in_memory) == 0;
       const bool is_last = model.stand_ins() == bit;
       // Only a limit that is passed is worth a hole. The wait may be long, so others step down meanwhile.
-      if (is_last && has_none_coming && table_.used() <= options_.memory_limit && is_stranded(model)) {
-        ask_for_cover(asset.model);
+      if (is_last && has_none_coming && table_.used() <= options_.memory_limit && is_stuck(model)) {
+        ask_for_smallest(asset.model);
         continue;
       }
       freed += asset.bytes;
       if ((model.leaving & bit) != 0) continue;
-      if (has_other || could_come == 0 || (has_none_coming && !can_get_cover(model))) {
+      // Can its objects leave it now? They can if they have another level, or if waiting would bring none.
+      if (has_other || could_come == 0 || (has_none_coming && !can_get_smallest(model))) {
         model.leaving |= bit;
         table_.touch(asset.model);
       } else if (has_none_coming) {
-        ask_for_cover(asset.model);
+        ask_for_smallest(asset.model);
       }
     }
   }

@@ -25,6 +25,9 @@ using AssetPlace = unsigned;
 /// A bit for each place.
 using Places = std::uint32_t;
 LODKIT_INLINE constexpr Places bit_at(AssetPlace place) { return Places{1} << place; }
+LODKIT_INLINE constexpr Places finer_than(AssetPlace place) { return bit_at(place) - 1; }
+/// The places that are finer than every one of these. That is all places, if there are none.
+LODKIT_INLINE constexpr Places finer_than_all(Places places) { return ~places & (places - 1); }
 
 /// It lasts until the asset's model is removed or given another order.
 enum class AssetIndex : Slot {};
@@ -61,7 +64,7 @@ struct Asset {
   std::uint64_t bytes = 0;
   std::uint64_t ticket = 0;
   std::uint64_t priority = 0;  ///< In the queue of loads, or 0.
-  std::uint64_t alarm = 0;     ///< The update at which its wait ends, or 0.
+  std::uint64_t deadline = 0;  ///< The update at which its wait ends, or 0.
   Link<AssetIndex> link{};     ///< Among those that are spare for the same reason, newest first.
   Slot model = 0;
   float urgency = 0;
@@ -84,16 +87,16 @@ struct Model {
   std::uint8_t count = 0;     ///< 0 once it is removed.
   bool is_reordered = false;  ///< Whether any level's place is not its number.
   bool dirty = false;
-  bool needs_cover = false;      ///< Now, because a larger asset must go or cannot come.
-  std::uint32_t cover_rank = 0;  ///< See AssetCache::set_cover.
+  bool needs_smallest = false;      ///< At once, because a larger asset must go or cannot come.
+  std::uint32_t smallest_rank = 0;  ///< See AssetCache::request_smallest.
 
   Places usable = 0;  ///< Those that have a mesh.
   Places wanted = 0;
   Places prefetched = 0;
   Places in_memory = 0;
   Places resident = 0;
-  Places suspect = 0;  ///< Those whose last load failed.
-  Places barred = 0;   ///< Suspects that get no room: they wait to be retried, or keep failing.
+  Places failing = 0;  ///< Those whose last load failed.
+  Places barred = 0;   ///< Failing, and given no room: they wait to be retried, or keep failing.
   Places pinned = 0;   ///< Held for so long that the plan counts their room as taken.
   Places planned = 0;
   Places leaving = 0;  ///< Resident, but no longer offered to objects.
@@ -107,7 +110,7 @@ struct Model {
     return number_of(index) - number_of(first);
   }
 
-  [[nodiscard]] bool is_in_demand() const { return wanted != 0 || cover_rank != 0; }
+  [[nodiscard]] bool is_in_demand() const { return wanted != 0 || smallest_rank != 0; }
 
   /// What may serve the objects that want a place. A level that is off serves only those that ask for it by name.
   [[nodiscard]] LODKIT_INLINE Places usable_for(AssetPlace place) const { return usable | bit_at(place); }
@@ -184,7 +187,7 @@ class AssetTable {
       return static_cast<AssetPlace>(order.coarseness(before[place].level));
     };
     for (AssetPlace place = 0; place < model.count; ++place) (*this)[model.asset_at(new_place(place))] = before[place];
-    for (Places* const places : {&model.in_memory, &model.resident, &model.suspect, &model.barred, &model.pinned,
+    for (Places* const places : {&model.in_memory, &model.resident, &model.failing, &model.barred, &model.pinned,
                                  &model.planned, &model.leaving}) {
       Places moved = 0;
       for (const AssetPlace place : SetBits{*places}) moved |= bit_at(new_place(place));
@@ -248,7 +251,7 @@ class AssetTable {
   [[nodiscard]] LODKIT_INLINE std::uint64_t bytes_at(const Model& model, AssetPlace place) const {
     return (*this)[model.asset_at(place)].bytes;
   }
-  [[nodiscard]] LODKIT_INLINE std::uint64_t cover_bytes(const Model& model) const {
+  [[nodiscard]] LODKIT_INLINE std::uint64_t smallest_bytes(const Model& model) const {
     return bytes_at(model, model.smallest);
   }
 
@@ -273,7 +276,7 @@ class AssetTable {
     in_flight_ -= asset.state == AssetState::loading ? 1 : 0;
     set_loads_unseen(index, false);
     asset.state = state;
-    asset.alarm = 0;
+    asset.deadline = 0;
     set_bit(model.in_memory, place, asset.takes_memory());
     set_bit(model.resident, place, state == AssetState::resident);
     set_bit(model.leaving, place, false);
@@ -311,7 +314,8 @@ class AssetTable {
 
   /// Resident or loading.
   [[nodiscard]] std::uint64_t used() const { return used_; }
-  /// That, and the room kept free for the cover of each model that has only larger assets, so that it can step down.
+  /// That, and the room kept free for the smallest level of each model that has only larger assets, so that it can step
+  /// down.
   [[nodiscard]] std::uint64_t committed() const { return used_ + reserved_; }
   [[nodiscard]] std::size_t in_flight() const { return in_flight_; }
   [[nodiscard]] std::size_t unseen_in_flight() const { return unseen_in_flight_; }
@@ -323,8 +327,9 @@ class AssetTable {
     return (*this)[index].bytes + reserve_for(model, after) - reserve_for(model, model.in_memory);
   }
 
+  /// The room to keep free for a model that has these assets in memory. See `committed`.
   [[nodiscard]] LODKIT_INLINE std::uint64_t reserve_for(const Model& model, Places in_memory) const {
-    return in_memory == 0 || has_bit(in_memory, model.smallest) ? 0 : cover_bytes(model);
+    return in_memory == 0 || has_bit(in_memory, model.smallest) ? 0 : smallest_bytes(model);
   }
 
  private:
@@ -355,7 +360,7 @@ class AssetTable {
     model.usable = usable_places(order, model.count);
     model.smallest = static_cast<AssetPlace>(std::countr_zero(model.usable));
     for (const AssetPlace place : SetBits{model.usable}) {
-      if (bytes_at(model, place) <= cover_bytes(model)) model.smallest = place;
+      if (bytes_at(model, place) <= smallest_bytes(model)) model.smallest = place;
     }
   }
 

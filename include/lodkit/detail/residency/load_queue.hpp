@@ -12,8 +12,8 @@ enum class Need : std::uint8_t {
   unseen,
   refinement,
   hole,
-  cover,    ///< Asked for by rank.
-  way_out,  ///< A cover that lets a larger asset go, or stands in for one that cannot come yet.
+  smallest,   ///< Asked for by rank.
+  step_down,  ///< A smallest level that lets a larger asset go, or stands in for one that cannot come yet.
 };
 
 LODKIT_INLINE constexpr std::uint64_t priority_of(Need need, std::uint32_t rank = 0) {
@@ -88,6 +88,6 @@ class AssetHeap {
 };
 
 using LoadQueue = AssetHeap<&Asset::priority, true>;
-using AlarmQueue = AssetHeap<&Asset::alarm, false>;
+using TimerQueue = AssetHeap<&Asset::deadline, false>;
 
 }  // namespace lodkit::detail

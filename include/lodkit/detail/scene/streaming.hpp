@@ -89,7 +89,7 @@ class Streaming {
         if (place != cached.smallest) {
           const auto size = static_cast<float>(static_cast<std::int64_t>(tally.size_of(model, asset.level)));
           bids.add(1 + 1 / greater(pinned(size * MeshTally::size_unit * half_height), MeshTally::size_unit), bytes);
-        } else if (asset.pins == 0 && cached.cover_rank == 0) {
+        } else if (asset.pins == 0 && cached.smallest_rank == 0) {
           bids.add_floor(bytes);
         }
       }

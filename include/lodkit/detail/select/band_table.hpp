@@ -23,7 +23,8 @@ class RunFinder {
 
   RunFinder() = default;
   RunFinder(std::span<const Run> runs, bool has_hysteresis)
-      : stride_(static_cast<std::uint8_t>((runs.size() + edge_count) / (edge_count + 1))), holds_(has_hysteresis) {
+      : stride_(static_cast<std::uint8_t>((runs.size() + edge_count) / (edge_count + 1))),
+        has_hysteresis_(has_hysteresis) {
     for (std::size_t edge = 0, next = stride_; edge < edge_count; ++edge, next += stride_) {
       last_keys_[edge] = next < runs.size() ? runs[next].start_key - 1 : infinitely_far;
     }
@@ -33,10 +34,10 @@ class RunFinder {
   template <class R>
   LODKIT_INLINE const R& find(std::span<const R> runs, Key key, Level previous) const {
     const std::size_t index = find_plain(runs, key);
-    return holds_ && runs[index].level != previous ? find_held(runs, index, key, previous) : runs[index];
+    return has_hysteresis_ && runs[index].level != previous ? find_held(runs, index, key, previous) : runs[index];
   }
 
-  [[nodiscard]] bool has_hysteresis() const { return holds_; }
+  [[nodiscard]] bool has_hysteresis() const { return has_hysteresis_; }
 
   /// The index of a key's plain run, in a table of at most `edge_count + 1`. `Width` is that of the calling kernel.
   template <int Width>
@@ -67,6 +68,7 @@ class RunFinder {
     unsigned passed = 0;
     LODKIT_UNROLL
     for (std::size_t at = 0; at < Count; at += Width) passed |= lane_bits(load<Keys>(last_keys_ + at) < key) << at;
+    // The edges are in order, so the set bits are the lowest ones, and this counts them.
     return static_cast<std::size_t>(std::countr_zero(passed + 1));
   }
 
@@ -84,6 +86,7 @@ class RunFinder {
   template <class R>
   LODKIT_INLINE static const R& find_held(std::span<const R> runs, std::size_t plain, Key key, Level previous) {
     // It is nearly always the neighbour, and trying that first saves the loops' mispredicted branches.
+    // Below the first run, the index wraps round and gives the last, which does no harm.
     const std::size_t step_up = previous > runs[plain].level ? 2 : 0;
     const R& neighbour = runs[lesser(plain + step_up - 1, runs.size() - 1)];
     if (neighbour.level == previous && key >= neighbour.hold_from && key < neighbour.hold_until) return neighbour;
@@ -97,7 +100,7 @@ class RunFinder {
 
   Key last_keys_[edge_count]{};  ///< Before every `stride_`th run.
   std::uint8_t stride_ = 1;
-  bool holds_ = false;
+  bool has_hysteresis_ = false;
 };
 
 /// Disjoint, non-empty runs from 0 to infinitely far. Range and screen policies are both one of these. It is built by

@@ -74,7 +74,7 @@ struct KeyKernel {
     }
   }
 
-  /// In one view that is not flat. False if any key is in range_check.
+  /// In one view that is not flat. False if float may have spoilt any key.
   template <int Width>
   [[nodiscard]] LODKIT_INLINE bool find_usual_keys(std::size_t first, std::span<Key> keys) const {
     ViewScale view_scale({How, metric.reference}, views[0]);

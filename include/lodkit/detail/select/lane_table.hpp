@@ -21,7 +21,7 @@ class LaneTable {
         edges_[edge_count_++] = {runs[next].start_key, drop};
       }
     }
-    if (table.hysteresis() > 0) file_by_level(runs);
+    if (table.hysteresis() > 0) index_by_level(runs);
   }
 
   /// False if the table has too many runs to hold with hysteresis, which takes dozens of overlapping extents.
@@ -96,7 +96,7 @@ class LaneTable {
     std::int32_t rows[page_length][4];  ///< The same three, for lanes that have no instruction to look them up.
   };
 
-  void file_by_level(std::span<const Run> runs) {
+  void index_by_level(std::span<const Run> runs) {
     std::uint8_t filled[page_length]{};
     for (const Run& run : runs) {
       const std::size_t place = run.level % page_length;
@@ -107,13 +107,13 @@ class LaneTable {
       }
       ++filled[place];
       if (page == page_count_) pages_[page_count_++] = {};
-      Page& filed = pages_[page];
-      filed.level[place] = run.level;
-      filed.rows[place][0] = filed.level[place];
-      filed.before[place] = run.hold_from - 1;
-      filed.rows[place][1] = filed.before[place];
-      filed.until[place] = run.hold_until;
-      filed.rows[place][2] = filed.until[place];
+      Page& own = pages_[page];
+      own.level[place] = run.level;
+      own.rows[place][0] = own.level[place];
+      own.before[place] = run.hold_from - 1;
+      own.rows[place][1] = own.before[place];
+      own.until[place] = run.hold_until;
+      own.rows[place][2] = own.until[place];
     }
   }
 

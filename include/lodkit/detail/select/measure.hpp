@@ -105,17 +105,17 @@ struct Measured {
 };
 
 /// The ratio is distance over `detail * view scale`, and on screen over the radius too, which makes it 1 / proportion.
-/// `Bounded` is false for bare positions, which have no radius or detail to range_check.
+/// `Bounded` is false for bare positions, which have no radius or detail to check.
 template <bool Bounded = true, class F>
 LODKIT_INLINE Measured<F> measure_ratio(Measure how, const ViewScale& view_scale, const Sighting<F>& seen) {
   const F squared_distance = squared_length(seen.x, seen.y, seen.z);
-  F span = squared_distance;
+  F squared_gap = squared_distance;
   F scale = seen.detail * F(view_scale.scale);
   if (how == Measure::on_screen) scale = pinned(scale) * seen.radius;
-  if (how == Measure::on_screen && view_scale.flat) span = squared(F(view_scale.half_height));
-  if (how == Measure::to_surface) span = squared(greater(root(squared_distance) - magnitude(seen.radius), F(0)));
+  if (how == Measure::on_screen && view_scale.flat) squared_gap = squared(F(view_scale.half_height));
+  if (how == Measure::to_surface) squared_gap = squared(greater(root(squared_distance) - magnitude(seen.radius), F(0)));
 
-  const F ratio = span / squared(scale);
+  const F ratio = squared_gap / squared(scale);
   Measured<F> result{ratio, {bits(ratio)}};
   // The ratio shows most faults. These are the ones that it can miss.
   if (Bounded) result.range_check.note(bits(seen.detail));
@@ -146,7 +146,7 @@ double careful_ratio(const Metric& metric, const View<V>& view, const Instance<P
   return is_finite(ratio) ? ratio : largest_float;
 }
 
-/// `key_of` for when something is in range_check. `List` is one view or a span.
+/// `key_of` for when the range check has failed. `List` is one view or a span.
 template <class List, class S>
 LODKIT_COLD Key careful_key_of(Metric metric, List views, Point<S> center, S radius, float detail) {
   const Instance<Point<S>> object{center, radius, detail};
@@ -171,7 +171,7 @@ LODKIT_INLINE Key key_of(const Metric& metric, const T& views, const Object& giv
         measure_ratio<is_instance<Object>>(metric.measure, ViewScale(metric, view), sight<float>(view, object));
     nearest = lesser(nearest, bits(measured.squared_ratio));
     range_check.note(measured.range_check.worst);
-    // A bad eye shows in the ratio.
+    // Is the detail or the lens bad? Less 1, a lens of 0 reads as negative. A bad eye shows in the ratio.
     range_check.note(greater_top_byte(bits(view.detail), bits(view.lens.half_height()) - 1));
   }
   if (range_check.lanes() == 0) [[likely]]

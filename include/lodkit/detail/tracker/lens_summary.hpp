@@ -13,7 +13,7 @@
 //     range, reference_fov      d * half_height / view.detail        reading / (detail * reference)     lens
 //
 // Orthographic views ignore a reference field of view. So such a policy is read on the plain scale while all views are
-// orthographic, and on the third scale while the two kinds are mixed.
+// orthographic, and on the mixed scale while the two kinds are mixed.
 
 namespace lodkit::detail {
 
@@ -22,6 +22,7 @@ LODKIT_INLINE constexpr bool is_near_one(float x, int exponent) {
   constexpr int fraction_bits = 23;
   const auto one_way = static_cast<std::uint32_t>(exponent) << fraction_bits;
   const std::uint32_t least = static_cast<std::uint32_t>(bits(1.0f)) - one_way;
+  // Positive floats have the order of their bits, and anything below `least` wraps round.
   return static_cast<std::uint32_t>(bits(x)) - least <= 2 * one_way;
 }
 
@@ -31,7 +32,7 @@ inline constexpr int most_view_exponent = 15;                                   
 inline constexpr int most_size_exponent = 30;                                         ///< Of an object.
 inline constexpr int most_height_exponent = most_view_exponent + most_size_exponent;  ///< Of an orthographic view.
 
-/// `reference` is the lens that the third scale gives an orthographic view.
+/// `reference` is the lens that the mixed scale gives an orthographic view.
 template <class S>
 Eye<S> eye_of(const View<Point<S>>& view, float reference) {
   const float plain = 1 / view.detail;
@@ -60,7 +61,7 @@ struct LensSummary {
   bool trusted = false;  ///< Whether there are views, and readings from them are exact enough.
   bool any_orthographic = false;
   bool all_orthographic = true;
-  float reference = 0;                    ///< The first that any policy had. The third scale serves no other.
+  float reference = 0;                    ///< The first that any policy had. The mixed scale serves no other.
   float lens_ceiling = ceiling_headroom;  ///< No weight on the lens scale is greater.
   WeightEnvelope weights[scale_count]{
       {zoom_spread, zoom_patience}, {zoom_spread, zoom_patience}, {zoom_spread, zoom_patience}};

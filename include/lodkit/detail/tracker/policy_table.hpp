@@ -22,7 +22,9 @@ class PolicyTable {
     return entries_[index].policy;
   }
 
-  PolicyId add(const Policy& policy) {
+  /// `for_each_object(keep)` calls `keep(index)` with the policy of each of about `object_count` objects.
+  PolicyId add(const Policy& policy, std::size_t object_count, const auto& for_each_object) {
+    reclaim(object_count, for_each_object);
     if (!LODKIT_EXPECT(ids_.next() < no_policy, "a tracker holds at most 65,535 policies")) return {};
     const PolicyId id = ids_.acquire();
     if (id.index == entries_.size()) entries_.push_back({TrackedPolicy(entries_.allocator())});
@@ -39,22 +41,6 @@ class PolicyTable {
   void remove(PolicyId id) {
     ids_.invalidate(id.index);
     removed_.push_back(static_cast<PolicyIndex>(id.index));
-  }
-
-  /// Call it before `add`. Once enough policies have been removed to repay a pass over `object_count` objects, it frees
-  /// the unused ones. `for_each_object(keep)` calls `keep(index)` with each object's policy.
-  void reclaim(std::size_t object_count, const auto& for_each_object) {
-    constexpr std::size_t objects_a_policy = 256;  // What one removal pays toward the pass.
-    const std::size_t newly_removed = removed_.size() - removed_but_used_;
-    const bool repays = newly_removed > greater(object_count / objects_a_policy, removed_but_used_);
-    if (removed_.empty() || !(repays || ids_.next() >= no_policy)) return;
-    for (const PolicyIndex index : removed_) entries_[index].used = false;
-    for_each_object([&](PolicyIndex index) { entries_[index].used = true; });
-    for (const PolicyIndex index : removed_) {
-      if (!entries_[index].used) ids_.recycle(index);
-    }
-    removed_.erase_if([&](PolicyIndex index) { return !entries_[index].used; });
-    removed_but_used_ = removed_.size();
   }
 
   /// Returns whether the views differ from the last ones.
@@ -89,7 +75,7 @@ class PolicyTable {
   [[nodiscard]] std::span<const Eye<S>> eyes() const { return eyes_; }
   [[nodiscard]] const LensSummary& lenses() const { return lenses_; }
   [[nodiscard]] Scales scales() const {
-    return scales_ | (lenses_.reference > 0 && lenses_.is_mixed() ? only(third_scale) : 0);
+    return scales_ | (lenses_.reference > 0 && lenses_.is_mixed() ? only(mixed_scale) : 0);
   }
 
  private:
@@ -98,6 +84,21 @@ class PolicyTable {
     bool outdated = false;
     bool used = false;
   };
+
+  /// Frees the unused policies, once enough have been removed to repay a pass over the objects.
+  void reclaim(std::size_t object_count, const auto& for_each_object) {
+    constexpr std::size_t objects_a_policy = 256;  // What one removal pays toward the pass.
+    const std::size_t newly_removed = removed_.size() - removed_but_used_;
+    const bool repays = newly_removed > greater(object_count / objects_a_policy, removed_but_used_);
+    if (removed_.empty() || !(repays || ids_.next() >= no_policy)) return;
+    for (const PolicyIndex index : removed_) entries_[index].used = false;
+    for_each_object([&](PolicyIndex index) { entries_[index].used = true; });
+    for (const PolicyIndex index : removed_) {
+      if (!entries_[index].used) ids_.recycle(index);
+    }
+    removed_.erase_if([&](PolicyIndex index) { return !entries_[index].used; });
+    removed_but_used_ = removed_.size();
+  }
 
   void assign(Entry& entry, const Policy& policy) {
     entry.policy.assign(policy);

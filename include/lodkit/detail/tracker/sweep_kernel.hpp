@@ -97,6 +97,7 @@ struct SweepKernel {
         }
         auto [ratio, range_check] = measure_ratio(How, view_scale, seen);
         const Keys tags = bits(fields.third);
+        // Is it removed, forced, or under another policy? A set mask is negative, which fails the check.
         range_check.note(!((tags & all_but_level) == usual_tag));
         odd |= std::uint64_t{range_check.lanes()} << at;
         Keys keys = bits(ratio);

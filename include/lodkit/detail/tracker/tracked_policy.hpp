@@ -61,7 +61,7 @@ class TrackedPolicy {
     return finder_.find(std::span(runs_), key, previous);
   }
 
-  /// Those that its bands may use, apart from the third.
+  /// Those that its bands may use, apart from the mixed scale.
   [[nodiscard]] Scales scales() const {
     if (metric_.measure == Measure::on_screen) return only(lens_scale);
     return only(plain_scale) | (metric_.reference > 0 ? only(lens_scale) : 0);
@@ -123,7 +123,7 @@ class TrackedPolicy {
     if (metric_.reference > 0 && !lenses.all_orthographic) {
       const bool has_a_scale = !lenses.any_orthographic || metric_.reference == lenses.reference;
       if (!has_a_scale || !is_near_one(metric_.reference, most_view_exponent)) return Band::never();
-      scale = lenses.any_orthographic ? third_scale : lens_scale;
+      scale = lenses.any_orthographic ? mixed_scale : lens_scale;
       size *= metric_.reference;
     }
     float low = ratios.low * size;

@@ -52,12 +52,11 @@ class TrackerEngine {
   }
 
   PolicyId add_policy(const Policy& policy) {
-    policies.reclaim(handles.end(), [&](const auto& keep) {
+    return policies.add(policy, handles.end(), [&](const auto& keep) {
       for (Slot slot = 0; slot < handles.end(); ++slot) {
         if (objects[slot].is_alive()) keep(objects[slot].policy);
       }
     });
-    return policies.add(policy);
   }
 
   template <class Given>

@@ -9,7 +9,7 @@
 namespace lodkit::detail {
 
 /// Which of an eye's weights a band is read with. What each stands for is the client's business.
-enum Scale : std::uint8_t { plain_scale, lens_scale, third_scale };
+enum Scale : std::uint8_t { plain_scale, lens_scale, mixed_scale };
 inline constexpr int scale_count = 3;
 
 /// A bit for each Scale that some band uses. Fewer are cheaper to test.
@@ -29,7 +29,7 @@ struct Eye {
 /// The readings between which a slot needs no attention.
 struct Band {
   float low = 0;                                 ///< Its sign is set unless the scale is plain.
-  float high = std::bit_cast<float>(INT32_MAX);  ///< Its last bit is set on the third scale.
+  float high = std::bit_cast<float>(INT32_MAX);  ///< Its last bit is set on the mixed scale.
 
   /// Holds for every reading, even NaN.
   static constexpr Band always() { return {}; }
@@ -46,7 +46,7 @@ struct Band {
 
   [[nodiscard]] Scale scale() const {
     if (bits(low) >= 0) return plain_scale;
-    return bits(high) % 2 == 0 ? lens_scale : third_scale;
+    return bits(high) % 2 == 0 ? lens_scale : mixed_scale;
   }
 };
 

@@ -151,7 +151,8 @@ struct BandSearch {
  private:
   template <class Source>
   void test(const Source& source, std::size_t count, Reach reach, std::uint64_t* words) const {
-    if (scales >= only(third_scale))
+    // How many scales, counting from the plain one, take in all that are used?
+    if (scales >= only(mixed_scale))
       return run_on_lanes(path, BandTest<3, Source, S>{source, count, eyes, reach, words});
     if (scales > only(lens_scale)) return run_on_lanes(path, BandTest<2, Source, S>{source, count, eyes, reach, words});
     run_on_lanes(path, BandTest<1, Source, S>{source, count, eyes, reach, words,
