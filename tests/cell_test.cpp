@@ -157,6 +157,7 @@ void live(std::uint64_t seed) {
     const CellModel last = model;
     model.update(views);
     compare(cells, cells.update(views), model, last, mirror);
+    REQUIRE(refusal(cells.validate()) == "accepted");
     if (frame % 10 == 1) require_true_explanations(cells, model);
     for (auto& [cell, mesh] : model.reached) {
       const Mesh before = mesh;

@@ -114,6 +114,7 @@ class TileLife {
       own_views.push_back({V(view.eye), view.lens, view.detail});
     }
     const auto delta = tree_.update(own_views, frusta);
+    REQUIRE(refusal(tree_.validate()) == "accepted");
     TileModel::Answer seen{
         copied(tree_.visible()), {}, entities_of(tree_.requests()), entities_of(tree_.child_requests())};
     for (int index = 0; index < std::ssize(model_.nodes); ++index) {

@@ -66,6 +66,7 @@ struct FadingForest {
     const auto delta = world.update(view_from(eye));
     meanwhile();
     picture.apply(fader.update(delta, seconds));
+    REQUIRE(refusal(fader.validate()) == "accepted");
     return 2.0 * seconds;
   }
 

@@ -61,6 +61,7 @@ TEST_CASE("maps stream in round the eyes, with parents first in and last out", "
     for (int frame = 0; frame < shortened(400); ++frame) {
       camera.step();
       const auto [unload, load] = streamer.update(camera.views);
+      REQUIRE(refusal(streamer.validate()) == "accepted");
       for (const std::uint64_t id : unload) {
         REQUIRE(loaded.erase(id) == 1);
         REQUIRE(std::none_of(loaded.begin(), loaded.end(),

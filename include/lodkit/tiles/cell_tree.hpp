@@ -110,6 +110,9 @@ class CellTree {
 
   [[nodiscard]] Counters counters() const { return engine_->counters.with_bytes(engine_.bytes()); }
 
+  /// Checks the tree's own records, in one pass over it. It is for tests.
+  [[nodiscard]] Result<> validate() const { return engine_->validate(); }
+
  private:
   friend detail::WorldAccess;
 

@@ -72,6 +72,23 @@ class MapStreamer {
     return counters_.with_bytes(detail::bytes_of(maps_, watches_, views_, dirty_, load_, unload_));
   }
 
+  /// Checks the streamer's own records, over every map. It is for tests.
+  [[nodiscard]] Result<> validate() const {
+    std::size_t counted = 0;
+    std::size_t found = 0;
+    for (const Entry& map : maps_) {
+      const bool needs_parent = map.loaded && map.parent != detail::none;
+      if (map.loaded != (map.reasons > 0) || (needs_parent && !maps_[map.parent].loaded))
+        return Error{ErrorCode::broken_invariant, "what is loaded"}.in_map(map.id);
+      counted += map.reasons;
+      found += std::size_t{map.holds_eye} + std::size_t{needs_parent};
+    }
+    if (counted != found) return Error{ErrorCode::broken_invariant, "the count of reasons to load"};
+    Result<> valid;
+    for (const ViewWatch& each : watches_) valid = detail::first_error({valid, each.watch.validate()});
+    return valid;
+  }
+
  private:
   /// Its bands are centred on where the eye was.
   struct ViewWatch {

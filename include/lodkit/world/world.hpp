@@ -187,11 +187,7 @@ class World {
 
   /// Works out the world's own records afresh, in one pass over it, and names the first that differs. No sequence of
   /// calls should make it fail, so it is for tests and for hunting damage to memory. MapValidator checks the maps.
-  [[nodiscard]] Result<> validate() const {
-    return detail::first_error({detail::HierarchyAudit<Scalar, Entity>(state_->hierarchy).run(),
-                                state_->hierarchy.root_triggers.watch().validate(),
-                                state_->hierarchy.parent_triggers.watch().validate()});
-  }
+  [[nodiscard]] Result<> validate() const { return detail::HierarchyAudit<Scalar, Entity>(state_->hierarchy).run(); }
 
  private:
   friend detail::WorldAccess;

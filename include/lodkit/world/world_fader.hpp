@@ -39,6 +39,9 @@ class WorldFader {
 
   [[nodiscard]] Counters counters() const { return {.changes = engine_->changes.size(), .bytes = engine_.bytes()}; }
 
+  /// Checks the fader's own records, over every fade. It is for tests.
+  [[nodiscard]] Result<> validate() const { return engine_->fades.validate(); }
+
  private:
   friend detail::WorldAccess;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../../core/result.hpp"
 #include "../../hierarchy/delta.hpp"
 #include "../containers/array.hpp"
 #include "../containers/dirty_list.hpp"
@@ -46,6 +47,20 @@ struct NodeSet {
     old.block->*place = block->*place;
     block->*place = none;
     subsets.pop_back();
+  }
+
+  /// The bits that it holds for a block, or nothing if the block is not at its `place`.
+  [[nodiscard]] std::optional<std::uint64_t> bits_at(std::uint32_t place, const Block& block) const {
+    if (place == none) return 0;
+    if (place >= subsets.size() || subsets[place].block != &block) return std::nullopt;
+    return subsets[place].bits;
+  }
+
+  /// Whether it has this many blocks, and `count` is right.
+  [[nodiscard]] bool has_size(std::size_t block_count) const {
+    std::size_t nodes = 0;
+    for (const BlockSubset<Entity>& subset : subsets) nodes += count_bits(subset.bits);
+    return subsets.size() == block_count && nodes == count;
   }
 };
 
@@ -127,9 +142,38 @@ class DeltaBuilder {
   [[nodiscard]] const NodeSet<Entity>& visible() const { return visible_; }
   /// Wanted, but not ready.
   [[nodiscard]] const NodeSet<Entity>& waiting() const { return waiting_; }
-  [[nodiscard]] std::size_t dirty_count() const { return dirty_.size(); }
+
+  /// `for_each_block(visit)` visits every block of the hierarchy.
+  [[nodiscard]] Result<> validate(const auto& for_each_block) const {
+    const char* broken = nullptr;
+    std::size_t dirty = 0;
+    std::size_t visible = 0;
+    std::size_t waiting = 0;
+    for_each_block([&](const Block& block) {
+      if (broken == nullptr) broken = broken_record_of(block);
+      dirty += block.dirty ? 1 : 0;
+      visible += block.place_in_visible != none ? 1 : 0;
+      waiting += block.place_in_waiting != none ? 1 : 0;
+    });
+    if (broken != nullptr) return Error{ErrorCode::broken_invariant, broken};
+    if (dirty != dirty_.size()) return Error{ErrorCode::broken_invariant, "the number of dirty blocks"};
+    if (!visible_.has_size(visible)) return Error{ErrorCode::broken_invariant, "the size of the visible list"};
+    if (!waiting_.has_size(waiting)) return Error{ErrorCode::broken_invariant, "the size of the waiting list"};
+    return {};
+  }
 
  private:
+  /// Null if all hold.
+  [[nodiscard]] const char* broken_record_of(const Block& block) const {
+    const auto waiting = waiting_.bits_at(block.place_in_waiting, block);
+    if (visible_.bits_at(block.place_in_visible, block) != block.shown) return "the visible list";
+    if (!waiting) return "a block's place in the waiting list";
+    if (block.dirty) return nullptr;
+    if (block.shown != block.to_show) return "the bit set of shown nodes";
+    if (block.wanted != block.to_want()) return "the bit set of wanted nodes";
+    return *waiting != (block.wanted & ~block.showable) ? "the waiting list" : nullptr;
+  }
+
   LODKIT_INLINE void commit_block(Block* block) {
     const std::uint64_t wanted = block->to_want();
     const std::uint64_t flips = block->to_show ^ block->shown;

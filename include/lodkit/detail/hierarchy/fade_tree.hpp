@@ -2,8 +2,8 @@
 
 #include <span>
 
+#include "../../core/result.hpp"
 #include "../../effects/fade.hpp"
-#include "../containers/flat_map.hpp"
 #include "../containers/free_list.hpp"
 #include "id_table.hpp"
 #include "node.hpp"
@@ -133,6 +133,24 @@ class FadeTree {
     if (slot == none || members_[slot].place == none) return false;
     const Fade& fade = fades_[members_[slot].fade];
     return static_cast<float>(fade.opacity) != fade.target;
+  }
+
+  [[nodiscard]] Result<> validate() const {
+    std::size_t uses = slots_.in_use();  // Each fade uses the one above it.
+    for (Slot place = 0; place < places_.size(); ++place) {
+      if (place_fades_[place] == nothing) continue;
+      const Member& member = members_[places_[place].member];
+      if (member.place != place || member.fade != place_fades_[place])
+        return Error{ErrorCode::broken_invariant, "a fading entity's place", place};
+      ++uses;
+    }
+    std::size_t users = 0;
+    for (const Fade& fade : fades_) {
+      if (fade.users > 0 && fades_[fade.above].users == 0)
+        return Error{ErrorCode::broken_invariant, "a fade's link to its parent's"};
+      users += fade.users;
+    }
+    return users == uses ? Result<>() : Error{ErrorCode::broken_invariant, "the count of the fades' users"};
   }
 
  private:

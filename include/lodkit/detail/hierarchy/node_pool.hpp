@@ -194,6 +194,25 @@ class NodePool {
     deltas.shrink_to_fit();
   }
 
+  /// `broken_record_of(Slot)` adds the hierarchy's own checks of a node. It names what does not hold, or gives null.
+  [[nodiscard]] Result<> validate(const auto& broken_record_of) const {
+    std::size_t alive = 0;
+    std::size_t listed = 0;
+    for_each_child(none, [&](Slot /*root*/) { ++listed; });
+    for (Slot node = 0; node < end(); ++node) {
+      if (!is_alive(node)) continue;
+      const char* broken = broken_link_of(node);
+      if (broken == nullptr) broken = broken_record_of(node);
+      if (broken != nullptr) return Error{ErrorCode::broken_invariant, broken, node};
+      ++alive;
+      for_each_child(node, [&](Slot /*child*/) { ++listed; });
+    }
+    if (alive != size_ || listed != size_) return Error{ErrorCode::broken_invariant, "the number of nodes"};
+    return deltas.validate([&](const auto& visit) {
+      for (Slot block = 0; block < blocks_.capacity(); ++block) visit(blocks_[block].masks);
+    });
+  }
+
  private:
   static constexpr unsigned quads_a_block = nodes_a_block / quad_size;
   static constexpr int block_page_bits = 4;
@@ -322,6 +341,27 @@ class NodePool {
       set_bit(quad_of(above).has_showable_below, lane_of(above), count > 0);
       is_showable = count > 0 || has(above, &QuadLinks::showable);
     }
+  }
+
+  /// Null if the node agrees with its children and its block.
+  [[nodiscard]] const char* broken_link_of(Slot node) const {
+    std::uint32_t showable = 0;
+    bool are_linked = has(node, &QuadLinks::has_children) == (children(node) != none);
+    for_each_child(node, [&](Slot child) {
+      are_linked = are_linked && parent(child) == node;
+      if (has(child, &QuadLinks::showable) || has(child, &QuadLinks::has_showable_below)) ++showable;
+    });
+    if (!are_linked) return "a parent's list of children";
+    if (showable != record_of(node).showable_children[lane_of(node)]) return "a parent's count of its children";
+    if (has(node, &QuadLinks::has_showable_below) != (showable > 0)) return "the bit of showable descendants";
+
+    const NodeBlock<Entity>& block = block_of(node).masks;
+    const auto agree = [&](QuadMask QuadLinks::*own, std::uint64_t copy) {
+      return has(node, own) == ((copy & node_bit(node)) != 0);
+    };
+    const bool is_copied = agree(&QuadLinks::to_show, block.to_show) && agree(&QuadLinks::in_cut, block.in_cut) &&
+                           agree(&QuadLinks::showable, block.showable);
+    return is_copied ? nullptr : "a block's copy of a quad's bits";
   }
 
   PagedArray<Block, block_page_bits> blocks_;

@@ -102,6 +102,22 @@ class CellCover {
     reseamed_.clear();
   }
 
+  [[nodiscard]] Result<> validate() const {
+    if (by_id_.size() != pool.size()) return Error{ErrorCode::broken_invariant, "the number of cells"};
+    const bool is_decided = std::all_of(queues_.begin(), queues_.end(), [](const auto& each) { return each.empty(); });
+    return pool.validate([&](Slot node) -> const char* {
+      if (find(pool.entity(node)) != node) return "the index of cells";
+      const Slot parent = pool.parent(node);
+      if (parent != none && pool.has(node, &CellQuad::reached) != pool.has(parent, &CellQuad::splits))
+        return "the reach of a split cell's children";
+      if (!is_decided || !pool.has(node, &CellQuad::is_open)) return nullptr;
+      std::uint8_t closed = 0;
+      for_each_neighbour(node, [&](unsigned face, Slot neighbour) { set_bit(closed, face, is_closed(neighbour)); });
+      if (closed != pool.quad_of(node).closed_faces[lane_of(node)]) return "an open cell's record of its neighbours";
+      return pool.quad_of(node).seams[lane_of(node)] != Seams() ? "the balance of levels" : nullptr;
+    });
+  }
+
  private:
   /// With the rest of its quad.
   LODKIT_INLINE void queue(Slot node) {

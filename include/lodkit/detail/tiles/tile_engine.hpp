@@ -106,6 +106,18 @@ class TileEngine : public TileStore<S, Entity> {
     stack_.discard();
   }
 
+  [[nodiscard]] Result<> validate() const {
+    const auto& nodes = this->pool;
+    return nodes.validate([&](Slot node) -> const char* {
+      const bool is_shown = nodes.has(node, &QuadLinks::to_show);
+      const bool shows_children = nodes.has(node, &TileQuad<S>::shows_children);
+      const bool is_visited = nodes.parent(node) == none || nodes.has(nodes.parent(node), &TileQuad<S>::shows_children);
+      if (!is_visited && (is_shown || shows_children)) return "the path from a root to a shown tile";
+      if (is_shown && shows_children && !nodes.has(node, &QuadLinks::adds)) return "the replacement of a tile";
+      return nullptr;
+    });
+  }
+
  private:
   void show() {
     walk.show(*this, sight, lists_unseen_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../checks.hpp"
 #include "hierarchy.hpp"
 
 namespace lodkit::detail {
@@ -12,25 +13,25 @@ class HierarchyAudit {
  public:
   explicit HierarchyAudit(const Hierarchy<S, Entity>& hierarchy) : hierarchy_(hierarchy), maps_(hierarchy.maps) {}
 
-  /// Names the first invariant that does not hold. Call it once.
-  Result<> run() {
+  /// Names the first invariant that does not hold.
+  Result<> run() && {
     for (Slot slot = 0; slot < maps_.end(); ++slot) {
       // A removed map stays in the lists until the next update.
-      for (const Block& block : maps_[slot].blocks) audit_delta_lists(block);
       for (const Node& node : maps_[slot].nodes) dirty_nodes_ += node.dirty ? 1U : 0U;
       if (!maps_[slot].removed && !maps_[slot].nodes.empty()) audit_map(slot);
     }
     audit_totals();
     if (broken_ != nullptr) return Error{ErrorCode::broken_invariant, broken_};
-    return {};
+    const auto for_each_block = [&](const auto& visit) {
+      for (Slot slot = 0; slot < maps_.end(); ++slot) {
+        for (const Block& block : maps_[slot].blocks) visit(block);
+      }
+    };
+    return first_error({hierarchy_.deltas.validate(for_each_block), hierarchy_.root_triggers.watch().validate(),
+                        hierarchy_.parent_triggers.watch().validate()});
   }
 
  private:
-  struct SetSize {
-    std::size_t subsets = 0;
-    std::size_t nodes = 0;
-  };
-
   void expect(bool holds, const char* invariant) {
     if (!holds && broken_ == nullptr) broken_ = invariant;
   }
@@ -114,36 +115,7 @@ class HierarchyAudit {
     }
   }
 
-  void audit_delta_lists(const Block& block) {
-    const NodeSet<Entity>& visible = hierarchy_.deltas.visible();
-    const NodeSet<Entity>& waiting = hierarchy_.deltas.waiting();
-    const std::uint64_t visible_bits = count_listed(visible, block, block.place_in_visible, visible_);
-    const std::uint64_t waiting_bits = count_listed(waiting, block, block.place_in_waiting, waiting_);
-    expect(visible_bits == block.shown, "the visible list");
-    if (block.dirty) {
-      ++dirty_blocks_;
-      return;
-    }
-    expect(block.shown == block.to_show, "the bit set of shown nodes");
-    expect(block.wanted == block.to_want(), "the bit set of wanted nodes");
-    expect(waiting_bits == (block.wanted & ~block.showable), "the waiting list");
-  }
-
-  /// Returns the bits that `set` holds for the block, and adds them to `size`.
-  std::uint64_t count_listed(const NodeSet<Entity>& set, const Block& block, std::uint32_t place, SetSize& size) {
-    if (place == none) return 0;
-    const bool found = place < set.subsets.size() && set.subsets[place].block == &block;
-    expect(found, "a block's place in a list");
-    if (!found) return 0;
-    ++size.subsets;
-    size.nodes += static_cast<std::size_t>(std::popcount(set.subsets[place].bits));
-    return set.subsets[place].bits;
-  }
-
   void audit_totals() {
-    const auto has_size = [](const NodeSet<Entity>& set, SetSize size) {
-      return set.subsets.size() == size.subsets && set.count == size.nodes;
-    };
     expect(nodes_ == hierarchy_.node_count(), "the number of nodes");
     expect(blocks_ == hierarchy_.block_count(), "the number of blocks");
     expect(families_ == hierarchy_.family_count(), "the number of parents");
@@ -151,9 +123,6 @@ class HierarchyAudit {
     expect(root_triggers_ == hierarchy_.root_triggers.size(), "the number of root triggers");
     expect(parent_triggers_ == hierarchy_.parent_triggers.size(), "the number of parent triggers");
     expect(dirty_nodes_ == hierarchy_.dirty_nodes.size(), "the number of dirty nodes");
-    expect(dirty_blocks_ == hierarchy_.deltas.dirty_count(), "the number of dirty blocks");
-    expect(has_size(hierarchy_.deltas.visible(), visible_), "the size of the visible list");
-    expect(has_size(hierarchy_.deltas.waiting(), waiting_), "the size of the waiting list");
   }
 
   const Hierarchy<S, Entity>& hierarchy_;
@@ -169,9 +138,6 @@ class HierarchyAudit {
   std::size_t root_triggers_ = 0;
   std::size_t parent_triggers_ = 0;
   std::size_t dirty_nodes_ = 0;
-  std::size_t dirty_blocks_ = 0;
-  SetSize visible_;
-  SetSize waiting_;
 };
 
 }  // namespace lodkit::detail
