@@ -2,6 +2,7 @@
 
 #include "support/testing.hpp"
 
+#include <array>
 #include <set>
 
 #include <lodkit/lodkit.hpp>
@@ -76,6 +77,54 @@ TEST_CASE("counters give the work of the last update, and nothing for one with n
     for (const float distance : {1.0f, 78.0f, 200.0f}) fader.add(0, id, at(distance));
     fader.update(view_from(), 0);
     CHECK(work_of(fader) == Work{3, 1, 3});
+  }
+}
+
+TEST_CASE("the hierarchies and their stages count their work") {
+  using Work = std::array<std::size_t, 3>;
+  const auto work_of = [](const auto& stage) {
+    return Work{stage.counters().examined, stage.counters().decided, stage.counters().changes};
+  };
+  SECTION("a world and its fader") {
+    World<glm::vec3, char> world;
+    auto fader = *WorldFader<char>::make();
+    REQUIRE(world.add_map({}, parent_of_four()));
+    fader.update(world.update(view_from(at(500))), 1);
+    CHECK(world.counters().decided == 1);
+    fader.update(world.update(view_from()), 0.1f);
+    CHECK(world.counters().examined > 0);
+    CHECK(world.counters().changes == 5);
+    CHECK(work_of(fader) == Work{5, 5, 5});
+    fader.update(world.update(view_from()), 0.1f);
+    CHECK(work_of(world) == Work{});
+    CHECK(work_of(fader) == Work{5, 0, 5});
+  }
+  SECTION("a map streamer") {
+    const StreamedMap<glm::vec3> maps[]{{{.id = 1}, at(-1), at(1)}, {{.id = 2}, at(50), at(60)}};
+    auto streamer = *MapStreamer<glm::vec3>::make(maps);
+    streamer.update(view_from());
+    CHECK(streamer.counters().decided == 2);
+    CHECK(streamer.counters().changes == 1);
+    streamer.update(view_from(at(55)));
+    CHECK(streamer.counters().examined > 0);
+    CHECK(streamer.counters().changes == 2);
+  }
+  SECTION("a tile tree, by fours") {
+    TileTree<glm::vec3, int> tiles;
+    const Instance<glm::vec3> sphere{at(0), 10};
+    const TileId root = *tiles.add({.bound = sphere, .error = 1});
+    for (int child = 0; child < 3; ++child) REQUIRE(tiles.add({.bound = sphere}, root));
+    tiles.update(view_from());
+    CHECK(work_of(tiles) == Work{8, 4, 3});
+    tiles.update(view_from());
+    CHECK(work_of(tiles) == Work{});
+  }
+  SECTION("a cell tree with one root, which splits") {
+    auto cells = *CellTree<glm::vec3>::make({.levels = 2, .flat = true, .bounds = {{0, 0, 0}, {1, 0, 1}}});
+    cells.update(view_from());
+    CHECK(work_of(cells) == Work{1, 5, 4});
+    cells.update(view_from());
+    CHECK(work_of(cells) == Work{});
   }
 }
 

@@ -37,7 +37,11 @@ class WorldFader {
   /// How many are still fading.
   [[nodiscard]] std::size_t size() const { return engine_->changes.size() - engine_->finished.size(); }
 
-  [[nodiscard]] Counters counters() const { return {.changes = engine_->changes.size(), .bytes = engine_.bytes()}; }
+  /// It examines each entity that is fading, and decides each that the delta names.
+  [[nodiscard]] Counters counters() const {
+    const std::size_t fading = engine_->changes.size();
+    return {.examined = fading, .decided = engine_->started, .changes = fading, .bytes = engine_.bytes()};
+  }
 
   /// Checks the fader's own records, over every fade. It is for tests.
   [[nodiscard]] Result<> validate() const { return engine_->fades.validate(); }
@@ -60,12 +64,14 @@ class WorldFader {
     detail::Array<Change> changes;  ///< One for each place in `fades`.
     /// Ascending. They stay until the next update, as its list still holds them.
     detail::Array<detail::Slot> finished;
+    std::size_t started = 0;  ///< Or turned back, by the last update.
 
     std::span<const Change> update(const WorldDelta<Entity>& delta, double travel) {
       for (; !finished.empty(); finished.pop_back()) forget(finished.back());
       fades.begin_update();
       start_fades(delta.hidden, 0);
       start_fades(delta.shown, 1);
+      started = delta.hidden.size() + delta.shown.size();
       Change* const list = changes.data();
       fades.advance(
           travel, [=](std::size_t place, float opacity) { list[place].opacity = opacity; },

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "../../core/counters.hpp"
 #include "tile_budget.hpp"
 #include "tile_walk.hpp"
 
@@ -61,7 +60,7 @@ class TileEngine : public TileStore<S, Entity> {
     lists_unseen_ = lists_unseen;
     const bool has_limit = is_finite(options.cost_limit);
     if (has_limit) budget_.run(*this, sight, options);
-    counters.examined = quad_size * walk.want(*this, sight, options.hysteresis, has_limit);
+    counters = walk.want(*this, sight, options.hysteresis, has_limit);
     show();
     ++revision_;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "../../core/counters.hpp"
 #include "tile_sight.hpp"
 
 namespace lodkit::detail {
@@ -23,14 +24,15 @@ class TileWalk {
 
   Array<Slot> asking;  ///< Tiles that would refine, and whose children are not complete.
 
-  /// Returns how many quads it looked at.
-  std::size_t want(Store& store, const Sight& sight, float hysteresis, bool has_denials) {
+  /// Returns how many tiles it culled, and how many had their errors tested. Both are counted by whole quads.
+  Counters want(Store& store, const Sight& sight, float hysteresis, bool has_denials) {
     asking.clear();
     steps_.clear();
     if (const Slot first = store.pool.children(none); first != none)
       steps_.push_back(
           {&store.pool.quads[first], nullptr, first, 0, sight.root_planes(), /*is_below_view=*/true, false});
     unsigned unsure = 0;
+    std::size_t decided = 0;
     for (std::size_t next = 0; next < steps_.size(); ++next) {
       const Step step = steps_[next];
       Quad& quad = *step.quad;
@@ -38,6 +40,7 @@ class TileWalk {
       unsure |= quad.alive & ~unsigned{quad.showable};
       quad.reached = quad.counted;
       const QuadMask wanting = find_wanting(store, sight, step, hysteresis, has_denials);
+      decided += quad.is_decided != 0 ? 1 : 0;
       quad.wants_children = wanting;
       if (wanting == 0) continue;
       for (const unsigned lane : SetBits{wanting & unsigned{quad.lacks_children}})
@@ -46,7 +49,7 @@ class TileWalk {
     }
     is_all_ready_ = unsure == 0;
     reached_steps_ = steps_.size();
-    return reached_steps_;
+    return {.examined = quad_size * reached_steps_, .decided = quad_size * decided};
   }
 
   /// It may be called again once meshes have changed. With `lists_unseen`, cover that is out of view is shown too.
