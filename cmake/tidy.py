@@ -63,7 +63,7 @@ def inclusion_of(source: Path) -> str:
     text = source.read_text()
     headers = "".join(re.findall(r"^#include .*\n", text, re.M))
     reopened = "".join(f"namespace {name} {{ using namespace ::{name}; }}\n"
-                       for name in re.findall(r"^namespace (\w+) {", text, re.M))
+                       for name in re.findall(r"^namespace (\w+) {", text, re.M) if name != source.stem)
     return f"{headers}namespace file_{source.stem} {{\n{reopened}{include}}}\n"
 
 
