@@ -125,7 +125,8 @@ class Budget : private Tracker<V, Entity> {
   /// The engine's own culling result, for the next update. An unseen object costs nothing, and has the level that it
   /// would have if it were seen.
   bool set_seen(Handle handle, bool seen) {
-    if (contains(handle) && (*engine_)[handle.index].seen == seen) return true;
+    const auto* const engine = engine_.find();
+    if (engine != nullptr && contains(handle) && (*engine)[handle.index].seen == seen) return true;
     return edit(handle, [&](detail::Account& account) { account.seen = seen; });
   }
 

@@ -105,17 +105,15 @@ class Residency {
   /// `unloaded` want nothing. An asset's urgency is the sum of its objects'; size on screen is a good one. 0 means
   /// unseen, which loads last, and so does NaN. A level that the model lacks trips the assert hook.
   bool want(ResidencyHandle handle, LevelArgument level, float urgency = 1) {
-    auto& engine = *engine_;
-    if (!engine.accepts(handle, level)) return false;
-    engine.want(handle.index, level, urgency);
+    if (!contains(handle) || !engine_->has_level(handle.index, level)) return false;
+    engine_->want(handle.index, level, urgency);
     return true;
   }
 
   /// The level that it is expected to want soon, or `no_level`. It loads after all else, if there is room.
   bool prefetch(ResidencyHandle handle, LevelArgument level) {
-    auto& engine = *engine_;
-    if (!engine.accepts(handle, level)) return false;
-    engine.prefetch(handle.index, level);
+    if (!contains(handle) || !engine_->has_level(handle.index, level)) return false;
+    engine_->prefetch(handle.index, level);
     return true;
   }
 
@@ -154,7 +152,9 @@ class Residency {
   [[nodiscard]] ModelId model_of(ResidencyHandle handle) const {
     return contains(handle) ? cache().table().ids.handle_at(engine_->objects[handle.index].model) : ModelId();
   }
-  [[nodiscard]] bool contains(ResidencyHandle handle) const { return engine_->handles.contains(handle); }
+  [[nodiscard]] bool contains(ResidencyHandle handle) const {
+    return engine_.find() && engine_->handles.contains(handle);
+  }
   [[nodiscard]] std::size_t size() const { return engine_->handles.size(); }
 
   [[nodiscard]] bool is_resident(ModelId id, LevelArgument level) const {

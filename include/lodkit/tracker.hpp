@@ -75,8 +75,8 @@ class Tracker {
 
   /// A removed object reports nothing.
   bool remove(Handle handle) {
+    if (!contains(handle)) return false;
     auto& engine = *engine_;
-    if (!engine.handles.contains(handle)) return false;
     engine.objects[handle.index].end();
     engine.watch.retire(handle.index);
     engine.handles.release(handle.index);
@@ -85,9 +85,8 @@ class Tracker {
 
   template <Vector Center = V>
   LODKIT_INLINE bool move(Handle handle, const Center& center) {
-    auto& engine = *engine_;
-    if (!engine.handles.contains(handle)) return false;
-    engine.watch.move(handle.index, center);
+    if (!contains(handle)) return false;
+    engine_->watch.move(handle.index, center);
     return true;
   }
 
@@ -176,7 +175,9 @@ class Tracker {
     return engine_->changes.all();
   }
 
-  [[nodiscard]] LODKIT_INLINE bool contains(Handle handle) const { return engine_->handles.contains(handle); }
+  [[nodiscard]] LODKIT_INLINE bool contains(Handle handle) const {
+    return engine_.find() && engine_->handles.contains(handle);
+  }
   [[nodiscard]] std::size_t size() const { return engine_->handles.size(); }
 
   /// `no_level` before the object's first update, and for a stale handle.

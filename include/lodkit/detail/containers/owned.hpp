@@ -61,6 +61,10 @@ class Owned {
   LODKIT_INLINE State* operator->() { return &box().state; }
   LODKIT_INLINE const State* operator->() const { return &box().state; }
 
+  /// Null if it has been moved from. It never makes a state, so a compiler can lift it out of a loop over objects.
+  [[nodiscard]] LODKIT_INLINE State* find() { return box_ != nullptr ? &box_->state : nullptr; }
+  [[nodiscard]] LODKIT_INLINE const State* find() const { return box_ != nullptr ? &box_->state : nullptr; }
+
   /// The caller's own allocator, for what may outlive the state.
   [[nodiscard]] Allocator source() const { return source_; }
   /// All that the state holds from the caller's allocator.

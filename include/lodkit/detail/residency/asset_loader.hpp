@@ -248,8 +248,7 @@ class AssetLoader {
     queue.set(index, 0);
   }
 
-  /// Whether objects in view show a level that has no room, and the smallest level that should replace it has failed to
-  /// load.
+  /// Whether objects in view show a level that has no room, and the smallest, which should replace it, has failed.
   [[nodiscard]] bool is_stuck(const Model& model) const {
     if (!has_bit(model.failing, model.smallest) || (model.stand_ins() & ~model.planned) == 0) return false;
     for (const AssetPlace place : SetBits{model.wanted}) {

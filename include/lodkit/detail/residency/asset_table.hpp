@@ -13,7 +13,7 @@
 // Models, their assets, and the memory that those take. An asset is one level of one model.
 //
 // A policy may put levels in any order, so a model's assets lie side by side, finest first, and "the nearest coarser
-// one" is the next set bit. The engine names an asset by its level, and only `find` and `Asset::level` translate:
+// one" is the next set bit. Only AssetTable translates between levels and places:
 //
 //     Level         2    0    1        what the engine and objects say
 //     AssetPlace    0    1    2        finest first, within one model
@@ -314,8 +314,7 @@ class AssetTable {
 
   /// Resident or loading.
   [[nodiscard]] std::uint64_t used() const { return used_; }
-  /// That, and the room kept free for the smallest level of each model that has only larger assets, so that it can step
-  /// down.
+  /// That, and room for the smallest level of each model that has only larger assets, so that it can step down.
   [[nodiscard]] std::uint64_t committed() const { return used_ + reserved_; }
   [[nodiscard]] std::size_t in_flight() const { return in_flight_; }
   [[nodiscard]] std::size_t unseen_in_flight() const { return unseen_in_flight_; }
@@ -375,8 +374,8 @@ class AssetTable {
 
   PagedArray<Asset> assets_;
   SpareList spare_lists_[static_cast<std::size_t>(Spare::kept)];
-  AssetIndex free_runs_[max_levels];  ///< The assets of removed models, by their number less 1. Each run is linked by
-                                      ///< its first.
+  /// The assets of removed models, by their number less 1. Each run is linked by its first.
+  AssetIndex free_runs_[max_levels];
   Slot asset_end_ = 0;
   std::uint64_t used_ = 0;
   std::uint64_t reserved_ = 0;

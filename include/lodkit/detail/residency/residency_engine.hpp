@@ -48,10 +48,9 @@ class ResidencyEngine {
     groups_.grow(cache.table().asset_capacity());
   }
 
-  /// False for a stale handle. A level that the object's model lacks also trips the assert hook.
-  [[nodiscard]] bool accepts(ResidencyHandle handle, Level level) const {
-    if (!handles.contains(handle)) return false;
-    return LODKIT_EXPECT(!is_drawn(level) || level < cache.table().models[objects[handle.index].model].count,
+  /// Trips the assert hook if the object's model does not.
+  [[nodiscard]] bool has_level(Slot slot, Level level) const {
+    return LODKIT_EXPECT(!is_drawn(level) || level < cache.table().models[objects[slot].model].count,
                          "the model has no such level");
   }
 
