@@ -97,6 +97,7 @@ TEMPLATE_TEST_CASE("with a fader and a residency, each spot is covered once by m
       if (change.gone) opacities.erase(change.entity);
     }
     const auto work = link.update(tree, delta, residency, model_of, fader);
+    REQUIRE(refusal(link.validate()) == "accepted");
     for (const auto& eviction : work.evictions) loaded.erase(eviction.model);
     for (const auto& [cell, opacity] : opacities) REQUIRE(loaded.contains(models.at(cell)));
     for (const auto& load : work.loads) {

@@ -253,9 +253,7 @@ class Scene {
   }
 
   /// Checks the scene's own structures, after an update, in one pass over everything. It is for tests.
-  [[nodiscard]] Result<> validate() const {
-    return engine_ ? detail::first_error({engine_->store.validate(), engine_->models.cache.validate()}) : Result<>();
-  }
+  [[nodiscard]] Result<> validate() const { return engine_ ? engine_->validate() : Result<>(); }
 
  private:
   friend detail::SceneAccess;

@@ -55,6 +55,9 @@ class SceneFeed {
 
   [[nodiscard]] Counters counters() const { return engine_->counters.with_bytes(engine_.bytes()); }
 
+  /// Checks its own records, after an update, in one pass over them. It is for tests.
+  [[nodiscard]] Result<> validate() const { return engine_->validate(); }
+
  private:
   detail::Owned<detail::FeedEngine> engine_;
 };

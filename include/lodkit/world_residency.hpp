@@ -49,6 +49,9 @@ class WorldResidency {
 
   [[nodiscard]] Counters counters() const { return state_->counters.with_bytes(state_.bytes()); }
 
+  /// Checks its own records, after an update, in one pass over them. It is for tests.
+  [[nodiscard]] Result<> validate() const { return state_->admission.validate(); }
+
  private:
   struct State {
     explicit State(Allocator allocator) : admission(allocator), handles(allocator) {}

@@ -114,6 +114,8 @@ class FedGame {
     const Frame& frame = scene.update(view(), frustum(), seconds);
     meshes.obey(frame);
     read(frame);
+    for (const auto& valid : {world_feed.validate(), tile_feed.validate(), cell_feed.validate(), scene.validate()})
+      REQUIRE(refusal(valid) == "accepted");
     for (const auto unused : {world_feed.unused_models(), tile_feed.unused_models(), cell_feed.unused_models()})
       remove_models(unused);
     meshes.run_loads(scene, [&](const lodkit::AssetRequest& request, int age) {

@@ -67,6 +67,7 @@ struct WorldEngine : MeshStore {
     REQUIRE(memory() == residency.memory_used());
     if (!may_pass_limit) REQUIRE(memory() <= options.memory_limit);
     REQUIRE(refusal(residency.validate()) == "accepted");
+    REQUIRE(refusal(link.validate()) == "accepted");
     return work;
   }
 

@@ -113,6 +113,25 @@ class Admission {
   /// How many nodes the last frame looked at.
   [[nodiscard]] std::size_t decided() const { return decided_; }
 
+  /// Checks the steps in Tenant's table, and the counts that follow from them.
+  [[nodiscard]] Result<> validate() const {
+    std::size_t needs = 0;
+    std::size_t uses = 0;
+    for (Slot slot = 0; slot < tenants_.end(); ++slot) {
+      const Tenant& tenant = tenants_[slot];
+      if (!tenant.is_alive()) continue;
+      const auto broken = [&](const char* what) { return Error{ErrorCode::broken_invariant, what, slot}; };
+      if (tenants_.find(tenant.id) != slot) return broken("a tenant's id");
+      if (tenant.is_admitted && !tenant.is_needed) return broken("admitted, and not needed");
+      if (tenant.is_waiting() && !tenant.marks.waiting.dirty) return broken("waiting, and not listed");
+      if (tenant.is_drawn && !(tenant.uses_cover && covers_.has_mesh(tenant.model.index)))
+        return broken("drawn, with no mesh");
+      needs += tenant.is_needed && tenant.has_model() ? 1U : 0U;
+      uses += tenant.uses_cover ? 1U : 0U;
+    }
+    return covers_.validate(needs, uses);
+  }
+
  private:
   /// What the plan read, besides the tenants and their prices.
   struct PlanInputs {

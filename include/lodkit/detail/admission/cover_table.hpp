@@ -85,6 +85,20 @@ class CoverTable {
                      [&](Slot model) { return covers_[model].uses > 0 && !try_to_pin(cache, model, spare); });
   }
 
+  /// The caller counts the needs and uses that it has added.
+  [[nodiscard]] Result<> validate(std::size_t needs, std::size_t uses) const {
+    std::uint64_t needed = 0;
+    for (Slot model = 0; model < covers_.capacity(); ++model) {
+      const Cover& cover = covers_[model];
+      if (cover.uses == 0 && has_mesh(model)) return Error{ErrorCode::broken_invariant, "an unused pin", model};
+      needs -= cover.needs;
+      uses -= cover.uses;
+      needed += cover.needs > 0 ? cover.bytes : 0;
+    }
+    if (needs != 0 || uses != 0 || needed != needed_bytes_) return Error{ErrorCode::broken_invariant, "the totals"};
+    return {};
+  }
+
  private:
   static constexpr std::uint32_t lowest_rank = 1;
 

@@ -66,6 +66,15 @@ class CutBudget {
     *this = CutBudget(*uses_, families_.allocator());
   }
 
+  [[nodiscard]] Result<> validate() const {
+    if (places_.size() != families_.size()) return Error{ErrorCode::broken_invariant, "the number of families"};
+    for (Slot place = 0; is_binding_ && place < families_.size(); ++place) {
+      const Slot above = families_[place].above;
+      if (above != none && above >= place) return Error{ErrorCode::broken_invariant, "the order of families", place};
+    }
+    return {};
+  }
+
  private:
   /// A family opens only if it leaves this share of the limit free, so that a small change does not close it again.
   static constexpr double headroom = 0.03;

@@ -91,6 +91,22 @@ class FedObjects {
     *this = FedObjects(*uses_, fades_.allocator());
   }
 
+  /// After `advance`.
+  [[nodiscard]] Result<> validate() const {
+    Result<> valid;
+    std::size_t fading = 0;
+    objects_.for_each([&](PlacementId /*id*/, Slot slot) {
+      const Object& object = objects_[slot];
+      const bool has_fade = object.fade < fades_.size() && fades_[object.fade].object == slot;
+      fading += has_fade ? 1U : 0U;
+      if (!has_fade && (object.fade != none || !object.is_shown))
+        valid = Error{ErrorCode::broken_invariant, "an object's hand-over", slot};
+      if (uses_->is_spent(object.model)) valid = Error{ErrorCode::broken_invariant, "an object's model", slot};
+    });
+    if (fading != fades_.size()) return Error{ErrorCode::broken_invariant, "the number of hand-overs"};
+    return valid;
+  }
+
  private:
   /// Allows for the rounding in a sum of shares.
   static constexpr float ended = 1 - 1e-5f;

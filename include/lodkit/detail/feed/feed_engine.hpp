@@ -69,6 +69,10 @@ class FeedEngine {
     restarts_ = 0;
   }
 
+  [[nodiscard]] Result<> validate() const {
+    return first_error({admission.validate(), objects.validate(), budget_.validate()});
+  }
+
  private:
   /// Starting again this often in a row is a mistake, and not a new level being loaded.
   static constexpr int most_restarts = 4;

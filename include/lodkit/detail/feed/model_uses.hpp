@@ -38,6 +38,8 @@ class ModelUses {
     dropped_.clear();
   }
 
+  /// Whether the next `drop` of it would have no `add` to match.
+  [[nodiscard]] bool is_spent(ModelId model) const { return is_counted(model) && counts_[model.index].uses == 0; }
   [[nodiscard]] std::span<const ModelId> unused() const { return unused_; }
 
  private:

@@ -129,6 +129,13 @@ class SceneEngine {
     oversize_.force();
   }
 
+  [[nodiscard]] Result<> validate() const {
+    std::size_t counted = 0;
+    for (Slot model = 0; model < models.end(); ++model) counted += models[model].object_count;
+    if (counted != store.handles.size()) return Error{ErrorCode::broken_invariant, "the models' counts of objects"};
+    return first_error({store.validate(), models.cache.validate()});
+  }
+
  private:
   /// Of the cost limit, kept from the budget so that its own changes can fade.
   static constexpr double fade_share = 0.04;
