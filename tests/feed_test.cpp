@@ -4,6 +4,8 @@
 
 #include <lodkit/explain.hpp>
 
+#include "support/counting_memory.hpp"
+
 namespace feed_test {
 
 using namespace lodkit;
@@ -384,6 +386,52 @@ TEST_CASE("an item carries its passes") {
     CHECK(frame.batches(0).empty());
     CHECK(frame.batches(1).empty() == (count == 0));
   }
+}
+
+TEST_CASE("an item's importance decides who gets the detail, and one that is not above 0 comes last") {
+  const auto [near_importance, far_importance, finest] = GENERATE(
+      std::tuple(1.0f, 1.0f, 10), std::tuple(1.0f, 4.0f, 20), std::tuple(0.0f, 1.0f, 20), std::tuple(-9.0f, 1.0f, 20));
+  const std::map<int, float> importance{{10, near_importance}, {20, far_importance}};
+  auto scene = *Scene<glm::vec3, int>::make({.cost_limit = 110});
+  const ModelId model = *scene.add_model(*RangeLod::from_switches({50}), {100, 1});
+  World<glm::vec3, int> world;
+  REQUIRE(world.add_map({1}, {{.entity = 10}, {.entity = 20}}));
+  const auto item_of = [&](int x) {
+    return SceneItem<glm::vec3>{model, {at(static_cast<float>(x)), 1}, all_passes, importance.at(x)};
+  };
+  SceneFeed<glm::vec3, int> feed;
+  const auto batches = feed.update(world, scene, view_from(), Frustum(), 0.016f, item_of).batches(0);
+  REQUIRE(batches.size() == 2);
+  CHECK(batches[0].entities[0] == finest);
+}
+
+TEST_CASE("a frame is not loaded while a parent stands in for children that are to come") {
+  FedGame game({.max_in_flight = 1}, {any_hierarchy()});
+  std::size_t whole_frames = 0;
+  for (int count = 0; count < 20; ++count) {
+    const FedGame::Frame& frame = game.run(1);
+    whole_frames += frame.missing == 0 ? 1U : 0U;
+    REQUIRE_FALSE(frame.is_loaded);
+  }
+  CHECK(whole_frames > 0);
+  CHECK(game.run(600).is_loaded);
+}
+
+TEST_CASE("a feed counts its distances, the nodes that it reviews, what comes and goes, and its bytes") {
+  CountingMemory memory;
+  FedGame game({}, {Layer::world});
+  game.world_feed = SceneFeed<glm::vec3, Piece>(memory);
+  game.run(1);
+  CHECK(game.world_feed.counters().examined >= game.models.size());
+  CHECK(game.world_feed.counters().decided >= game.models.size());
+  CHECK(game.world_feed.counters().changes == 0);
+  game.run(150);
+  CHECK(game.world_feed.counters().examined + game.world_feed.counters().decided == 0);
+  const std::size_t shown = game.world.visible().size();
+  game.eye = {9000, 4, 9000};
+  game.run(1);
+  CHECK(game.world_feed.counters().changes == shown);
+  CHECK(game.world_feed.counters().bytes == memory.bytes);
 }
 
 }  // namespace feed_test

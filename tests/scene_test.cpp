@@ -151,6 +151,18 @@ TEST_CASE("an executor changes nothing, and a steady frame allocates nothing") {
   CHECK(static_cast<double>(alone.counters().bytes) == Approx(memory.bytes).margin(64));
 }
 
+TEST_CASE("a scene counts the lanes that it tests, the objects that need their model, and its requests") {
+  Trio trio(/*is_streamed=*/true);
+  const std::size_t loads = trio.update().loads.size();
+  REQUIRE(loads > 0);
+  CHECK(trio.scene.counters().examined == 64);
+  CHECK(trio.scene.counters().decided == 3);
+  CHECK(trio.scene.counters().changes == loads);
+  trio.settled_levels();
+  trio.update();
+  CHECK(trio.scene.counters().examined + trio.scene.counters().decided + trio.scene.counters().changes == 0);
+}
+
 TEST_CASE("a bulk move pairs handles with positions, and skips the stale") {
   struct Body {
     int mass;

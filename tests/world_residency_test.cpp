@@ -372,4 +372,16 @@ TEST_CASE("with ample memory, an update looks only at what changes or waits") {
   CHECK(engine.link.counters().decided == 2);
 }
 
+TEST_CASE("a link counts the distances that it measures, and the requests that it returns") {
+  WorldEngine<int> engine;
+  engine.models[0] = engine.new_model({10});
+  REQUIRE(engine.world.add_map({1}, std::vector<Placement<glm::vec3, int>>(5)));
+  engine.update();
+  // Each entity is measured for its urgency, and for the rank of its load. They share one mesh.
+  CHECK(engine.link.counters().examined == 10);
+  CHECK(engine.link.counters().changes == 1);
+  engine.run(5, taking(1));
+  CHECK(engine.link.counters().examined + engine.link.counters().decided + engine.link.counters().changes == 0);
+}
+
 }  // namespace world_residency_test

@@ -97,7 +97,8 @@ class WorldResidency {
     admission.admit(nodes, cache, Client<ModelOf>{residency, handles, model_of, fades}, no_rivals);
     const Delta work = residency.update();
     admission.hand_over(nodes, cache);
-    counters.decided = admission.decided();
+    const std::size_t requests = work.cancels.size() + work.evictions.size() + work.loads.size();
+    counters = {nodes.distances_measured, admission.decided(), requests};
     return work;
   }
 

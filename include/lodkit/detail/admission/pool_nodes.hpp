@@ -11,6 +11,8 @@ class PoolNodes {
  public:
   explicit PoolNodes(Engine& engine) : engine_(engine) {}
 
+  mutable std::size_t distances_measured = 0;
+
   [[nodiscard]] std::uint64_t& driver() const { return engine_.pool.deltas.driver; }
 
   /// The scene culls, so cover that is out of view is listed too, and is there at once when the camera turns.
@@ -65,7 +67,10 @@ class PoolNodes {
   [[nodiscard]] Mesh mesh(NodeRef ref) const { return pool().mesh(ref.node); }
   [[nodiscard]] Presence presence(NodeRef ref) const { return presence_of(mesh(ref)); }
   [[nodiscard]] NodeRef parent(NodeRef ref) const { return ref_to(pool().parent(ref.node)); }
-  [[nodiscard]] float distance(NodeRef ref) const { return engine_.distance(ref.node); }
+  [[nodiscard]] float distance(NodeRef ref) const {
+    ++distances_measured;
+    return engine_.distance(ref.node);
+  }
 
   [[nodiscard]] bool is_shown(NodeRef ref) const { return pool().is_shown(ref.node); }
   [[nodiscard]] bool gives_way(NodeRef ref) const { return pool().has(ref.node, &QuadLinks::gives_way); }
@@ -84,7 +89,10 @@ class PoolNodes {
   [[nodiscard]] std::uint32_t depth(NodeRef ref) const { return pool().quad_of(ref.node).depth; }
   static bool descendants_stand_in() { return Engine::descendants_stand_in; }
   [[nodiscard]] bool awaits_children() const { return engine_.awaits_children(); }
-  [[nodiscard]] float detail_to_refine(NodeRef parent) const { return engine_.detail_to_refine(parent.node); }
+  [[nodiscard]] float detail_to_refine(NodeRef parent) const {
+    ++distances_measured;
+    return engine_.detail_to_refine(parent.node);
+  }
 
   [[nodiscard]] bool stays(NodeRef parent) const { return pool().has(parent.node, &QuadLinks::stays); }
   void set_stays(NodeRef ref, bool stays) {

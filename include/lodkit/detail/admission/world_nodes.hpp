@@ -12,6 +12,8 @@ class WorldNodes {
  public:
   explicit WorldNodes(World<V, Entity>& world) : world_(world), hierarchy_(WorldAccess::hierarchy(world)) {}
 
+  mutable std::size_t distances_measured = 0;  ///< For the counters.
+
   [[nodiscard]] std::uint64_t& driver() const { return hierarchy().deltas.driver; }
 
   /// An update's two steps, between which meshes may become ready. A world does not cull.
@@ -81,6 +83,7 @@ class WorldNodes {
   [[nodiscard]] NodeRef parent(NodeRef ref) const { return maps().group(ref).parent; }
   /// From the nearest eye, after detail.
   [[nodiscard]] float distance(NodeRef ref) const {
+    ++distances_measured;
     return WorldAccess::rules(world_).reading(maps().sphere(ref).center);
   }
 
@@ -114,7 +117,8 @@ class WorldNodes {
   /// For a parent that gives way: the share of the detail, up to 1, at which it would begin to.
   [[nodiscard]] float detail_to_refine(NodeRef parent) const {
     const auto reach = static_cast<float>(maps().node(parent).child_distance);
-    return distance(parent) < reach ? distance(parent) / reach : 1;
+    const float away = distance(parent);
+    return away < reach ? away / reach : 1;
   }
 
   /// See Family::stays.

@@ -57,7 +57,7 @@ class FeedEngine {
     report(nodes, scene, item_of);
     uses.end_frame();
     seen_updates_ = nodes.update_count();
-    counters.decided = admission.decided();
+    counters = {nodes.distances_measured, admission.decided(), delta.hidden.size() + delta.shown.size()};
     return delta;
   }
 

@@ -221,6 +221,7 @@ class SceneEngine {
     frame.cancels = models.cache.cancels();
     frame.evictions = models.cache.evictions();
     frame.loads = models.cache.loads();
+    counters.changes = frame.cancels.size() + frame.evictions.size() + frame.loads.size();
     market.memory.clear();
     if (!market.shares().empty() && !cameras.views().empty() && models.cache.has_limit())
       streaming.bid(arrays_->tally, cameras.views()[0].lens.half_height(), market.memory);
