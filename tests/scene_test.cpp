@@ -148,7 +148,7 @@ TEST_CASE("an executor changes nothing, and a steady frame allocates nothing") {
     if (frame == 8) settled = memory.bytes;
   }
   CHECK(memory.bytes == settled);
-  CHECK(static_cast<double>(alone.counters().bytes) == Approx(memory.bytes).margin(64));
+  CHECK(alone.counters().bytes == memory.bytes);
 }
 
 TEST_CASE("a scene counts the lanes that it tests, the objects that need their model, and its requests") {

@@ -1,14 +1,15 @@
 #pragma once
 
-#include <memory>
-
 #include "core/executor.hpp"
-#include "detail/containers/make_shared.hpp"
+#include "detail/containers/owned.hpp"
 #include "detail/scene/scene_engine.hpp"
 #include "range.hpp"
 #include "screen.hpp"
 
 namespace lodkit {
+namespace detail {
+struct SceneAccess;
+}
 
 /// The whole frame in one call: it culls, selects and batches for each pass, within limits on cost and memory, with
 /// fades. A frame costs in proportion to what is in its passes, and to the edits since the last. `Entity` is copyable
@@ -23,10 +24,7 @@ class Scene {
 
   /// With no limits and no fades.
   Scene() : Scene(Allocator()) {}
-  explicit Scene(Allocator allocator) : allocator_(allocator) {}
-
-  Scene(Scene&&) noexcept = default;
-  Scene& operator=(Scene&&) noexcept = default;
+  explicit Scene(Allocator allocator) : engine_(allocator) {}
 
   static Result<Scene> make(const SceneOptions& options, Allocator allocator = {}) {
     const auto valid = detail::first_error(
@@ -67,7 +65,7 @@ class Scene {
       return Error{ErrorCode::not_one_a_level, "model"};
     engine_->models.replace_policy(model.index, policy);
     engine_->note_model(model.index);
-    store().refresh_objects_of(model.index);
+    engine_->store.refresh_objects_of(model.index);
     return {};
   }
 
@@ -84,32 +82,29 @@ class Scene {
   /// An unknown model trips the assert hook, and gives a stale handle.
   template <class Given = V>
   LODKIT_INLINE SceneHandle add(const Entity& entity, ModelId model, const Instance<Given>& instance) {
-    return engine().editor.add(entity, model, instance);
+    return engine_->editor.add(entity, model, instance);
   }
 
-  LODKIT_INLINE bool remove(SceneHandle handle) { return engine_ && engine_->editor.remove(handle); }
+  LODKIT_INLINE bool remove(SceneHandle handle) { return engine_->editor.remove(handle); }
 
   /// Removes every object. Models are kept.
-  void clear() {
-    if (engine_) engine_->editor.clear();
-  }
+  void clear() { engine_->editor.clear(); }
 
   /// Makes room for this many objects in all, so that no later call has to copy a large array to grow it.
   void reserve(std::size_t objects) {
     if (LODKIT_EXPECT(objects <= Editor::max_objects, "a scene holds at most 2^30 objects"))
-      engine().store.reserve(objects);
+      engine_->store.reserve(objects);
   }
 
   /// Gives back the memory of removed objects and models, down to the highest index in use, in one pass over all the
   /// others. The last frame's lists go at the next update.
-  void shrink_to_fit() {
-    if (engine_) engine_->shrink_to_fit();
-  }
+  void shrink_to_fit() { engine_->shrink_to_fit(); }
 
   template <Vector Center = V>
   LODKIT_INLINE bool move(SceneHandle handle, const Center& center) {
-    if (!contains(handle)) return false;
-    store().move(handle.index, center);
+    Store& store = engine_->store;
+    if (!store.handles.contains(handle)) return false;
+    store.move(handle.index, center);
     return true;
   }
 
@@ -120,9 +115,10 @@ class Scene {
     constexpr std::size_t look_ahead = 12;
     std::size_t moved = 0;
     auto item = std::begin(items);
+    const Store& store = engine_->store;
     for (std::size_t at = 0; at < handles.size(); ++at) {
-      if (at + look_ahead < handles.size() && contains(handles[at + look_ahead]))
-        store().prefetch_for_move(handles[at + look_ahead].index);
+      if (at + look_ahead < handles.size() && store.handles.contains(handles[at + look_ahead]))
+        store.prefetch_for_move(handles[at + look_ahead].index);
       moved += move(handles[at], detail::project(projection, *item)) ? 1U : 0U;
       ++item;
     }
@@ -132,12 +128,13 @@ class Scene {
   template <class Given = V>
   bool set_instance(SceneHandle handle, const Instance<Given>& instance) {
     if (!contains(handle)) return false;
-    store().edit(handle.index, [&](Object& object) { object.instance = detail::stored_instance<Scalar>(instance); });
+    engine_->store.edit(handle.index,
+                        [&](Object& object) { object.instance = detail::stored_instance<Scalar>(instance); });
     return true;
   }
 
   /// The change does not fade, and ends a forced level. An unknown model trips the assert hook.
-  bool set_model(SceneHandle handle, ModelId model) { return engine_ && engine_->editor.set_model(handle, model); }
+  bool set_model(SceneHandle handle, ModelId model) { return engine_->editor.set_model(handle, model); }
 
   /// It wants one of its model's levels, `hidden` or `unloaded` at any distance, and the budget leaves it alone. Any
   /// other level trips the assert hook.
@@ -145,27 +142,29 @@ class Scene {
     if (!contains(handle)) return false;
     const Level count = engine_->models[model_of(handle).index].level_count;
     return LODKIT_EXPECT(level != no_level && (!is_drawn(level) || level < count), "the model has no such level") &&
-           edit(handle, [&](detail::ObjectSettings& settings) { settings.forced = level; });
+           engine_->editor.edit_settings(handle, [&](detail::ObjectSettings& settings) { settings.forced = level; });
   }
 
   /// Undoes `force`.
   bool release(SceneHandle handle) {
-    return edit(handle, [](detail::ObjectSettings& settings) { settings.forced = no_level; });
+    return engine_->editor.edit_settings(handle, [](detail::ObjectSettings& settings) { settings.forced = no_level; });
   }
 
   /// Multiplies its detail in the budget's order. One that is not above 0 comes last.
   bool set_importance(SceneHandle handle, float factor) {
-    return edit(handle, [&](detail::ObjectSettings& settings) { settings.set_importance(factor); });
+    return engine_->editor.edit_settings(handle,
+                                         [&](detail::ObjectSettings& settings) { settings.set_importance(factor); });
   }
 
   /// The passes that it may be in, which are all at first.
   bool set_passes(SceneHandle handle, PassMask passes) {
-    return edit(handle, [&](detail::ObjectSettings& settings) { settings.passes = passes; });
+    return engine_->editor.edit_settings(handle, [&](detail::ObjectSettings& settings) { settings.passes = passes; });
   }
 
   /// Leaves it out of `passes` until it is next set. By default that is the first alone, so it still casts shadows.
   bool set_occluded(SceneHandle handle, bool occluded, PassMask passes = 1) {
-    return edit(handle, [&](detail::ObjectSettings& settings) { settings.occluded = occluded ? passes : 0; });
+    return engine_->editor.edit_settings(
+        handle, [&](detail::ObjectSettings& settings) { settings.occluded = occluded ? passes : 0; });
   }
 
   /// Subtracts `origin` from every centre, in one pass over all objects. Do the same to the views and the frusta.
@@ -173,7 +172,7 @@ class Scene {
   void shift_origin(const Origin& origin) {
     const Point<Scalar> offset = origin;
     if (!LODKIT_EXPECT(detail::is_finite(offset), "the new origin is not finite")) return;
-    engine().store.shift_origin(offset);
+    engine_->store.shift_origin(offset);
     engine_->cameras.shift_origin(offset);
   }
 
@@ -185,23 +184,23 @@ class Scene {
   const Frame& update(const T& views, const Passes& passes, float seconds = endless, const RunOptions& options = {}) & {
     const auto list = detail::span_for<Scalar>(views);
     if (detail::expect_valid(list)) {
-      engine().update(list, passes, seconds, options);
+      engine_with_options().update(list, passes, seconds, options);
     } else {
-      engine().drop_requests();
+      engine_->drop_requests();
     }
-    return engine().frame;
+    return engine_->frame;
   }
 
   /// As for a Residency.
   Arrival complete(const AssetRequest& request, bool succeeded = true) {
-    return engine().models.cache.complete(request, succeeded);
+    return engine_->models.cache.complete(request, succeeded);
   }
-  void retry_failed() { engine().models.cache.retry_failed(); }
+  void retry_failed() { engine_->models.cache.retry_failed(); }
 
   Result<> set_cost_limit(double limit) {
     if (const auto valid = detail::check_not_negative(limit, "cost_limit"); !valid) return valid;
     options_.cost_limit = limit;
-    engine().set_options(options_);
+    engine_->set_options(options_);
     return {};
   }
 
@@ -209,22 +208,22 @@ class Scene {
   Result<> set_fade_seconds(float seconds) {
     if (const auto valid = check_fade_seconds(seconds); !valid) return valid;
     options_.fade_seconds = seconds;
-    engine().set_options(options_);
+    engine_->set_options(options_);
     return {};
   }
 
   void set_memory_limit(std::uint64_t limit) {
     options_.memory_limit = limit;
-    engine().models.cache.set_memory_limit(limit);
+    engine_->models.cache.set_memory_limit(limit);
   }
 
   // Queries.
 
   [[nodiscard]] LODKIT_INLINE bool contains(SceneHandle handle) const {
-    return engine_ && engine_->store.handles.contains(handle);
+    return engine_->store.handles.contains(handle);
   }
-  [[nodiscard]] std::size_t size() const { return engine_ ? engine_->store.handles.size() : 0; }
-  [[nodiscard]] std::uint64_t memory_used() const { return engine_ ? engine_->models.cache.table().used() : 0; }
+  [[nodiscard]] std::size_t size() const { return engine_->store.handles.size(); }
+  [[nodiscard]] std::uint64_t memory_used() const { return engine_->models.cache.table().used(); }
 
   /// Stale for a stale handle.
   [[nodiscard]] ModelId model_of(SceneHandle handle) const {
@@ -248,12 +247,10 @@ class Scene {
     return engine_->store.object(handle.index).instance;
   }
 
-  [[nodiscard]] Counters counters() const {
-    return engine_ ? engine_->counters.with_bytes(sizeof(Engine) + engine_->memory.held()) : Counters();
-  }
+  [[nodiscard]] Counters counters() const { return engine_->counters.with_bytes(engine_.bytes()); }
 
   /// Checks the scene's own structures, after an update, in one pass over everything. It is for tests.
-  [[nodiscard]] Result<> validate() const { return engine_ ? engine_->validate() : Result<>(); }
+  [[nodiscard]] Result<> validate() const { return engine_->validate(); }
 
  private:
   friend detail::SceneAccess;
@@ -275,27 +272,21 @@ class Scene {
   }
 
   Result<ModelId> add_checked_model(const Policy& policy, const auto& costs, const auto& bytes) {
-    const Result<ModelId> id = engine().models.add(policy, costs, bytes);
+    const Result<ModelId> id = engine_->models.add(policy, costs, bytes);
     if (id) engine_->note_model(id->index);
     return id;
   }
 
-  /// It is made on first use, so a scene that has been moved from is empty.
-  LODKIT_INLINE Engine& engine() {
-    if (!engine_) engine_ = detail::make_shared<Engine>(allocator_, options_, allocator_);
+  /// For what reads the options. They are kept outside the engine, so that a scene that is moved from still has them.
+  Engine& engine_with_options() {
+    engine_->set_options(options_);
     return *engine_;
   }
 
-  /// It needs a model or an object to exist.
-  LODKIT_INLINE Store& store() { return engine_->store; }
+  [[nodiscard]] LODKIT_INLINE bool knows(ModelId model) const { return engine_->models.cache.knows(model); }
 
-  [[nodiscard]] LODKIT_INLINE bool knows(ModelId model) const { return engine_ && engine_->models.cache.knows(model); }
-
-  bool edit(SceneHandle handle, const auto& change) { return engine_ && engine_->editor.edit_settings(handle, change); }
-
-  Allocator allocator_;
-  SceneOptions options_;  ///< With the latest limits, for the engine that is made after a move.
-  std::shared_ptr<Engine> engine_;
+  SceneOptions options_;
+  detail::Owned<Engine> engine_;
 };
 
 }  // namespace lodkit
@@ -306,14 +297,10 @@ namespace lodkit::detail {
 struct SceneAccess {
   template <class V, class Entity>
   static auto& engine(Scene<V, Entity>& scene) {
-    return scene.engine();
+    return scene.engine_with_options();
   }
-
-  /// The scene has an object.
-  template <class V, class Entity>
-  static const auto& engine(const Scene<V, Entity>& scene) {
-    return *scene.engine_;
-  }
+  static const auto& engine(const auto& scene) { return *scene.engine_; }
+  static Allocator allocator(const auto& scene) { return scene.engine_.source(); }
 };
 
 }  // namespace lodkit::detail

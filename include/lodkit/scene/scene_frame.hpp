@@ -9,7 +9,6 @@ namespace lodkit {
 namespace detail {
 template <class S, class Entity>
 class SceneEngine;
-struct SceneAccess;
 }  // namespace detail
 
 /// What to draw, and what to load. It lasts until the scene's next update.

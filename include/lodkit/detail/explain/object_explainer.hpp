@@ -80,7 +80,7 @@ Explanation explain_in_scene(const Scene<V, Entity>& scene, SceneHandle handle, 
   const auto object = engine.store.object(handle.index);
   const LastLevels last = engine.levels_of(object);
 
-  TrackedPolicy policy(engine.memory.source());
+  TrackedPolicy policy(SceneAccess::allocator(scene));
   policy.assign(engine.models.policy_of(object.model));
   Explanation why = TrackerExplainer::explain(policy, engine.cameras.views(), object.instance,
                                               engine.models[object.model].remembered(last.wanted),

@@ -43,8 +43,7 @@ struct SceneModel {
 /// A scene's models, by the index of their ids. A *mesh* is one level of one model.
 class ModelTable {
  public:
-  ModelTable(const ResidencyOptions& options, Allocator allocator)
-      : cache(options, allocator), rows_(allocator), models_(allocator) {
+  explicit ModelTable(Allocator allocator) : cache({}, allocator), rows_(allocator), models_(allocator) {
     cache.yield_to_seen();
   }
 

@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "../../core/counters.hpp"
-#include "../containers/owned.hpp"
 #include "feed_market.hpp"
 #include "frame_arrays.hpp"
 #include "range_sweep.hpp"
@@ -17,28 +16,24 @@ namespace lodkit::detail {
 ///     edits -> store -> chunks in view -> objects in view -> wanted -> granted -> shown -> batches
 ///                  search           cull               select    budget     cache      fades, sort
 ///
-/// Between frames it keeps only what a rule needs: each object's last levels and fade, and what is resident. The parts
-/// refer to one another, so it never moves.
+/// Between frames it keeps only what a rule needs: each object's last levels and fade, and what is resident.
 template <class S, class Entity>
 class SceneEngine {
  public:
-  SceneEngine(const SceneOptions& given, Allocator allocator)
-      : memory(allocator),
-        options(given),
-        models({given.memory_limit, given.max_in_flight, given.retry_updates}, memory),
-        cameras(memory),
-        store(models, cameras, memory),
-        streaming(models, memory),
+  explicit SceneEngine(Allocator allocator)
+      : models(allocator),
+        cameras(allocator),
+        store(models, cameras, allocator),
+        streaming(models, allocator),
         editor(store, models, streaming),
-        market(memory),
-        incoming_(memory),
-        fades_(models, cameras, store.settings, memory),
-        sweep_(memory),
-        passes_(memory) {
+        market(allocator),
+        incoming_(allocator),
+        fades_(models, cameras, store.settings, allocator),
+        sweep_(allocator),
+        passes_(allocator) {
     renew_arrays();
   }
 
-  CountedMemory memory;
   SceneOptions options;
   ModelTable models;
   Cameras<S> cameras;  ///< Of the last frame.
@@ -87,6 +82,7 @@ class SceneEngine {
   void set_options(const SceneOptions& given) {
     is_settled_ = is_settled_ && given.cost_limit == options.cost_limit && given.fade_seconds == options.fade_seconds;
     if (given.cost_limit != options.cost_limit) slider_ = SliderHold();
+    models.cache.set_options({given.memory_limit, given.max_in_flight, given.retry_updates});
     options = given;
   }
 
@@ -121,7 +117,7 @@ class SceneEngine {
     store.shrink_to_fit();
     models.shrink_to_fit();
     streaming.shrink_to_fit();
-    sweep_ = RangeSweep<S>(memory);
+    sweep_ = RangeSweep<S>(passes_.allocator());
     Batcher<S, Entity> batcher = std::move(arrays_->batcher);
     renew_arrays();
     arrays_->batcher = std::move(batcher);
@@ -145,7 +141,7 @@ class SceneEngine {
   [[nodiscard]] double aim() const { return options.cost_limit * (has_fades() ? 1 - fade_share : 1); }
   [[nodiscard]] LevelsOf<S> granted() const { return has_budget() ? &Chunk<S>::granted : &Chunk<S>::wanted; }
 
-  void renew_arrays() { arrays_.emplace(store.placed, models, cameras, memory); }
+  void renew_arrays() { arrays_.emplace(store.placed, models, cameras, passes_.allocator()); }
 
   void give_back_memory() {
     if (!oversize_.is_oversized(cameras.update, arrays_->in_view.pass_chunks)) return;
