@@ -1,8 +1,8 @@
 #pragma once
 
 #include "family_plan.hpp"
+#include "load_rank.hpp"
 #include "pool_nodes.hpp"
-#include "tenant_table.hpp"
 #include "world_nodes.hpp"
 
 namespace lodkit::detail {
@@ -24,26 +24,28 @@ namespace lodkit::detail {
 /// Otherwise one in which anything moved also passes over all tenants.
 class Admission {
  public:
-  explicit Admission(Allocator allocator)
+  /// One that replaces another takes its `last_mark`, so that no mark is used twice.
+  explicit Admission(Allocator allocator, std::uint64_t last_mark = 0)
       : tenants_(allocator),
         covers_(allocator),
-        plan_(allocator),
+        plan_(tenants_, covers_, allocator),
         to_review_(allocator),
         changed_(allocator),
         waiting_(allocator),
-        fading_(allocator) {}
+        fading_(allocator),
+        last_mark_(last_mark) {}
 
   /// Asks the cache for the covers that fit, and tells the world of what it must stop showing.
   void admit(auto& nodes, AssetCache& cache, const auto& client, const Rivals& rivals) {
     if (!drives(nodes)) {
       clear(cache, client);
-      if (nodes.driver() != 0) nodes.take_back();
-      last_mark_ = next_mark(this, &nodes.driver(), last_mark_);
+      if (nodes.deltas().driver != 0) nodes.take_back();
+      last_mark_ = next_mark(this, &nodes.deltas().driver, last_mark_);
       mark_ = last_mark_;
-      nodes.driver() = mark_;
-      is_awake_ = nodes.begun_count() > 1;
+      nodes.deltas().driver = mark_;
+      is_awake_ = nodes.deltas().begin_count() > 1;
     }
-    is_awake_ = is_awake_ || nodes.may_wait();
+    is_awake_ = is_awake_ || nodes.deltas().may_wait();
     review_changes(nodes, cache, client);
     decided_ = to_review_.size();
     decide(nodes, cache, rivals);
@@ -72,13 +74,13 @@ class Admission {
 
   /// Follows what the rest of the update has shown and hidden.
   void note_shown(auto& nodes, AssetCache& cache, const auto& client) {
-    if (is_awake_) seen_updates_ = nodes.update_count();
+    if (is_awake_) seen_updates_ = nodes.deltas().commit_count();
     review_changes(nodes, cache, client);
     settle_changes(nodes, cache, client);
   }
 
   /// Whether this is the hierarchy that it last admitted from, and not one that has taken its place.
-  [[nodiscard]] bool drives(const auto& nodes) const { return mark_ != 0 && nodes.driver() == mark_; }
+  [[nodiscard]] bool drives(const auto& nodes) const { return mark_ != 0 && nodes.deltas().driver == mark_; }
 
   /// Removes every tenant, without the hierarchy. The next `admit` takes back what that was lent.
   void clear(AssetCache& cache, const auto& client) {
@@ -91,13 +93,7 @@ class Admission {
     to_review_.clear();
   }
 
-  /// The same, for when the cache has gone.
-  void forget() {
-    const std::uint64_t last_mark = last_mark_;
-    *this = Admission(to_review_.allocator());
-    last_mark_ = last_mark;
-  }
-
+  [[nodiscard]] std::uint64_t last_mark() const { return last_mark_; }
   [[nodiscard]] std::uint64_t needed_bytes() const { return covers_.needed_bytes(); }
   /// There are none unless memory is short.
   [[nodiscard]] const Bids& bids() const { return plan_.bids; }
@@ -167,15 +163,17 @@ class Admission {
     to_review_.clear();
     const auto list = [&](PlacementId id) { to_review_.push_back(id); };
     // What an update touched is known until the next begins.
-    const bool missed_an_update = nodes.begun_count() - seen_updates_ > 1;
-    seen_updates_ = nodes.update_count();
+    const bool missed_an_update = nodes.deltas().begin_count() - seen_updates_ > 1;
+    seen_updates_ = nodes.deltas().commit_count();
     if (missed_an_update) {
       for (Slot slot = 0; slot < tenants_.end(); ++slot) {
         if (tenants_[slot].is_alive()) list(tenants_[slot].id);
       }
       nodes.for_each_reached([&](NodeRef node) { list(nodes.id(node)); });
     }
-    nodes.for_each_touched(list);
+    nodes.deltas().for_each_touched([&](const auto& block, std::uint64_t bits) {
+      for (const unsigned bit : SetBits{bits}) list(block.id_at(bit));
+    });
     fading_.keep_if(mark_of(&Tenant::Marks::fading), [&](Slot slot) {
       const Tenant& tenant = tenants_[slot];
       if (!tenant.is_drawn) return false;
@@ -231,12 +229,14 @@ class Admission {
     if (!tenant.has_model()) return is_bound && nodes.gives_way(node) && !is_ours_to_load(nodes, node);
 
     const bool is_shown = nodes.is_stored(tenant.node, tenant.serial) && nodes.is_shown(tenant.node);
+    // Is its mesh on screen, as shown or as fading out?
     const bool was_drawn = tenant.is_drawn;
     tenant.is_drawn = tenant.uses_cover && (is_shown || (was_drawn && client.is_fading(tenant.id)));
     if (tenant.is_drawn && !is_shown) fading_.mark(tenant.marks.fading, slot);
 
     const bool says_ready = is_bound && nodes.mesh(node) == Mesh::ready;
     tenant.is_ready = tenant.is_ready && says_ready;
+    // Is the mesh still ours to load, or has the engine set its state itself?
     const bool is_ours = is_bound && is_loadable(nodes.presence(node)) && says_ready == tenant.is_ready;
     const bool is_wanted = is_ours && (is_shown || nodes.is_reached(node));
     const bool lingers = is_ours && !is_wanted && nodes.lingers(node);
@@ -288,6 +288,7 @@ class Admission {
   void decide(const auto& nodes, const AssetCache& cache, const Rivals& rivals) {
     const bool was_short = is_short_;
     const std::uint64_t needed = covers_.needed_bytes();
+    // Do the needs pass the room, alone or with what others ask for?
     is_short_ =
         needed > covers_.room(cache) || static_cast<double>(cache.memory_limit() - needed) < rivals.needed_bytes;
     if (!is_short_ && !was_short) {
@@ -296,6 +297,7 @@ class Admission {
     }
     // A price changes only while a cover is awaited, or as it comes.
     const PlanInputs inputs{nodes.revision(), covers_.room(cache), covers_.is_awaiting()};
+    // Would a new plan be the same as the last?
     const bool is_same = is_short_ == was_short && inputs == planned_for_ && rivals == planned_against_;
     if (is_same && !inputs.was_awaiting && !needs_changed_) return;
     planned_for_ = inputs;
@@ -303,7 +305,7 @@ class Admission {
     needs_changed_ = false;
     decided_ += tenants_.end();
     plan_.bids.clear();
-    if (is_short_) plan_.run(nodes, tenants_, covers_, cache, rivals);
+    if (is_short_) plan_.run(nodes, cache, rivals);
     for (Slot slot = 0; slot < tenants_.end(); ++slot) {
       const bool is_admitted = !is_short_ || plan_.admits(slot);
       if (!tenants_[slot].is_needed || tenants_[slot].is_admitted == is_admitted) continue;
@@ -342,7 +344,7 @@ class Admission {
   PlanInputs planned_for_;
   Rivals planned_against_;
   std::uint64_t mark_ = 0;  ///< On the hierarchy that it drives.
-  std::uint64_t last_mark_ = 0;
+  std::uint64_t last_mark_;
   std::uint64_t seen_updates_ = 0;
   std::size_t decided_ = 0;
   bool is_awake_ = false;  ///< It does nothing until a mesh is first wanted that is not ready.

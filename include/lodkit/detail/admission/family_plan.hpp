@@ -23,31 +23,31 @@ struct Rivals {
 /// until all are ready. What does not fit is passed over. Detail leaves room for the rivals that are ahead of it.
 class FamilyPlan {
  public:
-  explicit FamilyPlan(Allocator allocator) : seats_(allocator), paid_(allocator), bill_(allocator), queue_(allocator) {}
+  FamilyPlan(const TenantTable& tenants, const CoverTable& covers, Allocator allocator)
+      : tenants_(tenants), covers_(covers), seats_(allocator), paid_(allocator), bill_(allocator), queue_(allocator) {}
 
   Bids bids;  ///< What it admitted, or would have but for meshes that rivals still keep.
 
   /// In one pass over the tenants. `nodes` is a WorldNodes.
-  void run(const auto& nodes, const TenantTable& tenants, const CoverTable& covers, const AssetCache& cache,
-           const Rivals& rivals) {
-    seats_.assign(tenants.end(), {});
+  void run(const auto& nodes, const AssetCache& cache, const Rivals& rivals) {
+    seats_.assign(tenants_.end(), {});
     if (paid_.size() < cache.table().ids.end()) paid_.resize(cache.table().ids.end());
     bids.clear();
     spent_ = 0;
-    room_ = covers.room(cache);
-    take_seats(nodes, tenants);
+    room_ = covers_.room(cache);
+    take_seats(nodes);
     while (!queue_.empty()) {
       std::pop_heap(queue_.begin(), queue_.end(), comes_later);
       const Party party = queue_.back();
       queue_.pop_back();
-      const bool fits = try_to_pay(party, tenants, covers, cache, rivals);
+      const bool fits = try_to_pay(party, cache, rivals);
       // The children of a stand-in that does not fit may still do, unless an ancestor is left to cover them.
       if (!fits && party.tier != Tier::cover) continue;
       for (Slot slot = party.first; slot != none; slot = seats_[slot].next) {
-        const Tenant& tenant = tenants[slot];
+        const Tenant& tenant = tenants_[slot];
         seats_[slot].is_admitted = fits;
-        const bool will_come = fits && !(tenant.has_model() && covers.is_hopeless(cache, tenant.model.index));
-        queue_children(nodes, tenants, slot, party.has_ready_ancestor, will_come);
+        const bool will_come = fits && !(tenant.has_model() && covers_.is_hopeless(cache, tenant.model.index));
+        queue_children(nodes, slot, party.has_ready_ancestor, will_come);
       }
     }
     for (const Slot model : bill_) paid_[model] = 0;
@@ -91,41 +91,41 @@ class FamilyPlan {
   };
 
   /// Lists each tenant under the nearest that is above it, or else queues it.
-  void take_seats(const auto& nodes, const TenantTable& tenants) {
+  void take_seats(const auto& nodes) {
     NodeRef last_parent;  // Siblings mostly have adjacent slots.
     Slot* first = nullptr;
-    for (Slot slot = 0; slot < tenants.end(); ++slot) {
-      if (!tenants[slot].is_needed) continue;
-      if (tenants[slot].lingers) {
-        queue(nodes, tenants, slot, Tier::spare, false);
+    for (Slot slot = 0; slot < tenants_.end(); ++slot) {
+      if (!tenants_[slot].is_needed) continue;
+      if (tenants_[slot].lingers) {
+        queue(nodes, slot, Tier::spare, false);
         continue;
       }
-      const NodeRef parent = nodes.parent(tenants[slot].node);
-      if (parent != last_parent) first = list_for_children_of(nodes, tenants, parent);
+      const NodeRef parent = nodes.parent(tenants_[slot].node);
+      if (parent != last_parent) first = list_for_children_of(nodes, parent);
       last_parent = parent;
       if (first != nullptr) {
         seats_[slot].next = *first;
         *first = slot;
       } else {
-        queue(nodes, tenants, slot, Tier::cover, false);
+        queue(nodes, slot, Tier::cover, false);
       }
     }
   }
 
   /// Null if no tenant is above them.
-  Slot* list_for_children_of(const auto& nodes, const TenantTable& tenants, NodeRef parent) {
+  Slot* list_for_children_of(const auto& nodes, NodeRef parent) {
     for (NodeRef ancestor = parent; ancestor.map != none; ancestor = nodes.parent(ancestor)) {
-      const Slot above = tenants.find_wanted(nodes.id(ancestor));
+      const Slot above = tenants_.find_wanted(nodes.id(ancestor));
       if (above != none) return nodes.can_stand_in(parent) ? &seats_[above].first_child : &seats_[above].first_loner;
     }
     return nullptr;
   }
 
-  void queue(const auto& nodes, const TenantTable& tenants, Slot first, Tier tier, bool has_ready_ancestor) {
+  void queue(const auto& nodes, Slot first, Tier tier, bool has_ready_ancestor) {
     Party party{tier, largest_float, true, first, has_ready_ancestor};
     bool is_free = true;
     for (Slot slot = first; slot != none; slot = seats_[slot].next) {
-      const Tenant& tenant = tenants[slot];
+      const Tenant& tenant = tenants_[slot];
       party.is_new = party.is_new && !tenant.is_admitted;
       if (!tenant.has_model()) continue;
       const float distance = nodes.distance(tenant.node);
@@ -138,35 +138,34 @@ class FamilyPlan {
     std::push_heap(queue_.begin(), queue_.end(), comes_later);
   }
 
-  void queue_children(const auto& nodes, const TenantTable& tenants, Slot slot, bool has_ready_ancestor,
-                      bool will_come) {
+  void queue_children(const auto& nodes, Slot slot, bool has_ready_ancestor, bool will_come) {
     for (Slot loner = seats_[slot].first_loner; loner != none;) {
       const Slot next = seats_[loner].next;
       seats_[loner].next = none;
-      seats_[loner].refines = seats_[slot].refines || (will_come && tenants[slot].has_model());
-      queue(nodes, tenants, loner, Tier::cover, false);
+      seats_[loner].refines = seats_[slot].refines || (will_come && tenants_[slot].has_model());
+      queue(nodes, loner, Tier::cover, false);
       loner = next;
     }
     if (seats_[slot].first_child == none) return;
-    const NodeRef parent = tenants[slot].node;
+    const NodeRef parent = tenants_[slot].node;
+    // Will the spot be drawn without these children? If not, must they be drawn in place of their parent?
     const bool is_covered = has_ready_ancestor || (will_come && nodes.presence(parent) == Presence::showable);
     const bool stands_in = !is_covered && (!will_come || nodes.has_ready_descendant(parent));
     for (Slot child = seats_[slot].first_child; child != none; child = seats_[child].next)
       seats_[child].refines = seats_[slot].refines || !stands_in;
-    queue(nodes, tenants, seats_[slot].first_child, stands_in ? Tier::substitute : Tier::detail, is_covered);
+    queue(nodes, seats_[slot].first_child, stands_in ? Tier::substitute : Tier::detail, is_covered);
   }
 
   /// A model is paid for once, however many tenants share it.
-  bool try_to_pay(const Party& party, const TenantTable& tenants, const CoverTable& covers, const AssetCache& cache,
-                  const Rivals& rivals) {
+  bool try_to_pay(const Party& party, const AssetCache& cache, const Rivals& rivals) {
     const std::size_t first_item = bill_.size();
     std::uint64_t total = 0;
     for (Slot slot = party.first; slot != none; slot = seats_[slot].next) {
-      const Slot model = tenants[slot].model.index;
-      if (!tenants[slot].has_model() || paid_[model] != 0) continue;
+      const Slot model = tenants_[slot].model.index;
+      if (!tenants_[slot].has_model() || paid_[model] != 0) continue;
       paid_[model] = 1;
       bill_.push_back(model);
-      total += covers.price(cache, model);
+      total += covers_.price(cache, model);
     }
     const double reserved = is_cover(party) || total == 0 ? 0 : rivals.unpinned.ahead_of(party.order);
     if (bid(party, total, cache.memory_limit(), rivals) && total <= room_ &&
@@ -199,6 +198,8 @@ class FamilyPlan {
     return true;
   }
 
+  const TenantTable& tenants_;
+  const CoverTable& covers_;
   Array<Seat> seats_;         ///< By tenant.
   Array<std::uint8_t> paid_;  ///< By model.
   Array<Slot> bill_;          ///< The models that are paid for.

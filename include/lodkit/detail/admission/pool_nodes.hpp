@@ -13,7 +13,7 @@ class PoolNodes {
 
   mutable std::size_t distances_measured = 0;
 
-  [[nodiscard]] std::uint64_t& driver() const { return engine_.pool.deltas.driver; }
+  [[nodiscard]] auto& deltas() const { return engine_.pool.deltas; }
 
   /// The scene culls, so cover that is out of view is listed too, and is there at once when the camera turns.
   template <class V>
@@ -22,20 +22,10 @@ class PoolNodes {
   }
   auto commit(const RunOptions& /*options*/) { return engine_.commit(); }
 
-  [[nodiscard]] std::uint64_t update_count() const { return pool().deltas.commit_count(); }
-  [[nodiscard]] std::uint64_t begun_count() const { return pool().deltas.begin_count(); }
   [[nodiscard]] std::uint64_t revision() const { return engine_.revision(); }
 
-  [[nodiscard]] bool may_wait() const { return pool().deltas.may_wait(); }
-
-  void for_each_touched(const auto& visit) const {
-    pool().deltas.for_each_touched([&](const auto& block, std::uint64_t bits) {
-      for (const unsigned bit : SetBits{bits}) visit(block.id_at(bit));
-    });
-  }
-
   void for_each_touched_parent(const auto& visit) const {
-    pool().deltas.for_each_touched([&](const auto& block, std::uint64_t bits) {
+    deltas().for_each_touched([&](const auto& block, std::uint64_t bits) {
       block.for_each_node(bits, [&](NodeRef ref) {
         if (pool().has(ref.node, &QuadLinks::has_children)) visit(ref);
       });
@@ -46,10 +36,6 @@ class PoolNodes {
     for (NodeRef ref{0, 0}; ref.node < pool().end(); ++ref.node) {
       if (pool().is_alive(ref.node) && is_reached(ref)) visit(ref);
     }
-  }
-
-  void for_each_waiting(const auto& visit) const {
-    for (const auto& [block, bits] : pool().deltas.waiting().subsets) block->for_each_node(bits, visit);
   }
 
   void for_each_child(NodeRef parent, const auto& visit) const {
@@ -114,7 +100,7 @@ class PoolNodes {
       set_stays(ref, false);
       set_keeps_failing(ref, false);
     }
-    driver() = 0;
+    deltas().driver = 0;
   }
 
  private:

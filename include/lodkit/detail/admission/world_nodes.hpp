@@ -14,7 +14,8 @@ class WorldNodes {
 
   mutable std::size_t distances_measured = 0;  ///< For the counters.
 
-  [[nodiscard]] std::uint64_t& driver() const { return hierarchy().deltas.driver; }
+  /// The DeltaBuilder, which every hierarchy has: its counts of updates, what changed, and what waits.
+  [[nodiscard]] auto& deltas() const { return hierarchy_.deltas; }
 
   /// An update's two steps, between which meshes may become ready. A world does not cull.
   template <class Given>
@@ -23,26 +24,12 @@ class WorldNodes {
   }
   WorldDelta<Entity> commit(const RunOptions& options) { return world_.commit(options); }
 
-  /// How many updates the world has had.
-  [[nodiscard]] std::uint64_t update_count() const { return hierarchy().deltas.commit_count(); }
-  /// The same, with one that is under way.
-  [[nodiscard]] std::uint64_t begun_count() const { return hierarchy().deltas.begin_count(); }
   /// Changes whenever a view or the hierarchy has.
   [[nodiscard]] std::uint64_t revision() const { return WorldAccess::frame(world_); }
 
-  /// False only if no node waits for a mesh, and none that has changed could.
-  [[nodiscard]] bool may_wait() const { return hierarchy().deltas.may_wait(); }
-
-  /// Calls `visit(id)` for each node that the last update, or an edit since, may have changed.
-  void for_each_touched(const auto& visit) const {
-    hierarchy().deltas.for_each_touched([&](const NodeBlock<Entity>& block, std::uint64_t bits) {
-      for (const unsigned bit : SetBits{bits}) visit(block.id_at(bit));
-    });
-  }
-
-  /// The same for those of them that have children. It calls `visit(NodeRef)`, as do the next three.
+  /// Calls `visit(NodeRef)` for each parent that the last update, or an edit since, may have changed.
   void for_each_touched_parent(const auto& visit) const {
-    hierarchy().deltas.for_each_touched([&](const NodeBlock<Entity>& block, std::uint64_t bits) {
+    deltas().for_each_touched([&](const NodeBlock<Entity>& block, std::uint64_t bits) {
       if (block.first_group != nullptr) block.for_each_node(bits & block.parents, visit);
     });
   }
@@ -52,11 +39,6 @@ class WorldNodes {
     for_each_node([&](NodeRef ref) {
       if (is_reached(ref)) visit(ref);
     });
-  }
-
-  /// Those that the last update wanted, and that were not ready.
-  void for_each_waiting(const auto& visit) const {
-    for (const auto& [block, bits] : hierarchy().deltas.waiting().subsets) block->for_each_node(bits, visit);
   }
 
   void for_each_child(NodeRef parent, const auto& visit) const {
@@ -107,7 +89,7 @@ class WorldNodes {
   static bool lingers(NodeRef /*ref*/) { return false; }
   /// Whether its children are drawn with it, and not in its place.
   static bool adds(NodeRef /*ref*/) { return false; }
-  /// See LoadOrder.
+  /// For the rank of a load. In a world, only nearness counts.
   static std::uint32_t depth(NodeRef /*ref*/) { return 0; }
   /// Whether ready descendants are shown for a node that is not ready.
   static bool descendants_stand_in() { return true; }
@@ -124,13 +106,13 @@ class WorldNodes {
   /// See Family::stays.
   [[nodiscard]] bool stays(NodeRef parent) const { return maps().family(parent).stays; }
   void set_stays(NodeRef ref, bool stays) {
-    if (!maps()[ref.map].removed && maps().node(ref).is_parent) hierarchy().set_stays(ref, stays);
+    if (!maps()[ref.map].removed && maps().node(ref).is_parent) hierarchy_.set_stays(ref, stays);
   }
 
   /// Its map has not been removed.
   void set_mesh(NodeRef ref, Mesh state) {
-    if (mesh(ref) != state) hierarchy().set_mesh(ref, state);
-    hierarchy().maps.block(ref).lent |= node_bit(ref.node);
+    if (mesh(ref) != state) hierarchy_.set_mesh(ref, state);
+    hierarchy_.maps.block(ref).lent |= node_bit(ref.node);
   }
 
   /// In a world, a parent goes on standing in for such a child.
@@ -140,10 +122,10 @@ class WorldNodes {
   void take_back() {
     for_each_node([&](NodeRef ref) {
       if (maps()[ref.map].removed) return;
-      if ((maps().block(ref).lent & node_bit(ref.node)) != 0) hierarchy().set_mesh(ref, Mesh::missing);
+      if ((maps().block(ref).lent & node_bit(ref.node)) != 0) hierarchy_.set_mesh(ref, Mesh::missing);
       set_stays(ref, false);
     });
-    driver() = 0;
+    deltas().driver = 0;
   }
 
  private:
@@ -153,8 +135,7 @@ class WorldNodes {
     }
   }
 
-  [[nodiscard]] auto& hierarchy() const { return hierarchy_; }
-  [[nodiscard]] const auto& maps() const { return hierarchy().maps; }
+  [[nodiscard]] const auto& maps() const { return hierarchy_.maps; }
 
   World<V, Entity>& world_;
   Hierarchy<real_of<V>, Entity>& hierarchy_;

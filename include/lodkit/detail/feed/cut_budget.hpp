@@ -251,6 +251,7 @@ class CutBudget {
       Family& family = families_[closed_[0]];
       std::pop_heap(closed_.begin(), closed_.end(), best_on_top);
       const double room = rest.room_at(family.order);
+      // Is its parent drawn, and does no other feed have a much better family waiting?
       const bool is_in_turn = is_below_open(family) && pinned(family.order * favour) <= rest.best_closed;
       const bool fits = is_in_turn && !family.trial.would_fail(room, spare, family.order) &&
                         price(family) <= greater(room - spare, 0.0);

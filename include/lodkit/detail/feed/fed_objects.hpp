@@ -205,6 +205,7 @@ class FedObjects {
       if (found != nullptr) top = found;
     }
     if (top == &fade || !(top->has_turned() || fade.has_turned())) return fade.own_weight();
+    // Would it go on leaving beside the top's two sides? Then it ends at once.
     const bool is_third_side = !fade.is_shown && !(top->is_shown && fade.has_turned());
     return is_third_side ? 1 : top->own_weight();
   }

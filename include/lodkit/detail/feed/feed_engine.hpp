@@ -13,16 +13,19 @@ namespace lodkit::detail {
 ///     the hierarchy says what it wants -> memory -> cost -> the hierarchy says what it shows -> the scene's objects
 ///                              Admission     CutBudget                                   FedObjects
 ///
-/// So a mesh that is resident is ready on the update that first wants it. The scene points to it, so it never moves.
+/// So a mesh that is resident is ready on the update that first wants it.
 class FeedEngine {
  public:
   explicit FeedEngine(Allocator allocator)
-      : admission(allocator), uses(allocator), objects(uses, allocator), budget_(uses, allocator), frusta_(allocator) {}
+      : uses(allocator),
+        objects(uses, allocator),
+        admission_(std::in_place, allocator),
+        budget_(uses, allocator),
+        frusta_(allocator) {}
   FeedEngine(const FeedEngine&) = delete;
   FeedEngine& operator=(const FeedEngine&) = delete;
   ~FeedEngine() { leave_scene(); }
 
-  Admission admission;
   ModelUses uses;
   FedObjects objects;
   Counters counters;
@@ -33,16 +36,17 @@ class FeedEngine {
                float seconds, const auto& item_of, const RunOptions& options) {
     const ScenePort scene(engine);
     auto nodes = nodes_of(hierarchy);
-    const bool is_first_update = nodes.update_count() == 0;
+    const bool is_first_update = nodes.deltas().commit_count() == 0;
     const bool starts_again = join(engine, nodes);
-    const bool is_in_step = is_first_update || (!starts_again && nodes.update_count() == seen_updates_);
+    // Has this feed seen every update of the hierarchy, so that a delta says all that has changed?
+    const bool is_in_step = is_first_update || (!starts_again && nodes.deltas().commit_count() == seen_updates_);
     const Client<decltype(scene), decltype(item_of)> client{{uses}, scene, item_of, objects};
 
     frusta_.clear();
     for_each_pass_of(passes, [&](const Pass& pass) { frusta_.push_back(pass.frustum); });
     nodes.decide(views, frusta_, options);
-    admission.admit(nodes, scene.cache, client, find_rivals(scene));
-    admission.hand_over(nodes, scene.cache);
+    admission_->admit(nodes, scene.cache, client, find_rivals(scene));
+    admission_->hand_over(nodes, scene.cache);
     budget_.run(nodes, is_in_step, scene, item_of, share_);
     const auto delta = nodes.commit(options);
 
@@ -52,25 +56,25 @@ class FeedEngine {
       objects.catch_up(hierarchy.visible(), /*is_sudden=*/starts_again, nodes, scene, item_of);
     }
     objects.advance(scene.share_of_fade(seconds), nodes, scene);
-    admission.note_shown(nodes, scene.cache, client);
+    admission_->note_shown(nodes, scene.cache, client);
     budget_.note_shown(nodes, share_);
     report(nodes, scene, item_of);
     uses.end_frame();
-    seen_updates_ = nodes.update_count();
-    counters = {nodes.distances_measured, admission.decided(), delta.hidden.size() + delta.shown.size()};
+    seen_updates_ = nodes.deltas().commit_count();
+    counters = {nodes.distances_measured, admission_->decided(), delta.hidden.size() + delta.shown.size()};
     return delta;
   }
 
   void clear(auto& hierarchy) {
     auto nodes = nodes_of(hierarchy);
-    if (admission.drives(nodes)) nodes.take_back();
+    if (admission_->drives(nodes)) nodes.take_back();
     leave_scene();
     uses.end_frame();
     restarts_ = 0;
   }
 
   [[nodiscard]] Result<> validate() const {
-    return first_error({admission.validate(), objects.validate(), budget_.validate()});
+    return first_error({admission_->validate(), objects.validate(), budget_.validate()});
   }
 
  private:
@@ -108,7 +112,7 @@ class FeedEngine {
   bool join(SceneEngine<S, Drawn>& engine, const auto& nodes) {
     const ScenePort scene(engine);
     const bool is_same_scene = share_.market == &scene.market;
-    const bool is_same_pair = is_same_scene && admission.drives(nodes);
+    const bool is_same_pair = is_same_scene && admission_->drives(nodes);
     restarts_ = is_same_pair ? 0 : restarts_ + 1;
     if (!LODKIT_EXPECT(restarts_ <= most_restarts,
                        "a feed joins one hierarchy to one scene, and a hierarchy has one feed"))
@@ -127,10 +131,11 @@ class FeedEngine {
     return !is_same_pair || was_cleared;
   }
 
+  /// If the scene has gone, so has all that was held in it.
   void leave_scene() {
     if (share_.market != nullptr) return release_(*this);
     const Allocator allocator = frusta_.allocator();
-    admission.forget();
+    admission_.emplace(allocator, admission_->last_mark());
     objects = FedObjects(uses, allocator);
     budget_ = CutBudget(uses, allocator);
     uses = ModelUses(allocator);
@@ -139,7 +144,7 @@ class FeedEngine {
 
   void release(const auto& scene) {
     objects.clear(scene);
-    admission.clear(scene.cache, TenantUses{uses});
+    admission_->clear(scene.cache, TenantUses{uses});
     budget_.clear();
     scene.market.leave(share_);
   }
@@ -161,11 +166,11 @@ class FeedEngine {
   }
 
   void report(const auto& nodes, const auto& scene, const auto& item_of) {
-    share_.needed_bytes = admission.needed_bytes();
-    share_.memory = admission.bids();
-    share_.is_loading = admission.is_loading() || nodes.awaits_children();
+    share_.needed_bytes = admission_->needed_bytes();
+    share_.memory = admission_->bids();
+    share_.is_loading = admission_->is_loading() || nodes.awaits_children();
     share_.holes = 0;
-    nodes.for_each_waiting([&](NodeRef node) {
+    const auto count_hole = [&](NodeRef node) {
       if (!is_hole(nodes, node)) return;
       const auto item = item_of(nodes.entity(node));
       if (!scene.cache.knows(item.model)) return;
@@ -176,7 +181,8 @@ class FeedEngine {
       for (std::size_t pass = 0; pass < frusta_.size() && !is_in_view; ++pass)
         is_in_view = is_in_pass(item, frusta_[pass], pass);
       share_.holes += is_in_view ? 1 : 0;
-    });
+    };
+    for (const auto& [block, bits] : nodes.deltas().waiting().subsets) block->for_each_node(bits, count_hole);
   }
 
   /// Whether a node that waits for its mesh is the highest of its spot to do so, with nothing drawn in its place.
@@ -190,6 +196,7 @@ class FeedEngine {
     return is_blank(node);
   }
 
+  std::optional<Admission> admission_;  ///< It is never empty, and is made anew when the scene has gone.
   CutBudget budget_;
   Array<Frustum> frusta_;
   FeedShare share_;

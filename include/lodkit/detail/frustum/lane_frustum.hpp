@@ -16,12 +16,6 @@ class LaneFrustum {
     float x, y, z, w;
   };
 
-  /// A bit for each sphere. Those that are in the first and not the second are too close to call.
-  struct Verdict {
-    std::uint64_t maybe_kept = 0;
-    std::uint64_t surely_kept = 0;
-  };
-
   /// Well above the rounding in a distance from a plane, as a share of the numbers that went into it.
   static constexpr float rounding_share = 2e-6f;
 
@@ -50,13 +44,6 @@ class LaneFrustum {
     return (pinned(F(own.x) * x) + pinned(F(own.y) * y)) + (pinned(F(own.z) * z) + F(own.w));
   }
 
-  /// How far a box with these half sides reaches along a plane's normal.
-  template <class F>
-  [[nodiscard]] LODKIT_INLINE F spread(unsigned index, const F& x, const F& y, const F& z) const {
-    const FloatPlane& own = planes_[index];
-    return pinned(F(magnitude(own.x)) * x) + pinned(F(magnitude(own.y)) * y) + pinned(F(magnitude(own.z)) * z);
-  }
-
   /// For lanes of spheres that have no box: above the rounding in their distances. Sets a bit of `odd` for each that is
   /// huge or not finite.
   template <class F>
@@ -65,23 +52,6 @@ class LaneFrustum {
     const F size = (magnitude(spheres.x) + magnitude(spheres.y)) + (magnitude(spheres.z) + magnitude(spheres.radius));
     odd = lane_bits(decltype(bits(size))(largest_trusted) < (bits(size) & INT32_MAX));
     return size * F(rounding_share) + F(least_margin_);
-  }
-
-  /// `Count` spheres against one plane. `spheres_at(first)` gives a Sighting of `Width` of them.
-  template <int Width, unsigned Count>
-  [[nodiscard]] LODKIT_INLINE Verdict test_spheres(unsigned plane, const Floats<Width>& margin,
-                                                   const auto& spheres_at) const {
-    using F = Floats<Width>;
-    const F below = F(0) - margin;
-    Verdict verdict;
-    LODKIT_UNROLL
-    for (unsigned first = 0; first < Count; first += Width) {
-      const Sighting<F> spheres = spheres_at(first);
-      const F clearance = distance(plane, spheres.x, spheres.y, spheres.z) + magnitude(spheres.radius);
-      verdict.maybe_kept |= std::uint64_t{lane_bits(below < clearance)} << first;
-      verdict.surely_kept |= std::uint64_t{lane_bits(margin < clearance)} << first;
-    }
-    return verdict;
   }
 
  private:
@@ -107,16 +77,17 @@ struct CullKernel {
       const auto origin = find_origin();
       const LaneFrustum lanes(frustum, origin);
       for (; next + Width <= kept.size(); next += Width) {
-        Sighting<Floats<Width>> spheres = gather<Width>(item_at(next), projection, origin);
+        const Sighting<Floats<Width>> spheres = gather<Width>(item_at(next), projection, origin);
         unsigned odd = 0;
         const Floats<Width> margin = lanes.margin_for(spheres, odd);
+        // A sphere that is in the first and not the second is too close to call.
         std::uint64_t maybe_kept = (1U << Width) - 1;
         std::uint64_t surely_kept = maybe_kept;
         for (const unsigned plane : SetBits{lanes.all()}) {
-          const auto verdict = lanes.test_spheres<Width, Width>(
-              plane, margin, [&](unsigned /*first*/) LODKIT_INLINE_LAMBDA { return spheres; });
-          maybe_kept &= verdict.maybe_kept;
-          surely_kept &= verdict.surely_kept;
+          const Floats<Width> clearance =
+              lanes.distance(plane, spheres.x, spheres.y, spheres.z) + magnitude(spheres.radius);
+          maybe_kept &= lane_bits(Floats<Width>(0) - margin < clearance);
+          surely_kept &= lane_bits(margin < clearance);
         }
         LODKIT_UNROLL
         for (std::size_t lane = 0; lane < Width; ++lane) kept[next + lane] = surely_kept >> lane & 1;

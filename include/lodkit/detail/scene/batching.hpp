@@ -181,6 +181,7 @@ class Batcher {
       // Only levels of one model can be out of order. Those with nothing to draw stay where they are.
       std::size_t at = meshes_.size();
       meshes_.emplace_back() = mesh;
+      // Is it a level of the same model, and drawn with a later mesh?
       const auto is_later = [&](const Mesh& other) {
         return (other.given ^ given) <= level_mask && other.drawn > mesh.drawn;
       };

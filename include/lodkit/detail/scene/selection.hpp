@@ -63,6 +63,7 @@ LODKIT_INLINE Selected select_levels(const Chunk<S>& chunk, LaneMask lanes, Lane
   using Keys = Ints<Width>;
   ChunkKeys keys;
   keys.measure<Width>(chunk, lanes, models, views);
+  // Which are surely at their last level, and which surely past it? Only the others need their model.
   LaneMask at_last = 0;
   LaneMask beyond = 0;
   LODKIT_UNROLL

@@ -40,6 +40,7 @@ class Streaming {
   /// The sweep has found an object of this model in range. `unseen` has the bit of its level if it is in no pass.
   LODKIT_INLINE void note_nearby(Slot model, Places unseen) {
     State& state = states_[model];
+    // Has this sweep already found the same?
     if ((state.sightings & this_sweep) != 0 && (unseen & ~state.unseen[0]) == 0) return;
     if (state.sightings == 0 || (unseen & ~state.unseen_lately()) != 0) stale_.mark(state, model);
     state.sightings |= this_sweep;
@@ -104,6 +105,7 @@ class Streaming {
   LODKIT_INLINE void hold(Slot model, Level level, Level other = hidden) {
     if (!models_[model].is_streamed) return;
     State& state = states_[model];
+    // The bit of each level that is drawn. Any other shifts a 0, so there is no branch.
     state.to_hold |= Places{is_drawn(level)} << level % max_levels | Places{is_drawn(other)} << other % max_levels;
     if (!std::exchange(state.is_holder, true)) holders_.push_back(model);
   }
@@ -167,6 +169,7 @@ class Streaming {
     const Places wanted = table.places_of(model, tally.drawn_levels(model)) | cover;
     const Places prefetched = table.places_of(model, states_[model].unseen_lately());
     const Places changed = (wanted ^ cached.wanted) | (prefetched ^ cached.prefetched);
+    // Is the same wanted as before, and all of it in memory, so that only urgencies differ?
     const bool can_wait = changed == 0 && (wanted & ~cached.in_memory) == 0;
     if (can_wait && (model + turn_) % updates_a_turn != 0) return false;
 
