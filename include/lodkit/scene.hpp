@@ -142,29 +142,27 @@ class Scene {
     if (!contains(handle)) return false;
     const Level count = engine_->models[model_of(handle).index].level_count;
     return LODKIT_EXPECT(level != no_level && (!is_drawn(level) || level < count), "the model has no such level") &&
-           engine_->editor.edit_settings(handle, [&](detail::ObjectSettings& settings) { settings.forced = level; });
+           edit(handle, [&](Settings& settings) { settings.forced = level; });
   }
 
   /// Undoes `force`.
   bool release(SceneHandle handle) {
-    return engine_->editor.edit_settings(handle, [](detail::ObjectSettings& settings) { settings.forced = no_level; });
+    return edit(handle, [](Settings& settings) { settings.forced = no_level; });
   }
 
   /// Multiplies its detail in the budget's order. One that is not above 0 comes last.
   bool set_importance(SceneHandle handle, float factor) {
-    return engine_->editor.edit_settings(handle,
-                                         [&](detail::ObjectSettings& settings) { settings.set_importance(factor); });
+    return edit(handle, [&](Settings& settings) { settings.set_importance(factor); });
   }
 
   /// The passes that it may be in, which are all at first.
   bool set_passes(SceneHandle handle, PassMask passes) {
-    return engine_->editor.edit_settings(handle, [&](detail::ObjectSettings& settings) { settings.passes = passes; });
+    return edit(handle, [&](Settings& settings) { settings.passes = passes; });
   }
 
   /// Leaves it out of `passes` until it is next set. By default that is the first alone, so it still casts shadows.
   bool set_occluded(SceneHandle handle, bool occluded, PassMask passes = 1) {
-    return engine_->editor.edit_settings(
-        handle, [&](detail::ObjectSettings& settings) { settings.occluded = occluded ? passes : 0; });
+    return edit(handle, [&](Settings& settings) { settings.occluded = occluded ? passes : 0; });
   }
 
   /// Subtracts `origin` from every centre, in one pass over all objects. Do the same to the views and the frusta.
@@ -258,6 +256,7 @@ class Scene {
   using Engine = detail::SceneEngine<Scalar, Entity>;
   using Editor = detail::SceneEditor<Scalar, Entity>;
   using Store = detail::ObjectStore<Scalar, Entity>;
+  using Settings = detail::ObjectSettings;
   using Object = detail::SceneObject<Scalar>;
 
   static Result<> check_fade_seconds(float seconds) {
@@ -283,6 +282,7 @@ class Scene {
     return *engine_;
   }
 
+  bool edit(SceneHandle handle, const auto& change) { return engine_->editor.edit_settings(handle, change); }
   [[nodiscard]] LODKIT_INLINE bool knows(ModelId model) const { return engine_->models.cache.knows(model); }
 
   SceneOptions options_;

@@ -11,9 +11,9 @@ namespace lodkit {
 /// Lets a Residency drive the readiness of a World, a TileTree or a CellTree, so that whatever the world shows or fades
 /// out has a mesh. Make the world with `initial_mesh = Mesh::missing`.
 ///
-/// Each entity that the distances reach gets its model's smallest level, and so does each of its ancestors. Cover comes
-/// before detail: stand-ins go before their children, and a family loads only if all of it fits. Within that, the
-/// nearest goes first. To take memory back, it has the world hide an entity first.
+/// Each entity that the distances reach gets its model's smallest level, and so does each of its ancestors. Filling
+/// holes comes before detail: stand-ins go before their children, and a family loads only if all of it fits. Within
+/// that, the nearest goes first. To take memory back, it has the world hide an entity first.
 ///
 /// While all of that fits, an update costs in proportion to what changes, waits or fades out. Otherwise one in which an
 /// eye has moved also passes over the entities that are reached.
@@ -57,11 +57,11 @@ class WorldResidency {
     explicit State(Allocator allocator) : admission(allocator), handles(allocator) {}
 
     detail::Admission admission;
-    detail::Array<ResidencyHandle> handles;  ///< By tenant.
+    detail::Array<ResidencyHandle> handles;  ///< By candidate.
     Counters counters;
   };
 
-  /// Keeps an object in the residency for each tenant.
+  /// Keeps an object in the residency for each candidate.
   template <class ModelOf>
   struct Client {
     Residency<PlacementId>& residency;
@@ -69,14 +69,14 @@ class WorldResidency {
     const ModelOf& model_of;
     const detail::FadeTree* fades;
 
-    [[nodiscard]] detail::TenantLook look_of(const auto& entity) const { return {model_of(entity)}; }
+    [[nodiscard]] detail::CandidateInfo describe(const auto& entity) const { return {model_of(entity)}; }
     [[nodiscard]] bool is_fading(PlacementId id) const { return fades != nullptr && fades->is_fading(id); }
 
     void add(detail::Slot slot, PlacementId id, ModelId model) const {
       if (slot >= handles.size()) handles.resize(std::size_t{slot} + 1);
       handles[slot] = residency.add(id, model);
     }
-    void rest(detail::Slot slot, ModelId model, float distance) const {
+    void want_base(detail::Slot slot, ModelId model, float distance) const {
       want_only(slot, residency.smallest_level(model), 1 / (1 + distance));
     }
     void evict(detail::Slot slot) const { want_only(slot, no_level, 0); }
@@ -91,12 +91,12 @@ class WorldResidency {
   template <class ModelOf>
   Delta run(auto& world, Residency<PlacementId>& residency, const ModelOf& model_of, const detail::FadeTree* fades) {
     detail::AssetCache& cache = detail::ResidencyAccess::cache(residency);
-    static constexpr detail::Rivals no_rivals;
+    static constexpr detail::OtherDemand no_others;
     auto nodes = detail::nodes_of(world);
     auto& [admission, handles, counters] = *state_;
-    admission.admit(nodes, cache, Client<ModelOf>{residency, handles, model_of, fades}, no_rivals);
+    admission.admit(nodes, cache, Client<ModelOf>{residency, handles, model_of, fades}, no_others);
     const Delta work = residency.update();
-    admission.hand_over(nodes, cache);
+    admission.report_arrivals(nodes, cache);
     const std::size_t requests = work.cancels.size() + work.evictions.size() + work.loads.size();
     counters = {nodes.distances_measured, admission.decided(), requests};
     return work;

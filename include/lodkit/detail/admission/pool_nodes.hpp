@@ -15,7 +15,7 @@ class PoolNodes {
 
   [[nodiscard]] auto& deltas() const { return engine_.pool.deltas; }
 
-  /// The scene culls, so cover that is out of view is listed too, and is there at once when the camera turns.
+  /// The scene culls, so nodes that are out of view are listed too, and are there at once when the camera turns.
   template <class V>
   void decide(std::span<const View<V>> views, std::span<const Frustum> frusta, const RunOptions& /*options*/) {
     engine_.decide(views, frusta, /*lists_unseen=*/true);

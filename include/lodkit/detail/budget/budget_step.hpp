@@ -59,12 +59,12 @@ struct BudgetTotals {
 
 /// What several claimants ask of one limit, summed by *order*: a positive number, of which the lower is served first.
 /// With it, a claimant can tell how much room those ahead of it take, without knowing them.
-class Bids {
+class DemandHistogram {
  public:
   /// For what is served before any order.
   void add_floor(double amount) { amounts_[0] += amount; }
   void add(float order, double amount) { amounts_[bin_of(order)] += amount; }
-  void add(const Bids& other) {
+  void add(const DemandHistogram& other) {
     for (int bin = 0; bin < bin_count; ++bin) amounts_[bin] += other.amounts_[bin];
   }
 
@@ -79,7 +79,7 @@ class Bids {
   [[nodiscard]] double ahead_of(float order) const { return amounts_[bin_of(order) - 1]; }
   [[nodiscard]] double total() const { return amounts_[bin_count - 1]; }
 
-  bool operator==(const Bids&) const = default;
+  bool operator==(const DemandHistogram&) const = default;
 
  private:
   static constexpr int bin_bits = 21;

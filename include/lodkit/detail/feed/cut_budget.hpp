@@ -4,8 +4,8 @@
 #include <tuple>
 
 #include "../hierarchy/node.hpp"
-#include "../scene/feed_market.hpp"
-#include "../scene/slider_hold.hpp"
+#include "../scene/budget_hysteresis.hpp"
+#include "../scene/shared_limits.hpp"
 #include "model_uses.hpp"
 
 namespace lodkit::detail {
@@ -28,35 +28,35 @@ class CutBudget {
         last_priced_(allocator) {}
 
   /// Call it between the hierarchy's `decide` and `commit`. `is_in_step` is false if it has had other updates.
-  void run(auto& nodes, bool is_in_step, const auto& scene, const auto& item_of, FeedShare& share) {
+  void run(auto& nodes, bool is_in_step, const auto& scene, const auto& item_of, FeedReport& report) {
     const bool was_on = std::exchange(is_on_, scene.has_cost_limit());
-    share.cost_to_come = 0;
-    share.worst_open = 0;
-    share.best_closed = infinity;
+    report.cost_to_come = 0;
+    report.worst_open = 0;
+    report.best_closed = infinity;
     if (is_on_) find_families(nodes, is_in_step && was_on);
-    is_binding_ = is_on_ && scene.market.is_cost_short;
+    is_binding_ = is_on_ && scene.limits.is_cost_short;
     if (is_binding_) {
       const auto price = [&](Family& family) { return price_of(family, nodes, scene, item_of); };
       order_families(nodes);
-      share_out(scene.market, share, price);
+      share_out(scene.limits, report, price);
     }
     for (Family& family : is_binding_ || has_closed_ ? std::span<Family>(families_) : std::span<Family>()) {
       family.is_open = family.is_open || !is_binding_;
       if (is_current(family, nodes)) nodes.set_stays(family.node, !family.is_open);
     }
-    has_closed_ = share.best_closed != infinity;
+    has_closed_ = report.best_closed != infinity;
     for (const ModelId model : last_priced_) uses_->drop(model);
     last_priced_.swap(priced_);
     priced_.clear();
-    hold_.end_update();
+    hysteresis_.end_update();
   }
 
   /// Call it after the hierarchy's `commit`.
-  void note_shown(const auto& nodes, FeedShare& share) {
-    share.cost_still_to_come = 0;
+  void note_shown(const auto& nodes, FeedReport& report) {
+    report.cost_still_to_come = 0;
     for (Family& family : is_binding_ ? std::span<Family>(families_) : std::span<Family>()) {
       find_whether_drawn(family, nodes);
-      if (family.is_priced) share.cost_still_to_come += cost_to_come(family, family.price);
+      if (family.is_priced) report.cost_still_to_come += cost_to_come(family, family.price);
     }
   }
 
@@ -190,30 +190,30 @@ class CutBudget {
   }
 
   /// What the scene and its other feeds leave to this one.
-  struct Rest {
-    const FeedMarket& market;
-    const FeedShare& own;
-    double room = market.cost_aim;
+  struct Remainder {
+    const SharedLimits& limits;
+    const FeedReport& own;
+    double room = limits.cost_aim;
     float worst_open = 0;
     float best_closed = infinity;
 
     /// What is free once all that is ahead of an order has been served.
-    [[nodiscard]] double room_at(float order) const { return room - own.cost_to_come - market.cost.ahead_of(order); }
+    [[nodiscard]] double room_at(float order) const { return room - own.cost_to_come - limits.cost.ahead_of(order); }
   };
 
-  void share_out(const FeedMarket& market, FeedShare& share, const auto& price) {
+  void share_out(const SharedLimits& limits, FeedReport& report, const auto& price) {
     for (Family& family : families_) {
-      if (family.is_open != family.is_drawn) share.cost_to_come += cost_to_come(family, price(family));
+      if (family.is_open != family.is_drawn) report.cost_to_come += cost_to_come(family, price(family));
     }
-    Rest rest{market, share};
-    for (const FeedShare* other : market.shares()) {
-      if (other == &share) continue;
+    Remainder rest{limits, report};
+    for (const FeedReport* other : limits.feeds()) {
+      if (other == &report) continue;
       rest.room -= other->cost_to_come;
       rest.worst_open = greater(rest.worst_open, other->worst_open);
       rest.best_closed = lesser(rest.best_closed, other->best_closed);
     }
-    close_worst(rest, share, price);
-    open_best(rest, share, price);
+    close_worst(rest, report, price);
+    open_best(rest, report, price);
   }
 
   [[nodiscard]] bool comes_before(Slot a, Slot b) const {
@@ -221,7 +221,7 @@ class CutBudget {
   }
 
   /// Closes those that do not fit, and those that a closed one has overtaken.
-  void close_worst(const Rest& rest, FeedShare& share, const auto& price) {
+  void close_worst(const Remainder& rest, FeedReport& report, const auto& price) {
     const auto worst_on_top = [&](Slot a, Slot b) { return comes_before(a, b); };
     float best_closed = rest.best_closed;
     for (const Slot place : closed_) best_closed = lesser(best_closed, families_[place].order);
@@ -229,23 +229,23 @@ class CutBudget {
     for (; !open_.empty(); open_.pop_back()) {
       Family& family = families_[open_[0]];
       // Another feed whose families are much worse closes those first.
-      const bool is_too_dear = rest.room_at(family.order) < 0 && family.order >= pinned(rest.worst_open * favour);
-      if (!is_too_dear && family.order <= best_closed) break;
-      if (is_too_dear) hold_.note_taken_back(bits(family.order));
+      const bool is_too_costly = rest.room_at(family.order) < 0 && family.order >= pinned(rest.worst_open * favour);
+      if (!is_too_costly && family.order <= best_closed) break;
+      if (is_too_costly) hysteresis_.note_taken_back(bits(family.order));
       family.trial.has_failed = family.trial.age < trial_updates;
       family.is_open = false;
       family.order /= favour;
-      share.cost_to_come -= price(family);
+      report.cost_to_come -= price(family);
       closed_.push_back(open_[0]);
       std::pop_heap(open_.begin(), open_.end(), worst_on_top);
     }
-    share.worst_open = open_.empty() ? 0 : families_[open_[0]].order;
+    report.worst_open = open_.empty() ? 0 : families_[open_[0]].order;
   }
 
   /// It stops at the first that does not fit, so that detail stays even.
-  void open_best(const Rest& rest, FeedShare& share, const auto& price) {
+  void open_best(const Remainder& rest, FeedReport& report, const auto& price) {
     const auto best_on_top = [&](Slot a, Slot b) { return comes_before(b, a); };
-    const double spare = pinned(headroom * rest.market.cost_aim);
+    const double spare = pinned(headroom * rest.limits.cost_aim);
     std::make_heap(closed_.begin(), closed_.end(), best_on_top);
     for (; !closed_.empty(); closed_.pop_back()) {
       Family& family = families_[closed_[0]];
@@ -255,18 +255,18 @@ class CutBudget {
       const bool is_in_turn = is_below_open(family) && pinned(family.order * favour) <= rest.best_closed;
       const bool fits = is_in_turn && !family.trial.would_fail(room, spare, family.order) &&
                         price(family) <= greater(room - spare, 0.0);
-      if (fits) hold_.note_room();
-      if (!fits || bits(family.order) >= hold_.ceiling()) {
-        share.best_closed = family.order;
+      if (fits) hysteresis_.note_room();
+      if (!fits || bits(family.order) >= hysteresis_.ceiling()) {
+        report.best_closed = family.order;
         return;
       }
-      hold_.note_given(bits(family.order));
+      hysteresis_.note_given(bits(family.order));
       family.trial = {room, family.order, 0};
       family.is_open = true;
-      share.cost_to_come += family.price;
-      share.worst_open = greater(share.worst_open, pinned(family.order * favour));
+      report.cost_to_come += family.price;
+      report.worst_open = greater(report.worst_open, pinned(family.order * favour));
     }
-    hold_.note_room();
+    hysteresis_.note_room();
   }
 
   /// An empty child counts as its own children. The models stay in use until the next update, as a family at the limit
@@ -304,7 +304,7 @@ class CutBudget {
   Array<NodeRef> stack_;
   Array<ModelId> priced_;
   Array<ModelId> last_priced_;
-  SliderHold hold_;
+  BudgetHysteresis hysteresis_;
   std::size_t kept_count_ = 0;  ///< Of families, when the past ones were last forgotten.
   bool is_on_ = false;
   bool is_binding_ = false;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "../../core/counters.hpp"
 #include "../admission/admission.hpp"
 #include "cut_budget.hpp"
@@ -45,9 +47,9 @@ class FeedEngine {
     frusta_.clear();
     for_each_pass_of(passes, [&](const Pass& pass) { frusta_.push_back(pass.frustum); });
     nodes.decide(views, frusta_, options);
-    admission_->admit(nodes, scene.cache, client, find_rivals(scene));
-    admission_->hand_over(nodes, scene.cache);
-    budget_.run(nodes, is_in_step, scene, item_of, share_);
+    admission_->admit(nodes, scene.cache, client, find_other_demand(scene));
+    admission_->report_arrivals(nodes, scene.cache);
+    budget_.run(nodes, is_in_step, scene, item_of, report_);
     const auto delta = nodes.commit(options);
 
     if (is_in_step) {
@@ -57,8 +59,8 @@ class FeedEngine {
     }
     objects.advance(scene.share_of_fade(seconds), nodes, scene);
     admission_->note_shown(nodes, scene.cache, client);
-    budget_.note_shown(nodes, share_);
-    report(nodes, scene, item_of);
+    budget_.note_shown(nodes, report_);
+    fill_report(nodes, scene, item_of);
     uses.end_frame();
     seen_updates_ = nodes.deltas().commit_count();
     counters = {nodes.distances_measured, admission_->decided(), delta.hidden.size() + delta.shown.size()};
@@ -81,23 +83,23 @@ class FeedEngine {
   /// Starting again this often in a row is a mistake, and not a new level being loaded.
   static constexpr int most_restarts = 4;
 
-  /// The scene's own objects ask for the finer levels, so a tenant needs nothing but its cover.
-  struct TenantUses {
+  /// The scene's own objects ask for the finer levels, so a candidate needs nothing but its base mesh.
+  struct CandidateUses {
     ModelUses& uses;
 
-    void add(Slot /*tenant*/, PlacementId /*id*/, ModelId model) const { uses.add(model); }
-    void rest(Slot /*tenant*/, ModelId /*model*/, float /*distance*/) const {}
-    void evict(Slot /*tenant*/) const {}
-    void remove(Slot /*tenant*/, ModelId model) const { uses.drop(model); }
+    void add(Slot /*candidate*/, PlacementId /*id*/, ModelId model) const { uses.add(model); }
+    void want_base(Slot /*candidate*/, ModelId /*model*/, float /*distance*/) const {}
+    void evict(Slot /*candidate*/) const {}
+    void remove(Slot /*candidate*/, ModelId model) const { uses.drop(model); }
   };
 
   template <class Port, class ItemOf>
-  struct Client : TenantUses {
+  struct Client : CandidateUses {
     Port scene;
     ItemOf item_of;
     const FedObjects& objects;
 
-    [[nodiscard]] TenantLook look_of(const auto& entity) const {
+    [[nodiscard]] CandidateInfo describe(const auto& entity) const {
       const auto item = item_of(entity);
       if (!LODKIT_EXPECT(scene.has_sizes(item.model), "an entity whose mesh is missing needs a model with sizes"))
         return {};
@@ -111,7 +113,7 @@ class FeedEngine {
   template <class S, class Drawn>
   bool join(SceneEngine<S, Drawn>& engine, const auto& nodes) {
     const ScenePort scene(engine);
-    const bool is_same_scene = share_.market == &scene.market;
+    const bool is_same_scene = report_.limits == &scene.limits;
     const bool is_same_pair = is_same_scene && admission_->drives(nodes);
     restarts_ = is_same_pair ? 0 : restarts_ + 1;
     if (!LODKIT_EXPECT(restarts_ <= most_restarts,
@@ -121,7 +123,7 @@ class FeedEngine {
       leave_scene();
       // Its models belong to the last scene, and mean nothing in this one.
       if (!is_same_scene) uses = ModelUses(frusta_.allocator());
-      scene.market.join(share_);
+      scene.limits.join(report_);
       scene.editor.mark_edited();
       scene_ = &engine;
       release_ = [](FeedEngine& feed) { feed.release(ScenePort(*static_cast<SceneEngine<S, Drawn>*>(feed.scene_))); };
@@ -133,43 +135,43 @@ class FeedEngine {
 
   /// If the scene has gone, so has all that was held in it.
   void leave_scene() {
-    if (share_.market != nullptr) return release_(*this);
+    if (report_.limits != nullptr) return release_(*this);
     const Allocator allocator = frusta_.allocator();
     admission_.emplace(allocator, admission_->last_mark());
     objects = FedObjects(uses, allocator);
     budget_ = CutBudget(uses, allocator);
     uses = ModelUses(allocator);
-    share_ = {};
+    report_ = {};
   }
 
   void release(const auto& scene) {
     objects.clear(scene);
-    admission_->clear(scene.cache, TenantUses{uses});
+    admission_->clear(scene.cache, CandidateUses{uses});
     budget_.clear();
-    scene.market.leave(share_);
+    scene.limits.leave(report_);
   }
 
   /// What the scene's objects and the other feeds ask of its memory.
-  const Rivals& find_rivals(const auto& scene) {
-    if (!scene.cache.has_limit()) return rivals_ = {};
-    rivals_.all = scene.market.memory;
-    rivals_.unpinned = scene.market.memory;
-    rivals_.unpinned.sum_up();
-    rivals_.needed_bytes = rivals_.unpinned.total();
-    for (const FeedShare* other : scene.market.shares()) {
-      if (other == &share_) continue;
-      rivals_.all.add(other->memory);
-      rivals_.needed_bytes += static_cast<double>(other->needed_bytes);
+  const OtherDemand& find_other_demand(const auto& scene) {
+    if (!scene.cache.has_limit()) return others_ = {};
+    others_.all = scene.limits.memory;
+    others_.unpinned = scene.limits.memory;
+    others_.unpinned.sum_up();
+    others_.needed_bytes = others_.unpinned.total();
+    for (const FeedReport* other : scene.limits.feeds()) {
+      if (other == &report_) continue;
+      others_.all.add(other->memory);
+      others_.needed_bytes += static_cast<double>(other->needed_bytes);
     }
-    rivals_.all.sum_up();
-    return rivals_;
+    others_.all.sum_up();
+    return others_;
   }
 
-  void report(const auto& nodes, const auto& scene, const auto& item_of) {
-    share_.needed_bytes = admission_->needed_bytes();
-    share_.memory = admission_->bids();
-    share_.is_loading = admission_->is_loading() || nodes.awaits_children();
-    share_.holes = 0;
+  void fill_report(const auto& nodes, const auto& scene, const auto& item_of) {
+    report_.needed_bytes = admission_->needed_bytes();
+    report_.memory = admission_->demand();
+    report_.is_loading = admission_->is_loading() || nodes.awaits_children();
+    report_.holes = 0;
     const auto count_hole = [&](NodeRef node) {
       if (!is_hole(nodes, node)) return;
       const auto item = item_of(nodes.entity(node));
@@ -180,7 +182,7 @@ class FeedEngine {
       bool is_in_view = false;
       for (std::size_t pass = 0; pass < frusta_.size() && !is_in_view; ++pass)
         is_in_view = is_in_pass(item, frusta_[pass], pass);
-      share_.holes += is_in_view ? 1 : 0;
+      report_.holes += is_in_view ? 1 : 0;
     };
     for (const auto& [block, bits] : nodes.deltas().waiting().subsets) block->for_each_node(bits, count_hole);
   }
@@ -199,9 +201,9 @@ class FeedEngine {
   std::optional<Admission> admission_;  ///< It is never empty, and is made anew when the scene has gone.
   CutBudget budget_;
   Array<Frustum> frusta_;
-  FeedShare share_;
-  Rivals rivals_;
-  void* scene_ = nullptr;                   ///< Its engine, while the share has a market.
+  FeedReport report_;
+  OtherDemand others_;
+  void* scene_ = nullptr;                   ///< Its engine, while `report_.limits` is set.
   void (*release_)(FeedEngine&) = nullptr;  ///< It knows that engine's type.
   std::uint64_t seen_updates_ = 0;          ///< Of the hierarchy.
   std::uint64_t seen_clears_ = 0;           ///< Of the scene.

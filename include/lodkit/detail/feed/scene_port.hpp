@@ -16,11 +16,11 @@ template <class S, class Drawn>
 class ScenePort {
  public:
   explicit ScenePort(SceneEngine<S, Drawn>& engine)
-      : editor(engine.editor), cache(engine.models.cache), market(engine.market), engine_(engine) {}
+      : editor(engine.editor), cache(engine.models.cache), limits(engine.limits), engine_(engine) {}
 
   SceneEditor<S, Drawn>& editor;
   AssetCache& cache;
-  FeedMarket& market;
+  SharedLimits& limits;
 
   [[nodiscard]] bool has_cost_limit() const { return is_finite(engine_.options.cost_limit); }
 

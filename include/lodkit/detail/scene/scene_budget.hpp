@@ -2,7 +2,7 @@
 
 #include "../budget/budget_solver.hpp"
 #include "../budget/budget_step.hpp"
-#include "slider_hold.hpp"
+#include "budget_hysteresis.hpp"
 #include "tally.hpp"
 
 namespace lodkit::detail {
@@ -40,29 +40,29 @@ class SceneBudget {
   }
 
   /// It may be called again, with a lower limit.
-  void solve(double limit, MeshTally& tally, SliderHold& slider) {
+  void solve(double limit, MeshTally& tally, BudgetHysteresis& hysteresis) {
     models_.totals.assign(charge_);
     BudgetTotals totals = models_.totals.within(greater(limit, 0.0));
     if (has_coarser_) totals.least_step = 0;
-    if (totals.wanted <= totals.limit) slider.note_room();
+    if (totals.wanted <= totals.limit) hysteresis.note_room();
     if (claims.list.empty()) return;
     solver_.reserve(claims.list.size());
     solver_.solve(totals, [&](const BudgetWindow& window, Array<BudgetStep>& steps) { list_steps(window, steps); });
     const Slot* listed = listed_.data();
     solver_.for_each_change([&](Slot slot, Level level) {
       while (slot_of(claims.list[*listed]) != slot) ++listed;
-      regrant(*listed, within_ceiling(claims.list[*listed], level, slider), tally);
+      regrant(*listed, within_ceiling(claims.list[*listed], level, hysteresis), tally);
     });
     tally.summarise();
   }
 
   /// Others step down to pay for stand-ins that are finer than was granted, and may need stand-ins themselves.
   /// `paid` is the surcharge that the last solve left room for.
-  ShownTotals pay_for_stand_ins(double limit, double aim, double paid, MeshTally& tally, SliderHold& slider) {
+  ShownTotals pay_for_stand_ins(double limit, double aim, double paid, MeshTally& tally, BudgetHysteresis& hysteresis) {
     constexpr int most_attempts = 4;
     ShownTotals shown = tally.add_up_shown(/*with_costs=*/true);
     for (int attempt = 1; attempt <= most_attempts && shown.cost > limit && shown.surcharge != 0; ++attempt) {
-      solve(attempt < most_attempts ? aim - attempt * shown.surcharge : 0, tally, slider);
+      solve(attempt < most_attempts ? aim - attempt * shown.surcharge : 0, tally, hysteresis);
       shown = tally.add_up_shown(/*with_costs=*/true);
     }
     has_regranted = has_regranted || shown.surcharge != paid;
@@ -72,14 +72,14 @@ class SceneBudget {
   [[nodiscard]] const Charge& charge() const { return charge_; }
 
   /// Adds every step of every claim, taken or not.
-  void bid(Bids& bids) {
+  void add_demand(DemandHistogram& demand) {
     for (Slot index = 0; index < claims.list.size(); ++index) {
       const Claim& claim = claims.list[index];
       const CostLadder& ladder = models_[claim.model].ladder;
       steps_.clear();
       ladder.list_steps(claimant_of(claim, none), {.low = 0}, steps_,
                         [&](Level level) { return price(draws_of(index), ladder, level); });
-      for (const BudgetStep& step : steps_) bids.add(from_bits(step.key), step.cost);
+      for (const BudgetStep& step : steps_) demand.add(from_bits(step.key), step.cost);
     }
   }
 
@@ -170,23 +170,23 @@ class SceneBudget {
     });
   }
 
-  /// The level that a claim gets when the solver gives it `level`. It tells the slider what that gives or takes back.
-  Level within_ceiling(const Claim& claim, Level level, SliderHold& slider) const {
+  /// The level that a claim gets when the solver gives it `level`. It notes what that gives or takes back.
+  Level within_ceiling(const Claim& claim, Level level, BudgetHysteresis& hysteresis) const {
     const CostLadder& ladder = models_[claim.model].ladder;
     const Claimant object = claimant_of(claim, none);
     if (ladder.cost(level) < ladder.cost(claim.granted)) {
       Level lost = claim.granted;
       while (ladder.cheaper(lost) != level) lost = ladder.cheaper(lost);
-      slider.note_taken_back(ladder.key_of_step(object, lost, /*held=*/true));
+      hysteresis.note_taken_back(ladder.key_of_step(object, lost, /*held=*/true));
       return level;
     }
     for (; level != claim.granted; level = ladder.cheaper(level)) {
       const Key key = ladder.key_of_step(object, level, /*held=*/false);
-      if (key < slider.ceiling()) {
-        slider.note_given(key);
+      if (key < hysteresis.ceiling()) {
+        hysteresis.note_given(key);
         break;
       }
-      slider.note_room();
+      hysteresis.note_room();
     }
     return level;
   }

@@ -3,11 +3,11 @@
 #include <optional>
 
 #include "../../core/counters.hpp"
-#include "feed_market.hpp"
 #include "frame_arrays.hpp"
 #include "range_sweep.hpp"
 #include "scene_editor.hpp"
 #include "scene_fades.hpp"
+#include "shared_limits.hpp"
 
 namespace lodkit::detail {
 
@@ -26,7 +26,7 @@ class SceneEngine {
         store(models, cameras, allocator),
         streaming(models, allocator),
         editor(store, models, streaming),
-        market(allocator),
+        limits(allocator),
         incoming_(allocator),
         fades_(models, cameras, store.settings, allocator),
         sweep_(allocator),
@@ -40,7 +40,7 @@ class SceneEngine {
   ObjectStore<S, Entity> store;
   Streaming streaming;
   SceneEditor<S, Entity> editor;
-  FeedMarket market;
+  SharedLimits limits;
   SceneFrame<Entity> frame;
   Counters counters;
   ShownTotals shown;  ///< Of the last frame. It has costs only if there is a limit.
@@ -53,7 +53,7 @@ class SceneEngine {
     const bool is_still = is_settled_ && !store.is_edited && incoming_.is_same_as(cameras);
     // Loads go on in a still scene, and only one that changes what is shown calls for a new frame.
     if (is_still && !update_cache(run)) {
-      slider_.end_update();
+      hysteresis_.end_update();
       return report_loading();
     }
 
@@ -62,12 +62,12 @@ class SceneEngine {
     find_chunks(run);
     cull_and_select(run);
     if (has_budget() || models.any_streamed) tally(run);
-    if (has_budget()) arrays_->budget.solve(aim() - shown.surcharge, arrays_->tally, slider_);
+    if (has_budget()) arrays_->budget.solve(aim() - shown.surcharge, arrays_->tally, hysteresis_);
     if (!is_still) update_cache(run);
     if (has_budget() || models.any_streamed) find_stand_ins();
     frame.cost = fade(seconds);
     batch(run);
-    bid_for_cost();
+    publish_cost_demand();
     report_loading();
     end_frame();
   }
@@ -81,7 +81,7 @@ class SceneEngine {
 
   void set_options(const SceneOptions& given) {
     is_settled_ = is_settled_ && given.cost_limit == options.cost_limit && given.fade_seconds == options.fade_seconds;
-    if (given.cost_limit != options.cost_limit) slider_ = SliderHold();
+    if (given.cost_limit != options.cost_limit) hysteresis_ = BudgetHysteresis();
     models.cache.set_options({given.memory_limit, given.max_in_flight, given.retry_updates});
     options = given;
   }
@@ -218,17 +218,18 @@ class SceneEngine {
     frame.evictions = models.cache.evictions();
     frame.loads = models.cache.loads();
     counters.changes = frame.cancels.size() + frame.evictions.size() + frame.loads.size();
-    market.memory.clear();
-    if (!market.shares().empty() && !cameras.views().empty() && models.cache.has_limit())
-      streaming.bid(arrays_->tally, cameras.views()[0].lens.half_height(), market.memory);
+    limits.memory.clear();
+    if (!limits.feeds().empty() && !cameras.views().empty() && models.cache.has_limit())
+      streaming.add_demand(arrays_->tally, cameras.views()[0].lens.half_height(), limits.memory);
     return has_changed;
   }
 
   void find_stand_ins() {
     MeshTally& tally = arrays_->tally;
     tally.find_ready_levels();
-    shown = has_budget() ? arrays_->budget.pay_for_stand_ins(options.cost_limit, aim(), shown.surcharge, tally, slider_)
-                         : tally.add_up_shown(/*with_costs=*/false);
+    shown = has_budget()
+                ? arrays_->budget.pay_for_stand_ins(options.cost_limit, aim(), shown.surcharge, tally, hysteresis_)
+                : tally.add_up_shown(/*with_costs=*/false);
   }
 
   /// Returns what the fading objects cost.
@@ -270,23 +271,23 @@ class SceneEngine {
     }
   }
 
-  void bid_for_cost() {
-    market.is_cost_short = false;
-    if (has_budget()) market.note_cost(arrays_->budget.charge().wanted + shown.surcharge, aim());
-    if (!market.is_cost_short) return;
-    market.cost.clear();
-    market.cost.add_floor(arrays_->budget.charge().cheapest + shown.surcharge - fades_.leaving_cost());
-    arrays_->budget.bid(market.cost);
-    market.cost.sum_up();
+  void publish_cost_demand() {
+    limits.is_cost_short = false;
+    if (has_budget()) limits.note_cost(arrays_->budget.charge().wanted + shown.surcharge, aim());
+    if (!limits.is_cost_short) return;
+    limits.cost.clear();
+    limits.cost.add_floor(arrays_->budget.charge().cheapest + shown.surcharge - fades_.leaving_cost());
+    arrays_->budget.add_demand(limits.cost);
+    limits.cost.sum_up();
   }
 
   void report_loading() {
     frame.missing = shown.missing;
     bool is_loading = models.cache.table().in_flight() > 0;
-    for (FeedShare* share : market.shares()) {
-      frame.missing += share->holes;
-      is_loading = is_loading || share->is_loading;
-      share->cost_to_come = share->cost_still_to_come;
+    for (FeedReport* report : limits.feeds()) {
+      frame.missing += report->holes;
+      is_loading = is_loading || report->is_loading;
+      report->cost_to_come = report->cost_still_to_come;
     }
     frame.is_loaded = frame.missing == 0 && !is_loading;
   }
@@ -294,9 +295,11 @@ class SceneEngine {
   void end_frame() {
     frame.excess = greater(frame.cost - options.cost_limit, 0.0);
     store.last.recalls_hidden = has_fades() || models.any_hysteresis;
-    const Key ceiling = slider_.ceiling();
-    slider_.end_update();
-    const bool may_regrant = arrays_->budget.has_regranted || slider_.is_counting() || slider_.ceiling() != ceiling;
+    const Key ceiling = hysteresis_.ceiling();
+    hysteresis_.end_update();
+    // Could the budget grant other levels next time, with no other change?
+    const bool may_regrant =
+        arrays_->budget.has_regranted || hysteresis_.is_counting() || hysteresis_.ceiling() != ceiling;
     is_settled_ = fades_.empty() && !(has_budget() && may_regrant);
     counters.examined = arrays_->in_view.visits.size() * chunk_size;
     for (const Visit<S>& visit : arrays_->in_view.visits) counters.decided += count_bits(visit.finer);
@@ -305,7 +308,7 @@ class SceneEngine {
   Cameras<S> incoming_;  ///< Of the frame under way, until its objects have been selected.
   SceneFades<S, Entity> fades_;
   RangeSweep<S> sweep_;
-  SliderHold slider_;
+  BudgetHysteresis hysteresis_;
   std::optional<FrameArrays<S, Entity>> arrays_;
   Array<typename SceneFrame<Entity>::Lists> passes_;
   KeptLevels kept_;

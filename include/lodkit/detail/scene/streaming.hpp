@@ -78,10 +78,10 @@ class Streaming {
     return has_changed;
   }
 
-  /// See FeedMarket::memory. `half_height` is of the lens that sizes were measured through.
-  void bid(const MeshTally& tally, float half_height, Bids& bids) const {
+  /// See SharedLimits::memory. `half_height` is of the lens that sizes were measured through.
+  void add_demand(const MeshTally& tally, float half_height, DemandHistogram& demand) const {
     const AssetTable& table = models_.cache.table();
-    const auto bid_for = [&](Slot model) {
+    const auto add_for = [&](Slot model) {
       if (!models_[model].is_streamed) return;
       const Model& cached = table.models[model];
       for (const unsigned place : SetBits{cached.wanted | (cached.wanted != 0 ? bit_at(cached.smallest) : 0)}) {
@@ -89,15 +89,15 @@ class Streaming {
         const auto bytes = static_cast<double>(asset.bytes);
         if (place != cached.smallest) {
           const auto size = static_cast<float>(static_cast<std::int64_t>(tally.size_of(model, asset.level)));
-          bids.add(1 + 1 / greater(pinned(size * MeshTally::size_unit * half_height), MeshTally::size_unit), bytes);
+          demand.add(1 + 1 / greater(pinned(size * MeshTally::size_unit * half_height), MeshTally::size_unit), bytes);
         } else if (asset.pins == 0 && cached.smallest_rank == 0) {
-          bids.add_floor(bytes);
+          demand.add_floor(bytes);
         }
       }
     };
-    for (const Slot model : nearby_) bid_for(model);
+    for (const Slot model : nearby_) add_for(model);
     for (const Slot model : in_view_) {
-      if (!states_[model].is_nearby) bid_for(model);
+      if (!states_[model].is_nearby) add_for(model);
     }
   }
 
@@ -165,8 +165,8 @@ class Streaming {
     AssetCache& cache = models_.cache;
     const AssetTable& table = cache.table();
     const Model& cached = table.models[model];
-    const Places cover = states_[model].sightings != 0 ? bit_at(cached.smallest) : 0;
-    const Places wanted = table.places_of(model, tally.drawn_levels(model)) | cover;
+    const Places base = states_[model].sightings != 0 ? bit_at(cached.smallest) : 0;
+    const Places wanted = table.places_of(model, tally.drawn_levels(model)) | base;
     const Places prefetched = table.places_of(model, states_[model].unseen_lately());
     const Places changed = (wanted ^ cached.wanted) | (prefetched ^ cached.prefetched);
     // Is the same wanted as before, and all of it in memory, so that only urgencies differ?

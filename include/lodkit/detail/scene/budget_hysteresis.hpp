@@ -9,11 +9,11 @@ namespace lodkit::detail {
 /// Keeps a budget's levels from alternating when its load does. A budget acts as a slider, whose setting is a step's
 /// key. Once it has had to take back detail that it lately gave, it gives no step from that setting on, until there has
 /// been room for more on `wait_updates` in a row.
-class SliderHold {
+class BudgetHysteresis {
  public:
   static constexpr int wait_updates = 30;
 
-  SliderHold() { std::fill_n(given_, wait_updates, no_key); }
+  BudgetHysteresis() { std::fill_n(given_, wait_updates, no_key); }
 
   /// No new step with this key or a greater one may be taken.
   [[nodiscard]] Key ceiling() const { return ceiling_; }

@@ -5,14 +5,14 @@
 
 namespace lodkit::detail {
 
-class FeedMarket;
+class SharedLimits;
 
 /// What one feed tells its scene, and through it the other feeds.
-struct FeedShare {
-  FeedMarket* market = nullptr;  ///< Null once the scene has gone.
+struct FeedReport {
+  SharedLimits* limits = nullptr;  ///< Null once the scene has gone.
 
   std::uint64_t needed_bytes = 0;  ///< For all that its hierarchy reaches.
-  Bids memory;                     ///< While memory is short.
+  DemandHistogram memory;          ///< While memory is short.
 
   double cost_to_come = 0;        ///< What its families will add to the cost of the scene's last frame.
   double cost_still_to_come = 0;  ///< The same, once the scene has updated again.
@@ -26,48 +26,48 @@ struct FeedShare {
 /// Where a scene and the hierarchies that feed it share out its two limits. Each reads what the others last asked for.
 ///
 /// For memory, an order is 1 plus a distance in radii. For cost, it is the square of the detail that a step needs.
-class FeedMarket {
+class SharedLimits {
  public:
-  explicit FeedMarket(Allocator allocator) : shares_(allocator) {}
-  FeedMarket(const FeedMarket&) = delete;
-  FeedMarket& operator=(const FeedMarket&) = delete;
-  ~FeedMarket() {
-    for (FeedShare* share : shares_) share->market = nullptr;
+  explicit SharedLimits(Allocator allocator) : feeds_(allocator) {}
+  SharedLimits(const SharedLimits&) = delete;
+  SharedLimits& operator=(const SharedLimits&) = delete;
+  ~SharedLimits() {
+    for (FeedReport* report : feeds_) report->limits = nullptr;
   }
 
   /// The floor is the smallest level of each model that no feed keeps, and the rest are finer levels.
-  Bids memory;
+  DemandHistogram memory;
   /// While `is_cost_short`. The floor is every object's cheapest level, and the rest are steps up from those.
-  Bids cost;
+  DemandHistogram cost;
   double cost_aim = 0;
   bool is_cost_short = false;
 
-  [[nodiscard]] std::span<FeedShare* const> shares() const { return shares_; }
+  [[nodiscard]] std::span<FeedReport* const> feeds() const { return feeds_; }
 
-  /// The share must not move until it has left.
-  void join(FeedShare& share) {
-    shares_.push_back(&share);
-    share.market = this;
+  /// The report must not move until it has left.
+  void join(FeedReport& report) {
+    feeds_.push_back(&report);
+    report.limits = this;
   }
 
-  void leave(FeedShare& share) {
-    shares_.erase_if([&](const FeedShare* each) { return each == &share; });
-    share = {};
+  void leave(FeedReport& report) {
+    feeds_.erase_if([&](const FeedReport* each) { return each == &report; });
+    report = {};
   }
 
   /// `wanted` is the cost of the scene's objects at the levels that they want.
   void note_cost(double wanted, double aim) {
     bool holds_back = false;
-    for (const FeedShare* share : shares_) {
-      wanted += share->cost_still_to_come;
-      holds_back = holds_back || share->best_closed != infinity;
+    for (const FeedReport* report : feeds_) {
+      wanted += report->cost_still_to_come;
+      holds_back = holds_back || report->best_closed != infinity;
     }
     cost_aim = aim;
-    is_cost_short = !shares_.empty() && (wanted > aim || holds_back);
+    is_cost_short = !feeds_.empty() && (wanted > aim || holds_back);
   }
 
  private:
-  Array<FeedShare*> shares_;
+  Array<FeedReport*> feeds_;
 };
 
 }  // namespace lodkit::detail

@@ -4,48 +4,48 @@
 
 namespace lodkit::detail {
 
-/// Asks a cache for the *cover* of each model that a world uses, which is its smallest level, and pins it once it has
-/// come. While a cover fails to load, a *fallback* is pinned: another level that the cache has found room for.
+/// Asks a cache for the *base mesh* of each model that a world uses, which is its smallest level, and pins it once it
+/// has come. While a base mesh fails to load, a *fallback* is pinned: another level that the cache has found room for.
 /// A model is named by its slot.
-class CoverTable {
+class BaseMeshTable {
  public:
-  explicit CoverTable(Allocator allocator) : covers_(allocator), awaited_(allocator) {}
+  explicit BaseMeshTable(Allocator allocator) : bases_(allocator), awaited_(allocator) {}
 
   /// A need counts towards `needed_bytes`, and a use takes memory.
   void add_need(const AssetCache& cache, Slot model) {
-    while (covers_.capacity() <= model) covers_.grow(next_capacity(covers_.capacity()));
-    Cover& cover = covers_[model];
-    ++cover.needs;
-    if (cover.needs > 1) return;
-    cover.bytes = cache.table().smallest_bytes(cache.table().models[model]);
-    needed_bytes_ += cover.bytes;
+    while (bases_.capacity() <= model) bases_.grow(next_capacity(bases_.capacity()));
+    BaseMesh& base = bases_[model];
+    ++base.needs;
+    if (base.needs > 1) return;
+    base.bytes = cache.table().smallest_bytes(cache.table().models[model]);
+    needed_bytes_ += base.bytes;
   }
 
   void drop_need(Slot model) {
-    Cover& cover = covers_[model];
-    --cover.needs;
-    if (cover.needs == 0) needed_bytes_ -= cover.bytes;
+    BaseMesh& base = bases_[model];
+    --base.needs;
+    if (base.needs == 0) needed_bytes_ -= base.bytes;
   }
 
   void add_use(Slot model) {
-    Cover& cover = covers_[model];
-    ++cover.uses;
-    if (cover.uses == 1) awaited_.mark(cover, model);
+    BaseMesh& base = bases_[model];
+    ++base.uses;
+    if (base.uses == 1) awaited_.mark(base, model);
   }
 
   void drop_use(AssetCache& cache, Slot model) {
-    Cover& cover = covers_[model];
-    --cover.uses;
-    if (cover.uses > 0) return;
+    BaseMesh& base = bases_[model];
+    --base.uses;
+    if (base.uses > 0) return;
     set_pinned(cache, model, no_asset);
     cache.request_smallest(model, 0);
   }
 
-  [[nodiscard]] bool has_mesh(Slot model) const { return covers_[model].pinned != no_level; }
+  [[nodiscard]] bool has_mesh(Slot model) const { return bases_[model].pinned != no_level; }
   static bool is_in_memory(const AssetCache& cache, Slot model) {
-    return cache.table()[cover_of(cache, model)].takes_memory();
+    return cache.table()[base_of(cache, model)].takes_memory();
   }
-  /// Whether any cover is in use and has not come.
+  /// Whether any base mesh is in use and has not come.
   [[nodiscard]] bool is_awaiting() const { return !awaited_.empty(); }
 
   /// The limit, less what the engine has held for so long that it is pinned.
@@ -59,41 +59,41 @@ class CoverTable {
 
   /// Whether it has no mesh, and none is likely to come.
   [[nodiscard]] bool is_hopeless(const AssetCache& cache, Slot model) const {
-    return !has_mesh(model) && cache.keeps_failing(cover_of(cache, model));
+    return !has_mesh(model) && cache.keeps_failing(base_of(cache, model));
   }
 
   /// The room that a model needs. One that is hopeless is retried only in spare room.
   [[nodiscard]] std::uint64_t price(const AssetCache& cache, Slot model) const {
-    return is_hopeless(cache, model) ? 0 : covers_[model].bytes + covers_[model].fallback_bytes;
+    return is_hopeless(cache, model) ? 0 : bases_[model].bytes + bases_[model].fallback_bytes;
   }
 
   /// The highest rank since the last `send_ranks` counts.
-  void raise_rank(Slot model, std::uint32_t rank) { covers_[model].rank = greater(covers_[model].rank, rank); }
+  void raise_rank(Slot model, std::uint32_t rank) { bases_[model].rank = greater(bases_[model].rank, rank); }
 
   /// Call it before the cache's update.
   void send_ranks(AssetCache& cache) {
     awaited_.for_each([&](Slot model) {
-      Cover& cover = covers_[model];
-      if (cover.uses > 0) cache.request_smallest(model, greater(cover.rank, lowest_rank));
-      cover.rank = 0;
+      BaseMesh& base = bases_[model];
+      if (base.uses > 0) cache.request_smallest(model, greater(base.rank, lowest_rank));
+      base.rank = 0;
     });
   }
 
   /// Call it after `send_ranks`. Fallbacks may take the room that is `spare`.
   void pin_arrivals(AssetCache& cache, std::uint64_t spare) {
-    awaited_.keep_if([&](Slot model) -> Cover& { return covers_[model]; },
-                     [&](Slot model) { return covers_[model].uses > 0 && !try_to_pin(cache, model, spare); });
+    awaited_.keep_if([&](Slot model) -> BaseMesh& { return bases_[model]; },
+                     [&](Slot model) { return bases_[model].uses > 0 && !try_to_pin(cache, model, spare); });
   }
 
   /// The caller counts the needs and uses that it has added.
   [[nodiscard]] Result<> validate(std::size_t needs, std::size_t uses) const {
     std::uint64_t needed = 0;
-    for (Slot model = 0; model < covers_.capacity(); ++model) {
-      const Cover& cover = covers_[model];
-      if (cover.uses == 0 && has_mesh(model)) return Error{ErrorCode::broken_invariant, "an unused pin", model};
-      needs -= cover.needs;
-      uses -= cover.uses;
-      needed += cover.needs > 0 ? cover.bytes : 0;
+    for (Slot model = 0; model < bases_.capacity(); ++model) {
+      const BaseMesh& base = bases_[model];
+      if (base.uses == 0 && has_mesh(model)) return Error{ErrorCode::broken_invariant, "an unused pin", model};
+      needs -= base.needs;
+      uses -= base.uses;
+      needed += base.needs > 0 ? base.bytes : 0;
     }
     if (needs != 0 || uses != 0 || needed != needed_bytes_) return Error{ErrorCode::broken_invariant, "the totals"};
     return {};
@@ -102,7 +102,7 @@ class CoverTable {
  private:
   static constexpr std::uint32_t lowest_rank = 1;
 
-  struct Cover {
+  struct BaseMesh {
     std::uint64_t bytes = 0;
     std::uint64_t fallback_bytes = 0;
     std::uint32_t needs = 0;
@@ -112,22 +112,22 @@ class CoverTable {
     bool dirty = false;
   };
 
-  static AssetIndex cover_of(const AssetCache& cache, Slot model) {
+  static AssetIndex base_of(const AssetCache& cache, Slot model) {
     return cache.table().models[model].smallest_asset();
   }
 
-  /// Returns whether the cover itself is pinned.
+  /// Returns whether the base mesh itself is pinned.
   bool try_to_pin(AssetCache& cache, Slot slot, std::uint64_t& spare) {
     const Model& model = cache.table().models[slot];
     if (has_bit(model.resident & ~model.leaving, model.smallest)) {
-      set_pinned(cache, slot, cover_of(cache, slot));
+      set_pinned(cache, slot, base_of(cache, slot));
       cache.request_smallest(slot, 0);
       return true;
     }
     const Places fallbacks = model.resident & model.planned;
     if (fallbacks == 0 || !has_bit(model.failing, model.smallest) || has_mesh(slot)) return false;
     const auto coarsest = static_cast<unsigned>(std::bit_width(fallbacks)) - 1;
-    const std::uint64_t extra = cache.table().bytes_at(model, coarsest) + covers_[slot].bytes - price(cache, slot);
+    const std::uint64_t extra = cache.table().bytes_at(model, coarsest) + bases_[slot].bytes - price(cache, slot);
     if (extra > spare) return false;
     spare -= extra;
     set_pinned(cache, slot, model.asset_at(coarsest));
@@ -135,24 +135,24 @@ class CoverTable {
   }
 
   void set_pinned(AssetCache& cache, Slot model, AssetIndex index) {
-    Cover& cover = covers_[model];
-    if (cover.pinned != no_level) {
-      const AssetIndex before = cache.table().find(model, cover.pinned);
+    BaseMesh& base = bases_[model];
+    if (base.pinned != no_level) {
+      const AssetIndex before = cache.table().find(model, base.pinned);
       cache.unpin(before);
       pinned_bytes_ -= cache.table()[before].bytes;
-      fallback_bytes_ -= cover.fallback_bytes;
-      cover.fallback_bytes = 0;
+      fallback_bytes_ -= base.fallback_bytes;
+      base.fallback_bytes = 0;
     }
-    cover.pinned = index != no_asset ? cache.table()[index].level : no_level;
+    base.pinned = index != no_asset ? cache.table()[index].level : no_level;
     if (index == no_asset) return;
     const Asset& asset = cache.table()[index];
     cache.pin(index);
     pinned_bytes_ += asset.bytes;
-    if (index != cover_of(cache, asset.model)) cover.fallback_bytes = asset.bytes;
-    fallback_bytes_ += cover.fallback_bytes;
+    if (index != base_of(cache, asset.model)) base.fallback_bytes = asset.bytes;
+    fallback_bytes_ += base.fallback_bytes;
   }
 
-  PagedArray<Cover> covers_;
+  PagedArray<BaseMesh> bases_;
   DirtyList<> awaited_;
   std::uint64_t needed_bytes_ = 0;
   std::uint64_t pinned_bytes_ = 0;

@@ -9,7 +9,7 @@
 namespace lodkit::detail {
 
 /// What admission needs to know of an entity.
-struct TenantLook {
+struct CandidateInfo {
   ModelId model{};
   float radius = 0;  ///< With 0, the nearest get memory first. Otherwise the largest on screen do.
 };
@@ -23,8 +23,8 @@ struct TenantLook {
 ///
 /// Each step may be taken back at any time, except the last. So the mesh stays pinned while it is admitted or drawn.
 ///
-/// A parent whose mesh is not ours to load is a tenant with no model, which only holds its family together.
-struct Tenant {
+/// A parent whose mesh is not ours to load is a candidate with no model, which only holds its family together.
+struct LoadCandidate {
   /// Its place in one DirtyList, which may outlast it.
   struct Mark {
     bool dirty = false;
@@ -46,21 +46,21 @@ struct Tenant {
   bool is_admitted = false;
   bool is_ready = false;
   bool is_drawn = false;
-  bool uses_cover = false;
+  bool uses_base = false;
   Marks marks{};
 
   [[nodiscard]] bool is_alive() const { return node.map != none; }
   [[nodiscard]] bool has_model() const { return model != ModelId(); }
-  [[nodiscard]] bool is_waiting() const { return is_needed && is_admitted && uses_cover && !is_ready; }
+  [[nodiscard]] bool is_waiting() const { return is_needed && is_admitted && uses_base && !is_ready; }
 };
 
-/// Tenants by slot and by id.
-class TenantTable {
+/// Candidates by slot and by id.
+class CandidateTable {
  public:
-  explicit TenantTable(Allocator allocator) : tenants_(allocator), slots_(allocator), by_id_(allocator) {}
+  explicit CandidateTable(Allocator allocator) : candidates_(allocator), slots_(allocator), by_id_(allocator) {}
 
-  LODKIT_INLINE Tenant& operator[](Slot slot) { return tenants_[slot]; }
-  LODKIT_INLINE const Tenant& operator[](Slot slot) const { return tenants_[slot]; }
+  LODKIT_INLINE LoadCandidate& operator[](Slot slot) { return candidates_[slot]; }
+  LODKIT_INLINE const LoadCandidate& operator[](Slot slot) const { return candidates_[slot]; }
 
   /// Past the last slot that has been used.
   [[nodiscard]] Slot end() const { return slots_.end(); }
@@ -74,27 +74,27 @@ class TenantTable {
   /// The same, unless it only lingers or fades out.
   [[nodiscard]] Slot find_wanted(PlacementId id) const {
     const Slot slot = find(id);
-    return slot != none && tenants_[slot].is_needed && !tenants_[slot].lingers ? slot : none;
+    return slot != none && candidates_[slot].is_needed && !candidates_[slot].lingers ? slot : none;
   }
 
-  Slot add(PlacementId id, TenantLook look) {
-    tenants_.make_room_for(slots_.next());
+  Slot add(PlacementId id, CandidateInfo info) {
+    candidates_.make_room_for(slots_.next());
     const Slot slot = slots_.acquire();
-    tenants_[slot].id = id;
-    tenants_[slot].model = look.model;
-    tenants_[slot].radius = look.radius;
+    candidates_[slot].id = id;
+    candidates_[slot].model = info.model;
+    candidates_[slot].radius = info.radius;
     by_id_[id] = slot;
     return slot;
   }
 
   void remove(Slot slot) {
-    by_id_.erase(tenants_[slot].id);
-    tenants_[slot] = {.marks = tenants_[slot].marks};
+    by_id_.erase(candidates_[slot].id);
+    candidates_[slot] = {.marks = candidates_[slot].marks};
     slots_.release(slot);
   }
 
  private:
-  PagedArray<Tenant, small_page_bits> tenants_;
+  PagedArray<LoadCandidate, small_page_bits> candidates_;
   FreeList slots_;
   FlatMap<PlacementId, Slot, std::hash<PlacementId>> by_id_;
 };
