@@ -63,9 +63,9 @@ class Admission {
     waiting_.keep_if(mark_of(&LoadCandidate::Marks::waiting), [&](Slot slot) {
       LoadCandidate& candidate = candidates_[slot];
       if (!candidate.is_waiting()) return false;
-      candidate.is_ready = bases_.has_mesh(candidate.model.index);
+      candidate.is_ready = bases_.has_mesh(candidate.model);
       nodes.set_mesh(candidate.node, candidate.is_ready ? Mesh::ready : Mesh::loading);
-      const bool is_hopeless = bases_.is_hopeless(cache, candidate.model.index);
+      const bool is_hopeless = bases_.is_hopeless(cache, candidate.model);
       nodes.set_keeps_failing(candidate.node, is_hopeless);
       is_loading_ = is_loading_ || !(candidate.is_ready || is_hopeless || candidate.lingers);
       return !candidate.is_ready;
@@ -120,7 +120,7 @@ class Admission {
       if (candidates_.find(candidate.id) != slot) return broken("a candidate's id");
       if (candidate.is_admitted && !candidate.is_needed) return broken("admitted, and not needed");
       if (candidate.is_waiting() && !candidate.marks.waiting.dirty) return broken("waiting, and not listed");
-      if (candidate.is_drawn && !(candidate.uses_base && bases_.has_mesh(candidate.model.index)))
+      if (candidate.is_drawn && !(candidate.uses_base && bases_.has_mesh(candidate.model)))
         return broken("drawn, with no mesh");
       needs += candidate.is_needed && candidate.has_model() ? 1U : 0U;
       uses += candidate.uses_base ? 1U : 0U;
@@ -244,7 +244,7 @@ class Admission {
     candidate.lingers = lingers;
     // A load that has started goes on, or a swaying camera would cancel it for ever.
     const bool keeps_mesh =
-        lingers && cache.knows(candidate.model) && BaseMeshTable::is_in_memory(cache, candidate.model.index);
+        lingers && cache.knows(candidate.model) && BaseMeshTable::is_in_memory(cache, candidate.model);
     set_needed(cache, slot, is_wanted || (keeps_mesh && candidate.is_admitted));
     note_change(slot);
 
@@ -261,7 +261,7 @@ class Admission {
     const LoadCandidate& candidate = candidates_[slot];
     set_needed(cache, slot, false);
     if (candidate.has_model()) {
-      if (candidate.uses_base) bases_.drop_use(cache, candidate.model.index);
+      if (candidate.uses_base) bases_.drop_use(cache, candidate.model);
       client.remove(slot, candidate.model);
     }
     candidates_.remove(slot);
@@ -281,9 +281,9 @@ class Admission {
     needs_changed_ = true;
     if (!candidate.has_model()) return;
     if (is_needed) {
-      bases_.add_need(cache, candidate.model.index);
+      bases_.add_need(cache, candidate.model);
     } else {
-      bases_.drop_need(candidate.model.index);
+      bases_.drop_need(candidate.model);
     }
   }
 
@@ -326,10 +326,10 @@ class Admission {
     }
     const bool uses_base = candidate.is_drawn || (candidate.is_admitted && cache.knows(candidate.model));
     if (uses_base && !candidate.uses_base) {
-      bases_.add_use(candidate.model.index);
+      bases_.add_use(candidate.model);
       client.want_base(slot, candidate.model, nodes.distance(candidate.node));
     } else if (!uses_base && candidate.uses_base) {
-      bases_.drop_use(cache, candidate.model.index);
+      bases_.drop_use(cache, candidate.model);
       client.evict(slot);
     }
     candidate.uses_base = uses_base;

@@ -6,43 +6,42 @@ namespace lodkit::detail {
 
 /// Asks a cache for the *base mesh* of each model that a world uses, which is its smallest level, and pins it once it
 /// has come. While a base mesh fails to load, a *fallback* is pinned: another level that the cache has found room for.
-/// A model is named by its slot.
 class BaseMeshTable {
  public:
   explicit BaseMeshTable(Allocator allocator) : bases_(allocator), awaited_(allocator) {}
 
   /// A need counts towards `needed_bytes`, and a use takes memory.
-  void add_need(const AssetCache& cache, Slot model) {
-    while (bases_.capacity() <= model) bases_.grow(next_capacity(bases_.capacity()));
-    BaseMesh& base = bases_[model];
+  void add_need(const AssetCache& cache, ModelId model) {
+    while (bases_.capacity() <= model.index) bases_.grow(next_capacity(bases_.capacity()));
+    BaseMesh& base = bases_[model.index];
     ++base.needs;
     if (base.needs > 1) return;
-    base.bytes = cache.table().smallest_bytes(cache.table().models[model]);
+    base.bytes = cache.table().smallest_bytes(cache.table().models[model.index]);
     needed_bytes_ += base.bytes;
   }
 
-  void drop_need(Slot model) {
-    BaseMesh& base = bases_[model];
+  void drop_need(ModelId model) {
+    BaseMesh& base = bases_[model.index];
     --base.needs;
     if (base.needs == 0) needed_bytes_ -= base.bytes;
   }
 
-  void add_use(Slot model) {
-    BaseMesh& base = bases_[model];
+  void add_use(ModelId model) {
+    BaseMesh& base = bases_[model.index];
     ++base.uses;
     if (base.uses == 1) awaited_.mark(base, model);
   }
 
-  void drop_use(AssetCache& cache, Slot model) {
-    BaseMesh& base = bases_[model];
+  void drop_use(AssetCache& cache, ModelId model) {
+    BaseMesh& base = bases_[model.index];
     --base.uses;
     if (base.uses > 0) return;
     set_pinned(cache, model, no_asset);
-    cache.request_smallest(model, 0);
+    cache.request_smallest(model.index, 0);
   }
 
-  [[nodiscard]] bool has_mesh(Slot model) const { return bases_[model].pinned != no_level; }
-  static bool is_in_memory(const AssetCache& cache, Slot model) {
+  [[nodiscard]] bool has_mesh(ModelId model) const { return bases_[model.index].pinned != no_level; }
+  static bool is_in_memory(const AssetCache& cache, ModelId model) {
     return cache.table()[base_of(cache, model)].takes_memory();
   }
   /// Whether any base mesh is in use and has not come.
@@ -58,31 +57,33 @@ class BaseMeshTable {
   [[nodiscard]] std::uint64_t needed_bytes() const { return needed_bytes_ + fallback_bytes_; }
 
   /// Whether it has no mesh, and none is likely to come.
-  [[nodiscard]] bool is_hopeless(const AssetCache& cache, Slot model) const {
+  [[nodiscard]] bool is_hopeless(const AssetCache& cache, ModelId model) const {
     return !has_mesh(model) && cache.keeps_failing(base_of(cache, model));
   }
 
   /// The room that a model needs. One that is hopeless is retried only in spare room.
-  [[nodiscard]] std::uint64_t price(const AssetCache& cache, Slot model) const {
-    return is_hopeless(cache, model) ? 0 : bases_[model].bytes + bases_[model].fallback_bytes;
+  [[nodiscard]] std::uint64_t price(const AssetCache& cache, ModelId model) const {
+    return is_hopeless(cache, model) ? 0 : bases_[model.index].bytes + bases_[model.index].fallback_bytes;
   }
 
   /// The highest rank since the last `send_ranks` counts.
-  void raise_rank(Slot model, std::uint32_t rank) { bases_[model].rank = greater(bases_[model].rank, rank); }
+  void raise_rank(ModelId model, std::uint32_t rank) {
+    bases_[model.index].rank = greater(bases_[model.index].rank, rank);
+  }
 
   /// Call it before the cache's update.
   void send_ranks(AssetCache& cache) {
-    awaited_.for_each([&](Slot model) {
-      BaseMesh& base = bases_[model];
-      if (base.uses > 0) cache.request_smallest(model, greater(base.rank, lowest_rank));
+    awaited_.for_each([&](ModelId model) {
+      BaseMesh& base = bases_[model.index];
+      if (base.uses > 0) cache.request_smallest(model.index, greater(base.rank, lowest_rank));
       base.rank = 0;
     });
   }
 
   /// Call it after `send_ranks`. Fallbacks may take the room that is `spare`.
   void pin_arrivals(AssetCache& cache, std::uint64_t spare) {
-    awaited_.keep_if([&](Slot model) -> BaseMesh& { return bases_[model]; },
-                     [&](Slot model) { return bases_[model].uses > 0 && !try_to_pin(cache, model, spare); });
+    awaited_.keep_if([&](ModelId model) -> BaseMesh& { return bases_[model.index]; },
+                     [&](ModelId model) { return bases_[model.index].uses > 0 && !try_to_pin(cache, model, spare); });
   }
 
   /// The caller counts the needs and uses that it has added.
@@ -90,7 +91,7 @@ class BaseMeshTable {
     std::uint64_t needed = 0;
     for (Slot model = 0; model < bases_.capacity(); ++model) {
       const BaseMesh& base = bases_[model];
-      if (base.uses == 0 && has_mesh(model)) return Error{ErrorCode::broken_invariant, "an unused pin", model};
+      if (base.uses == 0 && base.pinned != no_level) return Error{ErrorCode::broken_invariant, "an unused pin", model};
       needs -= base.needs;
       uses -= base.uses;
       needed += base.needs > 0 ? base.bytes : 0;
@@ -112,32 +113,33 @@ class BaseMeshTable {
     bool dirty = false;
   };
 
-  static AssetIndex base_of(const AssetCache& cache, Slot model) {
-    return cache.table().models[model].smallest_asset();
+  static AssetIndex base_of(const AssetCache& cache, ModelId model) {
+    return cache.table().models[model.index].smallest_asset();
   }
 
   /// Returns whether the base mesh itself is pinned.
-  bool try_to_pin(AssetCache& cache, Slot slot, std::uint64_t& spare) {
-    const Model& model = cache.table().models[slot];
-    if (has_bit(model.resident & ~model.leaving, model.smallest)) {
-      set_pinned(cache, slot, base_of(cache, slot));
-      cache.request_smallest(slot, 0);
+  bool try_to_pin(AssetCache& cache, ModelId model, std::uint64_t& spare) {
+    const Model& cached = cache.table().models[model.index];
+    if (has_bit(cached.resident & ~cached.leaving, cached.smallest)) {
+      set_pinned(cache, model, base_of(cache, model));
+      cache.request_smallest(model.index, 0);
       return true;
     }
-    const Places fallbacks = model.resident & model.planned;
-    if (fallbacks == 0 || !has_bit(model.failing, model.smallest) || has_mesh(slot)) return false;
+    const Places fallbacks = cached.resident & cached.planned;
+    if (fallbacks == 0 || !has_bit(cached.failing, cached.smallest) || has_mesh(model)) return false;
     const auto coarsest = static_cast<unsigned>(std::bit_width(fallbacks)) - 1;
-    const std::uint64_t extra = cache.table().bytes_at(model, coarsest) + bases_[slot].bytes - price(cache, slot);
+    const std::uint64_t extra =
+        cache.table().bytes_at(cached, coarsest) + bases_[model.index].bytes - price(cache, model);
     if (extra > spare) return false;
     spare -= extra;
-    set_pinned(cache, slot, model.asset_at(coarsest));
+    set_pinned(cache, model, cached.asset_at(coarsest));
     return false;
   }
 
-  void set_pinned(AssetCache& cache, Slot model, AssetIndex index) {
-    BaseMesh& base = bases_[model];
+  void set_pinned(AssetCache& cache, ModelId model, AssetIndex index) {
+    BaseMesh& base = bases_[model.index];
     if (base.pinned != no_level) {
-      const AssetIndex before = cache.table().find(model, base.pinned);
+      const AssetIndex before = cache.table().find(model.index, base.pinned);
       cache.unpin(before);
       pinned_bytes_ -= cache.table()[before].bytes;
       fallback_bytes_ -= base.fallback_bytes;
@@ -148,12 +150,12 @@ class BaseMeshTable {
     const Asset& asset = cache.table()[index];
     cache.pin(index);
     pinned_bytes_ += asset.bytes;
-    if (index != base_of(cache, asset.model)) base.fallback_bytes = asset.bytes;
+    if (index != base_of(cache, model)) base.fallback_bytes = asset.bytes;
     fallback_bytes_ += base.fallback_bytes;
   }
 
   PagedArray<BaseMesh> bases_;
-  DirtyList<> awaited_;
+  DirtyList<ModelId> awaited_;
   std::uint64_t needed_bytes_ = 0;
   std::uint64_t pinned_bytes_ = 0;
   std::uint64_t fallback_bytes_ = 0;

@@ -51,11 +51,11 @@ class FamilyPlan {
       for (Slot slot = group.first; slot != none; slot = tree_[slot].next) {
         const LoadCandidate& candidate = candidates_[slot];
         tree_[slot].is_admitted = fits;
-        const bool will_come = fits && !(candidate.has_model() && bases_.is_hopeless(cache, candidate.model.index));
+        const bool will_come = fits && !(candidate.has_model() && bases_.is_hopeless(cache, candidate.model));
         queue_children(nodes, slot, group.has_ready_ancestor, will_come);
       }
     }
-    for (const Slot model : bill_) paid_[model] = 0;
+    for (const ModelId model : bill_) paid_[model.index] = 0;
     bill_.clear();
   }
 
@@ -166,9 +166,9 @@ class FamilyPlan {
     const std::size_t first_item = bill_.size();
     std::uint64_t total = 0;
     for (Slot slot = group.first; slot != none; slot = tree_[slot].next) {
-      const Slot model = candidates_[slot].model.index;
-      if (!candidates_[slot].has_model() || paid_[model] != 0) continue;
-      paid_[model] = 1;
+      const ModelId model = candidates_[slot].model;
+      if (!candidates_[slot].has_model() || paid_[model.index] != 0) continue;
+      paid_[model.index] = 1;
       bill_.push_back(model);
       total += bases_.price(cache, model);
     }
@@ -179,7 +179,7 @@ class FamilyPlan {
       spent_ += total;
       return true;
     }
-    for (const Slot model : std::span(bill_).subspan(first_item)) paid_[model] = 0;
+    for (const ModelId model : std::span(bill_).subspan(first_item)) paid_[model.index] = 0;
     bill_.truncate(first_item);
     return false;
   }
@@ -207,7 +207,7 @@ class FamilyPlan {
   const BaseMeshTable& bases_;
   Array<PlanNode> tree_;      ///< By candidate.
   Array<std::uint8_t> paid_;  ///< By model.
-  Array<Slot> bill_;          ///< The models that are paid for.
+  Array<ModelId> bill_;       ///< The models that are paid for.
   Array<Group> queue_;
   std::uint64_t room_ = 0;
   std::uint64_t spent_ = 0;

@@ -44,13 +44,12 @@ void rank_loads(const auto& nodes, CandidateTable& candidates, const DirtyList<>
   const auto for_each_without_mesh = [&](const auto& visit) {
     waiting.for_each([&](Slot slot) {
       LoadCandidate& candidate = candidates[slot];
-      if (candidate.is_waiting() && !candidate.lingers && !bases.has_mesh(candidate.model.index)) visit(candidate);
+      if (candidate.is_waiting() && !candidate.lingers && !bases.has_mesh(candidate.model)) visit(candidate);
     });
   };
   waiting.for_each([&](Slot slot) { candidates[slot].rank = 0; });
   for_each_without_mesh([&](LoadCandidate& candidate) { rank_with_ancestors(nodes, candidates, candidate); });
-  for_each_without_mesh(
-      [&](const LoadCandidate& candidate) { bases.raise_rank(candidate.model.index, candidate.rank); });
+  for_each_without_mesh([&](const LoadCandidate& candidate) { bases.raise_rank(candidate.model, candidate.rank); });
 }
 
 }  // namespace lodkit::detail
