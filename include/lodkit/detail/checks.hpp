@@ -43,6 +43,11 @@ constexpr Result<> check_proportion(float value, const char* field, std::size_t 
   return check_step(value, field, position);
 }
 
+/// Infinity passes, and means at once.
+constexpr Result<> check_speed(float speed, const char* field) {
+  return bits(speed) == infinity_bits ? Result<>() : check_finite_positive(speed, field);
+}
+
 constexpr Result<> check_hysteresis(float value) {
   if (!is_nan(value) && value >= 1) return Error{ErrorCode::not_below_one, "hysteresis"};
   return check_not_negative(value, "hysteresis");

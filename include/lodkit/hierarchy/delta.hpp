@@ -8,9 +8,9 @@ namespace lodkit::detail {
 
 /// The library's own way into the hierarchies, EntityRange and WorldFader.
 struct WorldAccess {
-  static auto& hierarchy(auto& world) { return world.state_->hierarchy; }
-  static const auto& rules(const auto& world) { return world.state_->rules; }
-  static auto frame(const auto& world) { return world.state_->frame; }
+  static auto& hierarchy(auto& world) { return world.engine_->hierarchy; }
+  static const auto& rules(const auto& world) { return world.engine_->rules; }
+  static auto frame(const auto& world) { return world.engine_->frame; }
   static auto& engine(auto& tree) { return tree.engine(); }
   static auto subsets(const auto& range) { return range.subsets_; }
   static const auto& fades(const auto& fader) { return fader.engine_->fades; }

@@ -3,7 +3,6 @@
 #include "../core/cube.hpp"
 #include "../core/level.hpp"
 #include "../hierarchy/delta.hpp"
-#include "../world/placement.hpp"
 
 namespace lodkit {
 

@@ -74,14 +74,10 @@ class CellTree {
   /// Up to `limit` of the cells that are wanted and still `missing`, coarsest first and then nearest.
   /// The list lasts until the next call of this.
   std::span<const Request> requests(std::size_t limit = ~std::size_t{0}) & {
-    const auto& pool = engine_->pool;
-    engine_->requests.offer_waiting(
-        pool.deltas,
-        [&](detail::NodeRef ref) { return pool.is_alive(ref.node) && pool.mesh(ref.node) == Mesh::missing; },
-        [&](detail::NodeRef ref) {
-          return detail::LoadOrder{pool.quad_of(ref.node).depth, engine_->distance(ref.node)};
-        });
-    return engine_->requests.take(limit, [&](detail::NodeRef ref, float distance) {
+    State& state = *engine_;
+    const auto& pool = state.pool;
+    pool.for_each_missing([&](detail::Slot node) { pool.offer(state.requests, node, state.distance(node)); });
+    return state.requests.take(limit, [&](detail::NodeRef ref, float distance) {
       return Request{pool.entity(ref.node), distance, pool.serial(ref.node)};
     });
   }

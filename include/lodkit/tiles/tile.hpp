@@ -3,7 +3,7 @@
 #include "../core/level.hpp"
 #include "../core/vector.hpp"
 #include "../core/view.hpp"
-#include "../world/placement.hpp"
+#include "../hierarchy/entity.hpp"
 
 namespace lodkit {
 

@@ -116,19 +116,18 @@ class TileTree {
   /// Up to `limit` of the meshes that the last update wanted and that are still `missing`, coarsest first and then
   /// nearest. The list lasts until the next call of this.
   std::span<const Request> requests(std::size_t limit = ~std::size_t{0}) & {
-    engine_->requests.offer_waiting(
-        pool().deltas, [&](NodeRef ref) { return pool().is_alive(ref.node) && pool().mesh(ref.node) == Mesh::missing; },
-        [&](NodeRef ref) { return order_of(ref.node); });
-    return take(engine_->requests, limit);
+    State& state = *engine_;
+    state.pool.for_each_missing([&](Slot node) { state.pool.offer(state.requests, node, state.distance(node)); });
+    return take(state.requests, limit);
   }
 
   /// The same for the tiles that would refine, and whose children are still `missing`.
   std::span<const Request> child_requests(std::size_t limit = ~std::size_t{0}) & {
-    for (const Slot node : engine_->walk.asking) {
-      const bool asks = (engine_->extras[node / detail::quad_size].asks >> detail::lane_of(node) & 1) != 0;
-      if (asks && pool().is_alive(node)) engine_->child_requests.offer(order_of(node), pool().serial(node), {0, node});
+    State& state = *engine_;
+    for (const Slot node : state.walk.awaiting_children) {
+      if (state.misses_children(node)) state.pool.offer(state.child_requests, node, state.distance(node));
     }
-    return take(engine_->child_requests, limit);
+    return take(state.child_requests, limit);
   }
 
   /// The highest tiles whose children came late, and have not been needed for more than `updates` updates. It takes
@@ -140,7 +139,7 @@ class TileTree {
   [[nodiscard]] const TileOptions& options() const& { return options_; }
 
   [[nodiscard]] bool is_shown(TileId id) const { return contains(id) && pool().is_shown(engine_->find(id)); }
-  /// Shown, due to be, or kept as cover. The engine should not evict it.
+  /// Shown, due to be, or kept as a fallback. The engine should not evict it.
   [[nodiscard]] bool is_wanted(TileId id) const { return contains(id) && pool().is_wanted(engine_->find(id)); }
 
   [[nodiscard]] std::optional<Entity> entity(TileId id) const {
@@ -156,7 +155,6 @@ class TileTree {
  private:
   friend detail::WorldAccess;
 
-  using NodeRef = detail::NodeRef;
   using Slot = detail::Slot;
   using Engine = detail::TileEngine<Scalar, Entity>;
 
@@ -211,13 +209,10 @@ class TileTree {
     return node != detail::none;
   }
 
-  [[nodiscard]] detail::LoadOrder order_of(Slot node) const {
-    return {pool().quad_of(node).depth, engine_->distance(node)};
-  }
-
   std::span<const Request> take(detail::RequestList<Request>& list, std::size_t limit) {
-    return list.take(limit, [&](NodeRef ref, float distance) {
-      return Request{pool().entity(ref.node), pool().id(ref.node), distance};
+    const auto& nodes = pool();
+    return list.take(limit, [&](detail::NodeRef ref, float distance) {
+      return Request{nodes.entity(ref.node), nodes.id(ref.node), distance};
     });
   }
 

@@ -2,9 +2,8 @@
 
 #include "../detail/checks.hpp"
 #include "../detail/containers/owned.hpp"
-#include "../detail/world/cut_update.hpp"
 #include "../detail/world/hierarchy_audit.hpp"
-#include "../hierarchy/delta.hpp"
+#include "../detail/world/world_engine.hpp"
 #include "placement.hpp"
 
 namespace lodkit {
@@ -52,7 +51,7 @@ class World {
   template <class Records = std::initializer_list<Placement<V, Entity>>, class Projection = Identity>
   Result<> add_map(const MapHeader& header, const Records& records, const Projection& projection = {}) {
     if (contains(header.id)) return Error{ErrorCode::duplicate, "id"}.in_map(header.id);
-    if (tree().would_form_cycle(header)) return Error{ErrorCode::leads_back, "parent"}.in_map(header.id);
+    if (maps().tree().would_form_cycle(header)) return Error{ErrorCode::leads_back, "parent"}.in_map(header.id);
     const auto read = [&](std::size_t i) -> decltype(auto) {
       const auto record = std::begin(records) + static_cast<std::ptrdiff_t>(i);
       if constexpr (std::is_lvalue_reference_v<decltype(*record)>) {
@@ -62,13 +61,11 @@ class World {
         return detail::Projected<decltype(record), Projection>(detail::project(projection, *record));
       }
     };
-    detail::StoredMap<Scalar, Entity> map(state_->hierarchy.maps.allocator());
-    const detail::Slot slot = state_->hierarchy.maps.next_slot();
-    const Result<> filled = map.fill(std::size(records), read, slot, options_);
+    detail::StoredMap<Scalar, Entity> map(maps().allocator());
+    const Result<> filled = map.fill(std::size(records), read, maps().next_slot(), header.id, next_serial_, options_);
     if (!filled) return filled.error().in_map(header.id);
-    map.make_blocks(slot, header.id, next_serial_);
     next_serial_ += std::size(records);
-    state_->hierarchy.add_map(header, std::move(map));
+    engine_->hierarchy.add_map(header, std::move(map));
     return {};
   }
 
@@ -76,48 +73,51 @@ class World {
   /// whose parents were in it are roots meanwhile.
   bool remove_map(std::uint64_t id) {
     if (!contains(id)) return false;
-    state_->hierarchy.remove_map(tree().find(id));
+    engine_->hierarchy.remove_map(maps().tree().find(id));
     return true;
   }
 
   /// Removes every map.
   void clear() {
-    for (detail::Slot slot = state_->hierarchy.maps.end(); slot-- > 0;) {
-      if (state_->hierarchy.maps.is_present(slot)) state_->hierarchy.remove_map(slot);
+    for (detail::Slot slot = maps().end(); slot-- > 0;) {
+      if (maps().is_present(slot)) engine_->hierarchy.remove_map(slot);
     }
   }
 
   /// Gives back the working memory that removed maps needed. It ends the last update's ranges and requests, and the
   /// next update tests every root again.
   void shrink_to_fit() {
-    state_->hierarchy.shrink_to_fit();
-    state_->requests.shrink_to_fit();
+    engine_->shrink_to_fit();
+    engine_->requests.shrink_to_fit();
   }
 
   /// Less important entities are not shown, which changes nothing for their relatives. A change is applied as the cut
   /// comes to each family, and at once below meshes that are not ready.
   void set_priority_cap(Priority cap) {
     if (!LODKIT_EXPECT(cap <= Priority::optional_low, "no such priority")) return;
-    state_->hierarchy.set_filter({cap, state_->hierarchy.filter().too_fine_levels});
+    engine_->hierarchy.set_filter({cap, engine_->hierarchy.filter.current().too_fine_levels});
   }
 
   /// Finer entities are not shown, and a parent of any stays instead of giving way. It costs as a new cap does.
   void set_finest_level(WorldLevel level) {
     if (!LODKIT_EXPECT(level <= WorldLevel::slod4, "no such level")) return;
-    state_->hierarchy.set_filter(
-        {state_->hierarchy.filter().priority_cap, detail::NodeFilter::levels_finer_than(level)});
+    engine_->hierarchy.set_filter(
+        {engine_->hierarchy.filter.current().priority_cap, detail::NodeFilter::levels_finer_than(level)});
   }
 
   /// A disabled entity is not shown, which changes nothing for its relatives.
   bool set_enabled(PlacementId id, bool enabled) {
-    return edit_node(id, [&](detail::Node& node) { node.disabled = !enabled; });
+    const detail::NodeRef ref = maps().find(id);
+    if (ref.map == detail::none) return false;
+    engine_->hierarchy.filter.edit_node(ref, [&](detail::Node& node) { node.disabled = !enabled; });
+    return true;
   }
 
   /// A ready parent stays until its children can cover it, and ready descendants stand in for one that is not ready.
   bool set_mesh(PlacementId id, Mesh mesh) {
     if (!LODKIT_EXPECT(mesh <= Mesh::empty, "no such mesh state")) return false;
-    const detail::NodeRef ref = state_->hierarchy.maps.find(id);
-    if (ref.map != detail::none) state_->hierarchy.set_mesh(ref, mesh);
+    const detail::NodeRef ref = maps().find(id);
+    if (ref.map != detail::none) engine_->hierarchy.set_mesh(ref, mesh);
     return ref.map != detail::none;
   }
 
@@ -126,7 +126,7 @@ class World {
   void shift_origin(const Origin& origin) {
     const Point<Scalar> offset = origin;
     if (LODKIT_EXPECT(detail::is_finite(offset), "the new origin is not finite"))
-      state_->hierarchy.shift_origin(offset);
+      engine_->hierarchy.shift_origin(offset);
   }
 
   /// Only the eyes and details of the views count. Any other call is allowed while reading the delta. An invalid view
@@ -134,121 +134,85 @@ class World {
   template <Views T>
   Delta update(const T& views, const RunOptions& options = {}) & {
     const auto list = detail::span_for<Scalar>(views);
-    state_->counters = {};
+    engine_->counters = {};
     if (!detail::expect_valid(list)) return {};
     decide(list, options);
     return commit(options);
   }
 
   /// Everything shown as of the last update.
-  [[nodiscard]] EntityRange<Entity> visible() const& { return state_->hierarchy.deltas.visible().range(); }
+  [[nodiscard]] EntityRange<Entity> visible() const& { return engine_->hierarchy.deltas.visible().range(); }
   void visible() const&& = delete;
 
   /// Up to `limit` of the meshes that the last update wanted and that are still `missing`, nearest first. It takes time
   /// in proportion to all that are awaited. The list lasts until the next call of this.
   std::span<const Request> requests(std::size_t limit = ~std::size_t{0}) & {
-    State& state = *state_;
-    const auto& maps = state.hierarchy.maps;
-    const auto is_missing = [&](detail::NodeRef ref) {
+    State& engine = *engine_;
+    const auto& maps = engine.hierarchy.maps;
+    engine.hierarchy.deltas.for_each_waiting([&](detail::NodeRef ref) {
       const detail::Node& node = maps.node(ref);
-      return !maps[ref.map].removed && node.mesh == Mesh::missing &&
-             state.hierarchy.filter().presence_of(node) == detail::Presence::waiting;
-    };
-    state.requests.offer_waiting(state.hierarchy.deltas, is_missing, [&](detail::NodeRef ref) {
-      return detail::LoadOrder{0, state.rules.reading(maps.sphere(ref).center)};
+      if (maps[ref.map].removed || node.mesh != Mesh::missing) return;
+      if (engine.hierarchy.filter.current().presence_of(node) != detail::Presence::waiting) return;
+      const std::uint64_t serial = maps.block(ref).serial_at(ref.node % detail::nodes_a_block);
+      engine.requests.offer({0, engine.rules.reading(maps.sphere(ref).center)}, serial, ref);
     });
-    return state.requests.take(limit, [&](detail::NodeRef ref, float distance) {
+    return engine.requests.take(limit, [&](detail::NodeRef ref, float distance) {
       return Request{maps[ref.map].entities[ref.node], maps.block(ref).id_at(ref.node % detail::nodes_a_block),
                      distance};
     });
   }
 
-  [[nodiscard]] bool contains(std::uint64_t map) const { return tree().find(map) != detail::none; }
+  [[nodiscard]] bool contains(std::uint64_t map) const { return maps().tree().find(map) != detail::none; }
   /// Placements in all maps.
-  [[nodiscard]] std::size_t size() const { return state_->hierarchy.node_count(); }
+  [[nodiscard]] std::size_t size() const { return maps().node_count(); }
 
   [[nodiscard]] bool is_shown(PlacementId id) const { return has_bit(id, &detail::NodeBlock<Entity>::shown); }
   /// Shown, or due to be once it and its siblings are ready. The engine should not evict it.
   [[nodiscard]] bool is_wanted(PlacementId id) const { return has_bit(id, &detail::NodeBlock<Entity>::wanted); }
 
   [[nodiscard]] std::optional<Entity> entity(PlacementId id) const {
-    const detail::NodeRef ref = state_->hierarchy.maps.find(id);
+    const detail::NodeRef ref = maps().find(id);
     if (ref.map == detail::none) return std::nullopt;
-    return state_->hierarchy.maps[ref.map].entities[ref.node];
+    return maps()[ref.map].entities[ref.node];
   }
 
   [[nodiscard]] std::optional<ContentFlags> content_flags(std::uint64_t map) const {
-    const detail::Slot slot = tree().find(map);
+    const detail::Slot slot = maps().tree().find(map);
     if (slot == detail::none) return std::nullopt;
-    return ContentFlags{tree().header(slot).content_flags, state_->hierarchy.maps[slot].calculated_content};
+    return ContentFlags{maps().tree().header(slot).content_flags, maps()[slot].calculated_content};
   }
 
-  [[nodiscard]] Counters counters() const { return state_->counters.with_bytes(state_.bytes()); }
+  [[nodiscard]] Counters counters() const { return engine_->counters.with_bytes(engine_.bytes()); }
 
   /// Works out the world's own records afresh, in one pass over it, and names the first that differs. No sequence of
   /// calls should make it fail, so it is for tests and for hunting damage to memory. MapValidator checks the maps.
-  [[nodiscard]] Result<> validate() const { return detail::HierarchyAudit<Scalar, Entity>(state_->hierarchy).run(); }
+  [[nodiscard]] Result<> validate() const { return detail::HierarchyAudit<Scalar, Entity>(engine_->hierarchy).run(); }
 
  private:
   friend detail::WorldAccess;
   friend detail::WorldNodes<V, Entity>;
 
-  struct State {
-    explicit State(Allocator allocator) : hierarchy(allocator), rules(allocator), requests(allocator) {}
+  struct State : detail::WorldEngine<Scalar, Entity> {
+    explicit State(Allocator allocator) : detail::WorldEngine<Scalar, Entity>(allocator), requests(allocator) {}
 
-    detail::Hierarchy<Scalar, Entity> hierarchy;
-    detail::DistanceRules<Scalar> rules;
     detail::RequestList<Request> requests;
-    std::uint64_t frame = 0;  ///< Counts the updates that had work to do.
-    Counters counters;
   };
 
-  World(const WorldOptions& options, Allocator allocator) : options_(options), state_(allocator) {}
+  World(const WorldOptions& options, Allocator allocator) : options_(options), engine_(allocator) {}
 
-  /// An update's first step. The views are valid.
-  template <class Given>
-  void decide(std::span<const View<Given>> views, const RunOptions& options) {
-    state_->counters = {};
-    state_->hierarchy.begin_update();
-    const auto change = state_->rules.set_views(views, options_.hysteresis);
-    if (change.outdates_outside) {
-      state_->hierarchy.parent_triggers.disturb_if(
-          [&](detail::NodeRef ref) { return state_->hierarchy.maps.family(ref).side != detail::Side::inside; });
-    }
-    if (change.any || state_->hierarchy.has_changes()) update_cut(options);
-  }
+  void decide(const auto& views, const RunOptions& options) { engine_->decide(views, options_.hysteresis, options); }
+  Delta commit(const RunOptions& options) { return engine_->commit(options); }
 
-  /// Its last step. Meshes may have become ready or not since `decide`.
-  Delta commit(const RunOptions& options) {
-    if (!state_->hierarchy.dirty_nodes.empty()) update_cut(options);
-    state_->hierarchy.deltas.commit();
-    const Delta delta = state_->hierarchy.deltas.delta();
-    state_->counters.changes = delta.hidden.size() + delta.shown.size();
-    return delta;
-  }
-
-  void update_cut(const RunOptions& options) {
-    ++state_->frame;
-    detail::CutUpdate<Scalar, Entity>{state_->hierarchy, state_->rules, options, state_->frame, state_->counters}.run();
-  }
-
-  [[nodiscard]] const detail::MapTree& tree() const { return state_->hierarchy.maps.tree(); }
-
-  bool edit_node(PlacementId id, const auto& edit) {
-    const detail::NodeRef ref = state_->hierarchy.maps.find(id);
-    if (ref.map == detail::none) return false;
-    state_->hierarchy.edit_node(ref, edit);
-    return true;
-  }
+  [[nodiscard]] const detail::MapTable<Scalar, Entity>& maps() const { return engine_->hierarchy.maps; }
 
   [[nodiscard]] bool has_bit(PlacementId id, std::uint64_t detail::NodeBlock<Entity>::*mask) const {
-    const detail::NodeRef ref = state_->hierarchy.maps.find(id);
-    return ref.map != detail::none && (state_->hierarchy.maps.block(ref).*mask & detail::node_bit(ref.node)) != 0;
+    const detail::NodeRef ref = maps().find(id);
+    return ref.map != detail::none && (maps().block(ref).*mask & detail::node_bit(ref.node)) != 0;
   }
 
   WorldOptions options_;
   std::uint64_t next_serial_ = 0;
-  detail::Owned<State> state_;
+  detail::Owned<State> engine_;
 };
 
 }  // namespace lodkit

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "../core/counters.hpp"
+#include "../detail/checks.hpp"
 #include "../detail/containers/owned.hpp"
-#include "../detail/effects/falloff.hpp"
 #include "../detail/hierarchy/fade_tree.hpp"
 #include "../effects/fade.hpp"
 #include "../hierarchy/delta.hpp"

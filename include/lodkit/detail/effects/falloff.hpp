@@ -51,9 +51,4 @@ constexpr void default_by_proportion(Unit unit, float& value, float distance_def
   if (unit == Unit::proportion && value == distance_default) value = proportion_default;
 }
 
-/// Infinity passes, and means at once.
-constexpr Result<> check_speed(float speed, const char* field) {
-  return bits(speed) == infinity_bits ? Result<>() : check_finite_positive(speed, field);
-}
-
 }  // namespace lodkit::detail

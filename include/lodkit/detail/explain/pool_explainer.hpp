@@ -17,7 +17,7 @@ struct NodeFacts {
 /// Why a node of a NodePool is shown or not. `facts_of(Slot)` gives NodeFacts.
 Explanation explain_in_pool(const auto& pool, Slot self, const auto& facts_of) {
   const auto gives_way = [&](Slot node) { return pool.has(node, &QuadLinks::gives_way); };
-  const auto covers = [&](Slot node) { return pool.is_shown(node) && !pool.has(node, &QuadLinks::adds); };
+  const auto replaces_children = [&](Slot node) { return pool.is_shown(node) && !pool.has(node, &QuadLinks::adds); };
   const bool is_reached = pool.has(self, &QuadLinks::in_cut) || gives_way(self);
   const bool is_wanted = is_reached && (!gives_way(self) || pool.has(self, &QuadLinks::adds));
   const NodeFacts own = facts_of(self);
@@ -34,7 +34,7 @@ Explanation explain_in_pool(const auto& pool, Slot self, const auto& facts_of) {
     const NodeFacts facts = facts_of(node);
     if (facts.may_give_way) why.eye_travel = lesser(why.eye_travel, magnitude(facts.distance - facts.reach));
     is_culled = is_culled || facts.is_culled;
-    has_shown_ancestor = has_shown_ancestor || (node != self && covers(node));
+    has_shown_ancestor = has_shown_ancestor || (node != self && replaces_children(node));
   }
 
   const Presence presence = presence_of(pool.mesh(self));
@@ -59,9 +59,9 @@ Explanation explain_tile(const TileEngine<S, Entity>& engine, TileId id) {
   return explain_in_pool(pool, self, [&](Slot node) {
     using Quad = TileQuad<S>;
     const Quad& quad = pool.quad_of(node);
-    const auto reading = engine.sight.nearest_reading(quad, engine.axes_of(node / quad_size, quad), lane_of(node));
+    const auto reading = engine.nearest_reading(node);
     float stretch[quad_size];
-    TileSight<S>::find_stretch(quad, engine.options.hysteresis, stretch);
+    TileCameras<S>::find_stretch(quad, engine.options.hysteresis, stretch);
     const bool lacks_children = pool.has(node, &Quad::lacks_children);
     return NodeFacts{reading.distance, reading.reach * stretch[lane_of(node)],
                      lacks_children || pool.has(node, &QuadLinks::has_children),

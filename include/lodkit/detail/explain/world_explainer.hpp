@@ -103,8 +103,8 @@ class WorldExplainer {
     if (shown && children.too_fine > 0) return Reason::finest_level;
     if (shown) return held ? Reason::hysteresis : Reason::thresholds;
     if (own.disabled) return Reason::disabled;
-    if (WorldAccess::hierarchy(world_).filter().is_capped(own)) return Reason::priority_cap;
-    if (WorldAccess::hierarchy(world_).filter().is_too_fine(own)) return Reason::finest_level;
+    if (WorldAccess::hierarchy(world_).filter.current().is_capped(own)) return Reason::priority_cap;
+    if (WorldAccess::hierarchy(world_).filter.current().is_too_fine(own)) return Reason::finest_level;
     if (own.mesh == Mesh::empty) return Reason::empty;
     if (held && (!in_range || blocked || side_of(self) == Side::inside)) return Reason::hysteresis;
     if (!in_range) return Reason::out_of_range;

@@ -131,6 +131,12 @@ class DeltaBuilder {
     dirty_.for_each([&](const Block* block) { visit(*block, block->touched); });
   }
 
+  /// Calls `visit(NodeRef)` for each node that the last update wanted, and that was not ready.
+  void for_each_waiting(const auto& visit) const {
+    for (const auto& [block, bits] : waiting_.subsets) block->for_each_node(bits, visit);
+  }
+
+  /// False only if no node waits for a mesh, and none that has changed could.
   [[nodiscard]] bool may_wait() const {
     std::uint64_t unready = 0;
     for_each_touched(
@@ -217,18 +223,6 @@ class RequestList {
   /// `serial` breaks ties, so that the order is the same on every platform.
   void offer(LoadOrder order, std::uint64_t serial, NodeRef ref) {
     candidates_.push_back({order.depth, order.distance, serial, ref});
-  }
-
-  /// Offers each mesh that is wanted and missing. `order_of(NodeRef)` is asked about those that
-  /// `is_missing(NodeRef)`.
-  template <class Entity>
-  void offer_waiting(const DeltaBuilder<Entity>& deltas, const auto& is_missing, const auto& order_of) {
-    for (const auto& [block, bits] : deltas.waiting().subsets) {
-      for (const unsigned bit : SetBits{bits}) {
-        const NodeRef ref{block->first.map, block->first.node + bit};
-        if (is_missing(ref)) offer(order_of(ref), block->serial_at(bit), ref);
-      }
-    }
   }
 
   /// The first of those offered since the last call. `request_for(NodeRef, float distance)` makes each.

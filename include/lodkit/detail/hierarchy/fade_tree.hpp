@@ -8,11 +8,11 @@
 #include "id_table.hpp"
 #include "node.hpp"
 
-// The *cover* at an entity is the sum of its opacity and its ancestors'. It is the cover that fades, always at one
-// speed: towards 1 if the entity or an ancestor is shown, and otherwise towards 0. An opacity is the cover at the
-// entity less the cover at its parent, so from a root down to any spot the opacities add up to the cover there.
+// The *total* at an entity is the sum of its opacity and its ancestors'. It is the total that fades, always at one
+// speed: towards 1 if the entity or an ancestor is shown, and otherwise towards 0. An opacity is the total at the
+// entity less the total at its parent, so from a root down to any spot the opacities add up to the total there.
 //
-//                     shown     cover      opacity
+//                     shown     total      opacity
 //     district        no        0.3 -> 0   0.3
 //       block         no        0.7 -> 0   0.4      It was still fading in when it handed over.
 //         house       yes       1.0 -> 1   0.3
@@ -31,11 +31,11 @@ class FadeTree {
         place_fades_(allocator),
         fades_(allocator),
         slots_(allocator),
-        path_(allocator) {}
+        path_(allocator) {
+    make_fade();
+  }
 
-  /// Call it before anything is started or advanced in an update.
   void begin_update() {
-    if (fades_.empty()) make_fade();
     ++update_;
     fades_[nothing].stepped_on = update_;
     newest_shared_ = nothing;
@@ -170,10 +170,10 @@ class FadeTree {
 
   struct Fade {
     double opacity = 0;
-    double cover_before = 0;  ///< This update's step.
-    double cover = 0;
+    double total_before = 0;  ///< Before this update's step.
+    double total = 0;
     float target = 0;        ///< 1 if it is shown.
-    float cover_target = 0;  ///< 1 if it or an ancestor is shown.
+    float total_target = 0;  ///< 1 if it or an ancestor is shown.
     Slot above = nothing;
     std::uint32_t users = 0;  ///< Fading entities, and the fades just below.
     std::uint64_t stepped_on = 0;
@@ -247,13 +247,13 @@ class FadeTree {
 
   LODKIT_INLINE void step(Slot slot, double travel) {
     // What is shown has no shown ancestor, so a map between the two has been removed.
-    if (fades_[slot].target == 1 && fades_[fades_[slot].above].cover_target == 1) set_above(slot, nothing);
+    if (fades_[slot].target == 1 && fades_[fades_[slot].above].total_target == 1) set_above(slot, nothing);
     Fade& fade = fades_[slot];
     const Fade& above = fades_[fade.above];
-    fade.cover_before = lesser(above.cover_before + fade.opacity, 1.0);
-    fade.cover_target = greater(above.cover_target, fade.target);
-    fade.cover = fade_toward(fade.cover_before, fade.cover_target, travel);
-    fade.opacity = clamped(fade.cover - above.cover, 0.0, 1.0);
+    fade.total_before = lesser(above.total_before + fade.opacity, 1.0);
+    fade.total_target = greater(above.total_target, fade.target);
+    fade.total = fade_toward(fade.total_before, fade.total_target, travel);
+    fade.opacity = clamped(fade.total - above.total, 0.0, 1.0);
     fade.stepped_on = update_;
   }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "../../core/vector.hpp"
 #include "../../hierarchy/entity.hpp"
 #include "../containers/array.hpp"
 #include "../containers/linked_list.hpp"
@@ -34,7 +33,7 @@ constexpr bool is_covered(Presence presence, bool children_cover) {
 }
 
 /// Some parents, with a bit for each in every member.
-struct Parents {
+struct ParentMasks {
   unsigned showable;
   unsigned blank;
   unsigned give_way;  ///< By distance, or by error on screen.
@@ -58,13 +57,6 @@ inline constexpr std::uint32_t nodes_a_block = 64;  ///< See NodeBlock.
 
 /// Which side of its distance the eye was on.
 enum class Side : std::uint8_t { undecided, outside, inside };
-
-/// A position and a LOD distance. `view.detail` multiplies the radius.
-template <class S>
-struct LodSphere {
-  Point<S> center;
-  float radius = 0;
-};
 
 struct Node {
   float child_distance;
@@ -115,48 +107,6 @@ struct SiblingGroup {
   void forget_parent() {
     parent = {};
     parent_group = nullptr;
-  }
-};
-
-/// Counts over a node's attached children.
-struct ChildCounts {
-  std::uint32_t attached = 0;
-  std::uint32_t uncovered = 0;  ///< Would leave a hole that their parent should fill.
-  std::uint32_t showable = 0;   ///< Are showable, or have a descendant that is.
-  std::uint32_t too_fine = 0;
-
-  bool operator==(const ChildCounts&) const = default;
-
-  /// Counts wrap, so the order of a removal and an addition does not matter.
-  void replace(const ChildCounts& before, const ChildCounts& after) {
-    attached += after.attached - before.attached;
-    uncovered += after.uncovered - before.uncovered;
-    showable += after.showable - before.showable;
-    too_fine += after.too_fine - before.too_fine;
-  }
-  void add(const ChildCounts& more) { replace({}, more); }
-  void subtract(const ChildCounts& fewer) { replace(fewer, {}); }
-};
-
-/// What only a parent needs. A node gains it with its first child.
-struct Family {
-  SiblingGroup* groups = nullptr;           ///< Its children, newest first.
-  const SiblingGroup* own_group = nullptr;  ///< The group of the parent itself.
-  ChildCounts children{};
-  std::uint32_t declared_children = 0;
-  float spread = 0;                  ///< No child lies farther from the parent.
-  float largest_radius = 0;          ///< No child has a longer distance.
-  Traversal traversal{};             ///< What it last handed down.
-  std::uint64_t filter_version = 0;  ///< That its children last had applied.
-  std::uint64_t decided_on = 0;      ///< The last frame on which `side` was set.
-  Slot trigger = none;               ///< It has one while it is reached and able to give way.
-  Side side = Side::undecided;
-  Side last_side = Side::undecided;  ///< From before the frame `decided_on`.
-  bool trigger_is_stale = false;     ///< The distances must be tested again.
-  bool stays = false;                ///< A scene cannot afford to draw its children.
-
-  [[nodiscard]] LODKIT_INLINE bool has_all_children() const {
-    return children.attached > 0 && children.attached >= declared_children;
   }
 };
 

@@ -32,7 +32,7 @@ struct QuadLinks {
 
   // As the last update, or this one, has decided.
   QuadMask to_show = 0;
-  QuadMask in_cut = 0;  ///< Or above it, or kept as cover: all that is wanted but for being shown.
+  QuadMask in_cut = 0;  ///< Or above it, or kept as a fallback: all that is wanted but for being shown.
   QuadMask gives_way = 0;
   std::uint16_t depth = 0;  ///< See LoadOrder.
 };
@@ -85,11 +85,29 @@ class NodePool {
   }
   [[nodiscard]] Mesh mesh(Slot node) const { return record_of(node).mesh[lane_of(node)]; }
 
+  /// Any one of a node's children, or with `none` of the roots. `none` if there is none.
+  [[nodiscard]] Slot any_child(Slot node) const {
+    const Slot quad = children(node);
+    return quad == none ? none : quad * quad_size + static_cast<Slot>(std::countr_zero(quads[quad].alive));
+  }
+
   /// Calls `visit(Slot)` for each child.
   LODKIT_INLINE void for_each_child(Slot node, const auto& visit) const {
     for (Slot quad = children(node); quad != none; quad = quads[quad].next) {
       for (const unsigned lane : SetBits{quads[quad].alive}) visit(quad * quad_size + lane);
     }
+  }
+
+  /// Calls `visit(Slot)` for each node that the last update wanted, and whose mesh is still `missing`.
+  void for_each_missing(const auto& visit) const {
+    deltas.for_each_waiting([&](NodeRef ref) {
+      if (is_alive(ref.node) && mesh(ref.node) == Mesh::missing) visit(ref.node);
+    });
+  }
+
+  /// `requests` is a RequestList.
+  void offer(auto& requests, Slot node, float distance) const {
+    requests.offer({quad_of(node).depth, distance}, serial(node), {0, node});
   }
 
   /// `own_id` is for a `Quad` that `has_own_ids`. Serials rise, and are never 0.
@@ -171,6 +189,7 @@ class NodePool {
       const Lingering entry = lingering_.items()[count];
       for (Slot node = entry.quad * quad_size; node < (entry.quad + 1) * quad_size && node < end(); ++node) {
         NodeBlock<Entity>& block = block_of(node).masks;
+        // Has it been wanted again since this entry was made?
         if ((block.lingering & node_bit(node)) == 0 || record_of(node).unwanted_since[lane_of(node)] != entry.since)
           continue;
         block.lingering &= ~node_bit(node);

@@ -1,20 +1,16 @@
 #pragma once
 
-#include "../../core/counters.hpp"
 #include "../../frustum.hpp"
-#include "../../tiles/cell.hpp"
-#include "cell_cover.hpp"
+#include "balanced_cells.hpp"
 
 namespace lodkit::detail {
 
 /// Keeps the cells that the eyes reach: the roots, and the children of each that splits. Each quad is tested again only
 /// when an eye may have crossed one of its limits. Times are readings of the eyes' odometer.
-class CellEngine : public CellCover {
+class CellEngine : public BalancedCells {
  public:
   explicit CellEngine(Allocator allocator)
-      : CellCover(allocator), eyes_(allocator), due_(allocator), work_(allocator), stack_(allocator) {}
-
-  Counters counters;
+      : BalancedCells(allocator), eyes_(allocator), due_(allocator), work_(allocator), stack_(allocator) {}
 
   struct Reading {
     double distance;
@@ -55,8 +51,7 @@ class CellEngine : public CellCover {
 
   /// The next frame adds the roots again.
   void clear() {
-    for (Slot quad = pool.children(none); quad != none; quad = pool.children(none))
-      remove(quad * quad_size + static_cast<Slot>(std::countr_zero(pool.quads[quad].alive)));
+    while (pool.children(none) != none) remove(pool.any_child(none));
     eyes_.clear();
   }
 
@@ -85,17 +80,8 @@ class CellEngine : public CellCover {
         test_quad(quad);
       }
     }
-    counters.decided = decide_queued();
+    decide_queued();
     revision_ += counters.decided > 0 ? 1 : 0;
-  }
-
-  /// Its last step. Meshes may have become ready or not since `decide`.
-  CellDelta commit() {
-    counters.decided += decide_queued();
-    list_restitched();
-    const CellDelta delta{pool.end_update(grid.options.release_updates, [&](Slot node) { remove(node); }), restitched};
-    counters.changes = delta.hidden.size() + delta.shown.size();
-    return delta;
   }
 
  private:
@@ -219,6 +205,7 @@ class CellEngine : public CellCover {
     const unsigned reached = quad.alive & quad.reached;
     for (const unsigned lane : SetBits{reached}) {
       const Cell& cell = pool.entity(index * quad_size + lane);
+      // Which stretch applies? An index finds it with no branch.
       const unsigned is_old = quad.in_cut >> lane & 1;
       const double stretch = stretches[is_old + (is_old & quad.splits >> lane)];
       double excess = far_away;

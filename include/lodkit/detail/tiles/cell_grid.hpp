@@ -96,6 +96,7 @@ class CellGrid {
 
   /// A bit for each Face of a cell that is also one of its parent's.
   [[nodiscard]] LODKIT_INLINE unsigned outer_faces(const Cell& cell) const {
+    // On each axis an even cell has the low face, and an odd one the high face, which is the next bit.
     return ((1U << (cell.cube.x & 1)) | (4U << (cell.cube.y & 1)) | (16U << (cell.cube.z & 1))) & faces();
   }
 

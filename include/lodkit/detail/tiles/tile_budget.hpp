@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../budget/budget_solver.hpp"
-#include "tile_sight.hpp"
+#include "tile_cameras.hpp"
 
 namespace lodkit::detail {
 
@@ -13,18 +13,18 @@ namespace lodkit::detail {
 template <class S, class Entity>
 class TileBudget {
  public:
-  explicit TileBudget(Allocator allocator) : solver_(allocator), wishes_(allocator) {}
+  explicit TileBudget(Allocator allocator) : solver_(allocator), splits_(allocator) {}
 
   /// Sets `denied` for each tile that would refine.
-  void run(TileStore<S, Entity>& store, const TileSight<S>& sight, const TileOptions& options) {
-    list_wishes(store, sight, options.hysteresis);
-    solver_.reserve(wishes_.size());
+  void run(TileStore<S, Entity>& store, const TileCameras<S>& cameras, const TileOptions& options) {
+    list_splits(store, cameras, options.hysteresis);
+    solver_.reserve(splits_.size());
     solve(options.cost_limit);
     for (int solves = 1; solves < most_solves && drop_unreachable(options.cost_limit); ++solves)
       solve(options.cost_limit);
-    for (Slot index = 1; index < wishes_.size(); ++index) {
-      const Wish& wish = wishes_[index];
-      set_bit(store.extras[wish.node / quad_size].denied, lane_of(wish.node), !wish.is_taken);
+    for (Slot index = 1; index < splits_.size(); ++index) {
+      const Split& split = splits_[index];
+      set_bit(store.extras[split.node / quad_size].denied, lane_of(split.node), !split.is_taken);
     }
   }
 
@@ -33,9 +33,9 @@ class TileBudget {
   static constexpr int most_solves = 8;
 
   /// A tile that would refine.
-  struct Wish {
+  struct Split {
     Slot node;
-    Slot parent;  ///< A wish.
+    Slot parent;  ///< A split.
     Key key;
     bool is_held;
     bool is_taken = true;
@@ -43,39 +43,39 @@ class TileBudget {
     double cost = 0;
   };
 
-  void list_wishes(TileStore<S, Entity>& store, const TileSight<S>& sight, float hysteresis) {
-    wishes_.assign(1, {none, none, 0, true});
-    for (Slot index = 0; index < wishes_.size(); ++index) {
-      const Slot node = wishes_[index].node;
+  void list_splits(TileStore<S, Entity>& store, const TileCameras<S>& cameras, float hysteresis) {
+    splits_.assign(1, {none, none, 0, true});
+    for (Slot index = 0; index < splits_.size(); ++index) {
+      const Slot node = splits_[index].node;
       const bool replaces = node != none && !store.pool.has(node, &QuadLinks::adds);
       const double saved = replaces ? store.extras[node / quad_size].cost[lane_of(node)] : 0;
-      const double spent = list_children(store, sight, hysteresis, index);
-      wishes_[index].cost = greater(spent - saved, 0.0);
+      const double spent = list_children(store, cameras, hysteresis, index);
+      splits_[index].cost = greater(spent - saved, 0.0);
     }
   }
 
   void solve(double limit) {
-    const double roots = wishes_[0].cost;
+    const double roots = splits_[0].cost;
     BudgetTotals totals{.limit = limit, .cheapest = roots, .held = roots, .wanted = roots};
-    for (Slot index = 1; index < wishes_.size(); ++index) {
-      Wish& wish = wishes_[index];
-      wish.is_taken = wish.is_held && !wish.is_dropped;
-      totals.held += wish.is_taken ? wish.cost : 0;
-      totals.wanted += wish.is_dropped ? 0 : wish.cost;
+    for (Slot index = 1; index < splits_.size(); ++index) {
+      Split& split = splits_[index];
+      split.is_taken = split.is_held && !split.is_dropped;
+      totals.held += split.is_taken ? split.cost : 0;
+      totals.wanted += split.is_dropped ? 0 : split.cost;
     }
     solver_.solve(totals, [&](const BudgetWindow& window, Array<BudgetStep>& needed) {
-      for (Slot index = 1; index < wishes_.size(); ++index) {
-        const Wish& wish = wishes_[index];
-        if (!wish.is_dropped && window.needs(wish.key, wish.is_held))
-          needed.push_back({wish.key, index, wish.cost, 0, 1, wish.is_held, /*seen=*/true});
+      for (Slot index = 1; index < splits_.size(); ++index) {
+        const Split& split = splits_[index];
+        if (!split.is_dropped && window.needs(split.key, split.is_held))
+          needed.push_back({split.key, index, split.cost, 0, 1, split.is_held, /*seen=*/true});
       }
     });
-    solver_.for_each_change([&](Slot index, Level level) { wishes_[index].is_taken = level != 0; });
+    solver_.for_each_change([&](Slot index, Level level) { splits_[index].is_taken = level != 0; });
   }
 
-  /// A wish's place in the solver's order.
+  /// A split's place in the solver's order.
   [[nodiscard]] std::uint64_t rank_of(Slot index) const {
-    return static_cast<std::uint64_t>(wishes_[index].key) << 32 | index;
+    return static_cast<std::uint64_t>(splits_[index].key) << 32 | index;
   }
 
   /// The solver's answer is right up to the first step that it took below a skipped one. This drops what lies below
@@ -83,53 +83,53 @@ class TileBudget {
   bool drop_unreachable(double limit) {
     constexpr std::uint64_t no_rank = ~std::uint64_t{0};
     std::uint64_t first_wrong = no_rank;
-    for (Slot index = 1; index < wishes_.size(); ++index) {
-      Wish& wish = wishes_[index];
-      if (!wish.is_taken || wishes_[wish.parent].is_taken) continue;
-      wish.is_taken = false;
-      if (wish.cost > 0) first_wrong = lesser(first_wrong, rank_of(index));
+    for (Slot index = 1; index < splits_.size(); ++index) {
+      Split& split = splits_[index];
+      if (!split.is_taken || splits_[split.parent].is_taken) continue;
+      split.is_taken = false;
+      if (split.cost > 0) first_wrong = lesser(first_wrong, rank_of(index));
     }
     if (first_wrong == no_rank) return false;
 
     double room = limit;
-    for (Slot index = 0; index < wishes_.size(); ++index)
-      room -= wishes_[index].is_taken && rank_of(index) < first_wrong ? wishes_[index].cost : 0;
-    for (Slot index = 1; index < wishes_.size(); ++index) {
-      Wish& wish = wishes_[index];
-      const Wish& parent = wishes_[wish.parent];
-      const bool is_settled = rank_of(wish.parent) < first_wrong || parent.cost > room;
-      wish.is_dropped = wish.is_dropped || parent.is_dropped || (is_settled && !parent.is_taken);
+    for (Slot index = 0; index < splits_.size(); ++index)
+      room -= splits_[index].is_taken && rank_of(index) < first_wrong ? splits_[index].cost : 0;
+    for (Slot index = 1; index < splits_.size(); ++index) {
+      Split& split = splits_[index];
+      const Split& parent = splits_[split.parent];
+      const bool is_settled = rank_of(split.parent) < first_wrong || parent.cost > room;
+      split.is_dropped = split.is_dropped || parent.is_dropped || (is_settled && !parent.is_taken);
     }
     return true;
   }
 
   /// Returns what those in view cost.
-  double list_children(TileStore<S, Entity>& store, const TileSight<S>& sight, float hysteresis, Slot above) {
-    const Wish parent = wishes_[above];
+  double list_children(TileStore<S, Entity>& store, const TileCameras<S>& cameras, float hysteresis, Slot above) {
+    const Split parent = splits_[above];
     double cost = 0;
     for (Slot index = store.pool.children(parent.node); index != none; index = store.pool.quads[index].next) {
       const TileQuad<S>& quad = store.pool.quads[index];
       const TileAxes* const axes = store.axes_of(index, quad);
-      const auto planes = sight.root_planes();
-      const unsigned in_view = planes != 0 ? sight.cull(quad, axes, planes).in_view : quad.alive;
+      const auto planes = cameras.root_planes();
+      const unsigned in_view = planes != 0 ? cameras.cull(quad, axes, planes).in_view : quad.alive;
       for (const unsigned lane : SetBits{in_view}) cost += store.extras[index].cost[lane];
       store.extras[index].denied = 0;
-      const unsigned able = in_view & quad.has_children & (quad.adds | quad.blank | ~unsigned{quad.lacks_children});
+      const unsigned able = in_view & quad.able_to_give_way();
       if (able == 0) continue;
       float stretch[quad_size];
-      TileSight<S>::find_stretch(quad, hysteresis, stretch);
-      for (const unsigned lane : SetBits{able & sight.refining(quad, axes, stretch)}) {
-        const auto reading = sight.nearest_reading(quad, axes, lane);
+      TileCameras<S>::find_stretch(quad, hysteresis, stretch);
+      for (const unsigned lane : SetBits{able & cameras.refining(quad, axes, stretch)}) {
+        const auto reading = cameras.nearest_reading(quad, axes, lane);
         const bool is_held = has_bit(quad.gives_way, lane);
         const double ratio = double{reading.distance} / reading.reach / (is_held ? held_step_margin : 1);
-        wishes_.push_back({index * quad_size + lane, above, greater(key_of(ratio), parent.key), is_held});
+        splits_.push_back({index * quad_size + lane, above, greater(key_of(ratio), parent.key), is_held});
       }
     }
     return cost;
   }
 
   BudgetSolver solver_;
-  Array<Wish> wishes_;  ///< Breadth first, after one that stands for the roots' parent.
+  Array<Split> splits_;  ///< Breadth first, after one that stands for the roots' parent.
 };
 
 }  // namespace lodkit::detail

@@ -11,14 +11,14 @@ class TileEngine : public TileStore<S, Entity> {
  public:
   explicit TileEngine(Allocator allocator)
       : TileStore<S, Entity>(allocator),
-        sight(allocator),
+        cameras(allocator),
         walk(allocator),
         budget_(allocator),
         unused_(allocator),
         stack_(allocator) {}
 
   TileOptions options;
-  TileSight<S> sight;
+  TileCameras<S> cameras;
   TileWalk<S, Entity> walk;
   Counters counters;
 
@@ -26,13 +26,17 @@ class TileEngine : public TileStore<S, Entity> {
 
   [[nodiscard]] float distance(Slot node) const {
     const TileQuad<S>& quad = this->pool.quad_of(node);
-    return sight.distance(quad, this->axes_of(node / quad_size, quad), lane_of(node));
+    return cameras.distance(quad, this->axes_of(node / quad_size, quad), lane_of(node));
+  }
+
+  [[nodiscard]] auto nearest_reading(Slot node) const {
+    const TileQuad<S>& quad = this->pool.quad_of(node);
+    return cameras.nearest_reading(quad, this->axes_of(node / quad_size, quad), lane_of(node));
   }
 
   /// The detail at which it would refine.
   [[nodiscard]] float detail_to_refine(Slot node) const {
-    const TileQuad<S>& quad = this->pool.quad_of(node);
-    const auto [distance, reach] = sight.nearest_reading(quad, this->axes_of(node / quad_size, quad), lane_of(node));
+    const auto [distance, reach] = nearest_reading(node);
     return distance < reach ? distance / reach : 1;
   }
 
@@ -48,19 +52,19 @@ class TileEngine : public TileStore<S, Entity> {
   static constexpr bool descendants_stand_in = true;
 
   /// Whether a tile that would refine still lacks its children.
-  [[nodiscard]] bool awaits_children() const { return !walk.asking.empty(); }
+  [[nodiscard]] bool awaits_children() const { return !walk.awaiting_children.empty(); }
 
   /// An update's first step. The views are valid. See TileWalk::show.
   template <class V>
   void decide(std::span<const View<V>> views, std::span<const Frustum> frusta, bool lists_unseen) {
     counters = {};
     this->pool.begin_update();
-    const bool has_moved = sight.set(views, frusta, options);
+    const bool has_moved = cameras.set(views, frusta, options);
     if (!has_moved && !this->is_edited && lists_unseen == lists_unseen_ && revision_ > 0) return;
     lists_unseen_ = lists_unseen;
     const bool has_limit = is_finite(options.cost_limit);
-    if (has_limit) budget_.run(*this, sight, options);
-    counters = walk.want(*this, sight, options.hysteresis, has_limit);
+    if (has_limit) budget_.run(*this, cameras, options);
+    counters = walk.want(*this, cameras, options.hysteresis, has_limit);
     show();
     ++revision_;
   }
@@ -82,10 +86,10 @@ class TileEngine : public TileStore<S, Entity> {
     while (!stack_.empty()) {
       const Slot node = stack_.back();
       stack_.pop_back();
-      bool stays = node == none || !has_bit(this->extras[node / quad_size].loads_late, lane_of(node));
-      for (Slot quad = nodes.children(node); quad != none && !stays; quad = nodes.quads[quad].next)
-        stays = nodes.quads[quad].known != 0 || this->update - this->extras[quad].left_on <= updates;
-      if (!stays) {
+      bool is_used = node == none || !has_bit(this->extras[node / quad_size].loads_late, lane_of(node));
+      for (Slot quad = nodes.children(node); quad != none && !is_used; quad = nodes.quads[quad].next)
+        is_used = nodes.quads[quad].known != 0 || this->update - this->extras[quad].left_on <= updates;
+      if (!is_used) {
         unused_.push_back(nodes.id(node));
         continue;
       }
@@ -119,7 +123,7 @@ class TileEngine : public TileStore<S, Entity> {
 
  private:
   void show() {
-    walk.show(*this, sight, lists_unseen_);
+    walk.show(*this, cameras, lists_unseen_);
     this->is_edited = false;
   }
 

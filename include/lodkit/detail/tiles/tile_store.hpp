@@ -37,15 +37,20 @@ struct alignas(cache_line) TileQuad : QuadLinks {
   float half[3][quad_size]{};
   float radius[quad_size]{};
   float error[quad_size]{};
+
+  /// The lanes that could give way. Only a mesh that its children replace waits until they are complete.
+  [[nodiscard]] LODKIT_INLINE unsigned able_to_give_way() const {
+    return has_children & (adds | blank | ~unsigned{lacks_children});
+  }
 };
 
 /// What few frames read.
 struct TileExtras {
   float cost[quad_size]{};
-  std::uint32_t left_on = 0;  ///< The last update on which it was added or stopped being walked.
-  QuadMask asks = 0;          ///< Its children are `missing`.
-  QuadMask loads_late = 0;    ///< Its children have been other than `complete`, so the engine can give them again.
-  QuadMask denied = 0;        ///< By the cost limit.
+  std::uint32_t left_on = 0;     ///< The last update on which it was added or stopped being walked.
+  QuadMask misses_children = 0;  ///< Its children are `missing`.
+  QuadMask loads_late = 0;       ///< Its children have been other than `complete`, so the engine can give them again.
+  QuadMask denied = 0;           ///< By the cost limit.
 };
 
 struct TileAxes {
@@ -70,6 +75,10 @@ class TileStore {
   [[nodiscard]] Slot find(PlacementId id) const {
     const auto node = static_cast<Slot>(id.index);
     return id.index < pool.end() && pool.is_alive(node) && pool.id(node) == id ? node : none;
+  }
+
+  [[nodiscard]] bool misses_children(Slot node) const {
+    return has_bit(extras[node / quad_size].misses_children, lane_of(node)) && pool.is_alive(node);
   }
 
   /// Null unless the quad is rotated.
@@ -105,8 +114,7 @@ class TileStore {
 
   /// With `none`, the roots.
   void remove_children(Slot node) {
-    for (Slot quad = pool.children(node); quad != none; quad = pool.children(node))
-      remove(quad * quad_size + static_cast<Slot>(std::countr_zero(pool.quads[quad].alive)));
+    while (pool.children(node) != none) remove(pool.any_child(node));
   }
 
   void set_mesh(Slot node, Mesh mesh) {
@@ -123,7 +131,7 @@ class TileStore {
 
   void set_children(Slot node, Children state) {
     set_bit(pool.quad_of(node).lacks_children, lane_of(node), state != Children::complete);
-    set_bit(extras[node / quad_size].asks, lane_of(node), state == Children::missing);
+    set_bit(extras[node / quad_size].misses_children, lane_of(node), state == Children::missing);
     if (state != Children::complete) set_bit(extras[node / quad_size].loads_late, lane_of(node), true);
     is_edited = true;
   }

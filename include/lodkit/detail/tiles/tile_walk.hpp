@@ -3,57 +3,58 @@
 #include <algorithm>
 
 #include "../../core/counters.hpp"
-#include "tile_sight.hpp"
+#include "tile_cameras.hpp"
 
 namespace lodkit::detail {
 
 /// Finds a tree's cut afresh, breadth first from its roots, in two steps. `want` follows the errors and the frusta, and
 /// says what is *reached*. `show` also heeds which meshes are ready, and says what is *visited*, and so drawn.
 ///
-/// The frusta decide where to refine and what to list, but never what counts as cover. So a family is reached *whole*
-/// if it replaces a tile with content: were only its part in view loaded, turning would open a hole or bring the parent
-/// back.
+/// The frusta decide where to refine and what to list, but never whether children cover their parent. So a family is
+/// reached *whole* if it replaces a tile with content: were only its part in view loaded, turning would open a hole or
+/// bring the parent back.
 template <class S, class Entity>
 class TileWalk {
  public:
   using Store = TileStore<S, Entity>;
-  using Sight = TileSight<S>;
+  using Cameras = TileCameras<S>;
 
   explicit TileWalk(Allocator allocator)
-      : asking(allocator), steps_(allocator), walked_(allocator), stack_(allocator) {}
+      : awaiting_children(allocator), steps_(allocator), walked_(allocator), stack_(allocator) {}
 
-  Array<Slot> asking;  ///< Tiles that would refine, and whose children are not complete.
+  Array<Slot> awaiting_children;  ///< Tiles that would refine, and whose children are not complete.
 
   /// Returns how many tiles it culled, and how many had their errors tested. Both are counted by whole quads.
-  Counters want(Store& store, const Sight& sight, float hysteresis, bool has_denials) {
-    asking.clear();
+  Counters want(Store& store, const Cameras& cameras, float hysteresis, bool has_denials) {
+    awaiting_children.clear();
     steps_.clear();
     if (const Slot first = store.pool.children(none); first != none)
       steps_.push_back(
-          {&store.pool.quads[first], nullptr, first, 0, sight.root_planes(), /*is_below_view=*/true, false});
-    unsigned unsure = 0;
+          {&store.pool.quads[first], nullptr, first, 0, cameras.root_planes(), /*is_below_view=*/true, false});
+    unsigned not_ready = 0;
     std::size_t decided = 0;
     for (std::size_t next = 0; next < steps_.size(); ++next) {
       const Step step = steps_[next];
       Quad& quad = *step.quad;
-      const std::uint32_t planes = enter(store, sight, step);
-      unsure |= quad.alive & ~unsigned{quad.showable};
+      const std::uint32_t planes = enter(store, cameras, step);
+      not_ready |= quad.alive & ~unsigned{quad.showable};
       quad.reached = quad.counted;
-      const QuadMask wanting = find_wanting(store, sight, step, hysteresis, has_denials);
+      const QuadMask wanting = find_wanting(store, cameras, step, hysteresis, has_denials);
       decided += quad.is_decided != 0 ? 1 : 0;
       quad.wants_children = wanting;
       if (wanting == 0) continue;
       for (const unsigned lane : SetBits{wanting & unsigned{quad.lacks_children}})
-        asking.push_back(step.index * quad_size + lane);
+        awaiting_children.push_back(step.index * quad_size + lane);
       descend(store, step, giving_way(quad), planes);
     }
-    is_all_ready_ = unsure == 0;
+    is_all_ready_ = not_ready == 0;
     reached_steps_ = steps_.size();
     return {.examined = quad_size * reached_steps_, .decided = quad_size * decided};
   }
 
-  /// It may be called again once meshes have changed. With `lists_unseen`, cover that is out of view is shown too.
-  void show(Store& store, const Sight& sight, bool lists_unseen) {
+  /// It may be called again once meshes have changed. With `lists_unseen`, the part of the cut that is out of view is
+  /// shown too.
+  void show(Store& store, const Cameras& cameras, bool lists_unseen) {
     steps_.truncate(reached_steps_);
     const bool may_have_gaps = !std::exchange(is_all_ready_, false);
     for (std::size_t index = may_have_gaps ? steps_.size() : 0; index-- > 0;) report_cover(store, steps_[index]);
@@ -61,7 +62,7 @@ class TileWalk {
     for (std::size_t next = 0; next < steps_.size(); ++next) {
       const Step step = steps_[next];
       Quad& quad = *step.quad;
-      if (next >= reached_steps_) enter_unreached(store, sight, step);
+      if (next >= reached_steps_) enter_unreached(store, cameras, step);
       const bool is_visited = step.above == nullptr || has_bit(step.above->shows_children, step.lane_above);
       const unsigned visited = is_visited ? quad.counted : 0;
       const unsigned gives_way = giving_way(quad);
@@ -74,7 +75,7 @@ class TileWalk {
       quad.shows_nothing = static_cast<QuadMask>(may_have_gaps ? visited & quad.blank & uncovered(quad) : 0);
       quad.has_gap_below = 0;
       quad.shown_on = count;
-      if (may_have_gaps) descend(store, step, shows_children & ~gives_way, every_plane(sight));
+      if (may_have_gaps) descend(store, step, shows_children & ~gives_way, every_plane(cameras));
     }
     for (const Slot index : walked_) {
       if (store.pool.quads[index].shown_on != count) leave(store, index);
@@ -99,24 +100,22 @@ class TileWalk {
     Quad* above;
     Slot index;
     std::uint8_t lane_above;
-    typename Sight::Planes planes;
+    typename Cameras::Planes planes;
     bool is_below_view;  ///< Its parent is in view.
     bool is_whole;
   };
 
   /// A byte of planes for each lane, for when a quad's own have not been kept.
-  static std::uint32_t every_plane(const Sight& sight) { return sight.root_planes() * 0x01010101U; }
+  static std::uint32_t every_plane(const Cameras& cameras) { return cameras.root_planes() * 0x01010101U; }
 
-  /// An empty tile never holds back its children, and nor does one that adds.
-  LODKIT_INLINE static unsigned giving_way(const Quad& quad) {
-    return quad.wants_children & quad.has_children & (quad.adds | quad.blank | ~unsigned{quad.lacks_children});
-  }
+  LODKIT_INLINE static unsigned giving_way(const Quad& quad) { return quad.wants_children & quad.able_to_give_way(); }
 
+  /// A tile that adds counts as blank here, since its mesh never holds back its children.
   LODKIT_INLINE static unsigned showing_children(const Quad& quad, unsigned gives_way) {
     const unsigned stands_in_below = quad.blank & ~unsigned{quad.reached};
-    return quad.has_children & Parents{quad.showable & ~unsigned{quad.adds}, unsigned{quad.blank} | quad.adds,
-                                       (gives_way & ~unsigned{quad.stays}) | stands_in_below,
-                                       ~unsigned{quad.has_gap_below}, quad.has_showable_below}
+    return quad.has_children & ParentMasks{quad.showable & ~unsigned{quad.adds}, unsigned{quad.blank} | quad.adds,
+                                           (gives_way & ~unsigned{quad.stays}) | stands_in_below,
+                                           ~unsigned{quad.has_gap_below}, quad.has_showable_below}
                                    .show_children();
   }
 
@@ -127,16 +126,16 @@ class TileWalk {
   }
 
   /// Culls a quad, and queues the next of its family. Returns the planes for each lane's children.
-  LODKIT_INLINE std::uint32_t enter(Store& store, const Sight& sight, const Step& step) {
+  LODKIT_INLINE std::uint32_t enter(Store& store, const Cameras& cameras, const Step& step) {
     Quad& quad = *step.quad;
     if (quad.next != none) {
       Step& sibling = steps_.emplace_back() = step;
       sibling.quad = &store.pool.quads[quad.next];
       sibling.index = quad.next;
     }
-    const auto planes = quad.sticks_out ? sight.root_planes() : step.planes;
-    typename Sight::Culled culled{step.is_below_view ? quad.alive : 0U, 0};
-    if (planes != 0 && step.is_below_view) culled = sight.cull(quad, store.axes_of(step.index, quad), planes);
+    const auto planes = quad.sticks_out ? cameras.root_planes() : step.planes;
+    typename Cameras::Culled culled{step.is_below_view ? quad.alive : 0U, 0};
+    if (planes != 0 && step.is_below_view) culled = cameras.cull(quad, store.axes_of(step.index, quad), planes);
 
     const bool is_sudden_above = step.above != nullptr && has_bit(step.above->sudden, step.lane_above);
     quad.sudden = static_cast<QuadMask>(is_sudden_above ? whole_quad : (culled.in_view ^ quad.in_view) & quad.known);
@@ -148,8 +147,8 @@ class TileWalk {
   }
 
   /// For ready descendants that stand in for a mesh that is not there.
-  LODKIT_OUTLINE void enter_unreached(Store& store, const Sight& sight, const Step& step) {
-    enter(store, sight, step);
+  LODKIT_OUTLINE void enter_unreached(Store& store, const Cameras& cameras, const Step& step) {
+    enter(store, cameras, step);
     step.quad->reached = 0;
     step.quad->wants_children = 0;
     step.quad->is_decided = 0;
@@ -163,6 +162,7 @@ class TileWalk {
   LODKIT_INLINE void descend(Store& store, const Step& step, unsigned lanes, std::uint32_t planes) {
     Quad& quad = *step.quad;
     const unsigned in_view = quad.in_view;
+    // Whose children replace a mesh? Below an empty tile, that depends on the family above.
     const unsigned whole =
         step.is_whole ? quad.blank | ~unsigned{quad.adds} : ~unsigned{quad.blank} & ~unsigned{quad.adds};
     for (const unsigned lane : SetBits{lanes}) {
@@ -182,15 +182,15 @@ class TileWalk {
   }
 
   /// The reached tiles that would refine. Out of view, only an empty one does, since it has no mesh to cover with.
-  LODKIT_INLINE static QuadMask find_wanting(const Store& store, const Sight& sight, const Step& step, float hysteresis,
-                                             bool has_denials) {
+  LODKIT_INLINE static QuadMask find_wanting(const Store& store, const Cameras& cameras, const Step& step,
+                                             float hysteresis, bool has_denials) {
     Quad& quad = *step.quad;
     const unsigned to_decide = quad.reached & (quad.has_children | quad.lacks_children) & (quad.in_view | quad.blank);
     if (to_decide != 0) {
       float stretch[quad_size];
-      if (hysteresis > 0) Sight::find_stretch(quad, hysteresis, stretch);
+      if (hysteresis > 0) Cameras::find_stretch(quad, hysteresis, stretch);
       quad.refines = static_cast<QuadMask>(
-          sight.refining(quad, store.axes_of(step.index, quad), hysteresis > 0 ? stretch : nullptr));
+          cameras.refining(quad, store.axes_of(step.index, quad), hysteresis > 0 ? stretch : nullptr));
     }
     quad.is_decided = static_cast<QuadMask>(to_decide);
     const unsigned denied = has_denials ? store.extras[step.index].denied & quad.in_view : 0;
@@ -200,11 +200,12 @@ class TileWalk {
   /// Tells a quad's parent if it would leave a hole. Its own children have done so already.
   LODKIT_INLINE void report_cover(const Store& store, const Step& step) {
     Quad& quad = *step.quad;
-    const unsigned unsure = quad.alive & ~unsigned{quad.showable};
-    if (unsure == 0) return;
+    const unsigned not_ready = quad.alive & ~unsigned{quad.showable};
+    if (not_ready == 0) return;
     quad.has_gap_below |= static_cast<QuadMask>(quad.blank & quad.wants_children & quad.lacks_children);
+    // Does an empty tile have a gap below it, other than one that is on show already?
     bool has_gap = (quad.blank & quad.has_gap_below & ~unsigned{quad.shows_nothing}) != 0;
-    for (const unsigned lane : SetBits{unsure & ~unsigned{quad.blank}}) {
+    for (const unsigned lane : SetBits{not_ready & ~unsigned{quad.blank}}) {
       const Slot node = step.index * quad_size + lane;
       if (has_gap || !is_awaited(store, node)) continue;
       const bool is_walked_below = has_bit(giving_way(quad), lane);

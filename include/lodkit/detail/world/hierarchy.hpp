@@ -1,16 +1,12 @@
 #pragma once
 
-#include "../hierarchy/delta_builder.hpp"
 #include "distance_triggers.hpp"
-#include "map_table.hpp"
+#include "node_filter.hpp"
 
 namespace lodkit::detail {
 
-/// The hierarchy between updates: who is attached to whom, and what each node and its descendants can show. An edit
-/// travels up through the ChildCounts at once, and leaves `dirty_nodes` for the next update to carry down.
-///
-/// A new filter is applied family by family, as walks come to them. The counts always agree with what the nodes say,
-/// and those of a family that has the filter are right: any of its children that is not showable has it below too.
+/// Who is attached to whom. It links maps as they come and go, and gives each node that has no parent a root trigger.
+/// An edit leaves dirty nodes, which the next update carries down.
 template <class S, class Entity>
 class Hierarchy {
  public:
@@ -21,46 +17,33 @@ class Hierarchy {
         root_triggers(allocator),
         parent_triggers(allocator),
         deltas(allocator),
-        dirty_nodes(allocator),
-        turned_families(allocator),
-        to_filter_(allocator) {}
+        filter(maps, deltas) {}
 
   MapTable<S, Entity> maps;
   DistanceTriggers<S> root_triggers;
   DistanceTriggers<S> parent_triggers;
   DeltaBuilder<Entity> deltas;
-  DirtyList<NodeRef> dirty_nodes;
-  Array<Family*> turned_families;  ///< During an update: those whose children have yet to hear.
-
-  // In the maps that have not been removed.
-  [[nodiscard]] std::size_t node_count() const { return node_count_; }
-  [[nodiscard]] std::size_t block_count() const { return block_count_; }
-  [[nodiscard]] std::size_t family_count() const { return family_count_; }
-
-  [[nodiscard]] const NodeFilter& filter() const { return filter_; }
+  LazyFilter<S, Entity> filter;
 
   /// Whether an update has work to do even if the views are as they were.
   [[nodiscard]] bool has_changes() const {
-    return !dirty_nodes.empty() || root_triggers.has_changes() || parent_triggers.has_changes();
+    return !maps.dirty_nodes.empty() || root_triggers.has_changes() || parent_triggers.has_changes();
   }
 
   /// Frees what the last delta referred to, and makes room so that a steady frame allocates nothing.
   void begin_update() {
-    maps.free_removed();
-    deltas.begin(block_count_);
-    parent_triggers.reserve(family_count_);
-    dirty_nodes.reserve(family_count_, node_count_);
-    make_room(turned_families, family_count_, family_count_ + family_count_ / 4);
+    maps.begin_update();
+    deltas.begin(maps.block_count());
+    parent_triggers.reserve(maps.family_count());
+    maps.dirty_nodes.reserve(maps.family_count(), maps.node_count());
   }
 
   void add_map(const MapHeader& header, Map&& filled) {
     const Slot slot = maps.insert(header, std::move(filled));
     Map& map = maps[slot];
-    node_count_ += map.nodes.size();
-    block_count_ += map.blocks.size();
     for (std::uint32_t index = 0; index < map.blocks.size(); ++index) {
       const std::uint64_t nodes = all_nodes >> (nodes_a_block - map.nodes_in_block(index * nodes_a_block));
-      filter_.apply(map.traits[index], nodes, map.blocks[index]);
+      filter.current().apply(map.traits[index], nodes, map.blocks[index]);
     }
 
     const Slot parent_map = maps.tree().parent_of(slot);
@@ -76,9 +59,9 @@ class Hierarchy {
       const NodeRef parent = maps.find_in(slot, group.parent_index);
       if (parent.map == none) return;
       attach(group, parent);
-      apply_filter(group);
+      filter.apply_to(group);
     });
-    filter_queued();
+    filter.apply_queued();
   }
 
   void remove_map(Slot slot) {
@@ -103,50 +86,25 @@ class Hierarchy {
       if (block.parents != 0) deltas.touch(block, block.parents);
       block.first_group = nullptr;
     }
-    node_count_ -= map.nodes.size();
-    block_count_ -= map.blocks.size();
-    family_count_ -= map.families.size();
     maps.remove(slot);
-  }
-
-  /// Applies `edit(node)`, which may change its mesh or whether it is disabled.
-  void edit_node(NodeRef ref, const auto& edit) {
-    edit_and_queue(ref, edit);
-    filter_queued();
   }
 
   void set_mesh(NodeRef ref, Mesh mesh) {
     maps.block(ref).lent &= ~node_bit(ref.node);
-    edit_node(ref, [&](Node& node) { node.mesh = mesh; });
+    filter.edit_node(ref, [&](Node& node) { node.mesh = mesh; });
   }
 
   /// For a parent. See Family::stays.
   void set_stays(NodeRef ref, bool stays) {
-    if (std::exchange(maps.family(ref).stays, stays) != stays) mark_dirty(ref);
+    if (std::exchange(maps.family(ref).stays, stays) != stays) maps.mark_dirty(ref);
   }
 
   void set_filter(const NodeFilter& next) {
-    if (next == filter_) return;
-    filter_ = next;
-    ++filter_version_;
+    if (next == filter.current()) return;
+    filter.set(next);
     root_triggers.for_each_owner([&](NodeRef root) {
-      if (maps.node(root).root_side == Side::inside) mark_dirty(root);
+      if (maps.node(root).root_side == Side::inside) maps.mark_dirty(root);
     });
-  }
-
-  [[nodiscard]] LODKIT_INLINE bool has_filter(NodeRef ref) const {
-    const Node& node = maps.node(ref);
-    return maps.presence(ref) == filter_.presence_of(node) && maps.is_too_fine(ref) == filter_.is_too_fine(node);
-  }
-  [[nodiscard]] LODKIT_INLINE bool has_filter(const Family& family) const {
-    return family.filter_version == filter_version_;
-  }
-
-  /// For a node that a walk has come to.
-  LODKIT_OUTLINE void apply_filter_at(NodeRef ref) {
-    if (!has_filter(ref)) edit_and_queue(ref, [](Node& /*node*/) {});
-    if (maps.node(ref).is_parent) to_filter_.push_back(ref);
-    filter_queued();
   }
 
   /// Subtracting rounds, so spreads are measured again and every trigger fires.
@@ -167,113 +125,12 @@ class Hierarchy {
   void shrink_to_fit() {
     root_triggers.shrink_to_fit([&](NodeRef owner, Slot slot) { maps.node(owner).root_trigger = slot; });
     parent_triggers.shrink_to_fit([&](NodeRef owner, Slot slot) { maps.family(owner).trigger = slot; });
-    dirty_nodes.shrink_to_fit();
+    maps.dirty_nodes.shrink_to_fit();
     deltas.shrink_to_fit();
-    turned_families.discard();
-    to_filter_.discard();
-  }
-
-  LODKIT_INLINE void mark_dirty(NodeRef ref) { dirty_nodes.mark(maps.node(ref), ref); }
-
-  /// What a node adds to its parent's counts.
-  [[nodiscard]] ChildCounts contribution_of(NodeRef ref) const {
-    const bool is_parent = maps.node(ref).is_parent;
-    const ChildCounts children = is_parent ? maps.family(ref).children : ChildCounts();
-    const bool children_cover = is_parent && maps.family(ref).has_all_children() && children.uncovered == 0;
-    const Presence presence = maps.presence(ref);
-    const bool too_fine = maps.is_too_fine(ref);
-    return {.attached = 1,
-            .uncovered = !is_covered(presence, children_cover) || too_fine ? 1U : 0U,
-            .showable = presence == Presence::showable || children.showable > 0 ? 1U : 0U,
-            .too_fine = too_fine ? 1U : 0U};
-  }
-
-  [[nodiscard]] ChildCounts contribution_of(const SiblingGroup& group) const {
-    ChildCounts total;
-    for (std::uint32_t base = group.first_base(); base < group.end(); base += nodes_a_block) {
-      const NodeBlock<Entity>& block = maps.block({group.map, base});
-      const std::uint64_t members = block.members_of(group);
-      total.add(contribution_of_leaves(block, members & ~block.parents));
-      for (const unsigned bit : SetBits{members & block.parents})
-        total.add(contribution_of(NodeRef{group.map, base + bit}));
-    }
-    return total;
+    filter.shrink_to_fit();
   }
 
  private:
-  void edit_and_queue(NodeRef ref, const auto& edit) {
-    const ChildCounts before = contribution_of(ref);
-    Node& node = maps.node(ref);
-    edit(node);
-    NodeTraits& traits = maps[ref.map].traits[ref.node / nodes_a_block];
-    traits.note_edit(node, ref.node % nodes_a_block);
-    filter_.apply(traits, node_bit(ref.node), maps.block(ref));
-    deltas.touch(maps.block(ref), node_bit(ref.node));
-    propagate_up(ref, before);
-    if (node.is_parent && maps.presence(ref) != Presence::showable) to_filter_.push_back(ref);
-  }
-
-  void filter_queued() {
-    while (!to_filter_.empty()) {
-      Family& family = maps.family(to_filter_.back());
-      to_filter_.pop_back();
-      if (has_filter(family)) continue;
-      family.filter_version = filter_version_;
-      for (SiblingGroup* group = family.groups; group != nullptr; group = group->link.next) apply_filter(*group);
-    }
-  }
-
-  /// The group is attached. Its parent hears of all its leaves at once.
-  void apply_filter(SiblingGroup& group) {
-    Map& map = maps[group.map];
-    const bool is_walked = group.traversal != Traversal();
-    ChildCounts change;
-    for (std::uint32_t base = group.first_base(); base < group.end(); base += nodes_a_block) {
-      NodeBlock<Entity>& block = map.blocks[base / nodes_a_block];
-      const std::uint64_t members = block.members_of(group);
-      for (const unsigned bit : SetBits{members & block.parents}) {
-        if (!has_filter(NodeRef{group.map, base + bit})) edit_and_queue({group.map, base + bit}, [](Node& /*node*/) {});
-      }
-      for (const unsigned bit : SetBits{members & block.parents & ~block.showable})
-        to_filter_.push_back({group.map, base + bit});
-      for (const unsigned bit : SetBits{is_walked ? members & block.parents : 0}) mark_dirty({group.map, base + bit});
-
-      const ChildCounts before = contribution_of_leaves(block, members & ~block.parents);
-      const std::uint64_t leaves = filter_.apply(map.traits[base / nodes_a_block], members & ~block.parents, block);
-      change.replace(before, contribution_of_leaves(block, members & ~block.parents));
-      if (leaves == 0 || (!is_walked && (block.in_cut & leaves) == 0 && (block.to_show & leaves) == 0)) continue;
-      deltas.set_targets(block, leaves, block.showable & all_nodes_if(group.traversal.visited), block.in_cut);
-      deltas.touch(block, leaves);
-    }
-    if (change == ChildCounts()) return;
-    const ChildCounts before = contribution_of(group.parent);
-    maps.family(group.parent).children.add(change);
-    propagate_up(group.parent, before);
-  }
-
-  LODKIT_INLINE static ChildCounts contribution_of_leaves(const NodeBlock<Entity>& block, std::uint64_t leaves) {
-    const auto count = [leaves](std::uint64_t mask) { return static_cast<std::uint32_t>(count_bits(mask & leaves)); };
-    return {.attached = count(all_nodes),
-            .uncovered = count((block.loadable & ~block.showable) | block.too_fine),
-            .showable = count(block.showable),
-            .too_fine = count(block.too_fine)};
-  }
-
-  /// Carries a change to a node up its ancestors for as long as it has any effect. `before` was its contribution.
-  void propagate_up(NodeRef ref, ChildCounts before) {
-    for (;;) {
-      mark_dirty(ref);
-      const ChildCounts after = contribution_of(ref);
-      if (after == before) return;
-      const NodeRef parent = maps.group(ref).parent;
-      if (parent.map == none) return;
-      const ChildCounts parent_before = contribution_of(parent);
-      maps.family(parent).children.replace(before, after);
-      ref = parent;
-      before = parent_before;
-    }
-  }
-
   /// Calls `visit(group)` for each group of another map that looks for its parent in this one.
   void for_each_group_below(Slot slot, const auto& visit) {
     const MapTree& tree = maps.tree();
@@ -287,8 +144,7 @@ class Hierarchy {
   void attach(SiblingGroup& group, NodeRef parent) {
     if (!maps.node(parent).is_parent) {
       maps.add_family(parent);
-      maps.family(parent).filter_version = filter_version_;
-      ++family_count_;
+      filter.mark_applied(maps.family(parent));
     }
     remove_root_triggers(group);
     Family& family = maps.family(parent);
@@ -300,9 +156,7 @@ class Hierarchy {
     // More children cannot make a parent stop giving way.
     if (family.side != Side::inside) family.trigger_is_stale = true;
 
-    const ChildCounts before = contribution_of(parent);
-    family.children.add(contribution_of(group));
-    propagate_up(parent, before);
+    recount_children(maps, parent, {}, contribution_of(maps, group));
 
     group.parent = parent;
     group.parent_group = family.own_group;
@@ -316,10 +170,7 @@ class Hierarchy {
     Family& family = maps.family(parent);
     unlink_from(ByPointer(), family.groups, &group);
     family.trigger_is_stale = true;
-
-    const ChildCounts before = contribution_of(parent);
-    family.children.subtract(contribution_of(group));
-    propagate_up(parent, before);
+    recount_children(maps, parent, contribution_of(maps, group), {});
   }
 
   /// Makes the parent's `spread` and `largest_radius` cover this group too.
@@ -355,13 +206,6 @@ class Hierarchy {
       node.root_trigger = none;
     }
   }
-
-  std::size_t node_count_ = 0;
-  std::size_t block_count_ = 0;
-  std::size_t family_count_ = 0;
-  NodeFilter filter_;
-  std::uint64_t filter_version_ = 0;
-  Array<NodeRef> to_filter_;
 };
 
 }  // namespace lodkit::detail

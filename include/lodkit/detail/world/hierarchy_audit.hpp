@@ -57,10 +57,11 @@ class HierarchyAudit {
   void audit_node(NodeRef ref, const SiblingGroup& group) {
     const Node& node = maps_.node(ref);
     expect(maps_.find_in(ref.map, node.index) == ref, "the index of placements");
-    if (group.is_attached() && hierarchy_.has_filter(maps_.family(group.parent))) {
-      expect(hierarchy_.has_filter(ref), "a node's presence");
+    if (group.is_attached() && hierarchy_.filter.is_applied(maps_.family(group.parent))) {
+      expect(hierarchy_.filter.is_applied(ref), "a node's presence");
       const bool counts_below = node.is_parent && maps_.presence(ref) != Presence::showable;
-      expect(!counts_below || hierarchy_.has_filter(maps_.family(ref)), "the filter below a node that is not showable");
+      expect(!counts_below || hierarchy_.filter.is_applied(maps_.family(ref)),
+             "the filter below a node that is not showable");
     }
 
     const Block& block = maps_.block(ref);
@@ -94,7 +95,7 @@ class HierarchyAudit {
       expect(group->traversal_is_stale || group->traversal == family.traversal, "what a parent has handed down");
       audit_bounds(family, maps_.sphere(ref).center, *group);
       for (NodeRef child{group->map, group->first}; child.node < group->end(); ++child.node)
-        children.add(hierarchy_.contribution_of(child));
+        children.add(contribution_of(maps_, child));
       ++listed_groups_;
       previous = group;
     }
@@ -116,13 +117,13 @@ class HierarchyAudit {
   }
 
   void audit_totals() {
-    expect(nodes_ == hierarchy_.node_count(), "the number of nodes");
-    expect(blocks_ == hierarchy_.block_count(), "the number of blocks");
-    expect(families_ == hierarchy_.family_count(), "the number of parents");
+    expect(nodes_ == maps_.node_count(), "the number of nodes");
+    expect(blocks_ == maps_.block_count(), "the number of blocks");
+    expect(families_ == maps_.family_count(), "the number of parents");
     expect(listed_groups_ == attached_groups_, "the number of attached groups");
     expect(root_triggers_ == hierarchy_.root_triggers.size(), "the number of root triggers");
     expect(parent_triggers_ == hierarchy_.parent_triggers.size(), "the number of parent triggers");
-    expect(dirty_nodes_ == hierarchy_.dirty_nodes.size(), "the number of dirty nodes");
+    expect(dirty_nodes_ == maps_.dirty_nodes.size(), "the number of dirty nodes");
   }
 
   const Hierarchy<S, Entity>& hierarchy_;

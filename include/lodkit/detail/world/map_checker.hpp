@@ -14,7 +14,7 @@ class MapChecker {
   explicit MapChecker(Allocator allocator)
       : maps_(allocator),
         items_(allocator),
-        strays_(allocator),
+        overshoots_(allocator),
         tree_(allocator),
         faults_(allocator),
         spots_(allocator),
@@ -36,7 +36,7 @@ class MapChecker {
       const std::uint64_t spot = spot_of(point_of(placement.position), placement.level);
       // Entities that share a spot within a map are numbered, so that each matches only one of another map.
       const std::uint32_t place_in_stack = stacked[spot]++;
-      hold_spot(scattered(spot + place_in_stack), shared_with);
+      add_spot(scattered(spot + place_in_stack), shared_with);
       items_.push_back({.distance = own_distance(placement, default_distance),
                         .child_distance = child_distance(placement, default_distance),
                         .parent_index = placement.parent_index,
@@ -59,8 +59,8 @@ class MapChecker {
       const Point<double> at = project(projection, record).position;
       const Point<double> overshoot{past(at.x, low.x, high.x), past(at.y, low.y, high.y), past(at.z, low.z, high.z)};
       if (item.bad_position || overshoot == Point<double>()) continue;
-      item.stray = static_cast<std::uint32_t>(strays_.size());
-      strays_.push_back(overshoot);
+      item.overshoot = static_cast<std::uint32_t>(overshoots_.size());
+      overshoots_.push_back(overshoot);
     }
   }
 
@@ -72,10 +72,10 @@ class MapChecker {
       const PlacementId whole_map{tree_.header(slot).id, MapFault::whole_map};
       if (map.duplicate) faults_.push_back({MapFaultKind::duplicate_map, whole_map});
       if (map.on_cycle) faults_.push_back({MapFaultKind::map_cycle, whole_map});
-      if (reports_twin(slot)) {
+      if (reports_overlap(slot)) {
         faults_.push_back({.kind = MapFaultKind::same_entities,
                            .where = whole_map,
-                           .other_map = tree_.header(map.twin).id,
+                           .other_map = tree_.header(map.nearest_copy).id,
                            .entities = map.shared_count});
       }
       for (std::size_t index = 0; index < map.count; ++index) inspect(slot, index);
@@ -100,7 +100,7 @@ class MapChecker {
     std::uint32_t count;
     bool duplicate;
     bool on_cycle = false;
-    Slot twin = none;  ///< Of the maps that it overlaps, the one with which it shares the most spots.
+    Slot nearest_copy = none;  ///< Of the maps that it overlaps, the one with which it shares the most spots.
     std::uint32_t shared_count = 0;
   };
 
@@ -117,9 +117,9 @@ class MapChecker {
     bool no_distance;
     bool sets_child_distance;
     bool on_cycle = false;
-    std::uint32_t parent = none;  ///< In `items_`.
-    std::uint32_t attached = 0;   ///< Children.
-    std::uint32_t stray = none;   ///< In `strays_`.
+    std::uint32_t parent = none;     ///< In `items_`.
+    std::uint32_t attached = 0;      ///< Children.
+    std::uint32_t overshoot = none;  ///< In `overshoots_`.
   };
 
   /// Negative below `low`, positive above `high`, and 0 between them.
@@ -139,7 +139,7 @@ class MapChecker {
   }
 
   /// For an entity of the newest map. `shared_with` counts its spots, by the earlier map that has them.
-  void hold_spot(std::uint64_t spot, Counts& shared_with) {
+  void add_spot(std::uint64_t spot, Counts& shared_with) {
     const auto newest = static_cast<Slot>(maps_.size() - 1);
     const auto added = static_cast<std::uint32_t>(holders_.size());
     if (const std::uint32_t* const first = spots_.find(spot)) {
@@ -148,8 +148,8 @@ class MapChecker {
       for (std::uint32_t each = *first; each != none; each = holders_[each].next) {
         const Slot earlier = holders_[each].map;
         const std::uint32_t shared_count = ++shared_with[earlier];
-        offer_twin(newest, earlier, shared_count);
-        offer_twin(earlier, newest, shared_count);
+        note_overlap(newest, earlier, shared_count);
+        note_overlap(earlier, newest, shared_count);
         last = each;
         ++holder_count;
       }
@@ -162,18 +162,18 @@ class MapChecker {
   }
 
   /// Two maps overlap if they share more than half of the smaller one's entities.
-  void offer_twin(Slot slot, Slot other, std::uint32_t shared_count) {
+  void note_overlap(Slot slot, Slot other, std::uint32_t shared_count) {
     Map& map = maps_[slot];
     const bool overlaps = shared_count > map.count / 2 || shared_count > maps_[other].count / 2;
     if (!overlaps || shared_count <= map.shared_count) return;
-    map.twin = other;
+    map.nearest_copy = other;
     map.shared_count = shared_count;
   }
 
-  /// Of two maps that are each other's twin, only the later one reports it.
-  [[nodiscard]] bool reports_twin(Slot slot) const {
-    const Slot twin = maps_[slot].twin;
-    return twin != none && (twin < slot || maps_[twin].twin != slot);
+  /// Of two maps that are each other's nearest copy, only the later one reports it.
+  [[nodiscard]] bool reports_overlap(Slot slot) const {
+    const Slot nearest_copy = maps_[slot].nearest_copy;
+    return nearest_copy != none && (nearest_copy < slot || maps_[nearest_copy].nearest_copy != slot);
   }
 
   /// Finds each item's parent, counts the children and marks the cycles.
@@ -210,11 +210,11 @@ class MapChecker {
     };
     note_if(item.bad_enum, MapFaultKind::bad_enum);
     note_if(item.bad_position, MapFaultKind::bad_position);
-    if (item.stray != none) {
+    if (item.overshoot != none) {
       faults_.push_back({.kind = MapFaultKind::outside_extents,
                          .where = {tree_.header(map).id, index},
                          .entities = 1,
-                         .overshoot = strays_[item.stray]});
+                         .overshoot = overshoots_[item.overshoot]});
     }
     note_if(item.no_distance, MapFaultKind::no_distance);
     note_if(item.on_cycle, MapFaultKind::cycle);
@@ -242,7 +242,7 @@ class MapChecker {
 
   Array<Map> maps_;
   Array<Item> items_;
-  Array<Point<double>> strays_;  ///< The overshoot of each item that is outside its streaming box.
+  Array<Point<double>> overshoots_;  ///< The overshoot of each item that is outside its streaming box.
   MapTree tree_;
   Array<MapFault> faults_;
   FlatMap<std::uint64_t, std::uint32_t> spots_;  ///< Each spot's first holder, in `holders_`.

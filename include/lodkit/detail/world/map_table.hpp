@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../containers/dirty_list.hpp"
 #include "../containers/free_list.hpp"
 #include "map_tree.hpp"
 #include "stored_map.hpp"
@@ -13,7 +14,16 @@ class MapTable {
   using Map = StoredMap<S, Entity>;
 
   explicit MapTable(Allocator allocator)
-      : maps_(allocator), tree_(allocator), slots_(allocator), just_removed_(allocator), in_last_delta_(allocator) {}
+      : dirty_nodes(allocator),
+        maps_(allocator),
+        tree_(allocator),
+        slots_(allocator),
+        just_removed_(allocator),
+        in_last_delta_(allocator) {}
+
+  DirtyList<NodeRef> dirty_nodes;  ///< The next update decides them again.
+
+  LODKIT_INLINE void mark_dirty(NodeRef ref) { dirty_nodes.mark(node(ref), ref); }
 
   LODKIT_INLINE Map& operator[](Slot slot) { return maps_[slot]; }
   LODKIT_INLINE const Map& operator[](Slot slot) const { return maps_[slot]; }
@@ -43,6 +53,11 @@ class MapTable {
     return (block(ref).too_fine & node_bit(ref.node)) != 0;
   }
 
+  // In the maps that have not been removed.
+  [[nodiscard]] std::size_t node_count() const { return node_count_; }
+  [[nodiscard]] std::size_t block_count() const { return block_count_; }
+  [[nodiscard]] std::size_t family_count() const { return family_count_; }
+
   [[nodiscard]] Allocator allocator() const { return maps_.allocator(); }
   [[nodiscard]] const MapTree& tree() const { return tree_; }
   /// A slot below this holds a map, a removed one or an empty one.
@@ -61,6 +76,8 @@ class MapTable {
 
   Slot insert(const MapHeader& header, Map&& map) {
     const Slot slot = slots_.acquire();
+    node_count_ += map.nodes.size();
+    block_count_ += map.blocks.size();
     if (slot == maps_.size()) {
       maps_.push_back(std::move(map));
     } else {
@@ -73,6 +90,9 @@ class MapTable {
   /// The id is free at once. The storage lasts through the next update, whose delta refers to it.
   void remove(Slot slot) {
     maps_[slot].removed = true;
+    node_count_ -= maps_[slot].nodes.size();
+    block_count_ -= maps_[slot].blocks.size();
+    family_count_ -= maps_[slot].families.size();
     tree_.erase(slot);
     just_removed_.push_back(slot);
 
@@ -82,8 +102,8 @@ class MapTable {
     slots_.reserve(free_slots + in_last_delta_.size() + just_removed_.size());
   }
 
-  /// Call it at the start of each update.
-  void free_removed() {
+  /// Frees the maps that the last delta referred to.
+  void begin_update() {
     for (const Slot slot : in_last_delta_) {
       maps_[slot] = Map(allocator());
       slots_.release(slot);
@@ -99,6 +119,7 @@ class MapTable {
     node(ref).family = static_cast<std::uint32_t>(families.size() - 1);
     node(ref).is_parent = true;
     block(ref).parents |= node_bit(ref.node);
+    ++family_count_;
   }
 
  private:
@@ -109,6 +130,9 @@ class MapTable {
   FreeList slots_;
   Array<Slot> just_removed_;   ///< Since the last update.
   Array<Slot> in_last_delta_;  ///< Removed before the last update, and freed by the next.
+  std::size_t node_count_ = 0;
+  std::size_t block_count_ = 0;
+  std::size_t family_count_ = 0;
 };
 
 }  // namespace lodkit::detail

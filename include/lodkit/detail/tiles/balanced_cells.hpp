@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../../core/counters.hpp"
 #include "../containers/flat_map.hpp"
 #include "../hierarchy/node_pool.hpp"
 #include "cell_grid.hpp"
@@ -27,11 +28,11 @@ struct CellQuad : QuadLinks {
 /// parent is open. A present cell opens when all its children are ready, and when no neighbour is coarser than it. That
 /// depends only on the level above, so changes are worked off from the top down, and neighbours never differ by more
 /// than one level.
-class CellCover {
+class BalancedCells {
  public:
-  explicit CellCover(Allocator allocator)
+  explicit BalancedCells(Allocator allocator)
       : pool(allocator),
-        restitched(allocator),
+        restitched_(allocator),
         reseamed_(allocator),
         by_id_(allocator),
         queues_(allocator),
@@ -39,7 +40,7 @@ class CellCover {
 
   CellGrid grid{CellOptions()};
   NodePool<Cell, CellQuad> pool;
-  Array<Cell> restitched;
+  Counters counters;
 
   /// These give `none` unless the eyes reach it, or it lingers.
   [[nodiscard]] LODKIT_INLINE Slot find(PlacementId id) const {
@@ -78,28 +79,21 @@ class CellCover {
     if (pool.parent(node) != none) queue(pool.parent(node));
   }
 
-  /// Returns how many cells it looked at.
-  std::size_t decide_queued() {
-    std::size_t count = 0;
+  void decide_queued() {
     for (std::size_t level = queues_.size(); level-- > 0;) {
       // NOLINTNEXTLINE(modernize-loop-convert): the queue of roots may grow meanwhile.
-      for (std::size_t next = 0; next < queues_[level].size(); ++next) count += decide_quad(queues_[level][next]);
+      for (std::size_t next = 0; next < queues_[level].size(); ++next) decide_quad(queues_[level][next]);
       queues_[level].clear();
     }
-    return count;
   }
 
-  /// Call it after the last `decide_queued` of an update, and before the pool's `end_update`.
-  void list_restitched() {
-    restitched.clear();
-    for (const Slot node : reseamed_) {
-      CellQuad& quad = pool.quad_of(node);
-      const Seams now = quad.seams[lane_of(node)];
-      const bool differs = std::exchange(quad.reported_seams[lane_of(node)], now) != now;
-      if (differs && pool.is_shown(node) && pool.has(node, &QuadLinks::to_show))
-        restitched.push_back(pool.entity(node));
-    }
-    reseamed_.clear();
+  /// An update's last step. Meshes may have become ready or not since `decide`.
+  CellDelta commit() {
+    decide_queued();
+    list_restitched();
+    const CellDelta delta{pool.end_update(grid.options.release_updates, [&](Slot node) { remove(node); }), restitched_};
+    counters.changes = delta.hidden.size() + delta.shown.size();
+    return delta;
   }
 
   [[nodiscard]] Result<> validate() const {
@@ -119,6 +113,18 @@ class CellCover {
   }
 
  private:
+  void list_restitched() {
+    restitched_.clear();
+    for (const Slot node : reseamed_) {
+      CellQuad& quad = pool.quad_of(node);
+      const Seams now = quad.seams[lane_of(node)];
+      const bool differs = std::exchange(quad.reported_seams[lane_of(node)], now) != now;
+      if (differs && pool.is_shown(node) && pool.has(node, &QuadLinks::to_show))
+        restitched_.push_back(pool.entity(node));
+    }
+    reseamed_.clear();
+  }
+
   /// With the rest of its quad.
   LODKIT_INLINE void queue(Slot node) {
     CellQuad& quad = pool.quad_of(node);
@@ -181,7 +187,7 @@ class CellCover {
   }
 
   /// Finds a cell's `closed_faces`, and corrects those of its neighbours.
-  void meet_neighbours(Slot node) {
+  void update_closed_faces(Slot node) {
     const bool closed = is_closed(node);
     std::uint8_t own = 0;
     for_each_neighbour(node, [&](unsigned face, Slot neighbour) {
@@ -194,11 +200,10 @@ class CellCover {
     queue_children(node);
   }
 
-  /// Returns how many cells the quad has.
-  std::size_t decide_quad(Slot index) {
+  void decide_quad(Slot index) {
     CellQuad& quad = pool.quads[index];
     quad.is_queued = false;
-    if (quad.alive == 0) return 0;
+    if (quad.alive == 0) return;
     const Slot first = index * quad_size;
     const unsigned present = present_lanes(quad);
     unsigned seam_faces = 0;
@@ -222,18 +227,19 @@ class CellCover {
     QuadMask opens = 0;
     for (const unsigned lane : SetBits{present & quad.splits & ~(quad.stays | has_seams)})
       set_bit(opens, lane, has_ready_children(first + lane));
-    const unsigned to_meet = ((opens ^ quad.is_open) | quad.is_stale) & quad.alive;
+    const unsigned outdated = ((opens ^ quad.is_open) | quad.is_stale) & quad.alive;
     quad.is_open = opens;
     quad.is_stale = 0;
-    for (const unsigned lane : SetBits{to_meet}) meet_neighbours(first + lane);
+    for (const unsigned lane : SetBits{outdated}) update_closed_faces(first + lane);
 
     const unsigned to_show = present & quad.showable & ~unsigned{opens};
     for (const unsigned lane : SetBits{quad.alive & has_other_seams}) reseamed_.push_back(first + lane);
     // Every cell that is reached is wanted, so that a parent can take over at once.
     pool.set_targets(index, quad, to_show, quad.alive & quad.reached, quad.alive & quad.splits, 0);
-    return static_cast<std::size_t>(std::popcount(quad.alive));
+    counters.decided += static_cast<std::size_t>(std::popcount(quad.alive));
   }
 
+  Array<Cell> restitched_;
   Array<Slot> reseamed_;  ///< Cells whose seams have changed in this update.
   FlatMap<PlacementId, Slot, std::hash<PlacementId>> by_id_;
   Array<Array<Slot>> queues_;  ///< Quads, by level.

@@ -9,7 +9,7 @@ namespace lodkit::detail {
 
 /// One update's views and frusta, and the tests of a quad against them.
 template <class S>
-class TileSight {
+class TileCameras {
  public:
   using Quad = TileQuad<S>;
   /// The planes that may still cull. With several frusta, or more planes than bits, it is all of them or none.
@@ -21,7 +21,7 @@ class TileSight {
     std::uint32_t planes;  ///< A byte for each lane: the Planes for its children.
   };
 
-  explicit TileSight(Allocator allocator)
+  explicit TileCameras(Allocator allocator)
       : views_(allocator), eyes_(allocator), frusta_(allocator), lanes_(allocator) {}
 
   /// With no frusta, nothing is culled. Returns whether any view or frustum has changed.
@@ -104,8 +104,8 @@ class TileSight {
 
   struct Eye {
     Point<S> at;
-    float reach_an_error = 0;
-    bool is_flat = false;
+    float reach_per_error = 0;
+    bool is_orthographic = false;
   };
 
   /// Each number is in every lane already.
@@ -162,8 +162,8 @@ class TileSight {
 
   template <class T = F>
   LODKIT_INLINE static Reading<T> reading(const Quad& quad, const TileAxes* axes, unsigned lane, const Eye& eye) {
-    const T reach = pinned(load<T>(quad.error + lane) * T(eye.reach_an_error));
-    if (eye.is_flat) return {T(1), reach};
+    const T reach = pinned(load<T>(quad.error + lane) * T(eye.reach_per_error));
+    if (eye.is_orthographic) return {T(1), reach};
     const T x = offset<T>(quad.center[0] + lane, eye.at.x);
     const T y = offset<T>(quad.center[1] + lane, eye.at.y);
     const T z = offset<T>(quad.center[2] + lane, eye.at.z);
@@ -177,6 +177,7 @@ class TileSight {
 
   [[nodiscard]] LODKIT_INLINE Culled cull(const WideFrustum& frustum, const Quad& quad, const TileAxes* axes,
                                           unsigned planes) const {
+    // Multiplying by this and masking moves bit i of four to the low bit of byte i.
     constexpr std::uint32_t to_each_byte = 0x00204081;
     constexpr std::uint32_t low_bits = 0x01010101;
     unsigned outside = 0;
