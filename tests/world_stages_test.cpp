@@ -1,5 +1,6 @@
 #include "support/letters.hpp"
 
+#include <array>
 #include <set>
 
 #include "support/camera.hpp"
@@ -240,6 +241,25 @@ TEST_CASE("a placement's defaults work in a nested braced list") {
   };
   const File file{.records = {{{.lod_dist = 90}, 1}, {{.parent_index = 0}, 2}}};
   CHECK(file.records[1].placement.position == glm::vec3(0));
+}
+
+TEST_CASE("maps that place the same entities are noted, each with the map that it overlaps most") {
+  MapValidator validator;
+  const auto add = [&](std::uint64_t id, std::initializer_list<float> places) {
+    std::vector<Placement<glm::vec3, int>> map;
+    for (const float x : places) map.push_back({.position = at(x), .lod_dist = 10});
+    validator.add_map({id}, map);
+  };
+  add(1, {0, 1, 7});
+  add(2, {0, 1, 2});
+  add(3, {0, 1, 2});
+  add(4, {0, 8, 9});
+  std::set<std::array<std::uint64_t, 3>> found;
+  for (const MapFault& fault : validator.faults()) {
+    REQUIRE(fault.kind == MapFaultKind::same_entities);
+    found.insert({fault.where.map, fault.other_map, fault.entities});
+  }
+  CHECK((found == std::set<std::array<std::uint64_t, 3>>{{1, 2, 2}, {3, 2, 3}}));
 }
 
 }  // namespace world_stages_test

@@ -6,30 +6,6 @@
 
 #include "placement.hpp"
 
-namespace lodkit {
-
-struct ContentFlags {
-  std::uint32_t stored = 0;
-  std::uint32_t calculated = 0;  ///< From the entities' levels, which decide bits 0, 1, 2 and 4 only.
-};
-
-/// The bits of a map's content flags that have an established meaning. Tools disagree about 2, 4 and 9, and real maps
-/// contradict 4 both ways, so nothing should be selected by them.
-struct Content {
-  static constexpr std::uint32_t hd = 1U << 0;  ///< HD or ORPHANHD.
-  static constexpr std::uint32_t lod = 1U << 1;
-  static constexpr std::uint32_t slod2_or_coarser = 1U << 2;
-  static constexpr std::uint32_t interiors = 1U << 3;
-  static constexpr std::uint32_t slod1_or_coarser = 1U << 4;
-  static constexpr std::uint32_t occluders = 1U << 5;
-  static constexpr std::uint32_t physics_dictionaries = 1U << 6;
-  static constexpr std::uint32_t lod_lights = 1U << 7;
-  static constexpr std::uint32_t distant_lod_lights = 1U << 8;
-  static constexpr std::uint32_t grass = 1U << 10;
-};
-
-}  // namespace lodkit
-
 namespace lodkit::detail {
 
 constexpr char to_lower_case(char letter) {
@@ -90,6 +66,26 @@ constexpr std::uint32_t jenkins_hash_in_lower_case(std::string_view name) {
 // What a reader of GTA V map files needs beyond parsing.
 
 namespace lodkit {
+
+struct ContentFlags {
+  std::uint32_t stored = 0;
+  std::uint32_t calculated = 0;  ///< From the entities' levels, which decide bits 0, 1, 2 and 4 only.
+};
+
+/// The bits of a map's content flags that have an established meaning. Tools disagree about 2, 4 and 9, and real maps
+/// contradict 4 both ways, so nothing should be selected by them.
+struct Content {
+  static constexpr std::uint32_t hd = 1U << 0;  ///< HD or ORPHANHD.
+  static constexpr std::uint32_t lod = 1U << 1;
+  static constexpr std::uint32_t slod2_or_coarser = 1U << 2;
+  static constexpr std::uint32_t interiors = 1U << 3;
+  static constexpr std::uint32_t slod1_or_coarser = 1U << 4;
+  static constexpr std::uint32_t occluders = 1U << 5;
+  static constexpr std::uint32_t physics_dictionaries = 1U << 6;
+  static constexpr std::uint32_t lod_lights = 1U << 7;
+  static constexpr std::uint32_t distant_lod_lights = 1U << 8;
+  static constexpr std::uint32_t grass = 1U << 10;
+};
 
 /// The content flags that one entity of this level gives its map.
 [[nodiscard]] constexpr std::uint32_t content_of(WorldLevel level) {

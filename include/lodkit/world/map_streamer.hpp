@@ -131,7 +131,8 @@ class MapStreamer {
       maps_.push_back({header.id, detail::point_of(low), detail::point_of(high)});
     }
     detail::Slot on_cycle = detail::none;
-    tree.for_each_cycle([&](detail::Slot slot) { on_cycle = slot; });
+    const auto parent_of = [&](detail::Slot slot) { return tree.parent_of(slot); };
+    detail::for_each_cycle(maps.size(), maps_.allocator(), parent_of, [&](detail::Slot slot) { on_cycle = slot; });
     if (on_cycle != detail::none) return Error{ErrorCode::leads_back, "parent"}.in_map(maps_[on_cycle].id);
 
     for (detail::Slot slot = 0; slot < maps.size(); ++slot) maps_[slot].parent = tree.parent_of(slot);

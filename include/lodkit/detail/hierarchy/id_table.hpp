@@ -48,8 +48,6 @@ class IdTable {
     }
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(pages_, free_, by_first_id_); }
-
  private:
   static constexpr Slot page_length = 16;
 

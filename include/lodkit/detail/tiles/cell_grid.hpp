@@ -115,24 +115,22 @@ class CellGrid {
   void for_each_root_near(const Point<double>& eye, double radius, const auto& visit) const {
     const CubeBox box = cubes_of(top());
     const double at[3]{eye.x, eye.y, eye.z};
-    std::int64_t first[3];
-    std::int64_t last[3];
+    const auto index_at = [&](double position, double least, double most) {
+      return static_cast<std::int64_t>(std::floor(clamped(position / side(top()), least, most)));
+    };
+    std::int64_t first[3]{};
+    std::int64_t last[3]{};
     for (int axis = 0; axis < 3; ++axis) {
+      if (axis == 1 && options.flat) continue;
       const double low = box.low.*axes[axis];
       const double high = box.high.*axes[axis];
-      const bool is_ignored = axis == 1 && options.flat;
-      first[axis] =
-          is_ignored ? 0
-                     : static_cast<std::int64_t>(std::floor(clamped((at[axis] - radius) / side(top()), low, high + 1)));
-      last[axis] =
-          is_ignored ? 0
-                     : static_cast<std::int64_t>(std::floor(clamped((at[axis] + radius) / side(top()), low - 1, high)));
+      first[axis] = index_at(at[axis] - radius, low, high + 1);
+      last[axis] = index_at(at[axis] + radius, low - 1, high);
     }
+    const auto narrow = [](std::int64_t index) { return static_cast<std::int32_t>(index); };
     for (std::int64_t y = first[1]; y <= last[1]; ++y) {
       for (std::int64_t z = first[2]; z <= last[2]; ++z) {
-        for (std::int64_t x = first[0]; x <= last[0]; ++x)
-          visit(
-              Cell{{static_cast<std::int32_t>(x), static_cast<std::int32_t>(y), static_cast<std::int32_t>(z)}, top()});
+        for (std::int64_t x = first[0]; x <= last[0]; ++x) visit(Cell{{narrow(x), narrow(y), narrow(z)}, top()});
       }
     }
   }

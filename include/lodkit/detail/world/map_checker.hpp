@@ -17,8 +17,7 @@ class MapChecker {
         overshoots_(allocator),
         tree_(allocator),
         faults_(allocator),
-        spots_(allocator),
-        holders_(allocator) {}
+        spots_(allocator) {}
 
   /// False if it was left out.
   bool add_map(const MapHeader& header, const auto& records, const auto& projection, float default_distance) {
@@ -87,13 +86,7 @@ class MapChecker {
   using Counts = FlatMap<std::uint64_t, std::uint32_t>;
 
   /// A map is compared with only this many earlier maps at each spot, which keeps the time linear.
-  static constexpr int most_holders = 16;
-
-  /// One of the maps that have an entity at a spot.
-  struct Holder {
-    Slot map;
-    std::uint32_t next = none;  ///< In `holders_`.
-  };
+  static constexpr std::uint64_t most_maps_a_spot = 16;
 
   struct Map {
     std::uint32_t first;  ///< In `items_`.
@@ -141,24 +134,16 @@ class MapChecker {
   /// For an entity of the newest map. `shared_with` counts its spots, by the earlier map that has them.
   void add_spot(std::uint64_t spot, Counts& shared_with) {
     const auto newest = static_cast<Slot>(maps_.size() - 1);
-    const auto added = static_cast<std::uint32_t>(holders_.size());
-    if (const std::uint32_t* const first = spots_.find(spot)) {
-      std::uint32_t last = *first;
-      int holder_count = 0;
-      for (std::uint32_t each = *first; each != none; each = holders_[each].next) {
-        const Slot earlier = holders_[each].map;
-        const std::uint32_t shared_count = ++shared_with[earlier];
-        note_overlap(newest, earlier, shared_count);
-        note_overlap(earlier, newest, shared_count);
-        last = each;
-        ++holder_count;
+    for (std::uint64_t key = spot; key != spot + most_maps_a_spot; ++key) {
+      const Slot* const earlier = spots_.find(key);
+      if (earlier == nullptr) {
+        spots_[key] = newest;
+        return;
       }
-      if (holder_count == most_holders) return;
-      holders_[last].next = added;
-    } else {
-      spots_[spot] = added;
+      const std::uint32_t shared_count = ++shared_with[*earlier];
+      note_overlap(newest, *earlier, shared_count);
+      note_overlap(*earlier, newest, shared_count);
     }
-    holders_.push_back({newest});
   }
 
   /// Two maps overlap if they share more than half of the smaller one's entities.
@@ -245,8 +230,7 @@ class MapChecker {
   Array<Point<double>> overshoots_;  ///< The overshoot of each item that is outside its streaming box.
   MapTree tree_;
   Array<MapFault> faults_;
-  FlatMap<std::uint64_t, std::uint32_t> spots_;  ///< Each spot's first holder, in `holders_`.
-  Array<Holder> holders_;
+  FlatMap<std::uint64_t, Slot> spots_;  ///< The nth map to have an entity at a spot is at that spot's hash plus n.
 };
 
 }  // namespace lodkit::detail

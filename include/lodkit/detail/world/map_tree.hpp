@@ -66,12 +66,6 @@ class MapTree {
     return true;
   }
 
-  /// Calls `visit(slot)` once for each cycle, with a map that lies on it. No map may have been erased.
-  void for_each_cycle(const auto& visit) const {
-    const auto parent = [&](Slot slot) { return parent_of(slot); };
-    detail::for_each_cycle(maps_.size(), maps_.allocator(), parent, visit);
-  }
-
   /// Whether the map can be found by its id and among its parent's children.
   [[nodiscard]] bool is_linked(Slot slot) const {
     const auto& [own, link] = maps_[slot];
