@@ -31,6 +31,7 @@ TEST_CASE("only the wanted level is requested, once for all who share it, and th
   CHECK(engine.update() == "0");
   CHECK(engine.shown == std::vector<Level>{3, 3});
   CHECK(engine.residency.wanted(first) == 0);
+  CHECK(engine.residency.level(first) == 3);
   engine.finish_loading();
   engine.residency.want(first, 1);
   CHECK(engine.update() == "1");

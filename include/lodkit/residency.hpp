@@ -145,6 +145,8 @@ class Residency {
   [[nodiscard]] Level shown(ResidencyHandle handle) const {
     return contains(handle) ? engine_->objects[handle.index].shown : no_level;
   }
+  /// The same as `shown`, by the name that a Tracker, a Budget and a Scene give it.
+  [[nodiscard]] Level level(ResidencyHandle handle) const { return shown(handle); }
   [[nodiscard]] Level wanted(ResidencyHandle handle) const {
     return contains(handle) ? engine_->objects[handle.index].wanted : no_level;
   }

@@ -75,8 +75,6 @@ class BudgetSolver {
     order_.discard();
   }
 
-  [[nodiscard]] std::size_t bytes() const { return bytes_of(steps_, order_); }
-
  private:
   using Outcome = BudgetStep::Outcome;
   /// The side on which the window was too narrow.
