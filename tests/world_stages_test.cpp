@@ -125,6 +125,22 @@ TEST_CASE("a slow zoom wakes few of the streamer's boxes") {
   CHECK(woken < 50 * maps.size());
 }
 
+TEST_CASE("a streaming box may have infinite sides") {
+  const std::vector<StreamedMap<glm::vec3>> maps{
+      {{1}, {-9, -9, -inf}, {9, 9, inf}}, {{2}, glm::vec3(-inf), glm::vec3(inf)}, {{3}, {-9, -inf, -9}, {9, 9, 9}}};
+  auto streamer = *MapStreamer<glm::vec3>::make(maps);
+  auto view = view_from();
+  view.detail = GENERATE(1.0f, 3.0f);
+  CHECK(streamer.update(view).load.size() == 3);
+  view.eye.z = 1e9f;
+  CHECK(std::ranges::equal(streamer.update(view).unload, std::array{3u}));
+  view.eye.x = 100;
+  CHECK(std::ranges::equal(streamer.update(view).unload, std::array{1u}));
+  streamer.shift_origin(at(100));
+  view.eye.x = -100;
+  CHECK(std::ranges::equal(streamer.update(view).load, std::array{1u}));
+}
+
 TEST_CASE("the streamer follows a shifted origin, and refuses a bad list") {
   using Maps = std::vector<StreamedMap<glm::vec3>>;
   auto streamer = *MapStreamer<glm::vec3>::make(Maps{{{7}, at(90), at(110)}});
@@ -198,6 +214,12 @@ TEST_CASE("the validator says how far each entity lies outside the streaming box
   CHECK(faults[0].overshoot == Point<double>(-2, 3, 0));
   CHECK(faults[0].message().ends_with("(2 below the minimum x and 3 above the maximum y)"));
   CHECK(faults[1].kind == MapFaultKind::bad_position);
+
+  MapValidator other;
+  other.add_map(StreamedMap<glm::vec3>{{.id = 1}, {-9, not_a_number, -9}, glm::vec3(9)}, std::span(map).first(1));
+  other.add_map(StreamedMap<glm::vec3>{{.id = 2}, glm::vec3(-inf), glm::vec3(inf)}, std::span(map).subspan(1, 1));
+  REQUIRE(other.faults().size() == 1);
+  CHECK(other.faults()[0].overshoot == Point<double>(0, inf, 0));
 }
 
 TEST_CASE("the validator names every map that overlaps another") {

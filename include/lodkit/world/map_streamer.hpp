@@ -128,7 +128,7 @@ class MapStreamer {
     for (const auto& [header, low, high] : maps) {
       if (tree.find(header.id) != detail::none) return Error{ErrorCode::duplicate, "id"}.in_map(header.id);
       tree.insert(static_cast<detail::Slot>(maps_.size()), header);
-      maps_.push_back({header.id, detail::point_of(low), detail::point_of(high)});
+      maps_.push_back({header.id, corner_of(low), corner_of(high)});
     }
     detail::Slot on_cycle = detail::none;
     const auto parent_of = [&](detail::Slot slot) { return tree.parent_of(slot); };
@@ -141,6 +141,16 @@ class MapStreamer {
     load_.reserve(maps.size());
     unload_.reserve(maps.size());
     return {};
+  }
+
+  /// An infinite side becomes the farthest finite one, so that the box still has a centre and a size.
+  static P corner_of(const P& corner) {
+    const auto side = [](Scalar x) {
+      const bool is_infinite = !detail::is_finite(x) && !detail::is_nan(x);
+      const Scalar farthest = detail::bits(x) < 0 ? -detail::largest_float : detail::largest_float;
+      return is_infinite ? farthest : x;
+    };
+    return {side(corner.x), side(corner.y), side(corner.z)};
   }
 
   /// Climbs to the first ancestor whose depth is known, and then numbers the maps on the way.

@@ -48,7 +48,7 @@ template <class V, class Entity>
                                       : detail::magnitude(placement.child_lod_dist);
 }
 
-/// A map and its streaming extents. A box that is inside out or not finite holds no eye.
+/// A map and its streaming extents. A side may be infinite. A box that is inside out or has a NaN holds no eye.
 template <class V>
 struct StreamedMap {
   MapHeader header{};

@@ -115,8 +115,10 @@ class MapChecker {
     std::uint32_t overshoot = none;  ///< In `overshoots_`.
   };
 
-  /// Negative below `low`, positive above `high`, and 0 between them.
+  /// Negative below `low`, positive above `high`, and 0 between them. Infinite if either is NaN, as nothing lies
+  /// between.
   static double past(double value, double low, double high) {
+    if (is_nan(low) || is_nan(high)) return infinity;
     if (value < low) return value - low;
     return value > high ? value - high : 0;
   }
