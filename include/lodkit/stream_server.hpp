@@ -165,7 +165,7 @@ class StreamServer {
 
   /// One client's tick. Skip it while the client is busy. `payload_of(WorldId, Cube, Level)` gives the latest Bytes of
   /// a cube that is ready, and `describe(const Entity&)` those of a body. Both are copied at once, and neither may
-  /// change this object.
+  /// change this object or throw.
   template <class PayloadOf, class Describe>
   LODKIT_INLINE ListsResult<Served> serve(ClientId id, PayloadOf&& payload_of, Describe&& describe) & {
     auto& engine = *engine_;
