@@ -95,10 +95,12 @@ TEST_CASE("an invalid view names its field") {
   CHECK(complaint(orthographic(at(0), -1)).starts_with("view.lens needs a height"));
 }
 
-TEST_CASE("a budget or a residency that has been moved from is empty, and can be used again") {
+TEST_CASE("a budget or a residency that has been moved from is empty, keeps its limit, and can be used again") {
   const RangeLod policy = *RangeLod::from_switches({50});
   std::vector<Budget<glm::vec3, int>> budgets(1);
   std::vector<Residency<int>> residencies(1);
+  budgets[0].set_limit(7).value();
+  residencies[0].set_memory_limit(15);
   for (int round = 0; round < 2; ++round) {
     const Handle priced = budgets[0].add(1, *budgets[0].add_policy(policy, {9, 4}), at(60));
     CHECK(budgets[0].update(view_from()).size() == 1);
@@ -106,9 +108,11 @@ TEST_CASE("a budget or a residency that has been moved from is empty, and can be
     CHECK(budget.total() == 4);
     CHECK_FALSE(budgets[0].set_seen(priced, true));
     CHECK(budgets[0].total() == 0);
+    CHECK(budgets[0].limit() == 7);
 
     const ResidencyHandle streamed = residencies[0].add(1, *residencies[0].add_model({10}));
     residencies[0].want(streamed, 0);
+    residencies[0].want(residencies[0].add(2, *residencies[0].add_model({10})), 0);
     CHECK(residencies[0].update().loads.size() == 1);
     const auto residency = std::move(residencies[0]);
     CHECK(residency.memory_used() == 10);

@@ -81,6 +81,16 @@ TEST_CASE("a feed catches up with a world or a scene that changed without it") {
   CHECK(game.drawn_after_a_while() == std::vector{28, -1});
 }
 
+TEST_CASE("an update with an invalid view lists no unused model again") {
+  OneHouse game{Mesh::ready};
+  game.drawn_after_a_while();
+  game.feed.clear(game.world, game.scene);
+  REQUIRE(game.feed.unused_models().size() == 1);
+  const auto item_of = [](int /*entity*/) { return SceneItem<glm::vec3>{}; };
+  CHECK(trips([&] { game.feed.prepare(game.world, game.scene, view_from(at(inf)), Frustum(), 0, item_of); }));
+  CHECK(game.feed.unused_models().empty());
+}
+
 TEST_CASE("terrain and buildings share one scene, and each cell's model goes when it is unused") {
   using Drawn = std::variant<int, Cell>;
   auto scene = *Scene<glm::vec3, Drawn>::make({.memory_limit = 1 << 20, .fade_seconds = 0.05f, .max_in_flight = 64});

@@ -226,6 +226,16 @@ TEST_CASE("a server's counters, and its interest's, describe the last update") {
   CHECK(work_of(server.interest(world)->counters()) == std::array<std::size_t, 3>{14, 7, 7});
 }
 
+TEST_CASE("a server that has been moved from is empty, and keeps its options") {
+  std::vector<StreamServer<>> servers;
+  servers.push_back(*StreamServer<>::make({.max_jobs = 5}));
+  for (int round = 0; round < 2; ++round) {
+    REQUIRE(servers[0].keep_area(servers[0].add_world(), *Bubble::make({1}), {}));
+    CHECK(servers[0].update().generate.size() == 5);
+    const auto taken = std::move(servers[0]);
+  }
+}
+
 TEST_CASE("a server takes its memory from the allocator") {
   CountingMemory memory;
   {

@@ -37,8 +37,7 @@ class Budget : private Tracker<V, Entity> {
   /// It holds from the next update. Infinity means none. A negative or NaN limit is refused.
   Result<> set_limit(double limit) {
     if (const auto valid = detail::check_not_negative(limit, "limit"); !valid) return valid;
-    engine_->must_solve = engine_->must_solve || limit != engine_->limit;
-    engine_->limit = limit;
+    engine_.set_options({limit});
     return {};
   }
 
@@ -179,7 +178,7 @@ class Budget : private Tracker<V, Entity> {
     return true;
   }
 
-  detail::Owned<detail::BudgetEngine<real_of<V>, Entity>> engine_;
+  detail::Owned<detail::BudgetEngine<real_of<V>, Entity>, BudgetOptions> engine_;
 };
 
 }  // namespace lodkit

@@ -45,12 +45,12 @@ class Residency {
   static Result<Residency> make(const ResidencyOptions& options, Allocator allocator = {}) {
     if (const auto valid = detail::check_options(options); !valid) return valid.error();
     Residency residency(allocator);
-    residency.cache().set_options(options);
+    residency.engine_.set_options(options);
     return residency;
   }
 
   /// What is shown steps down until it fits, which takes a little more meanwhile.
-  void set_memory_limit(std::uint64_t limit) { cache().set_memory_limit(limit); }
+  void set_memory_limit(std::uint64_t limit) { engine_.set_option(&ResidencyOptions::memory_limit, limit); }
 
   /// One size for each level, up to 2^40. Pass the policy if its levels are not in order of coarseness, or if it turns
   /// some off; those are then never loaded as stand-ins.
@@ -187,7 +187,7 @@ class Residency {
   detail::AssetCache& cache() { return engine_->cache; }
   [[nodiscard]] const detail::AssetCache& cache() const { return engine_->cache; }
 
-  detail::Owned<detail::ResidencyEngine<Entity>> engine_;
+  detail::Owned<detail::ResidencyEngine<Entity>, ResidencyOptions> engine_;
 };
 
 }  // namespace lodkit

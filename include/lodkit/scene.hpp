@@ -32,7 +32,7 @@ class Scene {
          detail::check_options(ResidencyOptions{.max_in_flight = options.max_in_flight})});
     if (!valid) return valid.error();
     Scene scene(allocator);
-    scene.options_ = options;
+    scene.engine_.set_options(options);
     return scene;
   }
 
@@ -182,7 +182,7 @@ class Scene {
   const Frame& update(const T& views, const Passes& passes, float seconds = endless, const RunOptions& options = {}) & {
     const auto list = detail::span_for<Scalar>(views);
     if (detail::expect_valid(list)) {
-      engine_with_options().update(list, passes, seconds, options);
+      engine_->update(list, passes, seconds, options);
     } else {
       engine_->drop_requests();
     }
@@ -197,23 +197,18 @@ class Scene {
 
   Result<> set_cost_limit(double limit) {
     if (const auto valid = detail::check_not_negative(limit, "cost_limit"); !valid) return valid;
-    options_.cost_limit = limit;
-    engine_->set_options(options_);
+    engine_.set_option(&SceneOptions::cost_limit, limit);
     return {};
   }
 
   /// 0 ends every fade at the next update.
   Result<> set_fade_seconds(float seconds) {
     if (const auto valid = check_fade_seconds(seconds); !valid) return valid;
-    options_.fade_seconds = seconds;
-    engine_->set_options(options_);
+    engine_.set_option(&SceneOptions::fade_seconds, seconds);
     return {};
   }
 
-  void set_memory_limit(std::uint64_t limit) {
-    options_.memory_limit = limit;
-    engine_->models.cache.set_memory_limit(limit);
-  }
+  void set_memory_limit(std::uint64_t limit) { engine_.set_option(&SceneOptions::memory_limit, limit); }
 
   // Queries.
 
@@ -276,17 +271,10 @@ class Scene {
     return id;
   }
 
-  /// For what reads the options. They are kept outside the engine, so that a scene that is moved from still has them.
-  Engine& engine_with_options() {
-    engine_->set_options(options_);
-    return *engine_;
-  }
-
   bool edit(SceneHandle handle, const auto& change) { return engine_->editor.edit_settings(handle, change); }
   [[nodiscard]] LODKIT_INLINE bool knows(ModelId model) const { return engine_->models.cache.knows(model); }
 
-  SceneOptions options_;
-  detail::Owned<Engine> engine_;
+  detail::Owned<Engine, SceneOptions> engine_;
 };
 
 }  // namespace lodkit
@@ -295,11 +283,7 @@ namespace lodkit::detail {
 
 /// What the rest of the library may reach in a Scene.
 struct SceneAccess {
-  template <class V, class Entity>
-  static auto& engine(Scene<V, Entity>& scene) {
-    return scene.engine_with_options();
-  }
-  static const auto& engine(const auto& scene) { return *scene.engine_; }
+  static auto& engine(auto& scene) { return *scene.engine_; }
   static Allocator allocator(const auto& scene) { return scene.engine_.source(); }
 };
 

@@ -34,7 +34,10 @@ class SceneFeed {
   typename Hierarchy::Delta prepare(Hierarchy& hierarchy, Scene<V, Drawn>& scene, const T& views, const Passes& passes,
                                     float seconds, const auto& item_of, const RunOptions& options = {}) {
     const auto list = detail::span_for<real_of<V>>(views);
-    if (!detail::expect_valid(list)) return {};
+    if (!detail::expect_valid(list)) {
+      engine_->uses.end_frame();  // Or the last call's unused models would be listed again.
+      return {};
+    }
     return engine_->prepare(hierarchy, detail::SceneAccess::engine(scene), list, passes, seconds, item_of, options);
   }
 

@@ -23,8 +23,7 @@ class StreamServer {
       return Error{ErrorCode::out_of_range, "max_message_size"};
     if (options.max_jobs == 0) return Error{ErrorCode::not_positive, "max_jobs"};
     StreamServer server(allocator);
-    server.engine_->options = options;
-    server.engine_->reset_dispatch();
+    server.engine_.set_options(options);
     return server;
   }
 
@@ -312,7 +311,7 @@ class StreamServer {
     return true;
   }
 
-  detail::Owned<detail::ServerEngine<Entity>> engine_;
+  detail::Owned<detail::ServerEngine<Entity>, ServerOptions> engine_;
 };
 
 }  // namespace lodkit

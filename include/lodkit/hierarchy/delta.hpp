@@ -11,7 +11,7 @@ struct WorldAccess {
   static auto& hierarchy(auto& world) { return world.engine_->hierarchy; }
   static const auto& rules(const auto& world) { return world.engine_->rules; }
   static auto frame(const auto& world) { return world.engine_->frame; }
-  static auto& engine(auto& tree) { return tree.engine(); }
+  static auto& engine(auto& tree) { return *tree.engine_; }
   static auto subsets(const auto& range) { return range.subsets_; }
   static const auto& fades(const auto& fader) { return fader.engine_->fades; }
 

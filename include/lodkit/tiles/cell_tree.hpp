@@ -49,8 +49,7 @@ class CellTree {
   /// Cells and their meshes stay, unless `cell_size`, `levels`, `flat` or `bounds` differs, which also does `clear`.
   Result<> set_options(const CellOptions& options) {
     if (const auto valid = detail::CellGrid::check_options(options); !valid) return valid;
-    options_ = options;
-    engine_->set_options(options);
+    engine_.set_options(options);
     return {};
   }
 
@@ -63,7 +62,7 @@ class CellTree {
   Delta update(const T& views) & {
     const auto list = detail::span_for<real_of<V>>(views);
     if (!detail::expect_valid(list)) return {};
-    engine().decide(list);
+    engine_->decide(list);
     return engine_->commit();
   }
 
@@ -89,13 +88,13 @@ class CellTree {
     return engine_->pool.quad_of(node).reported_seams[detail::lane_of(node)];
   }
 
-  [[nodiscard]] double side(LevelArgument level) const { return std::ldexp(options_.cell_size, Level{level}); }
+  [[nodiscard]] double side(LevelArgument level) const { return std::ldexp(options().cell_size, Level{level}); }
   /// As faders and residencies name it.
   [[nodiscard]] static PlacementId id_of(const Cell& cell) { return detail::CellGrid::id_of(cell); }
 
   [[nodiscard]] bool contains(const Cell& cell) const { return engine_->find(cell) != detail::none; }
   [[nodiscard]] std::size_t size() const { return engine_->pool.size(); }
-  [[nodiscard]] const CellOptions& options() const& { return options_; }
+  [[nodiscard]] const CellOptions& options() const& { return engine_.options(); }
   [[nodiscard]] bool is_shown(const Cell& cell) const {
     return contains(cell) && engine_->pool.is_shown(engine_->find(cell));
   }
@@ -118,17 +117,9 @@ class CellTree {
     detail::RequestList<Request> requests;
   };
 
-  CellTree(const CellOptions& options, Allocator allocator) : options_(options), engine_(allocator) {}
+  CellTree(const CellOptions& options, Allocator allocator) : engine_(allocator, options) {}
 
-  /// A new engine is given the options before its first update, so a tree that has been moved from keeps them.
-  detail::CellEngine& engine() {
-    if (engine_->revision() == 0) engine_->set_options(options_);
-    return *engine_;
-  }
-  [[nodiscard]] const detail::CellEngine& engine() const { return *engine_; }
-
-  CellOptions options_;
-  detail::Owned<State> engine_;
+  detail::Owned<State, CellOptions> engine_;
 };
 
 }  // namespace lodkit

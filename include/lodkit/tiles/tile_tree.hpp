@@ -81,8 +81,7 @@ class TileTree {
   /// `initial_mesh` applies to the tiles that are added from now on.
   Result<> set_options(const TileOptions& options) {
     if (const auto valid = check_options(options); !valid) return valid;
-    options_ = options;
-    engine_->set_options(options);
+    engine_.set_options(options);
     return {};
   }
 
@@ -100,7 +99,7 @@ class TileTree {
   Delta update(const T& views, std::span<const Frustum> frusta = {}) & {
     const auto list = detail::span_for<Scalar>(views);
     if (!detail::expect_valid(list)) return {};
-    engine().decide(list, frusta, /*lists_unseen=*/false);
+    engine_->decide(list, frusta, /*lists_unseen=*/false);
     return engine_->commit();
   }
 
@@ -136,7 +135,7 @@ class TileTree {
 
   [[nodiscard]] bool contains(TileId id) const { return engine_->find(id) != detail::none; }
   [[nodiscard]] std::size_t size() const { return pool().size(); }
-  [[nodiscard]] const TileOptions& options() const& { return options_; }
+  [[nodiscard]] const TileOptions& options() const& { return engine_.options(); }
 
   [[nodiscard]] bool is_shown(TileId id) const { return contains(id) && pool().is_shown(engine_->find(id)); }
   /// Shown, due to be, or kept as a fallback. The engine should not evict it.
@@ -165,14 +164,7 @@ class TileTree {
     detail::RequestList<Request> child_requests;
   };
 
-  TileTree(const TileOptions& options, Allocator allocator) : options_(options), engine_(allocator) {}
-
-  /// A new engine is given the options before its first update, so a tree that has been moved from keeps them.
-  Engine& engine() {
-    if (engine_->revision() == 0) engine_->set_options(options_);
-    return *engine_;
-  }
-  [[nodiscard]] const Engine& engine() const { return *engine_; }
+  TileTree(const TileOptions& options, Allocator allocator) : engine_(allocator, options) {}
 
   static Result<> check_options(const TileOptions& options) {
     if (options.initial_mesh > Mesh::empty) return Error{ErrorCode::out_of_range, "initial_mesh"};
@@ -200,7 +192,7 @@ class TileTree {
   Result<TileId> add_below(const Tile<V, Entity>& tile, Slot parent) {
     if (const auto valid = check_tile(tile); !valid) return valid.error();
     if (pool().is_full()) return Error{ErrorCode::too_many_entries, "the tree"};
-    return pool().id(engine_->add(tile, parent, tile.empty ? Mesh::empty : options_.initial_mesh));
+    return pool().id(engine_->add(tile, parent, tile.empty ? Mesh::empty : options().initial_mesh));
   }
 
   bool edit(TileId id, const auto& change) {
@@ -218,8 +210,7 @@ class TileTree {
 
   [[nodiscard]] const detail::NodePool<Entity, detail::TileQuad<Scalar>>& pool() const { return engine_->pool; }
 
-  TileOptions options_;
-  detail::Owned<State> engine_;
+  detail::Owned<State, TileOptions> engine_;
 };
 
 }  // namespace lodkit

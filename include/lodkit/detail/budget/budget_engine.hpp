@@ -51,6 +51,11 @@ class BudgetEngine {
   double excess = 0;
   Counters counters;
 
+  void set_options(const auto& options) {
+    must_solve = must_solve || options.limit != limit;
+    limit = options.limit;
+  }
+
   [[nodiscard]] LODKIT_INLINE const Account& operator[](Slot slot) const { return accounts_[slot]; }
 
   [[nodiscard]] Level level_at(Slot slot) const { return accounts_[slot].reported; }

@@ -13,29 +13,27 @@ class Fifo {
  public:
   explicit Fifo(Allocator allocator) : items_(allocator) {}
 
-  [[nodiscard]] LODKIT_INLINE bool empty() const { return *popped_ == items_.size(); }
-  [[nodiscard]] std::size_t size() const { return items_.size() - *popped_; }
+  [[nodiscard]] LODKIT_INLINE bool empty() const { return popped_ == items_.size(); }
+  [[nodiscard]] std::size_t size() const { return items_.size() - popped_; }
   /// Oldest first. They last until the next push or pop.
-  [[nodiscard]] std::span<T> items() { return std::span(items_).subspan(*popped_); }
+  [[nodiscard]] std::span<T> items() { return std::span(items_).subspan(popped_); }
 
   void push(const T& item) { items_.push_back(item); }
   void push(std::span<const T> more) { items_.append(more); }
 
   void pop(std::size_t count) {
-    *popped_ += count;
-    if (*popped_ < size()) return;
-    std::copy(items_.begin() + *popped_, items_.end(), items_.begin());
+    popped_ += count;
+    if (popped_ < size()) return;
+    std::copy(items_.begin() + popped_, items_.end(), items_.begin());
     items_.truncate(size());
-    *popped_ = 0;
+    popped_ = 0;
   }
 
   void shrink_to_fit() { items_.shrink_to_fit(); }
 
-  [[nodiscard]] std::size_t bytes() const { return items_.bytes(); }
-
  private:
   Array<T> items_;
-  ResetOnMove<> popped_;
+  std::size_t popped_ = 0;
 };
 
 }  // namespace lodkit::detail

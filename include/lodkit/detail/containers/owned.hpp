@@ -1,6 +1,7 @@
 #pragma once
 
 #include <new>
+#include <type_traits>
 #include <utility>
 
 #include "../../core/allocator.hpp"
@@ -33,20 +34,25 @@ class CountedMemory {
   std::size_t held_ = 0;
 };
 
+struct NoOptions {};
+
 /// A class's whole state, behind one pointer and on an allocator that counts. The state never moves, so its parts may
 /// refer to one another, and need no moves or sums of bytes of their own. It is made as `State(Allocator)`.
 ///
-/// One that has been moved from gets a new state when it is next used, so the class is then empty.
-template <class State>
+/// One that has been moved from gets a new state when it is next used, so the class is then empty. It keeps its
+/// options, which each state is given through its `set_options`.
+template <class State, class Options = NoOptions>
 class Owned {
  public:
-  explicit Owned(Allocator allocator) : source_(allocator) { make(); }
-  Owned(Owned&& other) noexcept : source_(other.source_), box_(std::exchange(other.box_, nullptr)) {}
+  explicit Owned(Allocator allocator, const Options& options = {}) : source_(allocator), options_(options) { make(); }
+  Owned(Owned&& other) noexcept
+      : source_(other.source_), box_(std::exchange(other.box_, nullptr)), options_(other.options_) {}
 
   Owned& operator=(Owned&& other) noexcept {
     Owned taken(std::move(other));
     std::swap(source_, taken.source_);
     std::swap(box_, taken.box_);
+    options_ = taken.options_;
     return *this;
   }
 
@@ -64,6 +70,19 @@ class Owned {
   /// Null if it has been moved from. It never makes a state, so a compiler can lift it out of a loop over objects.
   [[nodiscard]] LODKIT_INLINE State* find() { return box_ != nullptr ? &box_->state : nullptr; }
   [[nodiscard]] LODKIT_INLINE const State* find() const { return box_ != nullptr ? &box_->state : nullptr; }
+
+  [[nodiscard]] const Options& options() const { return options_; }
+
+  void set_options(const Options& options) {
+    options_ = options;
+    box().state.set_options(options_);
+  }
+
+  template <class T, class Whole>
+  void set_option(T Whole::*field, T value) {
+    options_.*field = value;
+    box().state.set_options(options_);
+  }
 
   /// The caller's own allocator, for what may outlive the state.
   [[nodiscard]] Allocator source() const { return source_; }
@@ -85,10 +104,14 @@ class Owned {
     return *box_;
   }
 
-  LODKIT_COLD void make() const { box_ = ::new (source_.allocate(sizeof(Box), alignof(Box))) Box(source_); }
+  LODKIT_COLD void make() const {
+    box_ = ::new (source_.allocate(sizeof(Box), alignof(Box))) Box(source_);
+    if constexpr (!std::is_same_v<Options, NoOptions>) box_->state.set_options(options_);
+  }
 
   Allocator source_;
   mutable Box* box_ = nullptr;
+  Options options_;
 };
 
 }  // namespace lodkit::detail

@@ -46,11 +46,9 @@ class AssetCache {
   void yield_to_seen() { loader_.yields_to_seen = true; }
 
   /// For a cache that has no models yet.
-  void set_options(const ResidencyOptions& options) { options_ = options; }
-
-  void set_memory_limit(std::uint64_t limit) {
-    options_.memory_limit = limit;
-    plan_.note_new_limit();
+  void set_options(const ResidencyOptions& options) {
+    if (options.memory_limit != options_.memory_limit) plan_.note_new_limit();
+    options_ = options;
   }
 
   /// `order` gives the levels' coarseness, and which of them have a mesh. The sizes have been checked.

@@ -43,6 +43,8 @@ class ResidencyEngine {
   Array<LevelChange<Entity, ResidencyHandle>> changes;
   Counters counters;
 
+  void set_options(const ResidencyOptions& options) { cache.set_options(options); }
+
   void make_room_for(ModelId model) {
     object_counts.make_room_for(model.index);
     groups_.grow(cache.table().asset_capacity());

@@ -104,6 +104,12 @@ struct ServerEngine {
   std::uint32_t next_epoch = 0;  ///< Over all clients, so that one which rejoins may keep its Mirror.
   Counters counters;
 
+  /// Only before it has a world.
+  void set_options(const ServerOptions& given) {
+    options = given;
+    reset_dispatch();
+  }
+
   void reset_dispatch() {
     dispatch = Dispatch(options.max_message_size, allocator);
     served = {};
