@@ -57,7 +57,7 @@ class ReorderedCache {
   /// No wait after a failure has been lost in a move, so all that is wanted comes in the end.
   void check_that_all_loads() {
     constexpr int longest_wait = 300;
-    cache_.set_memory_limit(~std::uint64_t{0});
+    cache_.set_options({.max_in_flight = 3, .retry_updates = 2});
     for (int count = 0; count < longest_wait; ++count) update(/*failing_share=*/0);
     for (const Model& model : models_) {
       for (const Level level : model.wanted) REQUIRE(cache_.stand_in(model.id.index, level) == level);

@@ -250,12 +250,12 @@ class BudgetEngine {
   bool solve_once(const Tracked& tracker, BudgetTotals totals, VectorPath path) {
     totals.held = totals_.held();
     totals.largest_unseen_step = largest_unseen_step_;
-    solver_.solve(totals, [&](const BudgetWindow& window, Array<BudgetStep>& steps) {
+    const auto list = [&](const BudgetWindow& window, Array<BudgetStep>& steps) {
       if (!scanned_window_.contains(window)) list_ringing(tracker, window, path);
       list_steps(tracker, window, steps);
-    });
+    };
     bool any_change = false;
-    solver_.for_each_change([&](Slot slot, Level level) {
+    solver_.solve(totals, list, [&](Slot slot, Level level) {
       grant(tracker, slot, level);
       note_if_unseen(accounts_[slot], ladder_of(tracker, slot));
       any_change = true;

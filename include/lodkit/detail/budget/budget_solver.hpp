@@ -30,7 +30,8 @@ class BudgetSolver {
   [[nodiscard]] const BudgetWindow& window() const { return window_; }
 
   /// `list_steps(window, steps)` appends each step that the window needs: an owner's side by side, cheapest first.
-  void solve(const BudgetTotals& totals, const auto& list_steps) {
+  /// It then calls `grant(owner, level)` for each owner whose held steps and taken ones differ.
+  void solve(const BudgetTotals& totals, const auto& list_steps, const auto& grant) {
     totals_ = totals;
     negligible_ = totals.wanted <= totals.limit ? -1 : greater(spendable(), 0.0) * negligible_share;
     if (totals.held > most_overshoot * totals.limit) window_.low = 0;
@@ -45,21 +46,7 @@ class BudgetSolver {
       widening *= steps_.size() < fewest_steps ? 2 : 6;
     }
     move_window();
-  }
-
-  /// Calls `grant(owner, level)` for each owner whose held steps and taken ones differ. Call it once after each solve.
-  void for_each_change(const auto& grant) {
-    for (std::size_t next = 0; next < steps_.size();) {
-      const BudgetStep& first = steps_[next];
-      Level level = first.from;
-      bool changed = false;
-      for (; next < steps_.size() && steps_[next].owner == first.owner; ++next) {
-        const bool taken = steps_[next].outcome == Outcome::taken;
-        if (taken) level = steps_[next].to;
-        changed = changed || taken != steps_[next].held;
-      }
-      if (changed) grant(first.owner, level);
-    }
+    for_each_change(grant);
     trim();
   }
 
@@ -287,6 +274,20 @@ class BudgetSolver {
     if (gap > first_skipped || room_ < totals_.largest_unseen_step) return false;
     window_ = {gap, gap};
     return true;
+  }
+
+  void for_each_change(const auto& grant) const {
+    for (std::size_t next = 0; next < steps_.size();) {
+      const BudgetStep& first = steps_[next];
+      Level level = first.from;
+      bool changed = false;
+      for (; next < steps_.size() && steps_[next].owner == first.owner; ++next) {
+        const bool taken = steps_[next].outcome == Outcome::taken;
+        if (taken) level = steps_[next].to;
+        changed = changed || taken != steps_[next].held;
+      }
+      if (changed) grant(first.owner, level);
+    }
   }
 
   /// A first frame or a cut lists far more steps than are worth keeping room for.

@@ -21,6 +21,9 @@
 
 namespace lodkit::detail {
 
+/// A bit for each level.
+using LevelSet = std::uint32_t;
+
 using AssetPlace = unsigned;
 /// A bit for each place.
 using Places = std::uint32_t;
@@ -241,7 +244,7 @@ class AssetTable {
   }
 
   /// Turns a set of levels into one of places.
-  [[nodiscard]] LODKIT_INLINE Places places_of(Slot slot, std::uint32_t levels) const {
+  [[nodiscard]] LODKIT_INLINE Places places_of(Slot slot, LevelSet levels) const {
     if (!models[slot].is_reordered) return levels;
     Places places = 0;
     for (const unsigned level : SetBits{levels}) places |= bit_at(place_of(models[slot], static_cast<Level>(level)));

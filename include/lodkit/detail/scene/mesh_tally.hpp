@@ -54,14 +54,14 @@ class MeshTally {
     for (const Slot model : models) {
       Summary& summary = summaries_[model];
       const Entry* const own = &entries_[summary.first];
-      Places drawn = 0;
-      for (unsigned level = 0; level < most_levels; ++level) drawn |= Places{own[level].draws > 0} << level;
+      LevelSet drawn = 0;
+      for (unsigned level = 0; level < most_levels; ++level) drawn |= LevelSet{own[level].draws > 0} << level;
       summary.drawn = drawn & summary.levels;
     }
   }
 
   /// A bit for each level. Any model may be asked about.
-  [[nodiscard]] LODKIT_INLINE Places drawn_levels(Slot model) const {
+  [[nodiscard]] LODKIT_INLINE LevelSet drawn_levels(Slot model) const {
     return model < summaries_.size() ? summaries_[model].drawn : 0;
   }
 
@@ -82,8 +82,8 @@ class MeshTally {
   void find_ready_levels() {
     for (const Slot model : models) {
       const Model& cached = table_.cache.table().models[model];
-      const Places ready = cached.is_reordered ? 0 : cached.resident & ~cached.leaving;
-      summaries_[model].ready = table_[model].is_streamed ? ready : ~Places{0};
+      const LevelSet ready = cached.is_reordered ? 0 : cached.resident & ~cached.leaving;
+      summaries_[model].ready = table_[model].is_streamed ? ready : ~LevelSet{0};
     }
   }
 
@@ -120,14 +120,14 @@ class MeshTally {
   /// Each set has a bit for each level.
   struct Summary {
     Slot first = none;  ///< Entry.
-    Places levels = 0;
-    Places drawn = 0;
-    Places ready = 0;  ///< Known to need no stand-in.
+    LevelSet levels = 0;
+    LevelSet drawn = 0;
+    LevelSet ready = 0;  ///< Known to need no stand-in.
   };
 
   LODKIT_OUTLINE void add_model(Slot model) {
     const Level count = table_[model].level_count;
-    summaries_[model] = {end_, ~Places{0} >> (max_levels - count)};
+    summaries_[model] = {end_, ~LevelSet{0} >> (max_levels - count)};
     end_ += count;
     if (end_ + max_levels > entries_.size()) grow_to(entries_, next_capacity(end_));
     models.push_back(model);

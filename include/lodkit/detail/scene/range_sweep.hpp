@@ -46,7 +46,7 @@ class RangeSweep {
         select_levels<narrow_width>(chunk, chunk.used, /*remembered=*/0, models, cameras.views(), settings, levels);
     const LaneMask seen = chunk.update == cameras.update ? chunk.seen : 0;
     for (const unsigned lane : SetBits{selected.drawn})
-      streaming.note_nearby(chunk.model[lane], Places{!has_bit(seen, lane)} << levels[lane]);
+      streaming.note_nearby(chunk.model[lane], LevelSet{!has_bit(seen, lane)} << levels[lane]);
   }
 
   Array<Slot> chunks_;  ///< That this sweep has yet to look at.

@@ -47,11 +47,11 @@ class SceneBudget {
     if (totals.wanted <= totals.limit) hysteresis.note_room();
     if (claims.list.empty()) return;
     solver_.reserve(claims.list.size());
-    solver_.solve(totals, [&](const BudgetWindow& window, Array<BudgetStep>& steps) { list_steps(window, steps); });
-    const Slot* listed = listed_.data();
-    solver_.for_each_change([&](Slot slot, Level level) {
-      while (slot_of(claims.list[*listed]) != slot) ++listed;
-      regrant(*listed, within_ceiling(claims.list[*listed], level, hysteresis), tally);
+    const auto list = [&](const BudgetWindow& window, Array<BudgetStep>& steps) { list_steps(window, steps); };
+    std::size_t next = 0;
+    solver_.solve(totals, list, [&](Slot slot, Level level) {
+      while (slot_of(claims.list[listed_[next]]) != slot) ++next;
+      regrant(listed_[next], within_ceiling(claims.list[listed_[next]], level, hysteresis), tally);
     });
     tally.summarise();
   }

@@ -38,7 +38,7 @@ class Streaming {
   }
 
   /// The sweep has found an object of this model in range. `unseen` has the bit of its level if it is in no pass.
-  LODKIT_INLINE void note_nearby(Slot model, Places unseen) {
+  LODKIT_INLINE void note_nearby(Slot model, LevelSet unseen) {
     State& state = states_[model];
     // Has this sweep already found the same?
     if ((state.sightings & this_sweep) != 0 && (unseen & ~state.unseen[0]) == 0) return;
@@ -51,7 +51,7 @@ class Streaming {
   void end_sweep() {
     nearby_.erase_if([&](Slot model) {
       State& state = states_[model];
-      const Places before = state.unseen_lately();
+      const LevelSet before = state.unseen_lately();
       std::copy_backward(state.unseen, state.unseen + remembered_sweeps - 1, state.unseen + remembered_sweeps);
       state.unseen[0] = 0;
       state.sightings = static_cast<std::uint8_t>(state.sightings << 1 & ((1 << remembered_sweeps) - 1));
@@ -106,7 +106,7 @@ class Streaming {
     if (!models_[model].is_streamed) return;
     State& state = states_[model];
     // The bit of each level that is drawn. Any other shifts a 0, so there is no branch.
-    state.to_hold |= Places{is_drawn(level)} << level % max_levels | Places{is_drawn(other)} << other % max_levels;
+    state.to_hold |= LevelSet{is_drawn(level)} << level % max_levels | LevelSet{is_drawn(other)} << other % max_levels;
     if (!std::exchange(state.is_holder, true)) holders_.push_back(model);
   }
 
@@ -136,16 +136,16 @@ class Streaming {
 
   /// Each set has a bit for each level.
   struct State {
-    Places held = 0;
-    Places to_hold = 0;
-    Places unseen[remembered_sweeps]{};  ///< What objects in no pass would draw, by each recent sweep.
-    std::uint8_t sightings = 0;          ///< A bit for each recent sweep that found it.
+    LevelSet held = 0;
+    LevelSet to_hold = 0;
+    LevelSet unseen[remembered_sweeps]{};  ///< What objects in no pass would draw, by each recent sweep.
+    std::uint8_t sightings = 0;            ///< A bit for each recent sweep that found it.
     // Whether it is in each list.
     bool is_nearby = false;
     bool is_holder = false;
     bool dirty = false;
 
-    [[nodiscard]] Places unseen_lately() const { return unseen[0] | unseen[1] | unseen[2]; }
+    [[nodiscard]] LevelSet unseen_lately() const { return unseen[0] | unseen[1] | unseen[2]; }
 
     void forget_sweeps() {
       std::fill_n(unseen, remembered_sweeps, 0);

@@ -63,14 +63,14 @@ class TileBudget {
       totals.held += split.is_taken ? split.cost : 0;
       totals.wanted += split.is_dropped ? 0 : split.cost;
     }
-    solver_.solve(totals, [&](const BudgetWindow& window, Array<BudgetStep>& needed) {
+    const auto list = [&](const BudgetWindow& window, Array<BudgetStep>& needed) {
       for (Slot index = 1; index < splits_.size(); ++index) {
         const Split& split = splits_[index];
         if (!split.is_dropped && window.needs(split.key, split.is_held))
           needed.push_back({split.key, index, split.cost, 0, 1, split.is_held, /*seen=*/true});
       }
-    });
-    solver_.for_each_change([&](Slot index, Level level) { splits_[index].is_taken = level != 0; });
+    };
+    solver_.solve(totals, list, [&](Slot index, Level level) { splits_[index].is_taken = level != 0; });
   }
 
   /// A split's place in the solver's order.
