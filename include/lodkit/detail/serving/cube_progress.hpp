@@ -2,8 +2,8 @@
 
 #include "../../interest.hpp"
 #include "../back_off.hpp"
+#include "cube_queue.hpp"
 #include "cube_states.hpp"
-#include "cube_timers.hpp"
 #include "running_jobs.hpp"
 
 namespace lodkit::detail {
@@ -61,7 +61,7 @@ class CubeProgress {
       if (job->is_cancelled) return;
       state.is_backing_off = 1;
       BackOff& back_off = failures_[cube];
-      const std::uint64_t due = updates_ + back_off.fail();
+      const double due = updates_ + static_cast<double>(back_off.fail());
       (back_off.is_chronic() ? chronic_retries_ : retries_).set(cube, due);
     });
   }
@@ -71,8 +71,8 @@ class CubeProgress {
   }
 
   void retry_failed(const auto& on_change) {
-    for (CubeTimers* const timers : {&retries_, &chronic_retries_}) {
-      while (const std::optional<Cube> cube = timers->take_due(UINT64_MAX)) end_back_off(*cube, on_change);
+    for (CubeQueue* const queue : {&retries_, &chronic_retries_}) {
+      while (const std::optional<Cube> cube = queue->take_due(CubeQueue::end_of_time)) end_back_off(*cube, on_change);
     }
     failures_.clear();
   }
@@ -178,11 +178,11 @@ class CubeProgress {
   CubeStates states_;
   RunningJobs jobs_;
   FlatMap<Cube, BackOff, std::hash<Cube>> failures_;
-  CubeTimers retries_;
-  CubeTimers chronic_retries_;
+  CubeQueue retries_;
+  CubeQueue chronic_retries_;
   Array<Cube> reported_;  ///< By the game, since the last update.
-  CubeTimers releases_;
-  std::uint64_t updates_ = 0;
+  CubeQueue releases_;
+  double updates_ = 0;
   std::uint32_t grace_updates_;
 };
 

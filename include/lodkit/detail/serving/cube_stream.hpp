@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backlog.hpp"
-#include "edit_queue.hpp"
+#include "cube_queue.hpp"
 
 namespace lodkit::detail {
 
@@ -49,8 +49,10 @@ class CubeStream {
   /// Cubes in this direction go first. It is finite, and 0 for none.
   void face(const Point<double>& direction) { backlog_.walk.face(direction); }
 
+  /// Edits go nearest first. Each tick of waiting brings one a cube nearer, so none waits for ever.
   void mark_edited(Cube cube) {
-    if (level_of(cube) != no_level) edits_.add(cube, backlog_.walk.squared_distance_to(cube));
+    if (level_of(cube) == no_level || is_edited(cube)) return;
+    edits_.set(cube, ticks_ + root(static_cast<double>(backlog_.walk.squared_distance_to(cube))));
   }
 
   /// A cube of the bubble, which was not ready, is to be asked about again.
@@ -77,7 +79,8 @@ class CubeStream {
       sent_while_behind_ = 0;
       ticks_behind_ = 0;
     }
-    edits_.end_tick();
+    ++ticks_;
+    edits_.put_back();
     if (tick.postponed_count > 0) wake_postponed(tick);
   }
 
@@ -185,8 +188,11 @@ class CubeStream {
 
   /// The nearer of an edit and a new cube goes first, unless its kind is already half a budget ahead.
   LODKIT_OUTLINE bool send_edits_before(int key, Tick& tick, const auto& source) {
-    const auto is_held = [&](Cube cube) { return level_of(cube) != no_level; };
-    while (const std::optional<Cube> cube = edits_.first(is_held)) {
+    while (const std::optional<Cube> cube = edits_.first_due(CubeQueue::end_of_time)) {
+      if (level_of(*cube) == no_level) {
+        edits_.erase(*cube);
+        continue;
+      }
       const bool is_uneven = magnitude(edits_lead_) > tick.budget / 2;
       const bool goes_first = is_uneven ? edits_lead_ < 0 : backlog_.walk.squared_distance_to(*cube) < key;
       if (!goes_first && key != OutwardWalk::no_key) break;
@@ -219,7 +225,8 @@ class CubeStream {
   }
 
   Backlog backlog_;
-  EditQueue edits_;
+  CubeQueue edits_;  ///< The cubes that the client holds an old version of.
+  double ticks_ = 0;
   double balance_ = 0;     ///< Kept for a cube that waits, or owed if it is negative.
   double edits_lead_ = 0;  ///< What edits have had beyond new cubes, while both waited.
   std::size_t sent_while_behind_ = 0;
