@@ -22,7 +22,7 @@ class Interest {
 
   Interest() : Interest(Allocator()) {}
   explicit Interest(Allocator allocator)
-      : allocator_(allocator), observers_(allocator), counts_(allocator), places_(allocator), changes_(allocator) {}
+      : observers_(allocator), counts_(allocator), places_(allocator), changes_(allocator) {}
 
   /// The observer holds nothing until its first move. Bubbles may differ in all but their cube size.
   Result<ObserverId> join(const Bubble& bubble) {
@@ -30,8 +30,8 @@ class Interest {
     if (size() > 0 && !has_cube_size(bubble)) return Error{ErrorCode::differs_from_others, "cube_size"};
     if (size() == 0) sizes_ = {};
     cube_size_ = bubble.settings().options.cube_size;
-    const ObserverId id = observers_.emplace(bubble, allocator_);
-    if (!identity_) identity_ = detail::make_shared<char>(allocator_);
+    const ObserverId id = observers_.emplace(bubble, changes_.allocator());
+    if (!identity_) identity_ = detail::make_shared<char>(changes_.allocator());
     detail::Journey& journey = detail::BubbleAccess::journey(observers_[id.index]);
     journey.world = identity_;
     journey.id = id;
@@ -69,9 +69,7 @@ class Interest {
   /// Gives back the memory of observers that have left, and of cubes that the last update found needless. It ends that
   /// update's list.
   void shrink_to_fit() {
-    observers_.shrink_to_fit();
-    counts_.shrink_to_fit();
-    places_.shrink_to_fit();
+    detail::shrink_each(observers_, counts_, places_);
     changes_.discard();
   }
 
@@ -140,7 +138,6 @@ class Interest {
     }
   }
 
-  Allocator allocator_;
   detail::SlotMap<ObserverId, Observer> observers_;
   detail::CubeCounts counts_;
   detail::SphereGrid places_;

@@ -50,12 +50,8 @@ class CubeRange : private detail::CursorRange<detail::CubeCursor<Cube>> {
   }
 };
 
-}  // namespace lodkit
-
-namespace lodkit::detail {
-
 /// A difference, placed in the world.
-struct PlacedDiff {
+struct detail::PlacedDiff {
   const CubeDiff* diff = nullptr;
   Cube center{};
   Clip clip{};  ///< Set if it reaches past the bounds.
@@ -64,10 +60,6 @@ struct PlacedDiff {
     return {diff == nullptr ? std::span<const Offset>() : diff->list(from, first_to, end_to), center, clip};
   }
 };
-
-}  // namespace lodkit::detail
-
-namespace lodkit {
 
 /// What one change did to the cubes that an observer holds. Each cube is in at most one list. Additions and upgrades
 /// need data; removals and downgrades need none. Its ranges last until that observer's next change.

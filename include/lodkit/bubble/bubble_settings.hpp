@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 
 #include "../core/cube.hpp"
 #include "../detail/checks.hpp"

@@ -151,9 +151,6 @@ struct Error {
   }
 };
 
-}  // namespace lodkit
-
-namespace lodkit {
 namespace detail {
 
 /// It takes an Error's fields one by one, so that a Result that is read can stay in registers.
@@ -188,9 +185,8 @@ class [[nodiscard]] Result {
   [[nodiscard]] LODKIT_INLINE bool has_value() const { return value_.has_value(); }
   explicit operator bool() const { return has_value(); }
 
-  LODKIT_INLINE const T& value() const& {
-    return value_of(*this);
-  }  // NOLINT(modernize-use-nodiscard): it may be called to check
+  // NOLINTNEXTLINE(modernize-use-nodiscard): it may be called to check
+  LODKIT_INLINE const T& value() const& { return value_of(*this); }
   LODKIT_INLINE T& value() & { return value_of(*this); }
   /// By value, so that a reference bound to it outlives the temporary Result.
   LODKIT_INLINE T value() && { return std::move(value_of(*this)); }

@@ -117,10 +117,6 @@ inline constexpr bool is_instance<Instance<V>> = true;
 template <class List>
 using Element = std::remove_cvref_t<decltype(*std::begin(std::declval<List&>()))>;
 
-}  // namespace detail
-
-namespace detail {
-
 /// The entry of a braced list that mixes integers and reals, none of which then counts as narrowing.
 struct AnyNumber {
   double value;

@@ -4,7 +4,6 @@
 
 #include "../core/view.hpp"
 #include "containers/array.hpp"
-#include "select/measure.hpp"
 
 namespace lodkit::detail {
 

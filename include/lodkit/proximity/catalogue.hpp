@@ -62,9 +62,8 @@ struct SplitPoint {
 
  private:
   static void for_each_side(double sum, double error, const auto& visit) {
-    constexpr double largest = 0x1.fffffffffffffp1023;
     visit(sum);
-    if (error != 0) visit(std::nextafter(sum, std::copysign(largest, error)));
+    if (error != 0) visit(std::nextafter(sum, std::copysign(Region::largest, error)));
   }
 };
 
@@ -93,8 +92,7 @@ class Catalogue {
   };
 
   Catalogue() : Catalogue(Allocator()) {}
-  explicit Catalogue(Allocator allocator)
-      : allocator_(allocator), ids_(allocator), records_(allocator), grid_(allocator) {}
+  explicit Catalogue(Allocator allocator) : ids_(allocator), records_(allocator), grid_(allocator) {}
 
   /// A position that is not finite, a negative or NaN threshold and a stale parent are refused.
   Result<BodyId> add(Entity entity, const Body& body) {
@@ -175,7 +173,7 @@ class Catalogue {
 
   /// What to send on entering a body: its children, newest first. It is a copy, so later edits leave it alone.
   [[nodiscard]] BodyList<Entity> children(BodyId id) const {
-    BodyList<Entity> list(allocator_);
+    BodyList<Entity> list(records_.allocator());
     if (!contains(id)) return list;
     list.items_.reserve(records_[id.index].children.count);
     for (Slot slot = records_[id.index].children.first; slot != detail::none; slot = records_[slot].link.next)
@@ -310,7 +308,6 @@ class Catalogue {
                        [&](Slot slot) { nearby.offer(slot, records_[slot].position, records_[slot].threshold); });
   }
 
-  Allocator allocator_;
   detail::HandlePool<BodyId> ids_;
   detail::PagedArray<Record, detail::small_page_bits> records_;
   detail::SphereGrid grid_;

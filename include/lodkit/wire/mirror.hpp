@@ -1,6 +1,5 @@
 #pragma once
 
-#include "../detail/containers/array.hpp"
 #include "../detail/wire/transaction.hpp"
 
 namespace lodkit {

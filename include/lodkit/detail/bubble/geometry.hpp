@@ -5,18 +5,13 @@
 
 namespace lodkit::detail {
 
-/// How far a level reaches from the centre, along `up`.
-constexpr int half_height_of(const BubbleSettings& bubble, std::size_t level) {
-  const BubbleOptions& options = bubble.options;
-  if (options.shape == Shape::disc) return 0;
-  return options.shape == Shape::ball || options.half_height < 0 ? bubble.radii[level] : options.half_height;
-}
-
 /// How far a level reaches from the centre, along each axis.
 constexpr Cube extent_of(const BubbleSettings& bubble, std::size_t level) {
+  const BubbleOptions& options = bubble.options;
   const int radius = bubble.radii[level];
-  const int height = half_height_of(bubble, level);
-  const Axis up = bubble.options.up;
+  const int solid_height = options.shape == Shape::ball || options.half_height < 0 ? radius : options.half_height;
+  const int height = options.shape == Shape::disc ? 0 : solid_height;
+  const Axis up = options.up;
   return {up == Axis::x ? height : radius, up == Axis::y ? height : radius, up == Axis::z ? height : radius};
 }
 

@@ -40,21 +40,17 @@ LODKIT_INLINE constexpr int squared_length(Offset offset) {
 inline constexpr int far_apart = 1000;
 static_assert(far_apart > 2 * past_reach);
 
-/// `to - from`, cut down to `far_apart` on each axis.
-constexpr Cube offset_between(Cube from, Cube to) {
-  const auto on_axis = [](std::int32_t a, std::int32_t b) {
-    return static_cast<std::int32_t>(clamped<std::int64_t>(std::int64_t{b} - a, -far_apart, far_apart));
+/// `to - from`, cut down to `most` on each axis.
+constexpr Cube offset_between(Cube from, Cube to, int most = far_apart) {
+  const auto on_axis = [most](std::int32_t a, std::int32_t b) {
+    return static_cast<std::int32_t>(clamped<std::int64_t>(std::int64_t{b} - a, -most, most));
   };
   return {on_axis(from.x, to.x), on_axis(from.y, to.y), on_axis(from.z, to.z)};
 }
 
 /// A box as offsets from a centre, cut down to what a bubble can reach and a cube more.
 constexpr CubeBox relative_to(Cube center, const CubeBox& box) {
-  const auto offset = [](std::int32_t to, std::int32_t from) {
-    return static_cast<std::int32_t>(clamped<std::int64_t>(std::int64_t{to} - from, -past_reach, past_reach));
-  };
-  return {{offset(box.low.x, center.x), offset(box.low.y, center.y), offset(box.low.z, center.z)},
-          {offset(box.high.x, center.x), offset(box.high.y, center.y), offset(box.high.z, center.z)}};
+  return {offset_between(center, box.low, past_reach), offset_between(center, box.high, past_reach)};
 }
 
 /// A box of offsets that tests all three fields at once, through the guard bits:

@@ -35,7 +35,7 @@ class Array {
   Array(Array&& other) noexcept : allocator_(other.allocator_) { swap(other); }
   ~Array() {
     clear();
-    if (first_ != nullptr) allocator_.deallocate(first_, block_bytes(), alignof(T));
+    if (first_ != nullptr) allocator_.deallocate(first_, capacity() * sizeof(Stored), alignof(T));
   }
 
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): the check misses the comparison in a template.
@@ -149,11 +149,8 @@ class Array {
     std::swap(allocator_, other.allocator_);
   }
 
-  /// Its own block, without what its elements hold.
-  [[nodiscard]] std::size_t block_bytes() const { return capacity() * sizeof(Stored); }
-
   [[nodiscard]] std::size_t bytes() const {
-    std::size_t total = block_bytes();
+    std::size_t total = capacity() * sizeof(Stored);
     if constexpr (HoldsMemory<T>) {
       for (const T& element : *this) total += element.bytes();
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../containers/free_list.hpp"
+#include "free_list.hpp"
 
 namespace lodkit::detail {
 

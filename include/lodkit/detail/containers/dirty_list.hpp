@@ -48,15 +48,11 @@ class DirtyList {
 
   /// Calls `stays(id)` in order, and keeps only those for which it is true. `stays` must not mark.
   LODKIT_INLINE void keep_if(const auto& item_of, const auto& stays) {
-    std::size_t kept = 0;
-    for (const Id id : ids_) {
-      if (stays(id)) {
-        ids_[kept++] = id;
-      } else {
-        item_of(id).dirty = false;
-      }
-    }
-    ids_.resize(kept);
+    ids_.erase_if([&](const Id id) LODKIT_INLINE_LAMBDA {
+      if (stays(id)) return false;
+      item_of(id).dirty = false;
+      return true;
+    });
   }
 
   /// For items whose `dirty` has been cleared.

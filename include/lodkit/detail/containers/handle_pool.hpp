@@ -143,9 +143,7 @@ class SlotMap {
   /// It takes one pass over the values.
   [[nodiscard]] std::size_t bytes() const {
     std::size_t total = bytes_of(ids_, values_);
-    if constexpr (HoldsMemory<T>) {
-      for (Slot slot = 0; slot < ids_.end(); ++slot) total += values_[slot] ? values_[slot]->bytes() : 0;
-    }
+    for_each([&](Id /*id*/, const T& value) { total += value.bytes(); });
     return total;
   }
 

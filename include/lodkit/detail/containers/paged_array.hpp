@@ -41,9 +41,7 @@ class PagedArray {
   void grow(std::size_t count) {
     while (capacity() < count) {
       if (capacity() % page_length == 0) pages_.emplace_back(pages_.allocator());
-      const std::size_t size = lesser<std::size_t>(count - (pages_.size() - 1) * page_length, page_length);
-      pages_.back().reserve(size);
-      pages_.back().resize(size);
+      grow_to(pages_.back(), lesser<std::size_t>(count - (pages_.size() - 1) * page_length, page_length));
     }
   }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "../../scene/scene_frame.hpp"
-#include "../containers/prefetch.hpp"
 #include "../simd/dispatch.hpp"
 #include "chunk_search.hpp"
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "../../scene/scene_options.hpp"
-#include "../containers/prefetch.hpp"
 #include "../select/measure.hpp"
 #include "../simd/lane_mask.hpp"
 #include "../simd/rows.hpp"

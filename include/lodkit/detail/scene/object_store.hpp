@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../containers/prefetch.hpp"
+#include "../simd/isa.hpp"
 #include "chunk_store.hpp"
 
 namespace lodkit::detail {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "../containers/prefetch.hpp"
 #include "../simd/dispatch.hpp"
 #include "chunk_search.hpp"
 

@@ -10,10 +10,7 @@ namespace lodkit::detail {
 class Backlog {
  public:
   explicit Backlog(Allocator source) : allocator(source), held(source), walk(source) {}
-  Backlog(const Backlog&) = default;
   Backlog(Backlog&&) noexcept = default;
-  ~Backlog() = default;
-  Backlog& operator=(const Backlog&) = default;
   /// Out of line, or GCC warns that assigning from a new one may read its empty `observer`.
   LODKIT_OUTLINE Backlog& operator=(Backlog&&) noexcept = default;
 

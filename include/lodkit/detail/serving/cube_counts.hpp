@@ -85,13 +85,7 @@ class CubeCounts {
 
   /// As of the last flush.
   [[nodiscard]] std::size_t needed() const { return *needed_; }
-  void shrink_to_fit() {
-    by_key_.shrink_to_fit();
-    bricks_.shrink_to_fit();
-    planes_.shrink_to_fit();
-    log_.shrink_to_fit();
-    emptied_.shrink_to_fit();
-  }
+  void shrink_to_fit() { shrink_each(by_key_, bricks_, planes_, log_, emptied_); }
 
   [[nodiscard]] std::size_t bytes() const { return bytes_of(by_key_, bricks_, planes_, log_, emptied_); }
 

@@ -48,10 +48,7 @@ class CubeStates {
     by_key_.erase(key);
   }
 
-  void shrink_to_fit() {
-    by_key_.shrink_to_fit();
-    bricks_.shrink_to_fit();
-  }
+  void shrink_to_fit() { shrink_each(by_key_, bricks_); }
 
  private:
   struct Brick {

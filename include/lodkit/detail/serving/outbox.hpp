@@ -58,7 +58,9 @@ class Outbox {
       take(entry.parcel);
       remove(entry);
     }
-    if (empty()) clear();
+    if (!empty()) return;
+    log_.clear();
+    head_ = 0;
   }
 
   /// Calls `on_dropped(Cube)` for each.
@@ -212,11 +214,6 @@ class Outbox {
   void drop(const Entry& entry) {
     totals_.count(entry.parcel, false);
     Parcel::mark_dropped(log_[entry.start]);
-  }
-
-  void clear() {
-    log_.clear();
-    head_ = 0;
   }
 
   Array<std::byte> log_;

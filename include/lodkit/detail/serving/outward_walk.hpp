@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "../../bubble.hpp"
-#include "../bubble/geometry.hpp"
 #include "../select/measure.hpp"
 
 namespace lodkit::detail {
@@ -90,8 +89,7 @@ class OutwardWalk {
   /// then still to be visited, and this returns false too. A key is a squared distance, in cubes.
   LODKIT_INLINE bool visit(const auto& is_wanted, const auto& take) {
     while (true) {
-      const int stray_key = strays_.empty() ? no_key : strays_[0].key;
-      int least = stray_key;
+      int least = strays_.empty() ? no_key : strays_[0].key;
       int second = no_key;
       Level nearest = no_level;
       for (Level level = 0; level < level_count(); ++level) {

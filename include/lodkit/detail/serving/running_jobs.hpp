@@ -50,10 +50,7 @@ class RunningJobs {
     return job;
   }
 
-  void shrink_to_fit() {
-    jobs_.shrink_to_fit();
-    by_cube_.shrink_to_fit();
-  }
+  void shrink_to_fit() { shrink_each(jobs_, by_cube_); }
 
  private:
   Array<RunningJob> jobs_;

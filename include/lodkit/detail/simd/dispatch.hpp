@@ -45,9 +45,9 @@ void run_on_lanes([[maybe_unused]] VectorPath limit, Kernel&& kernel) {
 template <int Width>
 using LaneCount = std::integral_constant<int, Width>;
 
-template <int MaxWidth, class Body>
+template <class Body>
 struct LambdaKernel {
-  static constexpr int max_width = MaxWidth;
+  static constexpr int max_width = 16;
   const Body& body;
 
   template <int Width>
@@ -57,9 +57,9 @@ struct LambdaKernel {
 };
 
 /// `run_on_lanes` for a lambda, which is marked LODKIT_INLINE_LAMBDA and takes a LaneCount.
-template <int MaxWidth = 16, class Body>
+template <class Body>
 void with_lanes(VectorPath limit, const Body& body) {
-  run_on_lanes(limit, LambdaKernel<MaxWidth, Body>{body});
+  run_on_lanes(limit, LambdaKernel<Body>{body});
 }
 
 /// About 10 microseconds of selection. Less would not repay a job system's overhead.

@@ -28,10 +28,6 @@
 #define LODKIT_PIN(variable) ::lodkit::detail::isa::pin_in_memory(variable)
 #endif
 
-namespace lodkit::detail {
-inline constexpr std::size_t cache_line = 64;  ///< In bytes.
-}  // namespace lodkit::detail
-
 namespace lodkit::detail::isa {
 
 /// The compiler cannot know where a volatile pointer points, so it must store the value and load it again.
@@ -87,3 +83,14 @@ LODKIT_INLINE void prefetch([[maybe_unused]] const void* base, [[maybe_unused]] 
 }
 
 }  // namespace lodkit::detail::isa
+
+namespace lodkit::detail {
+
+inline constexpr std::size_t cache_line = 64;  ///< In bytes.
+
+LODKIT_INLINE void prefetch_bytes(const void* start, std::size_t size) {
+  LODKIT_UNROLL
+  for (std::size_t offset = 0; offset < size; offset += cache_line) isa::prefetch(start, offset);
+}
+
+}  // namespace lodkit::detail

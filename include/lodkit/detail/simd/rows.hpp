@@ -3,7 +3,6 @@
 #include <span>
 #include <utility>
 
-#include "../../core/executor.hpp"
 #include "lanes.hpp"
 
 // Reading arrays of structs, and turning their rows into a vector for each field.

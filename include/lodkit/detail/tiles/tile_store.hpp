@@ -1,8 +1,8 @@
 #pragma once
 
 #include "../../tiles/tile.hpp"
-#include "../containers/prefetch.hpp"
 #include "../hierarchy/node_pool.hpp"
+#include "../simd/isa.hpp"
 #include "tile_volume.hpp"
 
 namespace lodkit::detail {

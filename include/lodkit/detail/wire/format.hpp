@@ -1,6 +1,5 @@
 #pragma once
 
-#include "../../wire/bytes.hpp"
 #include "../bubble/geometry.hpp"
 #include "../bubble/held_cubes.hpp"
 #include "byte_stream.hpp"
