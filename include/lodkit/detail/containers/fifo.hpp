@@ -13,13 +13,11 @@ class Fifo {
  public:
   explicit Fifo(Allocator allocator) : items_(allocator) {}
 
-  [[nodiscard]] LODKIT_INLINE bool empty() const { return popped_ == items_.size(); }
   [[nodiscard]] std::size_t size() const { return items_.size() - popped_; }
   /// Oldest first. They last until the next push or pop.
   [[nodiscard]] std::span<T> items() { return std::span(items_).subspan(popped_); }
 
   void push(const T& item) { items_.push_back(item); }
-  void push(std::span<const T> more) { items_.append(more); }
 
   void pop(std::size_t count) {
     popped_ += count;

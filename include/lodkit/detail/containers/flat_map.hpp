@@ -28,13 +28,6 @@ class FlatMap {
   }
   [[nodiscard]] Value* find(const Key& key) { return const_cast<Value*>(std::as_const(*this).find(key)); }
 
-  /// Calls `visit(const Value&)` for each, in the order of their hashes.
-  void for_each(const auto& visit) const {
-    for (const std::optional<Entry>& cell : cells_) {
-      if (cell) visit(cell->value);
-    }
-  }
-
   /// Keeps the memory.
   void clear() {
     if (*size_ == 0) return;

@@ -26,7 +26,6 @@ class CountedMemory {
     source_.deallocate(block, size, alignment);
   }
 
-  [[nodiscard]] Allocator source() const { return source_; }
   [[nodiscard]] std::size_t held() const { return held_; }
 
  private:

@@ -4,6 +4,7 @@
 
 #include "../../scene/pass.hpp"
 #include "../frustum/lane_frustum.hpp"
+#include "../select/measure.hpp"
 #include "../views.hpp"
 
 namespace lodkit::detail {
