@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../core/executor.hpp"
 #include "../detail/containers/owned.hpp"
 #include "../detail/world/map_checker.hpp"
 #include "map_fault.hpp"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "../../core/result.hpp"
 #include "../../hierarchy/delta.hpp"
 #include "../hierarchy/id_table.hpp"
 #include "../scene/chunk.hpp"

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "../../core/level.hpp"
 #include "../../scene/pass.hpp"
 #include "../frustum/lane_frustum.hpp"
-#include "../select/measure.hpp"
 #include "../views.hpp"
 
 namespace lodkit::detail {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "../budget/budget_step.hpp"
 #include "../containers/array.hpp"
 

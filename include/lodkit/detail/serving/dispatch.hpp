@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "../../serving/server_types.hpp"
 #include "../../wire/encoder.hpp"
 #include "../../wire/received.hpp"
