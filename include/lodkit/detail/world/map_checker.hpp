@@ -28,14 +28,11 @@ class MapChecker {
     maps_.push_back({.first = static_cast<std::uint32_t>(items_.size()),
                      .count = static_cast<std::uint32_t>(std::size(records)),
                      .duplicate = duplicate});
-    Counts stacked(maps_.allocator());
-    Counts shared_with(maps_.allocator());
+    Array<std::uint64_t> spots(maps_.allocator());
+    spots.reserve(std::size(records));
     for (const auto& record : records) {
       const auto& placement = project(projection, record);
-      const std::uint64_t spot = spot_of(point_of(placement.position), placement.level);
-      // Entities that share a spot within a map are numbered, so that each matches only one of another map.
-      const std::uint32_t place_in_stack = stacked[spot]++;
-      add_spot(scattered(spot + place_in_stack), shared_with);
+      spots.push_back(spot_of(point_of(placement.position), placement.level));
       items_.push_back({.distance = own_distance(placement, default_distance),
                         .child_distance = child_distance(placement, default_distance),
                         .parent_index = placement.parent_index,
@@ -47,6 +44,10 @@ class MapChecker {
                         .no_distance = own_distance(placement, 0) == 0,
                         .sets_child_distance = is_positive(placement.child_lod_dist)});
     }
+    number_stacks(spots);
+    // In a loop of their own, the cache misses of several spots overlap.
+    Counts shared_with(maps_.allocator());
+    for (const std::uint64_t spot : spots) add_spot(spot, shared_with);
     return true;
   }
 
@@ -131,6 +132,15 @@ class MapChecker {
       spot = scattered(spot + (is_zero ? 0 : static_cast<std::uint64_t>(bits(part))));
     }
     return spot;
+  }
+
+  /// Tells apart the entities that share a spot within one map, so that each matches only one of another map.
+  static void number_stacks(Array<std::uint64_t>& spots) {
+    Counts stacked(spots.allocator());
+    for (std::uint64_t& spot : spots) {
+      const std::uint32_t place_in_stack = stacked[spot]++;
+      spot = scattered(spot + place_in_stack);
+    }
   }
 
   /// For an entity of the newest map. `shared_with` counts its spots, by the earlier map that has them.
