@@ -196,8 +196,9 @@ class SceneBudget {
     using Keys = Ints<narrow_width>;
     for (Slot base = 0; base < claims.list.size(); base += mask_lanes) {
       const LaneMask passed_over = lanes_where<narrow_width>([&](unsigned first) LODKIT_INLINE_LAMBDA {
-        return (load<Keys>(&held_keys_[base + first]) < Keys(window.low)) &
-               (Keys(window.high - 1) < load<Keys>(&next_keys_[base + first]));
+        const auto held_is_below = load<Keys>(&held_keys_[base + first]) < Keys(window.low);
+        const auto next_is_above = Keys(window.high - 1) < load<Keys>(&next_keys_[base + first]);
+        return held_is_below & next_is_above;
       });
       for (const unsigned lane : SetBits{~passed_over}) {
         const Slot index = base + lane;
