@@ -291,12 +291,17 @@ class ChunkStore {
     set_bit(chunk.has_other_metric, lane, model.metric != chunk.metric);
   }
 
-  LODKIT_OUTLINE void split(Slot index) {
-    Stored& full = chunks[index];
+  /// It is a call of its own so that its array has left the stack before the tree splits too.
+  LODKIT_OUTLINE static LaneMask upper_lanes(const Chunk<S>& full) {
     Located<S> items[chunk_size];
     for (unsigned lane = 0; lane < chunk_size; ++lane) items[lane] = {full.center(lane), lane};
+    return upper_side<S>(items);
+  }
+
+  LODKIT_OUTLINE void split(Slot index) {
+    Stored& full = chunks[index];
     const Slot sibling = new_chunk(full.tree);
-    for (const unsigned lane : SetBits{upper_side<S>(items)}) {
+    for (const unsigned lane : SetBits{upper_lanes(full)}) {
       put(sibling, {full.object(lane), std::move(full.entity[lane])});
       full.empty(lane);
     }
