@@ -151,6 +151,22 @@ TEST_CASE("an executor changes nothing, and a steady frame allocates nothing") {
   CHECK(alone.counters().bytes == memory.bytes);
 }
 
+TEST_CASE("turning between a crowd and a few objects under a cost limit allocates nothing more") {
+  CountingMemory memory;
+  auto scene = *Scene<glm::vec3, int>::make({.cost_limit = 5000}, memory);
+  const ModelId model = *scene.add_model(three_levels, {100, 10, 1});
+  Random random(1);
+  for (int entity = 0; entity < 400; ++entity)
+    scene.add(entity, model, Instance{at(entity < 390 ? 30 : -30) + random.point<glm::vec3>(5), 1});
+  const auto turn_round = [&] {
+    for (int yaw = 0; yaw < 60; ++yaw) scene.update(view_from(), looking({}, yaw % 6), 0);
+  };
+  turn_round();
+  const std::size_t settled = memory.allocations;
+  turn_round();
+  CHECK(memory.allocations == settled);
+}
+
 TEST_CASE("a scene counts the lanes that it tests, the objects that need their model, and its requests") {
   Trio trio(/*is_streamed=*/true);
   const std::size_t loads = trio.update().loads.size();

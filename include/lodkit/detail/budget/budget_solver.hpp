@@ -50,9 +50,10 @@ class BudgetSolver {
     trim();
   }
 
-  /// Makes room for the steps of an ordinary frame among this many objects.
+  /// Makes room for the steps of an ordinary frame among this many objects. The room stays when they are fewer, so
+  /// that a camera which turns back allocates nothing.
   void reserve(std::size_t object_count) {
-    usual_steps_ = lesser(4 * object_count, fewest_steps + object_count / 16);
+    usual_steps_ = greater(usual_steps_, lesser(4 * object_count, fewest_steps + object_count / 16));
     make_room(steps_, usual_steps_, 2 * usual_steps_);
     make_room(order_, usual_steps_, 2 * usual_steps_);
   }
@@ -60,6 +61,7 @@ class BudgetSolver {
   void free_steps() {
     steps_.discard();
     order_.discard();
+    usual_steps_ = 0;
   }
 
  private:
@@ -295,7 +297,8 @@ class BudgetSolver {
     if (steps_.capacity() <= spare_factor * usual_steps_) return;
     crowded_solves_ = steps_.size() > usual_steps_ ? crowded_solves_ + 1 : 0;
     if (crowded_solves_ > 1) return;  // It may stay so.
-    free_steps();
+    steps_.discard();
+    order_.discard();
     steps_.reserve(usual_steps_);
     order_.reserve(usual_steps_);
   }
